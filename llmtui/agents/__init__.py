@@ -1,0 +1,1 @@
+"""What each coding agent sends a hook, and how it reads the answer."""

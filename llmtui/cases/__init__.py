@@ -1,0 +1,1 @@
+"""The case model, and the files that hold cases."""

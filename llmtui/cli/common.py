@@ -1,0 +1,75 @@
+"""What every command shares. Data goes to stdout; progress and messages go to stderr."""
+
+from __future__ import annotations
+
+import os
+import sys
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from llmtui.core.folders import Folders
+    from llmtui.store import Store
+
+
+class Installation:
+    """The folders and the store, opened on first use. Commands get it with `@click.pass_obj`."""
+
+    @cached_property
+    def folders(self) -> Folders:
+        from llmtui.core.folders import Folders
+
+        return Folders.locate()
+
+    @cached_property
+    def store(self) -> Store:
+        from llmtui.store import Store
+
+        return Store(self.folders)
+
+    def name_damaged_files(self) -> None:
+        if "store" in vars(self):
+            for path, cause in self.store.damaged.items():
+                say(f"Warning: {path} is damaged: {cause}")
+
+
+text_or_json = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    help="Text for people, or JSON for programs.",
+)
+
+
+def say(message: str) -> None:
+    """A message on stderr, with any outside text in it made harmless."""
+    from llmtui.core.text import printable
+
+    with suppress(OSError):  # the terminal may be gone
+        click.echo(printable(message), err=True)
+
+
+def emit(text: str) -> None:
+    """Data on stdout, exactly as given. A reader that has left changes neither the work nor the exit code."""
+    try:
+        sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def emit_lines(*lines: str) -> None:
+    """Lines for people on stdout, with any outside text in them made harmless."""
+    from llmtui.core.text import printable
+
+    emit("".join(f"{printable(line)}\n" for line in lines))
+
+
+def emit_json(data: object) -> None:
+    import json
+
+    emit(json.dumps(data, indent=2) + "\n")

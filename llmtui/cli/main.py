@@ -1,0 +1,93 @@
+"""The `llmtui` command: finds the subcommand, loads only that one, and turns errors into exit codes."""
+
+import sys
+from importlib import import_module
+
+import click
+
+from llmtui import __version__
+from llmtui.cli.common import Installation, say
+from llmtui.core.errors import LlmtuiError, describe
+
+# The summaries stand here so that `--help` imports no command.
+COMMANDS = {
+    "app": ("app:app", "Open the app. This is what plain `llmtui [CASES]` does."),
+    "run": ("run:run", "Run a hook against cases, and score it."),
+    "try": ("try_call:try_call", "Send one call to a hook, and show the whole exchange."),
+    "runs": ("history:runs", "List or delete stored runs."),
+    "report": ("history:report", "Show a stored run, in any format."),
+    "compare": ("history:compare", "Show what was fixed and what regressed between two runs."),
+    "cases": ("cases:cases", "Check, import or start case files."),
+    "llm": ("llm:llm", "Switch LLM calls on or off."),
+    "counters": ("counters:counters", "Show, reset, export or audit the LLM call counters."),
+    "exec": ("execute:execute", "Run a program with its LLM calls behind the gate."),
+    "gateway": ("gateway:gateway", "Serve the gate at a fixed address."),
+    "rag": ("rag:rag", "Index code, query it, and check that an index is fresh."),
+    "completion": ("completion:completion", "Print a shell completion script."),
+}
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, name = COMMANDS[cmd_name][0].split(":")
+        command: click.Command = getattr(import_module(f"llmtui.cli.{module}"), name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        from pathlib import Path
+
+        from llmtui.core.text import suggestion
+
+        if args[0] in COMMANDS or ctx.resilient_parsing:
+            return super().resolve_command(ctx, args)
+        if Path(args[0]).exists() or Path(args[0]).suffix:
+            return super().resolve_command(ctx, ["app", *args])
+        hint = suggestion(args[0], list(COMMANDS))
+        raise click.UsageError(f"{args[0]!r} is neither a command nor a case file. {hint}", ctx)
+
+
+@click.group(
+    cls=Commands,
+    invoke_without_command=True,
+    subcommand_metavar="[CASES] | COMMAND ...",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Example: llmtui run cases.csv --hook ./guard.sh",
+)
+@click.version_option(__version__, prog_name="llmtui")
+@click.pass_context
+def cli(ctx: click.Context) -> None:
+    """Test a permission hook, count LLM calls behind a kill switch, and check a code index."""
+    ctx.obj = Installation()
+    ctx.call_on_close(ctx.obj.name_damaged_files)
+    if ctx.invoked_subcommand is None:
+        from llmtui.cli.app import app
+
+        ctx.invoke(app)
+
+
+def main() -> None:
+    try:
+        code = cli.main(prog_name="llmtui", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        code = BAD_INPUT
+    except (click.Abort, KeyboardInterrupt):
+        code = INTERRUPTED
+    except (LlmtuiError, OSError) as error:
+        say(f"Error: {describe(error)}")
+        code = BAD_INPUT
+    sys.exit(code)

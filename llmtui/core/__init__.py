@@ -1,0 +1,1 @@
+"""Errors, folders, settings, safe text and atomic writes."""

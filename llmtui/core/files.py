@@ -1,0 +1,61 @@
+"""Reading with a limit, and writing so that a crash leaves either the old file or the new one."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from llmtui.core.errors import InputError, describe
+
+MB = 1 << 20
+
+
+def make_private_folder(folder: Path) -> None:
+    """Create a folder, and any missing parent, for this user alone."""
+    if not folder.is_dir():
+        make_private_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def read_limited(path: Path, limit: int) -> bytes:
+    """The bytes of a file that the user named, or an InputError if it is unreadable or too large."""
+    try:
+        with path.open("rb") as file:
+            # The size refuses a large file unread; the bounded read covers pipes and devices.
+            if os.fstat(file.fileno()).st_size <= limit and len(data := file.read(limit + 1)) <= limit:
+                return data
+    except OSError as error:
+        raise InputError(describe(error)) from error
+    raise InputError(f"{path} is larger than the limit of {limit / MB:g} MB")
+
+
+@contextmanager
+def staged(path: Path, data: bytes, mode: int) -> Iterator[Path]:
+    """A sibling of `path` that holds `data` on disk. It is removed unless the block renames it."""
+    sibling = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.tmp")
+    try:
+        with open(os.open(sibling, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        yield sibling
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        with suppress(OSError):
+            sibling.unlink()
+
+
+def write_atomic(path: Path, data: bytes, *, private: bool = False) -> None:
+    """Replace a file in one step. An existing file keeps its permissions, and a link stays a link."""
+    if path.exists() and not path.is_file():
+        path.write_bytes(data)  # a device or a pipe, such as /dev/stdout, must not be replaced
+        return
+    path = path.resolve()
+    if private:
+        make_private_folder(path.parent)
+    with staged(path, data, 0o600 if private or path.exists() else 0o666) as sibling:
+        if path.exists() and not private:
+            sibling.chmod(stat.S_IMODE(path.stat().st_mode))
+        sibling.replace(path)

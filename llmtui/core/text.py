@@ -1,0 +1,57 @@
+"""Turning a user's bytes into text, and outside text into something safe to show."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from llmtui.core.errors import InputError
+
+_COLOUR_CODE = r"\x1b\[[0-9;]*m"
+# Controls other than tab and newline, lone surrogates, and the marks that reorder or break a line.
+_CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+    has_bom: bool
+
+
+def decode(data: bytes, path: Path) -> Decoded:
+    """The text of a file saved as UTF-8, UTF-16 or Windows-1252."""
+    from charset_normalizer import from_bytes
+
+    # Shell commands look like noise to its default threshold, and "coding=" in a file is only data.
+    found = from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
+    )
+    best = next((match for match in found if "utf_8" in match.could_be_from_charset), found.best())
+    if best is None:
+        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return Decoded(str(best), best.encoding, best.bom)
+
+
+def printable(text: str) -> str:
+    """Text that cannot act on a terminal: colour codes are dropped, and other controls are spelled out."""
+    if text.isprintable():
+        return text
+    text = re.sub(_COLOUR_CODE, "", text).replace("\r\n", "\n")
+    return re.sub(_CONTROL, lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    """Printable text on a single line of at most `limit` characters."""
+    line = printable(text[: limit * 4]).strip("\n").replace("\n", "⏎").replace("\t", " ")
+    return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 1] + "…"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def suggestion(word: str, choices: list[str]) -> str:
+    """A closing sentence for a message about an unknown word."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(word, choices, n=1)
+    return f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(choices)}."

@@ -1,0 +1,1 @@
+"""llmtui-hook, the built-in permission hook."""

@@ -1,0 +1,1 @@
+"""A code index that says how fresh it is."""

@@ -1,0 +1,1 @@
+"""A scored run as text, Markdown, CSV, JSON or JUnit."""

@@ -1,0 +1,1 @@
+"""Plan a run, start its hooks, score it and compare it."""

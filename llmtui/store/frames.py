@@ -1,0 +1,45 @@
+"""Segments as Polars frames."""
+
+import io
+from pathlib import Path
+
+import polars as pl
+
+from llmtui.store.table import ColumnKind, Table
+
+_TYPES: dict[ColumnKind, pl.DataType] = {
+    "text": pl.String(),
+    "word": pl.String(),
+    "int": pl.Int64(),
+    "time": pl.Int64(),
+    "float": pl.Float64(),
+    "bool": pl.Boolean(),
+}
+
+UNREADABLE = (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
+
+
+def schema_of(table: Table) -> dict[str, pl.DataType]:
+    return {column: _TYPES[kind] for column, kind in table.columns.items()}
+
+
+def parse_journal(data: bytes, table: Table) -> tuple[pl.DataFrame, list[bytes]]:
+    """The rows of some journal lines, and the lines that are not rows."""
+    schema = schema_of(table)
+    try:
+        return pl.read_ndjson(io.BytesIO(data), schema=schema), []
+    except UNREADABLE:
+        # Polars refuses everything for one bad line, so halve the data until that line stands alone.
+        middle = data.rfind(b"\n", 0, len(data) // 2) + 1 or data.find(b"\n", 0, -1) + 1
+        if not middle or b'{"' not in data:
+            return pl.DataFrame(schema=schema), data.splitlines()
+        (first, first_bad), (second, second_bad) = (
+            parse_journal(half, table) for half in (data[:middle], data[middle:])
+        )
+        return pl.concat([first, second]), first_bad + second_bad
+
+
+def scan_sealed(path: Path, table: Table) -> pl.LazyFrame:
+    return pl.scan_parquet(
+        path, schema=schema_of(table), glob=False, missing_columns="insert", extra_columns="ignore"
+    )

@@ -1,0 +1,124 @@
+"""The write side: one JSON line per record, from any number of threads and processes."""
+
+import fcntl
+import json
+import os
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from llmtui.core.errors import StoreError, describe
+from llmtui.core.files import make_private_folder
+from llmtui.core.secrets import Masker
+from llmtui.store.segments import FULL_JOURNAL_BYTES, journal_path, segment_numbers
+from llmtui.store.table import Table
+
+Record = Mapping[str, object]
+
+_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
+
+
+def _close_all(descriptors: list[int]) -> None:
+    while descriptors:
+        os.close(descriptors.pop())
+
+
+class Journal:
+    """Appends to a stream. `with journal:` shuts out every other writer, for a check followed by a write."""
+
+    def __init__(self, folder: Path, table: Table, masker: Masker, prepare: Callable[[], None]) -> None:
+        self._folder = folder
+        self._table = table
+        self._masker = masker
+        self._prepare = prepare
+        self._descriptors: list[int] = []  # the folder, which carries the lock, then the open journal
+        weakref.finalize(self, _close_all, self._descriptors)
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        _close_all(self._descriptors)
+        self._owner = os.getpid()
+        self._thread_lock = threading.RLock()
+        self._depth = 0
+        self._end = 0
+
+    def __enter__(self) -> "Journal":
+        if self._owner != os.getpid():
+            self._start_afresh()  # a forked child would otherwise share its parent's lock
+        self._thread_lock.acquire()
+        try:
+            if self._depth == 0:
+                self._lock_folder()
+        except BaseException:
+            self._thread_lock.release()
+            raise
+        self._depth += 1
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1
+        if self._depth == 0 and self._descriptors:
+            fcntl.flock(self._descriptors[0], fcntl.LOCK_UN)
+        self._thread_lock.release()
+
+    def append(self, *records: Record) -> None:
+        """Write records, or raise StoreError. A column that a record leaves out is null."""
+        self.extend(records)
+
+    def extend(self, records: Iterable[Record]) -> None:
+        lines = "".join(map(self._line, records)).encode()
+        with self:
+            try:
+                journal, size = self._open_journal()
+                # A writer that was killed mid-line must not take the next record with it.
+                if size and size != self._end and os.pread(journal, 1, size - 1) != b"\n":
+                    lines = b"\n" + lines
+                written = 0
+                while written < len(lines):
+                    written += os.write(journal, lines[written:])
+                self._end = size + written
+            except OSError as error:
+                raise self._failure(error) from error
+
+    def _line(self, record: Record) -> str:
+        kinds, mask = self._table.columns, self._masker.mask
+        kept = {
+            column: mask(value) if kinds[column] == "text" and isinstance(value, str) else value
+            for column, value in record.items()
+            if value is not None
+        }
+        return _encode(kept) + "\n"
+
+    def _lock_folder(self) -> None:
+        try:
+            if not self._descriptors:
+                self._prepare()
+                make_private_folder(self._folder)
+                self._descriptors.append(os.open(self._folder, os.O_RDONLY))
+            fcntl.flock(self._descriptors[0], fcntl.LOCK_EX)
+        except OSError as error:
+            raise self._failure(error) from error
+
+    def _open_journal(self) -> tuple[int, int]:
+        if len(self._descriptors) == 2:
+            status = os.fstat(self._descriptors[1])
+            if status.st_nlink and status.st_size < FULL_JOURNAL_BYTES:
+                return self._descriptors[1], status.st_size
+            os.close(self._descriptors.pop())
+        if not self._folder.is_dir() or not os.path.samestat(
+            self._folder.stat(), os.fstat(self._descriptors[0])
+        ):
+            _close_all(self._descriptors)  # the folder was removed under a long-lived writer
+            self._lock_folder()
+        number = max(segment_numbers(self._folder), default=0)
+        last = journal_path(self._folder, number)
+        if not last.exists() or last.stat().st_size >= FULL_JOURNAL_BYTES:
+            number += 1
+        journal = os.open(journal_path(self._folder, number), os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
+        self._descriptors.append(journal)
+        self._end = 0
+        return journal, os.fstat(journal).st_size
+
+    def _failure(self, error: OSError) -> StoreError:
+        return StoreError(f"Cannot write to the store in {self._folder}: {describe(error)}")

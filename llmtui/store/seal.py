@@ -1,0 +1,24 @@
+"""Turns journals into Parquet, so that a kill at any moment loses nothing."""
+
+import io
+from pathlib import Path
+
+from llmtui.core.files import staged, write_atomic
+from llmtui.store.frames import parse_journal
+from llmtui.store.journal import Journal
+from llmtui.store.table import Table
+
+
+def seal_segment(path: Path, table: Table, writers: Journal) -> None:
+    data = path.read_bytes()
+    rows, bad = parse_journal(data, table)
+    parquet = io.BytesIO()
+    rows.write_parquet(parquet, compression_level=1)
+    if bad:
+        write_atomic(path.with_suffix(".unreadable"), b"\n".join(bad), private=True)
+    target = path.with_suffix(".parquet")
+    # Writers wait only for the swap, and a journal that has grown meanwhile is left for later.
+    with staged(target, parquet.getvalue(), 0o600) as sibling, writers:
+        if path.stat().st_size == len(data):
+            sibling.replace(target)
+            path.unlink()

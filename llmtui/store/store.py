@@ -1,0 +1,101 @@
+"""The store's folder, its format, and the streams in it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from llmtui.core.errors import StoreError, describe
+from llmtui.core.files import write_atomic
+from llmtui.core.folders import Folders
+from llmtui.core.secrets import Masker
+from llmtui.store.journal import Journal
+from llmtui.store.segments import FULL_JOURNAL_BYTES, journal_path, segment_numbers
+from llmtui.store.table import Table
+from llmtui.store.tail import Tail
+
+if TYPE_CHECKING:
+    import polars as pl
+
+FORMAT = 1
+
+
+class Store:
+    """Opening a store creates nothing; the first write does."""
+
+    def __init__(self, folders: Folders) -> None:
+        self.root = folders.data / "store"
+        self.masker = Masker(os.environ)
+        # Files that reads had to leave out, with the cause. Front ends name them.
+        self.damaged: dict[Path, str] = {}
+        self._has_format()
+
+    def stream(self, table: Table, under: str = "") -> Stream:
+        """A table's rows. `under` names a folder for rows that are read and deleted together."""
+        return Stream(self, table, self.root / under / table.name)
+
+    def prepare(self) -> None:
+        if not self._has_format():
+            write_atomic(self.root / "FORMAT", f"{FORMAT}\n".encode(), private=True)
+
+    def _has_format(self) -> bool:
+        path = self.root / "FORMAT"
+        try:
+            found = int(path.read_bytes())
+        except FileNotFoundError:
+            return False
+        except OSError as error:
+            raise StoreError(f"Cannot open the store: {describe(error)}") from error
+        except ValueError as error:
+            raise StoreError(
+                f"{path} should hold a number. If this llmtui wrote the store, delete that file."
+            ) from error
+        if found > FORMAT:
+            raise StoreError(
+                f"The store in {self.root} has format {found}, and this llmtui reads up to {FORMAT}. "
+                "Upgrade llmtui, or set LLMTUI_HOME to another folder."
+            )
+        return True
+
+
+class Stream:
+    """Rows of one table, in the order they were written."""
+
+    def __init__(self, store: Store, table: Table, folder: Path) -> None:
+        self.store = store
+        self.table = table
+        self.folder = folder
+
+    def journal(self, masker: Masker | None = None) -> Journal:
+        """A writer. Keep it for as long as there is something to write."""
+        return Journal(self.folder, self.table, masker or self.store.masker, self.store.prepare)
+
+    def tail(self, columns: Sequence[str] | None = None, where: pl.Expr | None = None) -> Tail:
+        return Tail(self.folder, self.table, self.store.damaged, columns, where)
+
+    def read(self, columns: Sequence[str] | None = None, where: pl.Expr | None = None) -> pl.DataFrame:
+        rows = self.tail(columns, where).read_new()
+        return self.empty(columns) if rows is None else rows
+
+    def empty(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        import polars as pl
+
+        from llmtui.store.frames import schema_of
+
+        schema = schema_of(self.table)
+        return pl.DataFrame(schema={column: schema[column] for column in columns or schema})
+
+    def seal(self, *, finished: bool = False) -> None:
+        """Turn full journals into Parquet, and the open one too if the stream is `finished`."""
+        from llmtui.store.seal import seal_segment
+
+        # Sealing only makes reads quicker: a read-only store, a full disk or a rival sealer is no failure.
+        with suppress(OSError, StoreError):
+            for number in segment_numbers(self.folder):
+                path = journal_path(self.folder, number)
+                with suppress(FileNotFoundError):
+                    if finished or path.stat().st_size >= FULL_JOURNAL_BYTES:
+                        seal_segment(path, self.table, self.journal())
