@@ -1,0 +1,136 @@
+"""The runs in the store. Each has a folder, named for its start and its id, so listing reads no file."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import re
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import Any
+
+from llmtui import __version__
+from llmtui.cases.model import Case
+from llmtui.core import clock
+from llmtui.core.errors import InputError, StoreError
+from llmtui.core.secrets import Masker
+from llmtui.runs.records import CASES, RESULTS, SETUPS, Setup, case_record
+from llmtui.store import Store
+
+RUNS_FOLDER = "runs"
+LATEST = "latest"
+
+
+class StoredRun:
+    def __init__(self, store: Store, name: str) -> None:
+        self.store = store
+        self.id = name.partition("-")[2]
+        self.folder = store.root / RUNS_FOLDER / name
+        self.setups, self.cases, self.results = (
+            store.stream(table, f"{RUNS_FOLDER}/{name}") for table in (SETUPS, CASES, RESULTS)
+        )
+
+    @cached_property
+    def setup(self) -> Setup:
+        try:
+            return Setup.from_record(self.setups.read().to_dicts()[0])
+        except (IndexError, TypeError, ValueError) as error:
+            raise StoreError(
+                f"Run {self.id} cannot be read: {self.setups.folder} is damaged. "
+                f"Remove it with: llmtui runs delete {self.id}"
+            ) from error
+
+    def is_running(self) -> bool:
+        """Whether some process holds the run. The kernel drops that hold when the process dies."""
+        try:
+            with self._lock(fcntl.LOCK_SH):
+                return False
+        except BlockingIOError:
+            return True
+        except OSError:
+            return False
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Hold the run for writing or deleting it."""
+        for _ in range(20):  # a reader in `is_running` has the lock for microseconds
+            with suppress(BlockingIOError), self._lock(fcntl.LOCK_EX):
+                yield
+                return
+            time.sleep(0.01)
+        raise InputError(f"Run {self.id} is still running. Stop it first.")
+
+    @contextmanager
+    def _lock(self, kind: int) -> Iterator[None]:
+        descriptor = os.open(self.folder, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+            yield
+        finally:
+            os.close(descriptor)
+
+    def exchange(self, case: int, repeat: int) -> dict[str, Any]:
+        """All that is stored of one call, or nothing if its file cannot be read."""
+        import polars as pl
+
+        rows = self.results.read(where=(pl.col("case") == case) & (pl.col("repeat") == repeat))
+        return rows.row(0, named=True) if rows.height else {}
+
+    def seal(self) -> None:
+        for stream in (self.cases, self.results):
+            stream.seal(finished=True)
+
+    def delete(self) -> None:
+        with self.held():
+            # Renamed first, so that no reader meets half a run.
+            shutil.rmtree(self.folder.rename(self.folder.with_name(f".{self.folder.name}")))
+
+
+class Archive:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.folder = store.root / RUNS_FOLDER
+
+    def names(self) -> list[str]:
+        """The folder of each run, newest first."""
+        try:
+            names = os.listdir(self.folder)
+        except FileNotFoundError:
+            return []
+        return sorted(filter(re.compile(r"\d{16}-[0-9a-f]+").fullmatch, names), reverse=True)
+
+    def runs(self) -> Iterator[StoredRun]:
+        return (StoredRun(self.store, name) for name in self.names())
+
+    def find(self, reference: str) -> StoredRun:
+        """The run with this id or prefix, the newest for `latest`, or the one before that for `latest~1`."""
+        names = self.names()
+        if not names:
+            raise InputError("No run is stored yet. Start one with: llmtui run")
+        if back := re.fullmatch(rf"{LATEST}(?:~(\d{{1,9}}))?", reference):
+            matches = names[int(back[1] or 0) :][:1]
+        else:
+            matches = [name for name in names if reference and name.partition("-")[2].startswith(reference)]
+        if not matches:
+            raise InputError(f"No stored run matches {reference!r}. List them with: llmtui runs")
+        if len(matches) > 1:
+            raise InputError(f"{len(matches)} runs start with {reference!r}. Give more of the id.")
+        return StoredRun(self.store, matches[0])
+
+    @contextmanager
+    def create(self, setup: Setup, cases: Sequence[Case], masker: Masker) -> Iterator[StoredRun]:
+        """A new run, held for writing. It appears in the store whole or not at all."""
+        setup = setup._replace(id=os.urandom(4).hex(), started_at=clock.now(), llmtui_version=__version__)
+        name = f"{setup.started_at:016d}-{setup.id}"
+        draft = StoredRun(self.store, f".{name}")
+        try:
+            draft.setups.journal(masker).append(setup.to_record())
+            with draft.held():
+                draft.cases.journal(masker).extend(case_record(*numbered) for numbered in enumerate(cases))
+                draft.folder.rename(self.folder / name)
+                yield StoredRun(self.store, name)
+        finally:
+            shutil.rmtree(draft.folder, ignore_errors=True)
