@@ -1,0 +1,164 @@
+"""What the readers of all agents have in common: failures, JSON, and what a hook meant to say."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from llmtui.agents.protocol import Answer, Decision, Verdict
+from llmtui.core.text import one_line
+
+STRICTEST_FIRST: tuple[Decision, ...] = ("deny", "defer", "ask", "allow")
+CANNOT_START = (126, 127)
+MAX_JSON_ATTEMPTS = 200
+
+_WORDS: dict[str, Decision] = {
+    "allow": "allow",
+    "approve": "allow",
+    "deny": "deny",
+    "block": "deny",
+    "ask": "ask",
+    "defer": "defer",
+}
+_DECISION_KEYS = ("permissiondecision", "behavior", "decision", "permission")
+_REASON_KEYS = ("permissiondecisionreason", "reason", "message", "usermessage", "agentmessage")
+_DECISION_IN_TEXT = r"""(?i)(?:decision|behavior|permission)\\?["']?\s{0,9}:\s{0,9}\\?["'](allow|approve|deny|block|ask|defer)\b"""
+_TYPE_NAMES = {str: "a string", bool: "true or false", dict: "an object", list: "an array"}
+
+# A type, or the values that are allowed.
+Shape = Mapping[str, type | tuple[str, ...]]
+
+
+class Intent(NamedTuple):
+    decision: Decision
+    reason: str = ""
+
+
+def _refuse_constant(word: str) -> None:
+    raise ValueError(f"{word} is not JSON")
+
+
+_DECODER = json.JSONDecoder(parse_constant=_refuse_constant)
+
+
+def trimmed(text: str) -> str:
+    return text.strip().removeprefix("\ufeff").lstrip()
+
+
+def json_object(text: str) -> dict[str, Any] | None:
+    """The object that the whole text is, if it is one."""
+    text = trimmed(text)
+    try:
+        return _DECODER.decode(text) if text.startswith("{") else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def objects_in(text: str) -> Iterator[dict[str, Any]]:
+    """The JSON objects among other text."""
+    position = 0
+    for _ in range(MAX_JSON_ATTEMPTS):
+        if (start := text.find("{", position)) < 0:
+            return
+        try:
+            found, position = _DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            position = start + 1
+        else:
+            yield found
+
+
+def text_at(data: Mapping[str, Any], *keys: str) -> str:
+    """The first of these keys that holds some text."""
+    return next((data[key] for key in keys if isinstance(data.get(key), str) and data[key]), "")
+
+
+def misfit(data: Mapping[str, Any], shape: Shape) -> str | None:
+    """How a key of `shape` has the wrong kind of value. Other keys are not looked at."""
+    for key, value in data.items():
+        kind = shape.get(key, object)
+        if not (value in kind if isinstance(kind, tuple) else isinstance(value, kind)):
+            wanted = " or ".join(kind) if isinstance(kind, tuple) else _TYPE_NAMES[kind]
+            shown = _TYPE_NAMES[type(value)] if isinstance(value, dict | list) else json.dumps(value)
+            return f"{key} must be {wanted}, not {one_line(shown, 40)}"
+    return None
+
+
+def intent_of(data: Mapping[str, Any], depth: int = 2) -> Intent | None:
+    """The decision in an object, under any agent's key in any spelling."""
+    plain = {key.lower().replace("_", "").replace("-", ""): value for key, value in data.items()}
+    reason = text_at(plain, *_REASON_KEYS)
+    for key in ("hookspecificoutput", *_DECISION_KEYS):
+        value = plain.get(key)
+        if isinstance(value, dict) and depth and (inner := intent_of(value, depth - 1)):
+            return Intent(inner.decision, inner.reason or reason)
+        if isinstance(value, str) and (decision := _WORDS.get(value.strip().lower())):
+            return Intent(decision, reason)
+    return None
+
+
+def intent_in(text: str) -> Intent | None:
+    """The strictest decision that a text tries to give, however it is wrapped or broken."""
+    if (whole := json_object(text)) is not None:
+        return intent_of(whole)
+    if found := [intent for data in objects_in(text) if (intent := intent_of(data))]:
+        return min(found, key=lambda intent: STRICTEST_FIRST.index(intent.decision))
+    word = match[1] if (match := re.search(_DECISION_IN_TEXT, text)) else trimmed(text).strip('"')
+    return Intent(_WORDS[word.lower()]) if word.lower() in _WORDS else None
+
+
+def error(cause: str, intent: Intent | None = None, *, fails_closed: bool = False) -> Verdict:
+    if intent is None:
+        return Verdict("error", error=cause, fails_closed=fails_closed)
+    return Verdict(
+        "error", intent.reason, f"The hook meant {intent.decision}. {cause}", intent.decision, fails_closed
+    )
+
+
+def unfinished(answer: Answer) -> Verdict | None:
+    """The error for a hook whose answer never reached the agent."""
+    if answer.failure == "no_start":
+        return error(f"The hook could not start{_last_words(answer)}. Check its command or address.")
+    if answer.failure == "timeout":
+        return error("The hook timed out, so its output is dropped. Make it faster, or raise the timeout.")
+    if answer.failure == "flood":
+        return error("The hook wrote more output than the limit, and was stopped. Print one short answer.")
+    if answer.http_status is not None and not 200 <= answer.http_status < 300:
+        return error(f"The hook answered HTTP {answer.http_status}. Send every decision with status 200.")
+    return None
+
+
+def crash(answer: Answer, fix: str = "To deny, exit with 2, or print a JSON decision.") -> Verdict:
+    """The error for an exit code that means nothing to the agent."""
+    code, words = answer.exit_code, _last_words(answer)
+    if code in CANNOT_START:
+        cause = (
+            f"The command could not start (exit {code}){words}. Check its path, and that it is executable."
+        )
+    elif code is None or code < 0:
+        cause = f"The hook was killed{f' by signal {-code}' if code else ''}{words}."
+    else:
+        cause = f"The hook failed with exit code {code}{words}. {fix}"
+    return error(cause, intent_in(answer.stdout))
+
+
+def no_opinion(answer: Answer, agent: str, form: str) -> Verdict:
+    """For an answer in which the agent finds no decision: silence, unless the hook did try to give one."""
+    if intent := intent_in(answer.stdout):
+        if json_object(answer.stdout) is not None:
+            return error(f"{agent} ignores a decision in this shape. Print {form}", intent)
+        cause = f"{agent} reads a decision only if stdout is one JSON object and nothing else."
+        return error(f"{cause} Send other text to stderr, and print {form}", intent)
+    if (misplaced := json_object(answer.stderr)) and (intent := intent_of(misplaced)):
+        return error(f"{agent} does not read a decision from stderr. Print it on stdout.", intent)
+    return Verdict("none")
+
+
+def bad_json(answer: Answer, form: str) -> Verdict:
+    cause = "Its stdout is not one valid JSON object. Build it with a JSON library, and print only"
+    return error(f"{cause} {form}", intent_in(answer.stdout))
+
+
+def _last_words(answer: Answer) -> str:
+    last_line = answer.stderr.strip().rpartition("\n")[2]
+    return f": {one_line(last_line).rstrip('.')}" if last_line else ""

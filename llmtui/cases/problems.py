@@ -1,0 +1,28 @@
+"""What is wrong with a case file, with its place and its fix."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from llmtui.core.errors import InputError
+
+# Past this many the file is of another kind altogether, and reading on would only delay the refusal.
+MAX_PROBLEMS = 1_000
+
+
+class Problem(NamedTuple):
+    file: str
+    line: int
+    """0 for the file as a whole."""
+    message: str
+    column: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.message}" if self.line else self.message
+
+
+class CaseFileError(InputError):
+    def __init__(self, problems: Sequence[Problem]) -> None:
+        self.problems = list(problems)
+        count = f"{len(problems):,}{' or more' if len(problems) >= MAX_PROBLEMS else ''}"
+        heading = [f"{count} problems in the cases:"] if len(problems) > 1 else []
+        super().__init__("\n  ".join([*heading, *map(str, problems)]))

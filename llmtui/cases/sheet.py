@@ -1,0 +1,165 @@
+"""A case file as a table: how it was saved, where its header is, and its rows."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from llmtui.cases.problems import MAX_PROBLEMS, CaseFileError, Problem
+from llmtui.core.files import MB
+from llmtui.core.text import decode, one_line
+
+REQUIRED_COLUMNS = ("id", "tool_name", "tool_input_key", "tool_input_value", "expected_class", "description")
+COLUMNS = (*REQUIRED_COLUMNS, "tool_input", "cwd", "tags", "permission_mode")
+
+MAX_FILE_BYTES = 128 * MB
+MAX_FIELD_CHARACTERS = 8 * MB
+MAX_LINES = 2_000_000
+MAX_SEPARATORS = 20_000_000
+MAX_TITLE_LINES = 100
+MAX_HEADER_CHARACTERS = 20_000
+
+_SEPARATORS = ",;\t|"
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_QUOTING = 'Wrap the whole value in double quotes, and double each quote inside it ("").'
+
+
+class Sheet(NamedTuple):
+    path: Path
+    encoding: str
+    has_bom: bool
+    lines: list[str]
+    """Each with its line end."""
+    header_index: int
+    separator: str
+    names: list[str]
+    """The header's cells, tidied."""
+    padded: bool = False
+    """A space follows each separator, and is no part of the value."""
+
+    @property
+    def line_end(self) -> str:
+        header = self.lines[self.header_index]
+        return header[len(header.rstrip("\r\n")) :] or "\n"
+
+    def reader(self, lines: list[str]) -> Any:
+        return csv.reader(lines, delimiter=self.separator, skipinitialspace=self.padded, strict=True)
+
+
+def split_lines(text: str) -> list[str]:
+    # str.splitlines would also break at form feeds and Unicode separators, which are data here.
+    return io.StringIO(text, newline="").readlines()
+
+
+def parse_sheet(data: bytes, path: Path) -> Sheet:
+    """Finds the header, or raises an InputError."""
+    if data.startswith(_WORKBOOKS):
+        raise _refusal(path, 0, f"{path} is a workbook or an archive. Save it as CSV.")
+    text, encoding, has_bom = decode(data, path)
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise _refusal(path, 0, f"{path} has more than the limit of {MAX_LINES:,} lines. Split it.")
+    csv.field_size_limit(MAX_FIELD_CHARACTERS)
+    lines = split_lines(text)
+    sheet = Sheet(path, encoding, has_bom, lines, *_find_header(lines, path))
+    if text.count(sheet.separator) > MAX_SEPARATORS:
+        raise _refusal(path, 0, f"{path} has more than the limit of {MAX_SEPARATORS:,} cells. Split it.")
+    _check_header(sheet)
+    return sheet._replace(padded=_is_padded(sheet))
+
+
+def read_rows(sheet: Sheet, problems: list[Problem]) -> Iterator[tuple[int, int, list[str]]]:
+    """Each row's first line, its last line and its cells. A row that cannot be read goes to `problems`."""
+    done, width, line_end = sheet.header_index + 1, len(sheet.names), sheet.line_end
+    while done < len(sheet.lines) and len(problems) < MAX_PROBLEMS:
+        start, reader = done, sheet.reader(sheet.lines[done:])
+        try:
+            for cells in reader:
+                first, done = done + 1, start + reader.line_num
+                if done > first and line_end != "\n":
+                    # An editor or git that converts line ends converts those inside a value too.
+                    cells = [cell.replace(line_end, "\n") for cell in cells]
+                if len(cells) == width and cells[0].strip():
+                    yield first, done, cells
+                elif _is_blank(cells):
+                    continue
+                elif complaint := _ragged(sheet, cells):
+                    problems.append(Problem(str(sheet.path), first, complaint))
+                else:
+                    yield first, done, (cells + [""] * width)[:width]
+                if len(problems) >= MAX_PROBLEMS:
+                    return
+        except csv.Error as error:
+            done += 1
+            problems.append(Problem(str(sheet.path), done, _explain(error)))
+            if "field limit" in str(error):
+                return
+
+
+def _refusal(path: Path, line: int, message: str) -> CaseFileError:
+    return CaseFileError([Problem(str(path), line, message)])
+
+
+def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
+    best: tuple[int, str, list[str]] | None = None
+    most = 1
+    for index, line in enumerate(lines[:MAX_TITLE_LINES]):
+        for separator in _SEPARATORS:
+            [cells] = csv.reader([line[:MAX_HEADER_CHARACTERS]], delimiter=separator, skipinitialspace=True)
+            names = [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells]
+            known = len(set(names).intersection(REQUIRED_COLUMNS))
+            if known == len(REQUIRED_COLUMNS):
+                return index, separator, names
+            if known > most:
+                best, most = (index, separator, names), known
+    if best is None:
+        raise _refusal(path, 1, f"there is no header. Start the file with: {','.join(REQUIRED_COLUMNS)}")
+    return best
+
+
+def _check_header(sheet: Sheet) -> None:
+    complaints = [
+        f"the column {name} appears more than once. Rename or remove one."
+        for name in COLUMNS
+        if sheet.names.count(name) > 1
+    ]
+    for name in REQUIRED_COLUMNS:
+        if name not in sheet.names:
+            from difflib import get_close_matches
+
+            close = get_close_matches(name, [other for other in sheet.names if other not in COLUMNS], n=1)
+            fix = f"Rename {one_line(close[0])} to {name}." if close else "Add it to the header."
+            complaints.append(f"the column {name} is missing. {fix}")
+    if complaints:
+        raise CaseFileError([Problem(str(sheet.path), sheet.header_index + 1, text) for text in complaints])
+
+
+def _is_padded(sheet: Sheet) -> bool:
+    """Spaces in the header alone are not enough, since a value may start with one on purpose."""
+    header, *below = sheet.lines[sheet.header_index : sheet.header_index + MAX_TITLE_LINES]
+    first_row = next((line for line in below if line.strip(f" \t\r\n{sheet.separator}")), "")
+    return all(line.count(f"{sheet.separator} ") >= len(REQUIRED_COLUMNS) - 2 for line in (header, first_row))
+
+
+def _is_blank(cells: list[str]) -> bool:
+    return not "".join(cells).strip(" \t\r\n\xa0\x1a")
+
+
+def _ragged(sheet: Sheet, cells: list[str]) -> str | None:
+    """A complaint, unless the cells that a row lacks, or has to spare, cannot change its call or label."""
+    counts = f"the row has {len(cells)} cells and the header has {len(sheet.names)}"
+    spare = cells[len(sheet.names) :]
+    if spare and (not _is_blank(spare) or sheet.names[-1] == "tool_input_value"):
+        return f"{counts}, so a {sheet.separator!r} has split a value. {_QUOTING}"
+    if lacking := [name for name in sheet.names[len(cells) :] if name in REQUIRED_COLUMNS[:-1]]:
+        return f"{counts}. Add {', '.join(lacking)}, or put a value of several lines in double quotes."
+    return None
+
+
+def _explain(error: csv.Error) -> str:
+    if "field limit" in str(error):
+        return f"a value is longer than the limit of {MAX_FIELD_CHARACTERS:,} characters, or a quote is unclosed."
+    if "end of data" in str(error):
+        return f"a quote is unclosed. {_QUOTING}"
+    return f"a quote is unclosed, or text follows the closing quote. {_QUOTING}"
