@@ -1,0 +1,70 @@
+"""One attempt of the library door: a provider at work on a thread, and the check of its reply."""
+
+import json
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from llmtui.gate import faults, reasons
+from llmtui.gate.checkpoint import Ending
+from llmtui.gate.ports import Port, Provider, ProviderError, Reply, Request
+
+
+class Attempt:
+    """The thread lets the gate keep its time budget and obey the switch, whatever the provider does."""
+
+    def __init__(self, provider: Provider, port: Port[Any], prompt: str, receipt: str) -> None:
+        self.finished: Future[tuple[Ending, Any]] = Future()
+        self._aborted: Future[None] = Future()
+        self._provider = provider
+        self._request = Request(port, prompt, self._on_abort, receipt)
+        self.finished.set_running_or_notify_cancel()
+        threading.Thread(target=self._run, name="llmtui-attempt", daemon=True).start()
+
+    def abort(self) -> None:
+        self._aborted.set_result(None)
+
+    def _on_abort(self, action: Callable[[], None]) -> None:
+        self._aborted.add_done_callback(lambda _: action())
+
+    def _run(self) -> None:
+        try:
+            self.finished.set_result(judge(self._request.port, self._provider.complete(self._request)))
+        except ProviderError as error:
+            self.finished.set_result((Ending(error.reason, error.status, detail=str(error)), None))
+        except Exception as error:
+            # Only the type: the message of an SDK's error can quote the prompt or the key.
+            self.finished.set_result((Ending(reasons.PROVIDER_ERROR, detail=type(error).__name__), None))
+
+
+def play(fault: str, port: Port[Any]) -> tuple[Ending, Any]:
+    """What an attempt comes to in a drill, with no wait and no provider."""
+    if fault in faults.FAILURES:
+        return Ending(*faults.FAILURES[fault]), None
+    return judge(port, Reply(faults.ANSWERS[fault], status=200, cut_short=fault == "truncated"))
+
+
+def judge(port: Port[Any], reply: Reply) -> tuple[Ending, Any]:
+    """The port's value for a reply. Servers answer with prose even when asked for JSON, so it is checked here."""
+    ending = Ending(None, reply.status, reply.input_tokens, reply.output_tokens)
+    value: Any = reply.text
+    problem = f"it stopped at the cap of {port.max_tokens} tokens"
+    try:
+        if reply.cut_short:
+            raise ValueError
+        if port.schema:
+            problem = "not JSON that fits the schema"
+            value = json.loads(value)
+            _check_schema(value, port)
+        problem = "the port's parser rejected it"
+        return ending, port.parse(value) if port.parse else value
+    except (ValueError, RecursionError):
+        return ending._replace(reason=reasons.INVALID_REPLY, detail=problem), None
+
+
+def _check_schema(value: object, port: Port[Any]) -> None:
+    from jsonschema import Draft202012Validator  # type: ignore[import-untyped,unused-ignore]
+
+    if not Draft202012Validator(port.schema).is_valid(value):
+        raise ValueError

@@ -1,0 +1,38 @@
+"""The log of LLM events, from which every counter and the enforcement verdict are derived."""
+
+from llmtui.store import Store, Stream, Table
+
+PROVIDER_ATTEMPT = "provider_attempt"  # written before anything is sent
+EXECUTION = "execution"  # how that attempt ended
+SUPPRESSED = "suppressed"
+FALLBACK_ONLY = "fallback_only"  # a port's fallback answered, and nothing had been sent
+SWITCH = "switch"
+RESET = "reset"
+
+LLM_EVENTS = Table(
+    "llm_events",
+    {
+        "time": "time",
+        "event": "word",
+        "call": "word",  # shared by the events of one attempt or refusal
+        "door": "word",  # library or gateway
+        "port": "text",
+        "provider": "text",
+        "model": "text",
+        "reason": "word",
+        "outcome": "word",  # ok, error, timeout, cut (by the switch), abandoned or fault
+        "status": "int",
+        "input_tokens": "int",
+        "output_tokens": "int",
+        "duration_ms": "float",
+        "input_hash": "word",  # keyed, so a guessed prompt cannot be confirmed from the log alone
+        "run": "text",
+        "scope": "text",  # the switched-off process tree that the event is in; null for everything
+        "change": "word",  # on, off, kill or revive
+        "position": "word",  # the shared switch after a change or a reset: on, off or killed
+    },
+)
+
+
+def event_stream(store: Store, *, drill: bool = False) -> Stream:
+    return store.stream(LLM_EVENTS, under="drills" if drill else "")

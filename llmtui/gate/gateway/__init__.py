@@ -1,0 +1,1 @@
+"""The gateway: the door for programs in any language. Only `server` and what it imports load aiohttp."""

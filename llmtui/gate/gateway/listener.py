@@ -1,0 +1,83 @@
+"""A loopback socket that takes connections at once, and starts the gateway behind it when the first comes."""
+
+from __future__ import annotations
+
+import selectors
+import socket
+import threading
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from llmtui.gate.checkpoint import Checkpoint, Event
+from llmtui.gate.tree import Tree
+from llmtui.gate.vendors import Endpoint
+
+if TYPE_CHECKING:
+    from llmtui.gate.gateway.server import Server
+
+BACKLOG = 1024
+
+
+class Caller(NamedTuple):
+    """Whoever holds a path token."""
+
+    tree: Tree
+    events: list[Event] | None = None  # filled with its calls, unless None
+
+
+def _readable(*sockets: socket.socket, wait: float | None) -> list[object]:
+    with selectors.PollSelector() as selector:
+        for each in sockets:
+            selector.register(each, selectors.EVENT_READ)
+        return [key.fileobj for key, _ in selector.select(wait)]
+
+
+class Listener:
+    """A context manager. `callers` maps each path token to its holder."""
+
+    def __init__(self, checkpoint: Checkpoint, upstreams: Mapping[str, Endpoint], port: int = 0) -> None:
+        self.callers: dict[str, Caller] = {}
+        self._checkpoint = checkpoint
+        self._upstreams = upstreams
+        self._socket = socket.create_server(("127.0.0.1", port), backlog=BACKLOG)
+        self.port: int = self._socket.getsockname()[1]
+        self._alarm, self._alarm_button = socket.socketpair()
+        self._watcher = threading.Thread(target=self._watch, name="llmtui-listener", daemon=True)
+        self._starting = threading.Lock()
+        self._server: Server | None = None
+
+    @property
+    def outwaited(self) -> bool:
+        """Whether a `timeout` drill gave up before its client did."""
+        return bool(self._server and self._server.drill.outwaited_by)
+
+    def __enter__(self) -> Listener:
+        self._watcher.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._alarm_button.close()
+        self._watcher.join()
+        if self._server:
+            self._server.stop()
+        self._alarm.close()
+        self._socket.close()
+
+    def start(self) -> Server:
+        with self._starting:
+            if self._server is None:
+                from llmtui.gate.gateway.server import Server
+
+                self._server = Server(self._checkpoint, self._upstreams, self.callers, self._socket)
+            return self._server
+
+    def dismiss(self, token: str) -> list[Event]:
+        """End a caller's calls in flight, withdraw its token, and return the events of its calls."""
+        # In this order: a connection leaves the queue only once the start is under way.
+        if _readable(self._socket, wait=0) or self._starting.locked() or self._server:
+            self.start().finish_with(token)
+        return self.callers.pop(token).events or []
+
+    def _watch(self) -> None:
+        if self._socket in _readable(self._socket, self._alarm, wait=None):
+            self.start()

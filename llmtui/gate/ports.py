@@ -1,0 +1,103 @@
+"""What a program hands to the gate, and what it gets back."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from llmtui.gate import reasons
+
+T = TypeVar("T")
+
+
+class Port(NamedTuple, Generic[T]):
+    """A named use of an LLM, with the answer to give when no model's answer can be had.
+
+    Without `schema` the value is the reply's text. With one, the model is asked for that JSON, and the value
+    is the decoded reply after it has been checked against the schema. `parse` then turns the value into the
+    program's own type, and rejects it by raising ValueError.
+    """
+
+    name: str
+    fallback: Callable[[str], T]  # given the prompt
+    system: str | None = None
+    schema: Mapping[str, Any] | None = None
+    parse: Callable[[Any], T] | None = None
+    timeout: float = 30.0  # seconds for each attempt
+    retries: int = 0  # further attempts after a failure that may pass
+    max_tokens: int = 1024
+    temperature: float | None = None  # not sent to Anthropic, whose API refuses it
+
+
+class Provenance(NamedTuple):
+    source: Literal["provider", "fallback"]
+    provider: str | None = None  # the one last tried, if any
+    model: str | None = None
+    reason: str | None = None  # why the fallback answered: a code from `llmtui.gate.reasons`
+
+
+class Result(NamedTuple, Generic[T]):
+    """`reason_codes` is empty for a model's answer. Otherwise it is the reason, then `fallback_only` if
+    nothing was sent or `fallback_after_attempt` if something was.
+
+    Off: `llm_disabled`, `kill_switch_active`. Slow: `timeout`. Nonsense: `invalid_reply`.
+    Down: `provider_unreachable`, `provider_error`, `breaker_open`.
+    Not sent: `no_provider_available`, `rate_limited`, `store_unavailable`.
+    """
+
+    value: T
+    provenance: Provenance
+    reason_codes: list[str]
+    detail: str = ""  # the reason in words, free of prompts, replies and keys
+    fault: str | None = None  # the fault that a drill injected
+
+    @property
+    def from_provider(self) -> bool:
+        return self.provenance.source == "provider"
+
+    @property
+    def switched_off(self) -> bool:
+        """Whether the switch stopped the call, or a drill that plays it."""
+        return self.provenance.reason in reasons.SWITCHED_OFF
+
+
+class Request(NamedTuple):
+    port: Port[Any]
+    prompt: str
+    # Registers what to do if the gate stops waiting, such as closing a socket.
+    on_abort: Callable[[Callable[[], None]], None]
+    receipt: str  # shows a gateway on the way that this attempt is already counted
+
+
+class Reply(NamedTuple):
+    text: str
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    status: int | None = None
+    cut_short: bool = False
+
+
+class ProviderError(Exception):
+    """A provider's failure. The message is shown to the user, so it must hold no prompt, reply or key."""
+
+    def __init__(self, message: str = "", reason: str = reasons.PROVIDER_ERROR, status: int | None = None):
+        super().__init__(message)
+        self.reason = reason
+        self.status = status
+
+
+class Provider:
+    """Serves ports. Subclass it and write `complete`: the gate adds the switch, the guards and the counts."""
+
+    name = "custom"
+    model: str | None = None
+
+    def missing(self) -> str | None:
+        """What keeps this provider from being used, such as an unset key, or None if it is ready."""
+        return None
+
+    def address(self) -> str:
+        """Where calls go. Providers with the same address and model share a circuit breaker."""
+        return self.name
+
+    def complete(self, request: Request) -> Reply:
+        """Ask the model. Runs on a thread of its own; any exception counts as a failed attempt."""
+        raise NotImplementedError

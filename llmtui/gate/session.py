@@ -1,0 +1,164 @@
+"""Puts child processes behind the gate, and tells which LLM calls each one made."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from llmtui.core import clock
+from llmtui.core.errors import InputError, StoreError
+from llmtui.core.folders import Folders
+from llmtui.core.text import suggestion
+from llmtui.gate import events
+from llmtui.gate.checkpoint import Checkpoint, Event
+from llmtui.gate.faults import FAULTS
+from llmtui.gate.gateway.listener import Caller, Listener
+from llmtui.gate.settings import load_settings
+from llmtui.gate.tree import SWITCH_VARIABLE, Tree
+from llmtui.gate.upstreams import base_urls, named_upstreams, placeholder_keys, proxy_exemption
+from llmtui.gate.vendors import REDIRECTED
+from llmtui.store import Store
+
+__all__ = ["FAULTS", "Session"]
+
+_CALL_KEYS = ("provider", "model", "port", "outcome", "reason", "status")
+_CALL_FIGURES = ("input_tokens", "output_tokens", "duration_ms")
+
+
+class Session:
+    """A context manager, safe to use from many threads. The gateway starts when a child first connects.
+
+    `upstreams` are the texts of `--upstream`. With the switch off, `expect_no_calls` or a `fault`, every
+    provider is redirected, keys are replaced by placeholders, and neither door sends anything.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        folders: Folders,
+        *,
+        llm_off: bool = False,
+        upstreams: Iterable[str] = (),
+        fault: str | None = None,
+        expect_no_calls: bool = False,
+        run_id: str | None = None,
+        inherited: Mapping[str, str] | None = None,
+    ) -> None:
+        if fault is not None and fault not in FAULTS:
+            raise InputError(f"Unknown fault {fault!r}. {suggestion(fault, list(FAULTS))}")
+        inherited = os.environ if inherited is None else inherited
+        self._store = store
+        self._checkpoint = Checkpoint(store, folders, settings := load_settings(folders))
+        outer = Tree.inherited(inherited)
+        self._new_scope = os.urandom(8).hex() if llm_off or expect_no_calls else None
+        self._tree = Tree(
+            self._new_scope or outer.off_scope, fault or outer.fault, run_id or outer.run, outer.reports
+        )
+        sealed = bool(self._tree.fault or self._checkpoint.switch.refusal(self._tree))
+        if sealed:
+            named_upstreams(upstreams, {}, {})  # a mistake in a flag is still an error
+        self._upstreams = {} if sealed else named_upstreams(upstreams, inherited, settings.upstreams)
+        self._redirected = REDIRECTED if sealed else tuple(self._upstreams)
+        self._common = {
+            **(proxy_exemption(inherited) if self._redirected else {}),
+            **(placeholder_keys(inherited) if sealed else {}),
+            **({SWITCH_VARIABLE: "off"} if llm_off else {}),
+        }
+        self._tokens: dict[str, str] = {}
+        self._listener: Listener | None = None
+        self._cleanup = ExitStack()
+
+    @property
+    def sees_calls(self) -> bool:
+        """Whether any provider is redirected to the gateway. The library door is always seen."""
+        return bool(self._redirected)
+
+    @property
+    def blind_spot(self) -> str | None:
+        """A sentence on the calls that cannot be seen, or None if all three providers are redirected."""
+        unseen = [name for name in REDIRECTED if name not in self._redirected]
+        if not unseen:
+            return None
+        names = " or ".join(filter(None, (", ".join(unseen[:-1]), unseen[-1])))
+        return (
+            f"Calls made straight to {names} are not seen or stopped. "
+            "Name the provider with --upstream PROVIDER[=URL] to gate them."
+        )
+
+    @property
+    def drill_caveat(self) -> str | None:
+        """A sentence, if a `timeout` drill ended a call whose client would have waited longer."""
+        if not (self._listener and self._listener.outwaited):
+            return None
+        return (
+            f"The program waited {self._checkpoint.settings.fault_hold_seconds:g} s without giving up and "
+            "then got a 504, so its own timeout was not tested. To wait for that, raise fault_hold_seconds "
+            "in gate.toml."
+        )
+
+    def __enter__(self) -> Session:
+        with ExitStack() as cleanup:
+            self._reports = tempfile.mkdtemp(prefix="llmtui-calls-")
+            cleanup.callback(shutil.rmtree, self._reports, ignore_errors=True)
+            if self._redirected:
+                self._listener = cleanup.enter_context(Listener(self._checkpoint, self._upstreams))
+            self._cleanup = cleanup.pop_all()
+        if self._new_scope:
+            change = {"time": clock.now(), "event": events.SWITCH, "change": "off", "scope": self._new_scope}
+            with suppress(StoreError):  # off holds whether or not it can be logged
+                events.event_stream(self._store).journal().append({**change, "run": self._tree.run})
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def environment(self, caller: str) -> dict[str, str]:
+        """The variables to lay over the environment of the child named `caller`."""
+        token = self._tokens.setdefault(caller, os.urandom(16).hex())
+        tree = self._tree._replace(reports=(*self._tree.reports, self._report_file(token)))
+        variables = {**self._common, **tree.variables()}
+        if self._listener:
+            self._listener.callers.setdefault(token, Caller(self._tree, []))
+            variables.update(base_urls(self._listener.port, token, self._redirected))
+        return variables
+
+    def calls(self, caller: str) -> list[dict[str, Any]] | None:
+        """The calls of a child that has ended, each once, or None if there were none and none could be seen.
+
+        Ask once: it ends the child's calls in flight and forgets the child. Each retry is a call.
+        `outcome` is ok, error, timeout, suppressed, cut (by the switch), abandoned (by the child) or fault.
+        For a fault, `reason` is its kind.
+        """
+        seen: list[Event] = []
+        if token := self._tokens.pop(caller, None):
+            seen += self._listener.dismiss(token) if self._listener else []
+            seen += _take_reports(self._report_file(token))
+        # Where both doors saw a call, the library's account comes later and stands.
+        latest = {event["call"]: event for event in seen}
+        in_order = sorted(latest.values(), key=lambda event: event["time"])
+        return [self._describe(event) for event in in_order] if seen or self.sees_calls else None
+
+    def _report_file(self, token: str) -> str:
+        return f"{self._reports}/{token}"
+
+    def _describe(self, event: Event) -> dict[str, Any]:
+        call = {key: event.get(key) for key in (*_CALL_KEYS, *_CALL_FIGURES)}
+        if event["event"] == events.SUPPRESSED:
+            call["outcome"] = "suppressed"
+        elif event["event"] == events.PROVIDER_ATTEMPT:
+            call["outcome"] = "abandoned"
+        mask = self._store.masker.mask
+        return {key: mask(value) if isinstance(value, str) else value for key, value in call.items()}
+
+
+def _take_reports(path: str) -> Iterator[Event]:
+    with suppress(FileNotFoundError), open(path, "rb") as lines:
+        os.unlink(path)
+        for line in lines:
+            with suppress(ValueError):  # the child was killed in mid-line
+                yield json.loads(line)

@@ -1,0 +1,45 @@
+"""The user's own settings for the gate. A project's files have no say in them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from llmtui.core.errors import InputError
+from llmtui.core.folders import Folders
+
+LARGEST_NUMBER = 1_000_000_000
+
+
+class GateSettings(NamedTuple):
+    calls_per_minute: int | None = None
+    breaker_failures: int = 5
+    breaker_seconds: float = 30
+    gateway_timeout_seconds: float = 3600
+    fault_hold_seconds: float = 10
+    upstreams: Mapping[str, str] = {}
+
+
+def settings_path(folders: Folders) -> Path:
+    return folders.config / "gate.toml"
+
+
+def load_settings(folders: Folders) -> GateSettings:
+    path = settings_path(folders)
+    if not path.exists():
+        return GateSettings()
+    from llmtui.core.settings import Kind, check_table, read_toml
+    from llmtui.gate.vendors import REDIRECTED
+
+    numbers: dict[str, Kind] = {
+        "calls_per_minute": int,
+        "breaker_failures": int,
+        "breaker_seconds": float,
+        "gateway_timeout_seconds": float,
+        "fault_hold_seconds": float,
+    }
+    table = check_table(read_toml(path), {**numbers, "upstreams": dict}, str(path))
+    check_table(table.get("upstreams", {}), dict.fromkeys(REDIRECTED, str), f"{path}, [upstreams]")
+    for key in numbers.keys() & table.keys():
+        if not 0 < table[key] <= LARGEST_NUMBER:
+            raise InputError(f"{path}: {key} must be above 0 and at most {LARGEST_NUMBER:,}")
+    return GateSettings(**table)

@@ -1,0 +1,83 @@
+"""One JSON POST for the library door. The standard library does it: a hook cannot afford to load aiohttp."""
+
+import json
+import socket
+import urllib.request
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache, partial
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
+from typing import Any
+
+from llmtui.core.files import MB
+from llmtui.gate import reasons
+from llmtui.gate.network import cause_of, proxy_for, tls_context
+from llmtui.gate.ports import ProviderError, Request
+from llmtui.gate.vendors import REASON_HEADER, Endpoint
+
+MAX_REPLY_BYTES = 8 * MB
+
+_tls_context = cache(tls_context)
+_HINTS = {401: "check the key", 403: "check the key", 404: "check the model's name and the endpoint"}
+
+
+def _hang_up(connection: socket.socket) -> None:
+    with suppress(OSError):
+        connection.shutdown(socket.SHUT_RDWR)
+
+
+class _Abortable(urllib.request.AbstractHTTPHandler):
+    """Hands each socket to the gate before anything is sent on it, so that the gate can hang up."""
+
+    def __init__(self, request: Request) -> None:
+        super().__init__()
+        self._request = request
+
+    def http_open(self, message: urllib.request.Request) -> HTTPResponse:
+        secure = message.type == "https"
+        on_abort = self._request.on_abort
+
+        def connection(host: str, **options: Any) -> HTTPConnection:
+            made = (
+                HTTPSConnection(host, context=_tls_context(), **options)
+                if secure
+                else HTTPConnection(host, **options)
+            )
+            connect = made.connect
+
+            def connect_abortably() -> None:
+                connect()
+                on_abort(partial(_hang_up, made.sock))
+
+            made.connect = connect_abortably  # type: ignore[method-assign]
+            return made
+
+        return self.do_open(connection, message)  # type: ignore[arg-type]
+
+    https_open = http_open
+    http_request = https_request = urllib.request.AbstractHTTPHandler.do_request_
+
+
+def post(endpoint: Endpoint, path: str, headers: Mapping[str, str], body: object, request: Request) -> bytes:
+    """The body of a successful reply, or a ProviderError. Redirects are not followed: they would take the key."""
+    opener = urllib.request.OpenerDirector()
+    opener.addheaders = [("User-Agent", "llmtui")]
+    opener.add_handler(_Abortable(request))
+    if proxy := proxy_for(endpoint):
+        opener.add_handler(urllib.request.ProxyHandler({"http": proxy, "https": proxy}))
+    headers = {"Content-Type": "application/json", **headers, **endpoint.headers(request.receipt)}
+    message = urllib.request.Request(endpoint.url(path), json.dumps(body).encode(), headers)
+    try:
+        # The gate's own clock runs out first; this one only frees a thread that is stuck connecting.
+        with opener.open(message, timeout=request.port.timeout + 1) as reply:
+            data: bytes = reply.read(MAX_REPLY_BYTES + 1)
+    except (OSError, HTTPException, ValueError) as error:
+        raise ProviderError(f"{endpoint.origin}: {cause_of(error)}", reasons.PROVIDER_UNREACHABLE) from None
+    if (refusal := reply.headers.get(REASON_HEADER)) in reasons.EXPLANATIONS:
+        raise ProviderError("said llmtui's gateway", refusal, reply.status)
+    if reply.status != 200:
+        hint = f", {_HINTS[reply.status]}" if reply.status in _HINTS else ""
+        raise ProviderError(f"HTTP {reply.status} from {endpoint.origin}{hint}", status=reply.status)
+    if len(data) > MAX_REPLY_BYTES:
+        raise ProviderError(f"over {MAX_REPLY_BYTES // MB} MB", reasons.INVALID_REPLY, reply.status)
+    return data

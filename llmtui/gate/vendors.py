@@ -1,0 +1,77 @@
+"""The providers that llmtui knows by name, and their base URLs."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from llmtui.core.errors import InputError
+
+GATEWAY_PREFIX = "/llmtui/"
+RECEIPT_HEADER = "x-llmtui-receipt"
+REASON_HEADER = "x-llmtui-reason"
+OLLAMA_PORT = 11434
+
+
+class Vendor(NamedTuple):
+    url_variable: str
+    default_url: str
+    key_variable: str
+
+
+VENDORS = {
+    "openai": Vendor("OPENAI_BASE_URL", "https://api.openai.com/v1", "OPENAI_API_KEY"),
+    "anthropic": Vendor("ANTHROPIC_BASE_URL", "https://api.anthropic.com", "ANTHROPIC_API_KEY"),
+    "ollama": Vendor("OLLAMA_HOST", f"http://127.0.0.1:{OLLAMA_PORT}", "OLLAMA_API_KEY"),
+    "openrouter": Vendor("OPENROUTER_BASE_URL", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+}
+# Those whose official SDK reads its base URL from the environment, so that the gateway can stand in.
+REDIRECTED = ("openai", "anthropic", "ollama")
+
+
+class Endpoint(NamedTuple):
+    """A base URL in parts. Only `origin` is safe to show: each of the others can hold a secret."""
+
+    origin: str
+    path: str
+    query: str
+    login: str | None
+
+    @classmethod
+    def parse(cls, vendor: str, text: str, source: str) -> "Endpoint":
+        """`source` says where the text came from. The error does not repeat the text."""
+        text = text.strip()
+        bare_ollama_host = vendor == "ollama" and "://" not in text
+        if bare_ollama_host:
+            text = f"http://{'127.0.0.1' if text.startswith(':') else ''}{text}"
+        try:
+            url = urlsplit(text)
+            port = url.port or (OLLAMA_PORT if bare_ollama_host else None)
+            if url.scheme not in ("http", "https") or not url.hostname or not re.fullmatch("[!-~]+", text):
+                raise ValueError
+        except ValueError:
+            raise InputError(f"{source} must be a URL such as {VENDORS[vendor].default_url}") from None
+        host = f"[{url.hostname}]" if ":" in url.hostname else url.hostname
+        login = None if url.username is None else unquote(f"{url.username}:{url.password or ''}")
+        origin = f"{url.scheme}://{host}:{port}" if port else f"{url.scheme}://{host}"
+        return cls(origin, url.path.rstrip("/"), url.query, login)
+
+    def url(self, path: str, query: str = "") -> str:
+        query = "&".join(filter(None, (self.query, query)))
+        return f"{self.origin}{self.path}{path}{'?' if query else ''}{query}"
+
+    def headers(self, receipt: str) -> dict[str, str]:
+        """What a request to this endpoint carries because of the endpoint itself."""
+        headers = {}
+        if self.login:
+            from base64 import b64encode
+
+            headers["Authorization"] = f"Basic {b64encode(self.login.encode()).decode()}"
+        if self.path.startswith(GATEWAY_PREFIX) and self.is_loopback:
+            headers[RECEIPT_HEADER] = receipt
+        return headers
+
+    @property
+    def is_loopback(self) -> bool:
+        return bool(
+            re.fullmatch(r"https?://(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])(:\d+)?", self.origin)
+        )
