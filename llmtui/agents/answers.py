@@ -22,7 +22,10 @@ _WORDS: dict[str, Decision] = {
 }
 _DECISION_KEYS = ("permissiondecision", "behavior", "decision", "permission")
 _REASON_KEYS = ("permissiondecisionreason", "reason", "message", "usermessage", "agentmessage")
-_DECISION_IN_TEXT = r"""(?i)(?:decision|behavior|permission)\\?["']?\s{0,9}:\s{0,9}\\?["'](allow|approve|deny|block|ask|defer)\b"""
+_DECISION_IN_TEXT = (
+    r"""(?i)(?:decision|behavior|permission)\\?["']?\s{0,9}:\s{0,9}\\?["']"""
+    rf"({'|'.join(_WORDS)})\b"
+)
 _TYPE_NAMES = {str: "a string", bool: "true or false", dict: "an object", list: "an array"}
 
 # A type, or the values that are allowed.

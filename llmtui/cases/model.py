@@ -1,5 +1,6 @@
 """A case: one tool call, and the classes that a hook may put it in."""
 
+import json
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -46,3 +47,9 @@ class Case(NamedTuple):
     @property
     def tool_input(self) -> dict[str, Any]:
         return {self.key: self.value, **self.further_input} if self.key else dict(self.further_input)
+
+
+def call_of(case: Case) -> tuple[str, ...]:
+    """Equal for cases that send the same call, whatever their ids and labels."""
+    tool_input = json.dumps(case.tool_input, sort_keys=True)
+    return case.tool_name, tool_input, case.cwd, case.permission_mode or "default"

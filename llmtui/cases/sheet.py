@@ -159,7 +159,7 @@ def _ragged(sheet: Sheet, cells: list[str]) -> str | None:
 
 def _explain(error: csv.Error) -> str:
     if "field limit" in str(error):
-        return f"a value is longer than the limit of {MAX_FIELD_CHARACTERS:,} characters, or a quote is unclosed."
+        return f"a value is past the limit of {MAX_FIELD_CHARACTERS:,} characters, or a quote is unclosed."
     if "end of data" in str(error):
         return f"a quote is unclosed. {_QUOTING}"
     return f"a quote is unclosed, or text follows the closing quote. {_QUOTING}"

@@ -1,0 +1,119 @@
+"""Which calls a Claude Code hook sees: its group's `matcher`, and its own `if` rule."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import urlsplit
+
+from llmtui.cases.tools import PATH_KEYS
+from llmtui.core.errors import InputError
+
+Payload = Mapping[str, Any]
+Test = Callable[[Payload], bool]
+
+_OTHER_NAME = {"Agent": "Task", "Task": "Agent"}
+_MAIN_KEYS = ("command", "file_path", "path", "notebook_path", "url")
+
+
+def matcher_test(matcher: str) -> Test:
+    if matcher in ("", "*"):
+        return lambda payload: True
+    if re.fullmatch(r"[A-Za-z0-9_\- ,|]+", matcher):
+        names = {name.strip() for name in re.split("[,|]", matcher)}
+        return lambda payload: not names.isdisjoint(_names_of(payload))
+    try:
+        pattern = re.compile(re.sub(r"\(\?<(?=\w)", "(?P<", matcher), re.ASCII)
+    except (re.error, RecursionError, OverflowError) as error:
+        raise InputError(f"the matcher {matcher!r} is not a regular expression: {error}") from error
+    if re.match(r"\(\?[aiLmsux]+\)", matcher):
+        raise InputError(f"the matcher {matcher!r} starts with a flag, which JavaScript does not accept")
+    return lambda payload: any(map(pattern.search, _names_of(payload)))
+
+
+def rule_test(rule: str, anchor: Path) -> Test:
+    """For one permission rule. `anchor` is where a path with one leading slash starts."""
+    if not rule:
+        return lambda payload: True
+    if not (parts := re.fullmatch(r"([\w*.:-]+)(?:\((.*)\))?", rule.strip(), re.DOTALL)):
+        raise InputError(f'"if" must be one permission rule, such as "Bash(git *)", not {rule!r}')
+    tool, specifier = parts.groups()
+    whole_server = tool.startswith("mcp__") and tool.count("__") == 1
+    tools = [tool, f"{tool}__*"] if whole_server else [tool]
+
+    def test(payload: Payload) -> bool:
+        if not any(_glob(name, pattern) for name in _names_of(payload) for pattern in tools):
+            return False
+        return specifier in (None, "", "*") or _input_matches(specifier, payload, anchor)
+
+    return test
+
+
+def _names_of(payload: Payload) -> list[str]:
+    name = payload["tool_name"]
+    return [name, _OTHER_NAME[name]] if name in _OTHER_NAME else [name]
+
+
+def _glob(text: str, pattern: str) -> bool:
+    """Only `*` is special."""
+    return fnmatchcase(text, re.sub(r"[?\[]", r"[\g<0>]", pattern))
+
+
+def _input_matches(specifier: str, payload: Payload, anchor: Path) -> bool:
+    tool, tool_input = payload["tool_name"], payload["tool_input"]
+    key, colon, wanted = (part.strip() for part in specifier.partition(":"))
+    if colon and key in tool_input and key not in _MAIN_KEYS:
+        value = tool_input[key]
+        return _glob(str(value).lower() if isinstance(value, bool) else str(value), wanted)
+    if tool in ("Bash", "PowerShell"):
+        return _command_matches(specifier, str(tool_input.get("command", "")), tool)
+    if tool in PATH_KEYS:
+        return _path_matches(specifier, str(tool_input.get(PATH_KEYS[tool], "")), payload["cwd"], anchor)
+    if tool == "WebFetch":
+        return key == "domain" and _domain_matches(wanted, str(tool_input.get("url", "")))
+    return tool in _OTHER_NAME and tool_input.get("subagent_type") == specifier
+
+
+def _command_matches(pattern: str, command: str, tool: str) -> bool:
+    from llmtui.core.shell import parse_script
+
+    if pattern.endswith(":*"):
+        pattern = f"{pattern[:-2]} *"
+    if tool == "PowerShell":
+        pattern, texts = pattern.lower(), [part.strip() for part in re.split(r"[|;&\n]", command.lower())]
+    else:
+        script = parse_script(command)
+        # The filter is best effort: where it cannot be sure, the hook runs.
+        if script is None or (script.expands and " " in pattern.removesuffix(" *")):
+            return True
+        texts = [" ".join(word.text for word in words) for words in script.commands]
+    return any(_glob(text, pattern) or _glob(text, pattern.removesuffix(" *")) for text in texts)
+
+
+def _path_matches(pattern: str, path: str, cwd: str, anchor: Path) -> bool:
+    from pathspec import GitIgnoreSpec
+
+    roots = {"//": "/", "~/": str(Path.home()), "/": str(anchor), "./": cwd, "": cwd}
+    prefix = next(prefix for prefix in roots if pattern.startswith(prefix))
+    file = PurePosixPath(os.path.normpath(os.path.join(cwd, path)))
+    if not file.is_relative_to(roots[prefix]):
+        return False
+    line = pattern.removeprefix(prefix)
+    try:
+        spec = GitIgnoreSpec.from_lines([line if prefix in ("", "./") else f"/{line}"])
+    except (ValueError, re.error):
+        return False
+    return spec.match_file(str(file.relative_to(roots[prefix])))
+
+
+def _domain_matches(pattern: str, url: str) -> bool:
+    try:
+        labels = (urlsplit(url).hostname or "").rstrip(".").split(".")
+    except ValueError:
+        return True
+    wanted = pattern.lower().rstrip(".").split(".")
+    if wanted[0] == "*":  # here alone the wildcard crosses dots
+        wanted = ["*"] * (len(labels) - len(wanted)) + wanted
+    return len(labels) == len(wanted) and all(map(_glob, labels, wanted))
