@@ -46,7 +46,7 @@ def play(fault: str, port: Port[Any]) -> tuple[Ending, Any]:
 
 
 def judge(port: Port[Any], reply: Reply) -> tuple[Ending, Any]:
-    """The port's value for a reply. Servers answer with prose even when asked for JSON, so it is checked here."""
+    """The port's value for a reply. Some servers answer with prose even when asked for JSON."""
     ending = Ending(None, reply.status, reply.input_tokens, reply.output_tokens)
     value: Any = reply.text
     problem = f"it stopped at the cap of {port.max_tokens} tokens"

@@ -23,7 +23,7 @@ from llmtui.store import Store
 Event = dict[str, Any]
 
 KEY_BYTES = 32
-_OUTCOMES = {
+_OUTCOMES: dict[str | None, str] = {
     None: "ok",
     reasons.TIMEOUT: "timeout",
     reasons.CLIENT_LEFT: "abandoned",
@@ -63,6 +63,7 @@ class Call:
         if tree.off_scope or tree.run:
             self.facts.update(scope=tree.off_scope, run=tree.run)
         self.counted_elsewhere = False  # by the door that it came through first
+        self.admitted = False
         self.breaker: str | None = None
         self.started = 0.0
 
@@ -101,19 +102,21 @@ class Checkpoint:
     ) -> Provider:
         """Record an attempt and return the provider to use, or record why not and raise Refused.
 
-        `choose` lists the providers that are ready, or raises Refused. It is not called while the switch is off.
+        `choose` lists the providers that are ready, or raises Refused. Switched off, it is not called.
         """
         try:
             with suppress(StoreError):  # an attempt then fails to be recorded, and a refusal stands anyway
                 call.facts["input_hash"] = self._digest(content, b"input")
             if not call.tree.fault:
                 self._check_switch(call)
-            return self._begin(call, choose())
+            chosen = self._begin(call, choose())
         except Refused as refusal:
             suppressed = call.event(events.SUPPRESSED, reason=refusal.reason)
             fallback = [{**suppressed, "event": events.FALLBACK_ONLY}] if falls_back else []
             self._record_if_possible(call, suppressed, *fallback)
             raise
+        call.admitted = True
+        return chosen
 
     def settle(self, call: Call, ending: Ending) -> None:
         """Record how an admitted call ended."""

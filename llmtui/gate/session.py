@@ -8,7 +8,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from llmtui.core import clock
 from llmtui.core.errors import InputError, StoreError
@@ -28,6 +28,14 @@ __all__ = ["FAULTS", "Session"]
 
 _CALL_KEYS = ("provider", "model", "port", "outcome", "reason", "status")
 _CALL_FIGURES = ("input_tokens", "output_tokens", "duration_ms")
+
+
+class _Child(NamedTuple):
+    token: str
+    latest: dict[str, Event]  # the last event of each call
+
+    def hear(self, event: Event) -> None:
+        self.latest[event["call"]] = event
 
 
 class Session:
@@ -59,6 +67,8 @@ class Session:
         self._tree = Tree(
             self._new_scope or outer.off_scope, fault or outer.fault, run_id or outer.run, outer.reports
         )
+        self.fault = self._tree.fault
+        self.expects_no_calls = expect_no_calls
         sealed = bool(self._tree.fault or self._checkpoint.switch.refusal(self._tree))
         if sealed:
             named_upstreams(upstreams, {}, {})  # a mistake in a flag is still an error
@@ -69,7 +79,7 @@ class Session:
             **(placeholder_keys(inherited) if sealed else {}),
             **({SWITCH_VARIABLE: "off"} if llm_off else {}),
         }
-        self._tokens: dict[str, str] = {}
+        self._children: dict[str, _Child] = {}
         self._listener: Listener | None = None
         self._cleanup = ExitStack()
 
@@ -119,11 +129,12 @@ class Session:
 
     def environment(self, caller: str) -> dict[str, str]:
         """The variables to lay over the environment of the child named `caller`."""
-        token = self._tokens.setdefault(caller, os.urandom(16).hex())
+        child = self._children.setdefault(caller, _Child(os.urandom(16).hex(), {}))
+        token = child.token
         tree = self._tree._replace(reports=(*self._tree.reports, self._report_file(token)))
         variables = {**self._common, **tree.variables()}
         if self._listener:
-            self._listener.callers.setdefault(token, Caller(self._tree, []))
+            self._listener.callers.setdefault(token, Caller(self._tree, child.hear))
             variables.update(base_urls(self._listener.port, token, self._redirected))
         return variables
 
@@ -134,14 +145,15 @@ class Session:
         `outcome` is ok, error, timeout, suppressed, cut (by the switch), abandoned (by the child) or fault.
         For a fault, `reason` is its kind.
         """
-        seen: list[Event] = []
-        if token := self._tokens.pop(caller, None):
-            seen += self._listener.dismiss(token) if self._listener else []
-            seen += _take_reports(self._report_file(token))
-        # Where both doors saw a call, the library's account comes later and stands.
-        latest = {event["call"]: event for event in seen}
-        in_order = sorted(latest.values(), key=lambda event: event["time"])
-        return [self._describe(event) for event in in_order] if seen or self.sees_calls else None
+        seen = []
+        if child := self._children.pop(caller, None):
+            if self._listener:
+                self._listener.dismiss(child.token)
+            # Where both doors saw a call, the library's account comes later and stands.
+            for event in _take_reports(self._report_file(child.token)):
+                child.hear(event)
+            seen = sorted(child.latest.values(), key=lambda event: event["time"])
+        return list(map(self._describe, seen)) if seen or self.sees_calls else None
 
     def _report_file(self, token: str) -> str:
         return f"{self._reports}/{token}"

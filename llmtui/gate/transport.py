@@ -52,14 +52,14 @@ class _Abortable(urllib.request.AbstractHTTPHandler):
             made.connect = connect_abortably  # type: ignore[method-assign]
             return made
 
-        return self.do_open(connection, message)  # type: ignore[arg-type]
+        return self.do_open(connection, message)
 
     https_open = http_open
     http_request = https_request = urllib.request.AbstractHTTPHandler.do_request_
 
 
 def post(endpoint: Endpoint, path: str, headers: Mapping[str, str], body: object, request: Request) -> bytes:
-    """The body of a successful reply, or a ProviderError. Redirects are not followed: they would take the key."""
+    """The body of a successful reply, or a ProviderError. A redirect is an error: it would take the key."""
     opener = urllib.request.OpenerDirector()
     opener.addheaders = [("User-Agent", "llmtui")]
     opener.add_handler(_Abortable(request))

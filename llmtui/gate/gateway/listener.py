@@ -5,7 +5,7 @@ from __future__ import annotations
 import selectors
 import socket
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from llmtui.gate.checkpoint import Checkpoint, Event
@@ -22,7 +22,7 @@ class Caller(NamedTuple):
     """Whoever holds a path token."""
 
     tree: Tree
-    events: list[Event] | None = None  # filled with its calls, unless None
+    listener: Callable[[Event], None] | None = None  # told of its calls
 
 
 def _readable(*sockets: socket.socket, wait: float | None) -> list[object]:
@@ -71,12 +71,12 @@ class Listener:
                 self._server = Server(self._checkpoint, self._upstreams, self.callers, self._socket)
             return self._server
 
-    def dismiss(self, token: str) -> list[Event]:
-        """End a caller's calls in flight, withdraw its token, and return the events of its calls."""
+    def dismiss(self, token: str) -> None:
+        """End and record a caller's calls in flight, and withdraw its token."""
         # In this order: a connection leaves the queue only once the start is under way.
         if _readable(self._socket, wait=0) or self._starting.locked() or self._server:
             self.start().finish_with(token)
-        return self.callers.pop(token).events or []
+        del self.callers[token]
 
     def _watch(self) -> None:
         if self._socket in _readable(self._socket, self._alarm, wait=None):

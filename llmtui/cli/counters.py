@@ -1,0 +1,147 @@
+"""`llmtui counters`: what went through the gate, and whether "off" held."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from llmtui.cli.common import Installation, emit_json, emit_lines, say, text_or_json
+
+if TYPE_CHECKING:
+    from llmtui.gate.counters import Counters, CounterView
+
+MOST_SHOWN = 8
+
+lifetime_option = click.option(
+    "--lifetime", is_flag=True, help="Count from the first event, not the last reset."
+)
+
+
+def _view(installation: Installation) -> CounterView:
+    from llmtui.gate.counters import CounterView
+
+    view = CounterView(installation.store, installation.folders)
+    view.refresh()
+    return view
+
+
+def _counters(installation: Installation, lifetime: bool) -> Counters:
+    return _view(installation).counters("lifetime" if lifetime else "since_reset")
+
+
+@click.group(invoke_without_command=True, epilog="Example: llmtui counters --lifetime --format json")
+@lifetime_option
+@text_or_json
+@click.pass_context
+def counters(ctx: click.Context, lifetime: bool, output_format: str) -> int:
+    """Show the LLM call counters. Exits 1 if an attempt began while the switch was off."""
+    if ctx.invoked_subcommand:
+        # So that `counters --format json audit` means the same as `counters audit --format json`.
+        ctx.default_map = {ctx.invoked_subcommand: ctx.params}
+        return 0
+    figures = _counters(ctx.obj, lifetime)
+    if output_format == "json":
+        emit_json(figures.as_json())
+    else:
+        emit_lines(*_summary(figures))
+    return 1 if figures.attempts_while_off_count else 0
+
+
+@counters.command(epilog="Example: llmtui counters reset --yes")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@click.pass_obj
+def reset(installation: Installation, yes: bool) -> None:
+    """Start counting afresh. --lifetime and the audit log keep the history."""
+    from llmtui.gate.counters import CounterView
+
+    if not yes and not sys.stdin.isatty():
+        raise click.UsageError("There is no terminal to ask on. Add --yes to reset the counters.")
+    if yes or click.confirm("Reset the counters? The history is kept.", err=True):
+        CounterView(installation.store, installation.folders).reset()
+        say("The counters are reset. `llmtui counters --lifetime` still shows everything.")
+
+
+@counters.command(epilog="Example: llmtui counters export diagnostics.json")
+@click.argument("file", required=False, type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@lifetime_option
+@click.option("--format", type=click.Choice(["json"]), expose_value=False, help="The only format.")
+@click.pass_obj
+def export(installation: Installation, file: Path | None, lifetime: bool) -> None:
+    """Write the diagnostics JSON to FILE, or to stdout."""
+    figures = _counters(installation, lifetime)
+    if file and str(file) != "-":
+        figures.export(file)
+        say(f"Wrote {file}")
+    else:
+        emit_json(figures.as_json())
+
+
+@counters.command(epilog="Example: llmtui counters audit --format json")
+@text_or_json
+@click.pass_obj
+def audit(installation: Installation, output_format: str) -> None:
+    """Show the latest 1,000 events, oldest first. They hold no prompt, reply or key."""
+    from llmtui.core.clock import iso
+
+    rows = [
+        {**row, "time": iso(row["time"] or 0)} for row in _view(installation).audit().reverse().to_dicts()
+    ]
+    if output_format == "json":
+        emit_json({"schema_version": 1, "events": rows})
+    elif rows:
+        emit_lines(*map(_audit_line, rows))
+    else:
+        say("No call has reached the gate yet. Try `llmtui exec -- COMMAND`.")
+
+
+def _summary(figures: Counters) -> list[str]:
+    from llmtui.core import clock
+    from llmtui.core.text import one_line
+
+    def breakdown(counts: dict[str, int]) -> str:
+        shown = [f"{one_line(name, 40)} {count:,}" for name, count in list(counts.items())[:MOST_SHOWN]]
+        return ", ".join(shown) + (
+            f", and {len(counts) - MOST_SHOWN:,} more" if len(counts) > MOST_SHOWN else ""
+        )
+
+    def when(moment: int | None) -> str:
+        return "" if moment is None else f"{clock.iso(moment)} ({clock.ago(moment)})"
+
+    tokens = {"in": figures.input_tokens, "out": figures.output_tokens}
+    latency = {name: value for name, value in figures.latency_ms.items() if value is not None}
+    rows = {
+        "LLM calls": "ON" if figures.llm_enabled else "OFF (killed)" if figures.kill_switch_active else "OFF",
+        "Enforcement": f"{figures.enforcement.replace('_', ' ')}. {figures.enforcement_detail}",
+        "Counted since": when(figures.since_timestamp) or "the first event",
+        "Attempts": f"{figures.provider_attempt_count_total:,}",
+        "  by provider": breakdown(figures.provider_attempt_count_by_provider),
+        "  by port": breakdown(figures.provider_attempt_count_by_port),
+        "  by outcome": breakdown(figures.execution_count_by_outcome),
+        "  tokens": ", ".join(f"{count:,} {way}" for way, count in tokens.items() if count is not None),
+        "  latency": ", ".join(f"{name} {clock.duration(value)}" for name, value in latency.items()),
+        "  last attempt": when(figures.last_attempt_timestamp),
+        "Suppressed": f"{sum(figures.suppressed_by_reason.values()):,}",
+        "  by reason": breakdown(figures.suppressed_by_reason),
+        "  last": ", ".join(
+            filter(None, (figures.last_suppression_reason, when(figures.last_suppression_timestamp)))
+        ),
+        "Fallback only": f"{figures.fallback_only_count:,}",
+    }
+    return [f"{label:<16}{value}" for label, value in rows.items() if value]
+
+
+def _audit_line(row: dict[str, Any]) -> str:
+    from llmtui.core.clock import duration
+    from llmtui.core.text import one_line
+
+    facts = (
+        row["port"],
+        "/".join(filter(None, (row["provider"], row["model"]))),
+        *(row[key] for key in ("change", "outcome", "reason", "status")),
+        row["duration_ms"] is not None and duration(row["duration_ms"]),
+        row["scope"] and f"(process tree {row['scope']})",
+    )
+    return f"{row['time']}  {row['event']!s:<16}  {'  '.join(one_line(str(fact)) for fact in facts if fact)}"

@@ -1,0 +1,138 @@
+"""Plays a misbehaving provider, in the caller's wire format."""
+
+import asyncio
+from typing import Any
+
+from aiohttp import web
+
+from llmtui.gate import faults, reasons
+from llmtui.gate.gateway.refusals import refusal
+from llmtui.gate.gateway.wire import JSON, Wire
+
+Message = dict[str, Any]
+# A whole reply; the events of a stream up to its text; and the events that end the stream.
+Answer = tuple[Message, list[Message], list[Message]]
+
+
+class Drill:
+    def __init__(self, hold_seconds: float) -> None:
+        self._hold_seconds = hold_seconds
+        self.outwaited_by: str | None = None  # the first caller that did not give up
+
+    async def play(self, fault: str, wire: Wire, asked: Message, caller: str) -> web.Response:
+        if fault == "off":
+            return refusal(wire, reasons.LLM_DISABLED)
+        if fault in faults.ANSWERS:
+            return _answer(wire, asked, faults.ANSWERS[fault], cut=fault == "truncated")
+        reason, status = faults.FAILURES[fault]
+        headers = {"retry-after-ms": "1"}  # the SDKs' retries all happen, without their back-off
+        if fault == "timeout":
+            headers = {"x-should-retry": "false"}
+            # Once one child has outwaited the hold, holding the next ones would show nothing new.
+            if self.outwaited_by in (None, caller):
+                await asyncio.sleep(self._hold_seconds)
+                self.outwaited_by = self.outwaited_by or caller
+        body = wire.error(status, reason, f"llmtui: injected fault ({fault})")
+        return web.json_response(body, status=status, headers=headers)
+
+
+def _answer(wire: Wire, asked: Message, text: str, *, cut: bool) -> web.Response:
+    if not wire.generates:
+        return web.Response(text=text, content_type=JSON)
+    spellings = {"chat": _chat, "responses": _responses, "messages": _messages}
+    spell = _ollama if wire.dialect == "ollama" else spellings[wire.kind]
+    model = asked.get("model")
+    whole, opening, closing = spell(wire, model if isinstance(model, str) else "drill", text, cut)
+    if not asked.get("stream", wire.dialect == "ollama"):
+        return web.json_response(whole)
+    # A cut stream ends cleanly without its last events, which the official SDKs pass over in silence.
+    body = b"".join(map(wire.frame, opening if cut else opening + closing))
+    done = b"data: [DONE]\n\n" if spell is _chat and not cut else b""
+    return web.Response(body=body + done, content_type=wire.stream_type)
+
+
+def _chat(_: Wire, model: str, text: str, cut: bool) -> Answer:
+    def reply(kind: str, **choice: object) -> Message:
+        return {
+            "id": "drill",
+            "object": kind,
+            "created": 0,
+            "model": model,
+            "choices": [{"index": 0, **choice}],
+        }
+
+    message = {"role": "assistant", "content": text}
+    usage = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
+    return (
+        {
+            **reply("chat.completion", message=message, finish_reason="length" if cut else "stop"),
+            "usage": usage,
+        },
+        [reply("chat.completion.chunk", delta=message, finish_reason=None)],
+        [reply("chat.completion.chunk", delta={}, finish_reason="stop")],
+    )
+
+
+def _responses(_: Wire, model: str, text: str, cut: bool) -> Answer:
+    status = "incomplete" if cut else "completed"
+    part = {"type": "output_text", "text": text, "annotations": []}
+    item = {"id": "drill", "type": "message", "role": "assistant", "status": status, "content": [part]}
+    whole = {
+        "id": "drill",
+        "object": "response",
+        "created_at": 0,
+        "model": model,
+        "status": status,
+        "incomplete_details": {"reason": "max_output_tokens"} if cut else None,
+        "output": [item],
+        "usage": {"input_tokens": 0, "output_tokens": 0, "total_tokens": 0},
+    }
+    place = {"item_id": "drill", "output_index": 0, "content_index": 0}
+    stream: list[Message] = [
+        {"type": "response.created", "response": {**whole, "status": "in_progress", "output": []}},
+        {"type": "response.output_item.added", "output_index": 0, "item": {**item, "content": []}},
+        {"type": "response.content_part.added", **place, "part": {**part, "text": ""}},
+        {"type": "response.output_text.delta", **place, "delta": text, "logprobs": []},
+        {"type": "response.output_text.done", **place, "text": text, "logprobs": []},
+        {"type": "response.output_item.done", "output_index": 0, "item": item},
+        {"type": "response.completed", "response": whole},
+    ]
+    stream = [{**event, "sequence_number": number} for number, event in enumerate(stream)]
+    return whole, stream[:4], stream[4:]
+
+
+def _messages(_: Wire, model: str, text: str, cut: bool) -> Answer:
+    stop = {"stop_reason": "max_tokens" if cut else "end_turn", "stop_sequence": None}
+    usage = {"input_tokens": 0, "output_tokens": 0}
+    empty = {
+        "id": "drill",
+        "type": "message",
+        "role": "assistant",
+        "model": model,
+        "content": [],
+        "usage": usage,
+    }
+    return (
+        {**empty, **stop, "content": [{"type": "text", "text": text}]},
+        [
+            {"type": "message_start", "message": empty},
+            {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
+            {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": text}},
+        ],
+        [
+            {"type": "content_block_stop", "index": 0},
+            {"type": "message_delta", "delta": stop, "usage": usage},
+            {"type": "message_stop"},
+        ],
+    )
+
+
+def _ollama(wire: Wire, model: str, text: str, cut: bool) -> Answer:
+    def line(text: str, **more: object) -> Message:
+        said = (
+            {"message": {"role": "assistant", "content": text}} if wire.kind == "chat" else {"response": text}
+        )
+        return {"model": model, "created_at": "1970-01-01T00:00:00Z", **said, **more}
+
+    end = {"done": True, "done_reason": "length" if cut else "stop"}
+    return line(text, **end), [line(text, done=False)], [line("", **end)]

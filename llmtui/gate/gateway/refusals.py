@@ -1,0 +1,33 @@
+"""The replies that the gateway gives in its own name."""
+
+from aiohttp import web
+
+from llmtui.gate import reasons
+from llmtui.gate.gateway.wire import Wire
+from llmtui.gate.vendors import REASON_HEADER
+
+# 403 is never retried, even by a client that ignores `x-should-retry`.
+STATUSES = {
+    reasons.KILL_SWITCH_ACTIVE: 403,
+    reasons.LLM_DISABLED: 403,
+    reasons.NO_PROVIDER_AVAILABLE: 403,
+    reasons.BREAKER_OPEN: 503,
+    reasons.RATE_LIMITED: 429,
+    reasons.STORE_UNAVAILABLE: 503,
+    reasons.REQUEST_TOO_LARGE: 413,
+    reasons.TIMEOUT: 504,
+    reasons.PROVIDER_UNREACHABLE: 502,
+    reasons.CLIENT_LEFT: 400,
+}
+
+
+def error_body(wire: Wire, reason: str, detail: str = "") -> dict[str, object]:
+    message = f"llmtui: {reasons.EXPLANATIONS[reason]} ({reason})" + (f": {detail}" if detail else "")
+    return wire.error(STATUSES[reason], reason, message)
+
+
+def refusal(wire: Wire, reason: str, detail: str = "") -> web.Response:
+    # An SDK would retry a failed connection without the gateway, so it may with it.
+    retry = {} if reason == reasons.PROVIDER_UNREACHABLE else {"x-should-retry": "false"}
+    headers = {REASON_HEADER: reason, **retry}
+    return web.json_response(error_body(wire, reason, detail), status=STATUSES[reason], headers=headers)
