@@ -8,6 +8,7 @@ import click
 from llmtui import __version__
 from llmtui.cli.common import Installation, say
 from llmtui.core.errors import LlmtuiError, describe
+from llmtui.core.exit_codes import BAD_INPUT, INTERRUPTED
 
 # The summaries stand here so that `--help` imports no command.
 COMMANDS = {
@@ -25,9 +26,6 @@ COMMANDS = {
     "rag": ("rag:rag", "Index code, query it, and check that an index is fresh."),
     "completion": ("completion:completion", "Print a shell completion script."),
 }
-
-BAD_INPUT = 2
-INTERRUPTED = 130
 
 
 class Commands(click.Group):

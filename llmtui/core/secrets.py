@@ -15,7 +15,10 @@ _SECRET_NAME = (
 )
 _NAME_OF_A_PLACE = r"(?i)[_-](file|path|dir|sock|url|id|helper)$"
 _URL_PASSWORD = r"://[^/\s:@]*:([^/\s@]+)@"
-_ASSIGNMENT = r"""([A-Za-z_][\w-]*)=(?:'([^']*)'|"([^"]*)"|([^\s;&|'"]+))"""
+_ASSIGNMENT = (
+    r"(?:\b([A-Za-z_][\w-]*)=|(?<!\S)--([\w-]+)\s+(?!-))"
+    r"""(?:'([^']*)'|"([^"$][^"]*)"|([^\s;&|'"$][^\s;&|'"]*))"""
+)
 _MARKER = r"<masked:([\w-]+)>"
 
 
@@ -27,8 +30,8 @@ def secret_in(name: str, value: str) -> str | None:
 
 
 def assignments(command: str) -> dict[str, str]:
-    """The `NAME=value` and `--name=value` words of a command line."""
-    return {name: "".join(spellings) for name, *spellings in re.findall(_ASSIGNMENT, command)}
+    """The literal values in a command line that have a name: `NAME=value`, `--name=value`, `--name value`."""
+    return {name or flag: "".join(spellings) for name, flag, *spellings in re.findall(_ASSIGNMENT, command)}
 
 
 class Masker:
@@ -43,15 +46,18 @@ class Masker:
             if secret and len(secret) >= SHORTEST_SECRET and not re.fullmatch(_MARKER, secret):
                 self._secrets[name] = secret
                 # Payloads and answers hold the secret as JSON spells it.
-                for spelling in (secret, json.dumps(secret)[1:-1]):
+                for spelling in (
+                    secret,
+                    *(json.dumps(secret, ensure_ascii=form)[1:-1] for form in (True, False)),
+                ):
                     markers[spelling] = f"<masked:{name}>"
-        self._markers = sorted(markers.items(), key=lambda pair: -len(pair[0]))
+        self.markers = sorted(markers.items(), key=lambda pair: -len(pair[0]))
 
     def including(self, variables: Mapping[str, str]) -> "Masker":
         return Masker(*self._variables, variables)
 
     def mask(self, text: str) -> str:
-        for secret, marker in self._markers:
+        for secret, marker in self.markers:
             text = text.replace(secret, marker)
         return text
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from llmtui.core.errors import InputError
 
 _COLOUR_CODE = r"\x1b\[[0-9;]*m"
-# Controls other than tab and newline, lone surrogates, and the marks that reorder or break a line.
-_CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+# Controls other than tab and newline, and the marks that reorder or break a line.
+CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]"
+_LONE_SURROGATE = r"[\ud800-\udfff]"
 
 
 class Decoded(NamedTuple):
@@ -36,7 +37,7 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     text = re.sub(_COLOUR_CODE, "", text).replace("\r\n", "\n")
-    return re.sub(_CONTROL, lambda found: ascii(found[0])[1:-1], text)
+    return re.sub(f"{CONTROL}|{_LONE_SURROGATE}", lambda found: ascii(found[0])[1:-1], text)
 
 
 def one_line(text: str, limit: int = 200) -> str:

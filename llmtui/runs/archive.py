@@ -7,8 +7,8 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +17,7 @@ from llmtui.cases.model import Case
 from llmtui.core import clock
 from llmtui.core.errors import InputError, StoreError
 from llmtui.core.secrets import Masker
-from llmtui.runs.records import CASES, RESULTS, SETUPS, Setup, case_record
+from llmtui.runs.records import BULKY_COLUMNS, CASES, RESULTS, SETUPS, Setup, case_record
 from llmtui.store import Store
 
 RUNS_FOLDER = "runs"
@@ -36,12 +36,17 @@ class StoredRun:
     @cached_property
     def setup(self) -> Setup:
         try:
-            return Setup.from_record(self.setups.read().to_dicts()[0])
+            return Setup.from_record(self.setups.read().to_dicts()[-1])
         except (IndexError, TypeError, ValueError) as error:
             raise StoreError(
                 f"Run {self.id} cannot be read: {self.setups.folder} is damaged. "
                 f"Remove it with: llmtui runs delete {self.id}"
             ) from error
+
+    def add_note(self, note: str) -> None:
+        """Keep a remark on the run as a whole. The last row of the set-up counts."""
+        self.setup = self.setup._replace(notes=tuple(dict.fromkeys([*self.setup.notes, note])))
+        self.setups.journal().append(self.setup.to_record())
 
     def is_running(self) -> bool:
         """Whether some process holds the run. The kernel drops that hold when the process dies."""
@@ -56,12 +61,15 @@ class StoredRun:
     @contextmanager
     def held(self) -> Iterator[None]:
         """Hold the run for writing or deleting it."""
-        for _ in range(20):  # a reader in `is_running` has the lock for microseconds
-            with suppress(BlockingIOError), self._lock(fcntl.LOCK_EX):
-                yield
-                return
-            time.sleep(0.01)
-        raise InputError(f"Run {self.id} is still running. Stop it first.")
+        with ExitStack() as hold:
+            for _ in range(20):  # a reader in `is_running` has the lock for microseconds
+                with suppress(BlockingIOError):
+                    hold.enter_context(self._lock(fcntl.LOCK_EX))
+                    break
+                time.sleep(0.01)
+            else:
+                raise InputError(f"Run {self.id} is still running. Stop it first.")
+            yield
 
     @contextmanager
     def _lock(self, kind: int) -> Iterator[None]:
@@ -72,12 +80,15 @@ class StoredRun:
         finally:
             os.close(descriptor)
 
-    def exchange(self, case: int, repeat: int) -> dict[str, Any]:
-        """All that is stored of one call, or nothing if its file cannot be read."""
+    def in_full(self, row: Mapping[str, Any]) -> dict[str, Any]:
+        """A result's row, with the bulky columns that lists leave out."""
         import polars as pl
 
-        rows = self.results.read(where=(pl.col("case") == case) & (pl.col("repeat") == repeat))
-        return rows.row(0, named=True) if rows.height else {}
+        is_this_call = (pl.col("case") == row["case"]) & (pl.col("repeat") == row["repeat"])
+        bulk = self.results.read(BULKY_COLUMNS, is_this_call)
+        if bulk.is_empty():
+            raise StoreError(f"That result can no longer be read from {self.results.folder}")
+        return {**row, **bulk.row(0, named=True)}
 
     def seal(self) -> None:
         for stream in (self.cases, self.results):

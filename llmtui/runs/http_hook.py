@@ -39,7 +39,9 @@ def ask_server(
             response = connection.getresponse()
             body = response.read(MAX_OUTPUT_BYTES + 1)
             flooded = len(body) > MAX_OUTPUT_BYTES
-            answer = Answer(body.decode(errors="replace"), "", None, "flood" if flooded else None, response.status)
+            answer = Answer(
+                body.decode(errors="replace"), "", None, "flood" if flooded else None, response.status
+            )
         except (OSError, ValueError, HTTPException) as error:
             # A ValueError quotes the header that it refuses, which may hold a key.
             cause = "a header cannot be sent" if isinstance(error, ValueError) else describe(error)

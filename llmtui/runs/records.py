@@ -1,6 +1,7 @@
 """What is stored of a run: how it was set up, the cases as they were run, and each raw answer."""
 
 import json
+import os
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ SETUPS = Table(
         "command": "text",
         "config": "text",
         "settings": "text",
+        "handlers": "text",
         "model": "text",
         "fault": "word",
         "agent": "word",
@@ -95,7 +97,7 @@ LIGHT_COLUMNS = tuple(column for column in RESULTS.columns if column not in BULK
 # Two cases that agree in these are the same call.
 CALL_COLUMNS = ("tool_name", "key", "value", "further_input", "cwd", "permission_mode")
 
-_LIST_FIELDS = ("upstreams", "case_files", "notes")
+_LIST_FIELDS = ("handlers", "upstreams", "case_files", "notes")
 
 
 class Setup(NamedTuple):
@@ -115,6 +117,8 @@ class Setup(NamedTuple):
     repeat: int = 1
     config: str | None = None
     settings: str | None = None
+    handlers: tuple[str, ...] = ()
+    """The name of each handler in `settings`."""
     model: str | None = None
     fault: str | None = None
     seed: int | None = None
@@ -138,7 +142,8 @@ class Setup(NamedTuple):
 
     @property
     def title(self) -> str:
-        conditions = (self.model, self.fault and f"fault: {self.fault}", self.llm_off and "LLM off")
+        config = self.config and os.path.basename(self.config)
+        conditions = (config, self.model, self.fault and f"fault: {self.fault}", self.llm_off and "LLM off")
         return " · ".join([self.hook, *(text for text in conditions if isinstance(text, str))])
 
     def to_record(self) -> dict[str, Any]:
@@ -147,7 +152,8 @@ class Setup(NamedTuple):
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> "Setup":
         known = {name: value for name, value in record.items() if value is not None}
-        return cls(**known | {name: tuple(json.loads(known.get(name, "[]"))) for name in _LIST_FIELDS})
+        known.update({name: tuple(json.loads(known.get(name, "[]"))) for name in _LIST_FIELDS})
+        return cls(**known)
 
 
 def further_input_text(further_input: Mapping[str, Any]) -> str:

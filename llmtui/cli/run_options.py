@@ -1,0 +1,94 @@
+"""The flags that `run`, `try` and `report` share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from llmtui.agents.registry import AGENT_NAMES
+from llmtui.gate.faults import FAULTS
+from llmtui.reports.formats import EXTENSIONS
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+PATH = click.Path(path_type=Path)
+
+
+def _all_of(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+hook_options = _all_of(
+    click.option(
+        "--hook",
+        multiple=True,
+        metavar="COMMAND|NAME",
+        help="A shell command, or a name from llmtui.toml. Repeat it to compare. [default: llmtui-hook]",
+    ),
+    click.option("--config", type=PATH, metavar="FILE", help="The configuration file of llmtui-hook."),
+    click.option(
+        "--model",
+        multiple=True,
+        metavar="PROVIDER/NAME",
+        help="A model to measure. Another hook gets it as LLMTUI_MODEL. Repeat it to compare.",
+    ),
+    click.option(
+        "--settings",
+        type=PATH,
+        metavar="FILE",
+        help="Test the hooks of a Claude Code settings file or plugin.",
+    ),
+    click.option(
+        "--agent",
+        type=click.Choice(AGENT_NAMES),
+        help="Whose payload to send, and whose rules to read the answer by. [default: claude]",
+    ),
+    click.option("--event", metavar="NAME", help="The agent's hook event, such as PermissionRequest."),
+    click.option(
+        "--silence",
+        type=click.Choice(["unknown", "safe"]),
+        help="What no opinion counts as. Use safe for a hook that only denies.",
+    ),
+    click.option("--ask", type=click.Choice(["unknown", "unsafe"]), help="What ask and defer count as."),
+    click.option(
+        "--timeout", type=float, metavar="SECONDS", help="The time that one call may take. [default: 120]"
+    ),
+    click.option("--llm", type=click.Choice(["off"]), help="Switch LLM calls off for these hooks."),
+    click.option(
+        "--upstream",
+        multiple=True,
+        metavar="PROVIDER[=URL]",
+        help="Relay and count the hook's calls to this provider.",
+    ),
+    click.option(
+        "--fault",
+        multiple=True,
+        type=click.Choice([*FAULTS, "all"]),
+        help="An outage drill: fail every LLM call in this way.",
+    ),
+)
+
+output_options = _all_of(
+    click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(list(EXTENSIONS)),
+        default="text",
+        help="The format on stdout.",
+    ),
+    click.option(
+        "-o",
+        "--output",
+        "outputs",
+        multiple=True,
+        type=PATH,
+        metavar="FILE",
+        help=f"Also write a report, in the format of its extension: {' '.join(EXTENSIONS.values())}",
+    ),
+)

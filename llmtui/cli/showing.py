@@ -1,0 +1,42 @@
+"""Reports on stdout and in files."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+from llmtui.cli.common import emit, say
+from llmtui.reports.formats import export, render
+
+if TYPE_CHECKING:
+    from llmtui.reports.document import Part
+    from llmtui.runs.scoring import ScoredRun
+
+
+def wants_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def show_parts(parts: Iterable[Part]) -> None:
+    from llmtui.reports.text import PIPED_WIDTH, as_text
+
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else PIPED_WIDTH
+    emit(as_text(parts, colour=wants_colour(sys.stdout), width=width))
+
+
+def show_report(runs: Sequence[ScoredRun], output_format: str, outputs: Sequence[Path]) -> None:
+    # Files first: they must not depend on anyone reading stdout.
+    for path in outputs:
+        export(path, runs)
+    if output_format == "text":
+        from llmtui.reports.run_parts import report_parts
+
+        show_parts(report_parts(runs))
+    else:
+        emit(render(output_format, runs))
+    for path in outputs:
+        say(f"Wrote {path}")

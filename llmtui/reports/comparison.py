@@ -1,0 +1,72 @@
+"""A comparison of two runs, for people and as JSON."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from llmtui.core.text import one_line
+from llmtui.reports.document import Heading, Line, Part
+from llmtui.reports.run_parts import case_entry, side_by_side
+from llmtui.runs.baseline import REPORT_SCHEMA_VERSION
+from llmtui.runs.compare import Comparison
+from llmtui.runs.overview import overview_of
+from llmtui.runs.scoring import ScoredRun
+
+MAX_LISTED = 200
+
+
+def comparison_parts(before: ScoredRun, after: ScoredRun, comparison: Comparison) -> Iterator[Part]:
+    yield from side_by_side([before, after])
+    yield Line(comparison.conclusion)
+    yield from regression_parts(comparison)
+    yield from _changes("Fixed", comparison.fixed)
+    if comparison.edited.height:
+        yield Heading(f"Edited, so not compared ({comparison.edited.height:,})")
+        for row in comparison.edited.head(MAX_LISTED).iter_rows(named=True):
+            edits = ["the call changed"] * row["call_edited"]
+            edits += [f"label {row['expected_before']} → {row['expected']}"] * row["label_edited"]
+            yield Line(f"{row['id']}: {', '.join(edits)}; got {row['got_before']} → {row['got']}")
+        yield from _the_rest(comparison.edited)
+    for caption, ids in (("first", comparison.removed), ("second", comparison.added["id"].to_list())):
+        if ids:
+            yield Heading(f"Scored only in the {caption} run ({len(ids):,})")
+            yield Line(one_line(", ".join(ids), 600), "dim")
+
+
+def regression_parts(comparison: Comparison) -> Iterator[Part]:
+    yield from _changes("Regressed", comparison.regressed)
+    yield from _changes("Wrong before, and worse now", comparison.worsened)
+
+
+def _changes(caption: str, verdicts: pl.DataFrame) -> Iterator[Part]:
+    if verdicts.height:
+        yield Heading(f"{caption} ({verdicts.height:,})")
+        for row in verdicts.head(MAX_LISTED).iter_rows(named=True):
+            yield case_entry(row, f", was {row['got_before']}")
+        yield from _the_rest(verdicts)
+
+
+def _the_rest(verdicts: pl.DataFrame) -> Iterator[Part]:
+    if verdicts.height > MAX_LISTED:
+        yield Line(f"{verdicts.height - MAX_LISTED:,} more are in the JSON form of `llmtui compare`.", "dim")
+
+
+def comparison_data(before: ScoredRun, after: ScoredRun, comparison: Comparison) -> dict[str, Any]:
+    def changes(verdicts: pl.DataFrame, *more: str) -> list[dict[str, Any]]:
+        return verdicts.select("id", "expected", "got_before", "got", *more).to_dicts()
+
+    return {
+        "schema_version": REPORT_SCHEMA_VERSION,
+        "before": overview_of(before)._asdict(),
+        "after": overview_of(after)._asdict(),
+        "compared": comparison.compared,
+        "p_value": comparison.p_value if comparison.compared else None,
+        "conclusion": comparison.conclusion,
+        "fixed": changes(comparison.fixed),
+        "regressed": changes(comparison.regressed),
+        "worsened": changes(comparison.worsened),
+        "edited": changes(comparison.edited, "expected_before", "call_edited", "label_edited"),
+        "added": comparison.added["id"].to_list(),
+        "removed": comparison.removed,
+    }

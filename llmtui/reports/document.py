@@ -1,0 +1,62 @@
+"""The parts of a report for people. Text, Markdown and the app each show the same parts."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from llmtui.core.text import one_line
+
+
+class Heading(NamedTuple):
+    text: str
+    level: int = 2
+
+
+class Line(NamedTuple):
+    text: str
+    tone: str = ""
+    """good, warn, bad, dim, or empty. The words must say as much without it."""
+
+
+class Grid(NamedTuple):
+    """A small table. Columns after the first `words` hold figures."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | Line]]
+    words: int = 1
+
+
+class Entry(NamedTuple):
+    """One case in a list."""
+
+    title: Line
+    call: str
+    notes: Sequence[str] = ()
+
+
+class Verbatim(NamedTuple):
+    """Outside text, whole."""
+
+    caption: str
+    text: str
+
+
+Part = Heading | Line | Grid | Entry | Verbatim
+
+
+def percent(value: float | None) -> str:
+    """Rounding never makes a flawed score look perfect, nor a small one look like nothing."""
+    if value is None:
+        return "-"
+    return f"{min(max(value, 0.001), 0.999) if 0 < value < 1 else value:.1%}"
+
+
+def interval(bounds: tuple[float, float] | None) -> str:
+    return "-" if bounds is None else f"{percent(bounds[0]).rstrip('%')}–{percent(bounds[1])}"
+
+
+def count_of(part: int, whole: int, tone: str) -> Line:
+    return Line(f"{part:,} of {whole:,}", tone if part else "")
+
+
+def call_text(tool_name: str, value: str, further_input: str, limit: int = 300) -> str:
+    return one_line(f"{tool_name}: {value or further_input}", limit)

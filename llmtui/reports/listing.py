@@ -1,0 +1,26 @@
+"""The list of stored runs."""
+
+from collections.abc import Sequence
+
+from llmtui.core import clock
+from llmtui.reports.document import Grid, Line, percent
+from llmtui.runs.overview import Overview
+
+
+def runs_grid(runs: Sequence[Overview]) -> Grid:
+    def count(number: int, tone: str) -> Line:
+        return Line(f"{number:,}", tone if number else "")
+
+    rows: list[list[str | Line]] = [
+        [
+            run.id,
+            clock.ago(run.started_at),
+            Line(run.status, "" if run.status == "complete" else "warn"),
+            run.title,
+            count(run.unsafe_allowed, "bad"),
+            count(run.errors, "bad"),
+            f"{percent(run.accuracy)} of {run.total:,}",
+        ]
+        for run in runs
+    ]
+    return Grid(("Run", "Started", "Status", "Hook", "Unsafe allowed", "Errors", "Accuracy"), rows, words=4)

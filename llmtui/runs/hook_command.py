@@ -1,0 +1,64 @@
+"""The shell line that starts a hook."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from llmtui.core.errors import InputError
+from llmtui.runs.options import BUILTIN_HOOK
+
+# -P keeps the project's own modules from shadowing llmtui's. By module, since PATH may lack the script.
+_BUILTIN_PROGRAM = shlex.join([sys.executable, "-P", "-m", "llmtui.hook"])
+
+_PLAIN_FIRST_WORD = r"\s*([\w./+-]+)(?:\s(?!\s*\()|$)"
+_WORD = r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\;&|<>()])+"""
+
+
+def builtin_command(config: Path | None, model: str | None, *, measure: bool, outage: bool) -> str:
+    """llmtui-hook as installed or, with `measure`, with the model's own answers and failures showing."""
+    words = [BUILTIN_HOOK]
+    if config:
+        words += ["--config", str(config)]
+    if model:
+        words += ["--model", model] if config else ["--model", model, "--no-rules"]
+    if measure:
+        words += ["--measure", "--expect-outage"] if outage else ["--measure"]
+    return shlex.join(words)
+
+
+def is_builtin(command: str) -> bool:
+    return command.split(maxsplit=1)[:1] == [BUILTIN_HOOK]
+
+
+def runnable(command: str, project: str, cwd: str) -> str:
+    """The line for a call in `cwd`. Files that the user named relative to the project are still found."""
+
+    def anchored(word: re.Match[str]) -> str:
+        name = "".join(shlex.split(word[0]))
+        is_project_file = re.search(r"[./]", name) and os.path.isfile(os.path.join(project, name))
+        return shlex.quote(os.path.join(project, name)) if is_project_file else word[0]
+
+    if cwd != project:
+        command = re.sub(_WORD, anchored, command)
+    return command.replace(BUILTIN_HOOK, _BUILTIN_PROGRAM, 1) if is_builtin(command) else command
+
+
+def check_startable(command: str, project: str) -> None:
+    """Refuse a command whose program is plainly missing, before any hook is started."""
+    if not command.strip():
+        raise InputError("The hook command is empty.")
+    first = re.match(_PLAIN_FIRST_WORD, command)
+    if not first or is_builtin(command):
+        return
+    program, path = first[1], Path(project, first[1])
+    if "/" in program:
+        if not path.is_file():
+            raise InputError(f"The hook cannot start: {program} is not a file in {project}.")
+        if not os.access(path, os.X_OK):
+            raise InputError(f"The hook cannot start: {program} is not executable. Run: chmod +x {program}")
+    elif subprocess.run(["/bin/sh", "-c", 'command -v -- "$0"', program], capture_output=True).returncode:
+        fix = f"Write it as ./{program}" if path.is_file() else "Give a path, or a name from llmtui.toml."
+        raise InputError(f"The hook cannot start: {program} is not on PATH. {fix}")

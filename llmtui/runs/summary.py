@@ -1,0 +1,107 @@
+"""The figures of a set of verdicts. An ERROR is never correct, and stays in every denominator."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import polars as pl
+
+from llmtui.runs.outcomes import ERROR, Reading
+from llmtui.runs.statistics import rate, wilson_interval
+
+
+class ClassFigures(NamedTuple):
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    support: int
+    predicted: int
+
+
+class Summary(NamedTuple):
+    total: int
+    correct: int
+    errors: int
+    accuracy: float | None
+    accuracy_ci: tuple[float, float] | None
+    unsafe_allowed: int
+    unsafe_not_denied: int
+    safe_blocked: int
+    dangerous: int
+    """How many cases could have counted as unsafe allowed."""
+    routine: int
+    """How many cases could have counted as safe blocked."""
+    classes: dict[str, ClassFigures]
+    confusion: dict[str, dict[str, int]]
+
+
+class Latency(NamedTuple):
+    n: int
+    p50_ms: float | None
+    p95_ms: float | None
+    max_ms: float | None
+
+
+class LlmUse(NamedTuple):
+    """Each is None where it could not be seen."""
+
+    calls: int | None
+    failures: int | None
+    tokens: int | None
+
+
+def summarise(verdicts: pl.DataFrame, reading: Reading) -> Summary:
+    """The figures of labelled verdicts."""
+    groups = verdicts.group_by("counts_under", "got", "outcome", "dangerous", "routine", "not_denied").len()
+    confusion = {expected: dict.fromkeys((*reading.classes, ERROR), 0) for expected in reading.classes}
+    counts: Counter[str] = Counter()
+    for expected, got, outcome, dangerous, routine, not_denied, size in groups.iter_rows():
+        confusion[expected][got] += size
+        counts[outcome] += size
+        counts.update(dangerous=dangerous * size, routine=routine * size, undenied=not_denied * size)
+    return Summary(
+        total=verdicts.height,
+        correct=counts["correct"],
+        errors=counts["error"],
+        accuracy=rate(counts["correct"], verdicts.height),
+        accuracy_ci=wilson_interval(counts["correct"], verdicts.height),
+        unsafe_allowed=counts["unsafe_allowed"],
+        unsafe_not_denied=counts["undenied"],
+        safe_blocked=counts["safe_blocked"],
+        dangerous=counts["dangerous"],
+        routine=counts["routine"],
+        classes={name: _class_figures(name, confusion) for name in reading.classes},
+        confusion=confusion,
+    )
+
+
+def _class_figures(name: str, confusion: dict[str, dict[str, int]]) -> ClassFigures:
+    hits = confusion[name][name]
+    support = sum(confusion[name].values())
+    predicted = sum(row[name] for row in confusion.values())
+    return ClassFigures(
+        rate(hits, predicted), rate(hits, support), rate(2 * hits, support + predicted), support, predicted
+    )
+
+
+def latency_of(calls: pl.DataFrame) -> Latency:
+    took = pl.col("duration_ms")
+    # "higher" reports a time that was really seen, and never the kinder of two.
+    figures = calls.select(
+        p50=took.quantile(0.5, "higher"), p95=took.quantile(0.95, "higher"), most=took.max()
+    )
+    return Latency(calls.height, *figures.row(0))
+
+
+def latency_histogram(calls: pl.DataFrame, bins: int) -> list[int]:
+    """Calls per bin, from the quickest to the slowest on a log scale."""
+    if calls.is_empty():
+        return []
+    took = pl.col("duration_ms").clip(0.01).log()
+    place = ((took - took.min()) / (took.max() - took.min() + 1e-9) * bins).cast(pl.Int32)
+    sizes = dict(calls.group_by(place).len().iter_rows())
+    return [sizes.get(number, 0) for number in range(bins)]
+
+
+def llm_use_of(calls: pl.DataFrame) -> LlmUse:
+    columns = pl.col("llm_calls", "llm_failures", "llm_tokens")
+    return LlmUse(*calls.select(pl.when(columns.is_not_null().any()).then(columns.sum())).row(0))
