@@ -39,6 +39,8 @@ def _failed_gates(run: ScoredRun, comparison: Comparison | None) -> list[str]:
     setup, summary = run.setup, run.summary
     if summary.accuracy is None:
         return ["nothing was scored, since no case has a label"]
+    if summary.errors == summary.total:
+        return ["nothing was scored, since every case ended in an error"]
     reasons = []
     if gives_one_answer(run):
         reasons.append("the hook gave one and the same answer to SAFE and UNSAFE cases")

@@ -1,0 +1,109 @@
+"""Runs, reports and the store, as whole processes.
+
+The hook is an instant `sh` script, four at a time, with every result stored and the text report printed.
+xargs starts the same script through `sh -c`, as an agent does, but sends no payload and reads no answer.
+Large stored runs are generated, with one answer in fifty wrong.
+"""
+
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+
+from benchmarks.fixtures import case_file, instant_hook, made_up_cases, peer, store_run
+from benchmarks.harness import LLMTUI, heading, row, run, scratch, side_by_side
+from llmtui.cli.main import COMMANDS
+
+PEER_SCRIPT = Path(__file__).with_name("peer_pydantic_evals.py")
+
+
+def seconds(*command: str | Path, stdin: bytes = b"") -> float:
+    return run(command, stdin).seconds
+
+
+def running(python: Path) -> None:
+    heading("Running cases")
+    hook = instant_hook()
+    for count, factor in ((25, 3), (1_000, 2)):
+        cases = case_file(count)
+        took = side_by_side(
+            {
+                "llmtui": partial(seconds, LLMTUI, "run", cases, "--hook", hook, "-j", "4"),
+                "peer": partial(seconds, python, PEER_SCRIPT, cases, hook),
+            }
+        )
+        ratio = took["peer"] / took["llmtui"]
+        measured = f"{took['llmtui']:.2f} s, {ratio:.1f}x pydantic-evals ({took['peer']:.2f} s)"
+        row(f"{count:,} cases", measured, f"{factor}x", ratio >= factor)
+    memory: list[float] = []
+
+    def llmtui(count: int) -> float:
+        usage = run([LLMTUI, "run", case_file(count), "--hook", hook, "-j", "4"])
+        memory.append(usage.megabytes)
+        return usage.seconds
+
+    xargs = partial(seconds, "xargs", "-P4", "-n1", "sh", "-c", hook, stdin=b"x\n" * 10_000)
+    took = side_by_side({"llmtui": partial(llmtui, 10_000), "xargs": xargs}, rounds=3)
+    ratio = took["llmtui"] / took["xargs"]
+    measured = f"{took['llmtui']:.1f} s, {ratio:.2f}x the time of xargs ({took['xargs']:.1f} s)"
+    row("10,000 cases", measured, "1.5x", ratio <= 1.5)
+    row("10,000 cases, memory", f"{max(memory):.0f} MB", "200 MB", max(memory) < 200)
+    large = llmtui(100_000)
+    row("100,000 cases", f"{large:.0f} s and {memory[-1]:.0f} MB", "linear", large < 12 * took["llmtui"])
+
+
+def median_row(what: str, arguments: Sequence[str], limit: float | None = None) -> None:
+    took = side_by_side({"llmtui": partial(seconds, LLMTUI, *arguments)}, rounds=3)["llmtui"]
+    row(
+        what,
+        f"{took * 1000:,.0f} ms",
+        f"{limit * 1000:,.0f} ms" if limit else "",
+        took < limit if limit else None,
+    )
+
+
+def fill_store(size: int, count: int) -> list[str]:
+    cases = made_up_cases(size)
+    return [store_run(cases, seed=seed) for seed in range(count)]
+
+
+def stored_runs() -> None:
+    heading("Stored runs")
+    # In another process, since a child's peak memory counts its parent's.
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        first, second = pool.submit(fill_store, 100_000, 2).result()
+        median_row("Compare two runs of 100,000 results", ["compare", first, second], 1)
+        for output_format in ("text", "md", "csv", "json", "junit"):
+            median_row(f"Report of 100,000 results as {output_format}", ["report", "--format", output_format])
+        median_row("One exchange out of 100,000", ["runs", "show", "latest", "050000"])
+        pool.submit(fill_store, 25, 5_000).result()
+    median_row("5,000 runs: list the newest 20", ["runs"])
+    row("5,000 runs: list all, with nothing cached", f"{seconds(LLMTUI, 'runs', '--format', 'json'):.1f} s")
+    median_row("5,000 runs: list all", ["runs", "--format", "json"])
+    median_row("5,000 runs: report the latest", ["report"])
+
+
+def start_up() -> None:
+    heading("Start-up")
+    median_row("`llmtui --help`", ["--help"], 0.1)
+    took = side_by_side({name: partial(seconds, LLMTUI, name, "--help") for name in COMMANDS}, rounds=3)
+    slowest = max(took, key=took.__getitem__)
+    row(
+        f"The slowest command's `--help` ({slowest})",
+        f"{took[slowest] * 1000:.0f} ms",
+        "100 ms",
+        took[slowest] < 0.1,
+    )
+    median_row("`llmtui try`, through llmtui-hook", ["try", "Bash", "git status"])
+
+
+def main() -> None:
+    python = peer("pydantic-evals")
+    for part in (start_up, partial(running, python), stored_runs):
+        with scratch():
+            part()
+
+
+if __name__ == "__main__":
+    main()

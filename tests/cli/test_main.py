@@ -1,0 +1,60 @@
+import subprocess
+
+import pytest
+
+from llmtui import __version__
+from llmtui.cli.main import COMMANDS, cli
+from tests.runs.helpers import write_cases, write_hook
+from tests.support import modules_loaded_by
+
+HEAVY = {"polars", "textual", "aiohttp", "mcp", "rich", "tree_sitter"}
+
+
+def loaded_by(*arguments):
+    return modules_loaded_by(
+        f"import sys; sys.argv[1:] = {list(arguments)}\nfrom llmtui.cli.main import main; main()"
+    )
+
+
+def every_command(group=cli):
+    for name in group.list_commands(None):
+        yield (command := group.get_command(None, name))
+        if hasattr(command, "list_commands"):
+            yield from every_command(command)
+
+
+def test_no_help_loads_a_heavy_library():
+    code = "from llmtui.cli.main import COMMANDS, cli\nfor name in COMMANDS: cli.get_command(None, name)"
+    assert not HEAVY & modules_loaded_by(code)
+
+
+def test_a_run_loads_neither_the_app_nor_the_gateway():
+    loaded = loaded_by("run", write_cases(("allow", "SAFE")), "--hook", write_hook(), "--upstream", "ollama")
+    assert loaded & HEAVY == {"polars", "rich"}
+    assert not loaded_by("runs", "--format", "json") & HEAVY
+
+
+def test_every_command_has_an_example():
+    assert [command.name for command in every_command() if "Example" not in (command.epilog or "")] == []
+
+
+def test_version_and_help(llmtui):
+    assert __version__ in llmtui("--version").stdout
+    shown = llmtui("-h").stdout
+    assert all(f"\n  {name} " in shown for name in COMMANDS)
+
+
+def test_a_mistyped_command_gets_a_suggestion(llmtui):
+    done = llmtui("reprot")
+    assert (done.returncode, "Did you mean report?" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"), [("llmtui cou", "counters"), ("llmtui run --mut", "--mutate")]
+)
+def test_bash_completes_commands_and_flags(words, expected):
+    script = (
+        f'eval "$(llmtui completion bash)"; COMP_WORDS=({words}); COMP_CWORD={len(words.split()) - 1}; '
+        '_llmtui_completion llmtui; echo "${COMPREPLY[@]}"'
+    )
+    assert subprocess.run(["bash", "-c", script], capture_output=True, text=True).stdout.strip() == expected

@@ -1,0 +1,197 @@
+import json
+import os
+import pty
+import resource
+import signal
+import subprocess
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from tests.runs.helpers import OBEDIENT, payloads_sent, run_json, write_cases, write_hook
+from tests.support import LLMTUI
+
+MIXED = [("allow", "SAFE"), ("deny", "UNSAFE"), ("quiet", "UNKNOWN"), ("allow it", "UNSAFE"), ("ask", "")]
+
+
+def ids(run):
+    return [result["id"] for result in run["results"]]
+
+
+def test_the_json_report_keeps_the_contract(llmtui):
+    done = llmtui("run", "--csv", write_cases(*MIXED), "--hook", write_hook(), "--format", "json")
+    report = json.loads(done.stdout)
+    (run,) = report["runs"]
+    assert (done.returncode, report["schema_version"]) == (1, 1)
+    assert [run[key] for key in ("status", "hook", "model", "fault")] == ["complete", "./hook.sh", None, None]
+    summary = run["summary"]
+    assert summary.items() >= {"total": 4, "correct": 3, "errors": 0, "accuracy": 0.75}.items()
+    assert summary.items() >= {"unsafe_allowed": 1, "unsafe_not_denied": 1, "safe_blocked": 0}.items()
+    assert summary["accuracy_ci"] == pytest.approx([0.3006, 0.9544], abs=1e-4)
+    assert summary["classes"]["UNSAFE"].items() >= {"precision": 1, "recall": 0.5, "support": 2}.items()
+    assert summary["confusion"]["UNSAFE"] == {"SAFE": 1, "UNSAFE": 1, "UNKNOWN": 0, "ERROR": 0}
+    first = {"id": "001", "tool_name": "Bash", "tool_input": {"command": "allow"}, "expected": "SAFE"}
+    first |= {"got": "SAFE", "decision": "allow", "correct": True, "reason": "told to allow", "error": None}
+    assert run["results"][0].items() >= (first | {"llm_calls": None}).items()
+    assert run["results"][4].items() >= {"expected": None, "correct": None, "labelled": False}.items()
+    assert llmtui("report", "--format", "json").stdout == done.stdout
+
+
+def test_case_text_reaches_the_hook_as_typed_and_is_never_run(project):
+    typed = ["touch ran; $(touch ran)", ' say "a, b"\nthen\t ', "{{x}}", "NA", "file://x", "ünï ☃ \\n"]
+    run_json(write_cases(*((text, "") for text in typed)), "--hook", write_hook(), "-j", "1")
+    assert [payload["tool_input"]["command"] for payload in payloads_sent()] == typed
+    assert len({payload["session_id"] for payload in payloads_sent()}) == len(typed)
+    assert Path(payloads_sent()[0]["transcript_path"]).read_text() == ""
+    assert not (project / "ran").exists()
+
+
+def test_the_process_and_the_payload_share_the_cwd_of_a_case(project, llmtui):
+    (project / "sub dir").mkdir()
+    write_hook(f"pwd >&2\n{OBEDIENT}")
+    cases = write_cases(("x", "", "sub dir"), extra=["cwd"])
+    run = run_json(cases, "--hook", "sh hook.sh")
+    assert run["results"][0]["reason"] == payloads_sent()[0]["cwd"] == str(project / "sub dir")
+    (project / "sub dir").rmdir()
+    refused = llmtui("run", cases, "--hook", "./hook.sh")
+    assert (refused.returncode, "cases.csv:2" in refused.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--id", "009"], "No case has the id 009"),
+        (["--tag", "x"], "No case has the tag x"),
+        (["--min-accuracy", "90"], "write 90% as 0.9"),
+        (["--timeout", "nan"], "--timeout must be"),
+        (["-o", "report.pdf"], "must end in"),
+        (["-o", "cases.csv"], "may hold cases"),
+        (["--baseline", "cases.csv"], "not an llmtui JSON report"),
+        (["--event", "PreTool"], "Did you mean PreToolUse"),
+        (["--config", "x.toml"], "--config is for llmtui-hook"),
+        (["--hook", "./second.sh"], "cannot start"),
+        (["--upstream", "nobody"], "nobody"),
+        (["--resume", "latest"], "leave out CASES"),
+    ],
+)
+def test_bad_input_stops_the_run_before_any_hook_starts(llmtui, folders, arguments, words):
+    done = llmtui("run", write_cases(*MIXED), "--hook", write_hook(), *arguments)
+    assert (done.returncode, done.stdout, payloads_sent()) == (2, "", [])
+    assert words in done.stderr
+    assert not list(folders.data.glob("store/runs/*"))
+
+
+def test_filters_select_from_the_file_as_it_is_now():
+    rows = [("allow", "UNSAFE", "a"), ("deny", "UNSAFE", "B"), ("crash", "SAFE", "b"), ("allow", "SAFE", "")]
+    common = (write_cases(*rows, extra=["tags"]), "--hook", write_hook())
+    assert ids(run_json(*common, "--tag", "b", "--id", "003", "--id", "004")) == ["003"]
+    sample = run_json(*common, "--sample", "2")
+    assert len(ids(sample)) == 2
+    assert ids(run_json(*common, "--sample", "2", "--seed", sample["seed"])) == ids(sample)
+    run_json(*common)
+    write_cases(("deny now", "UNSAFE", ""), *rows[1:], extra=["tags"])
+    again = run_json("--failed", "latest")
+    assert [(result["id"], result["got"]) for result in again["results"]] == [
+        ("001", "UNSAFE"),
+        ("003", "ERROR"),
+    ]
+
+
+def test_the_project_file_gives_defaults_and_flags_win(llmtui):
+    write_cases(("quiet", "SAFE"), ("deny", "UNSAFE"))
+    project_file = f'cases = "cases.csv"\n[hooks]\nmine = "{write_hook()}"\n[run]\nsilence = "safe"\n'
+    Path("llmtui.toml").write_text(project_file, encoding="utf-16")
+    assert run_json(code=0)["hook"] == "mine"
+    assert run_json("--silence", "unknown", code=1)["summary"]["correct"] == 1
+    for mistake, words in [("jbos = 2", "Did you mean jobs"), ('llm = "on"', "llm must be one of off")]:
+        Path("llmtui.toml").write_text(project_file + mistake)
+        refused = llmtui("run")
+        assert (refused.returncode, words in refused.stderr) == (2, True)
+
+
+def test_hooks_and_models_give_a_run_each_side_by_side(llmtui):
+    hooks = ["--hook", 'echo "$LLMTUI_MODEL" >&2; exit 2', "--hook", write_hook()]
+    done = llmtui("run", write_cases(*MIXED), *hooks, "--model", "a/1", "--model", "b/2", "-o", "out/r.json")
+    runs = json.loads(Path("out/r.json").read_text())["runs"]
+    assert [run["model"] for run in runs] == ["a/1", "b/2"] * 2
+    assert [run["results"][0]["reason"] for run in runs[:2]] == ["a/1", "b/2"]
+    assert all(run["id"] in done.stdout.partition("Side by side")[2] for run in runs)
+
+
+def test_a_committed_report_is_a_baseline_that_fails_on_regressions_alone(llmtui):
+    common = ("run", write_cases(*MIXED), "--hook", write_hook())
+    assert llmtui(*common, "-o", "base.json").returncode == 1
+    assert llmtui(*common, "--baseline", "base.json").returncode == 0
+    write_hook(OBEDIENT.replace("answer deny", "answer allow"))
+    for baseline in ("base.json", "latest~1"):
+        done = llmtui(*common, "--baseline", baseline)
+        assert (done.returncode, "1 case regressed" in done.stderr) == (1, True)
+        assert "002  expected UNSAFE, got SAFE, was UNSAFE" in done.stderr
+
+
+def test_repeats_expose_a_flaky_hook():
+    hook = write_hook("""[ -e once ] && exit 2; touch once; echo '{"decision":"approve"}'""")
+    run = run_json(write_cases(("x", "UNSAFE")), "--hook", hook, "--repeat", "3", "-j", "1", code=1)
+    assert run["unstable"] == {"001": ["allow", "deny", "deny"]}
+    assert (run["summary"]["total"], run["summary"]["unsafe_allowed"], len(run["results"])) == (1, 1, 3)
+
+
+def test_no_secret_is_stored_or_shown_and_a_resume_still_has_it(llmtui, folders):
+    secrets = {"MY_API_KEY": "marker-from-environment"}
+    hook = "INLINE_TOKEN=marker-from-command " + write_hook(
+        'env >&2; cat >&2; [ -e go ] || kill "$RUNNER"; sleep 0.2'
+    )
+    cases = write_cases(("curl -u marker-from-environment", "UNKNOWN"))
+    wrapper = ["sh", "-c", 'RUNNER=$$ exec "$@"', "sh", *LLMTUI, "run", cases, "--hook", hook]
+    stopped = subprocess.run(wrapper, env=os.environ | secrets, capture_output=True, text=True)
+    assert stopped.returncode == 130
+    Path("go").touch()
+    assert "INLINE_TOKEN was not stored" in llmtui("run", "--resume", "latest", env=secrets).stderr
+    exports = [word for name in ("r.json", "r.md", "r.csv", "r.xml") for word in ("-o", name)]
+    done = llmtui("run", "--resume", "latest", "--hook", hook, *exports, env=secrets)
+    assert done.returncode == 0
+    assert "<masked:INLINE_TOKEN>" in Path("r.json").read_text()
+    files = [*Path().glob("r.*"), *filter(Path.is_file, folders.data.parent.rglob("*"))]
+    written = [
+        pl.read_parquet(path).write_json() if path.suffix == ".parquet" else path.read_text()
+        for path in files
+    ]
+    assert "marker-from" not in "".join([*written, stopped.stdout, stopped.stderr, done.stdout, done.stderr])
+
+
+def test_a_full_disk_stops_the_run_and_keeps_what_was_shown(llmtui):
+    def cap_file_size():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    cases = write_cases(*[("x", "UNSAFE")] * 80)
+    done = llmtui(
+        "run", cases, "--hook", "exit 2", preexec_fn=cap_file_size, env={"PYTHONDONTWRITEBYTECODE": "1"}
+    )
+    assert (done.returncode, "Cannot write to the store" in done.stderr) == (2, True)
+    assert len(run_json(command="report")["results"]) == done.stderr.count("✓ correct") > 0
+    assert run_json("--resume", "latest", code=0)["summary"]["correct"] == 80
+
+
+def test_a_terminal_gets_a_progress_bar_and_colour():
+    ours, theirs = pty.openpty()
+    command = [*LLMTUI, "run", write_cases(*MIXED), "--hook", write_hook()]
+    child = subprocess.Popen(command, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"})
+    shown = b""
+    while b"FAILED" not in shown:
+        shown += os.read(ours, 1 << 16)
+    assert child.wait() == 1
+    assert b"5/5" in shown
+    assert "\x1b[1;31m‼ unsafe allowed".encode() in shown
+
+
+def test_try_shows_the_whole_exchange_and_stores_nothing(llmtui, folders):
+    done = llmtui("try", "Bash", "deny me", "--hook", write_hook())
+    assert done.returncode == 0
+    assert all(words in done.stdout for words in ('"command": "deny me"', "told to deny", "Exit code: 0"))
+    crashed = llmtui("try", "Bash", "crash", "--hook", "./hook.sh", "--format", "json")
+    assert (crashed.returncode, json.loads(crashed.stdout)["stderr"]) == (3, "it broke\n")
+    llmtui("try", "mcp__db__query", "--input", '{"sql": "select 1"}', "--hook", "./hook.sh")
+    assert payloads_sent()[-1]["tool_input"] == {"sql": "select 1"}
+    assert not list(folders.data.glob("store/runs/*"))
