@@ -49,7 +49,7 @@ def judge(port: Port[Any], reply: Reply) -> tuple[Ending, Any]:
     """The port's value for a reply. Some servers answer with prose even when asked for JSON."""
     ending = Ending(None, reply.status, reply.input_tokens, reply.output_tokens)
     value: Any = reply.text
-    problem = f"it stopped at the cap of {port.max_tokens} tokens"
+    problem = f"it stopped early, under a cap of {port.max_tokens} tokens"
     try:
         if reply.cut_short:
             raise ValueError

@@ -85,6 +85,7 @@ class CounterView:
         self._tail = self._stream.tail(_COUNTED)
         self._rows, self._position = _compact(self._stream.empty(_COUNTED), "on")
         self._audit_tail: Tail | None = None
+        self._audit_from = 0
         self._audit = self._stream.empty()
 
     def refresh(self) -> bool:
@@ -129,8 +130,8 @@ class CounterView:
             execution_count_by_outcome=_totals(groups.filter(pl.col("event") == events.EXECUTION), "outcome"),
             **rows.select(pl.when(tokens.count() > 0).then(tokens.sum())).row(0, named=True),
             latency_ms=rows.select(
-                p50=duration.quantile(0.5, "higher"),
-                p95=duration.quantile(0.95, "higher"),
+                p50=duration.quantile(0.5, "equiprobable"),
+                p95=duration.quantile(0.95, "equiprobable"),
                 max=duration.max(),
             ).row(0, named=True),
             last_attempt_timestamp=last_attempt.get("time"),
@@ -154,10 +155,11 @@ class CounterView:
 
     def audit(self) -> pl.DataFrame:
         """The latest AUDIT_ROWS events, newest first, with the columns of `events.LLM_EVENTS`."""
-        if self._audit_tail is None:
-            # Sealed files that end before this moment are passed over unread.
-            oldest = self._rows["time"].tail(AUDIT_ROWS).min() or 0
-            self._audit_tail = self._stream.tail(where=pl.col("time") >= pl.lit(oldest))
+        # Sealed files that end before this moment are passed over unread.
+        oldest = self._rows.tail(AUDIT_ROWS).select(pl.col("time").min()).item() or 0
+        if self._audit_tail is None or oldest < self._audit_from:
+            self._audit_tail = self._stream.tail(where=pl.col("time") >= oldest)
+            self._audit_from, self._audit = oldest, self._stream.empty()
         if (new := self._audit_tail.read_new()) is not None:
             self._audit = pl.concat([self._audit, new]).tail(AUDIT_ROWS).rechunk()
         return self._audit.reverse()

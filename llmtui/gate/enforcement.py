@@ -1,5 +1,6 @@
 """Whether "off" held. It is worked out from the event log alone, and shares no logic with the checkpoint."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import polars as pl
@@ -8,6 +9,7 @@ from llmtui.core import clock
 from llmtui.core.text import plural
 from llmtui.gate import events, reasons
 from llmtui.store import Stream
+from llmtui.store.segments import journal_path, sealed_path, segment_numbers
 
 PASSING = "PASSING"
 FAILING = "FAILING"
@@ -28,18 +30,25 @@ def mark_violations(rows: pl.DataFrame, position: str) -> tuple[pl.DataFrame, st
 
 
 def unreadable_files(stream: Stream, since: int | None) -> list[Path]:
-    """Files with events that could not be read and may be later than `since`."""
-    left_out = [path for path in stream.store.damaged if stream.folder in (path, path.parent)]
-    found = []
-    for path in sorted({*left_out, *stream.folder.glob("*.unreadable")}):
-        try:
-            if since is None or path.is_dir() or path.stat().st_mtime * clock.SECOND >= since:
-                found.append(path)
-        except FileNotFoundError:
-            continue  # sealed since: its bad lines are in an `.unreadable` file now
-        except OSError:
-            found.append(path)
-    return found
+    """Files whose events could not be read, and may be later than `since`."""
+    folder = stream.folder
+    if folder in stream.store.damaged:
+        return [folder]
+    damaged = {path for path in stream.store.damaged if path.parent == folder}
+    found = {path for path in (*damaged, *folder.glob("*.unreadable")) if _written_after(path, since)}
+    for before, after in pairwise(segment_numbers(folder)):
+        forms = (sealed_path(folder, before), journal_path(folder, before))
+        if after > before + 1 and any(_written_after(path, since) for path in forms):
+            found.add(sealed_path(folder, before + 1))
+    return sorted(found)
+
+
+def _written_after(path: Path, moment: int | None) -> bool:
+    try:
+        return path.stat().st_mtime * clock.SECOND >= (moment or 0)
+    except OSError as error:
+        # A journal that is gone was sealed, and its bad lines are in an `.unreadable` file now.
+        return not isinstance(error, FileNotFoundError)
 
 
 def verdict(violations: int, suppressed: dict[str, int], unreadable: list[Path]) -> tuple[str, str]:

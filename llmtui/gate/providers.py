@@ -11,7 +11,7 @@ from llmtui.gate.ports import Provider, ProviderError, Reply, Request
 from llmtui.gate.usage import Usage
 from llmtui.gate.vendors import VENDORS, Endpoint
 
-ANTHROPIC_VERSION = "2023-06-01"
+ANTHROPIC_VERSION = "2026-10-21"
 
 
 def provider(model: str, *, endpoint: str | None = None, api_key_env: str | None = None) -> Provider:
@@ -79,7 +79,7 @@ class HttpProvider(Provider):
         raise NotImplementedError
 
     def answer(self, message: Any) -> tuple[object, bool]:
-        """The reply's text, and whether the cap on tokens cut it short."""
+        """The reply's text, and whether it stopped before its end."""
         raise NotImplementedError
 
     def _endpoint(self) -> Endpoint:
@@ -107,20 +107,18 @@ class OpenAICompatible(HttpProvider):
 
     def body(self, request: Request) -> dict[str, Any]:
         port = request.port
-        # OpenAI's newer models refuse the old name, and many compatible servers ignore the new one.
-        at_openai = self.name == "openai" and self._is_the_vendors(self._endpoint())
         shape = {"name": "reply", "strict": True, "schema": port.schema}
         return {
             "model": self.model,
             "messages": _chat(request),
-            "max_completion_tokens" if at_openai else "max_tokens": port.max_tokens,
+            "max_completion_tokens": port.max_tokens,
             "temperature": port.temperature,
             "response_format": {"type": "json_schema", "json_schema": shape} if port.schema else None,
         }
 
     def answer(self, message: Any) -> tuple[object, bool]:
         choice = message["choices"][0]
-        return choice["message"]["content"], choice.get("finish_reason") == "length"
+        return choice["message"]["content"], choice.get("finish_reason") in ("length", "content_filter")
 
 
 class Anthropic(HttpProvider):
@@ -143,7 +141,7 @@ class Anthropic(HttpProvider):
 
     def answer(self, message: Any) -> tuple[object, bool]:
         text = "".join(block["text"] for block in message["content"] if block["type"] == "text")
-        return text, message.get("stop_reason") == "max_tokens"
+        return text, message.get("stop_reason") not in (None, "end_turn", "stop_sequence")
 
 
 class Ollama(HttpProvider):

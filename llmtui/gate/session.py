@@ -20,7 +20,14 @@ from llmtui.gate.faults import FAULTS
 from llmtui.gate.gateway.listener import Caller, Listener
 from llmtui.gate.settings import load_settings
 from llmtui.gate.tree import SWITCH_VARIABLE, Tree
-from llmtui.gate.upstreams import base_urls, named_upstreams, placeholder_keys, proxy_exemption
+from llmtui.gate.upstreams import (
+    base_urls,
+    every_url_variable,
+    named_upstreams,
+    placeholder_keys,
+    proxy_exemption,
+    url_variables,
+)
 from llmtui.gate.vendors import REDIRECTED
 from llmtui.store import Store
 
@@ -73,7 +80,7 @@ class Session:
         if sealed:
             named_upstreams(upstreams, {}, {})  # a mistake in a flag is still an error
         self._upstreams = {} if sealed else named_upstreams(upstreams, inherited, settings.upstreams)
-        self._redirected = REDIRECTED if sealed else tuple(self._upstreams)
+        self._redirected = every_url_variable(inherited) if sealed else url_variables(self._upstreams)
         self._common = {
             **(proxy_exemption(inherited) if self._redirected else {}),
             **(placeholder_keys(inherited) if sealed else {}),
@@ -91,7 +98,7 @@ class Session:
     @property
     def blind_spot(self) -> str | None:
         """A sentence on the calls that cannot be seen, or None if all three providers are redirected."""
-        unseen = [name for name in REDIRECTED if name not in self._redirected]
+        unseen = [name for name in REDIRECTED if name not in self._redirected.values()]
         if not unseen:
             return None
         names = " or ".join(filter(None, (", ".join(unseen[:-1]), unseen[-1])))

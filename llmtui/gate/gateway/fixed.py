@@ -15,7 +15,7 @@ from llmtui.gate.checkpoint import Checkpoint
 from llmtui.gate.gateway.listener import Caller, Listener
 from llmtui.gate.settings import load_settings
 from llmtui.gate.tree import Tree
-from llmtui.gate.upstreams import base_urls, named_upstreams
+from llmtui.gate.upstreams import base_urls, named_upstreams, url_variables
 from llmtui.gate.vendors import REDIRECTED
 from llmtui.store import Store
 
@@ -53,7 +53,7 @@ def fixed_gateway(
             write_atomic(path, json.dumps({"port": listener.port, "token": token}).encode(), private=True)
         listener.start()
         origins = {name: endpoint.origin for name, endpoint in upstreams.items()}
-        yield Serving(listener.port, base_urls(listener.port, token, REDIRECTED), origins)
+        yield Serving(listener.port, base_urls(listener.port, token, url_variables(REDIRECTED)), origins)
 
 
 def _remembered(path: Path) -> tuple[int, str]:

@@ -1,0 +1,223 @@
+"""What the gate costs, through each door, and how fast its counters are read.
+
+Gateway: a mock provider, `llmtui gateway` and the load each have a process. The same kept-alive clients call
+the mock directly and through the gateway, in turns. The figures for LiteLLM's proxy (1.108.22, one worker:
+13.0 ms added, 79 requests/s, with a mock that served 8,400) are stated, not measured here.
+Library: calls in one process, with the switch off, and with a provider that answers at once.
+Counters: whole `llmtui counters` processes and a live view, over a million events written as the gate would.
+"""
+
+import asyncio
+import json
+import multiprocessing
+import os
+import random
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+from benchmarks.harness import LLMTUI, heading, row, run, scratch, side_by_side, timed
+from llmtui.core import clock
+from llmtui.core.folders import Folders
+from llmtui.gate import Gate, Port, Provider, Reply, Request
+from llmtui.gate.events import event_stream
+from llmtui.gate.session import Session
+from llmtui.gate.switch import Switch
+from llmtui.store import Store
+
+LITELLM_REQUESTS_PER_SECOND = 79
+EVENTS = 1_000_000
+STREAM_CHUNKS = 500
+
+
+def serve_mock(listening: socket.socket) -> None:
+    from aiohttp import web
+
+    usage = {"prompt_tokens": 11, "completion_tokens": 7}
+    whole = json.dumps({"choices": [{"message": {"content": "word " * 50}}], "usage": usage}).encode()
+    chunk = b'data: {"choices":[{"delta":{"content":"word "},"finish_reason":null}],"usage":null}\n\n'
+
+    async def answer(request: web.Request) -> web.StreamResponse:
+        await request.read()
+        if not request.query_string:
+            return web.Response(body=whole, content_type="application/json")
+        stream = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        await stream.prepare(request)
+        for _ in range(STREAM_CHUNKS):
+            await stream.write(chunk)
+        await stream.write(b"data: [DONE]\n\n")
+        return stream
+
+    application = web.Application(client_max_size=1 << 24)
+    application.router.add_post("/v1/chat/completions", answer)
+    web.run_app(application, sock=listening, print=None, access_log=None)
+
+
+@contextmanager
+def mock_and_gateway() -> Iterator[dict[str, str]]:
+    """The base URL of each."""
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        direct = f"http://127.0.0.1:{listening.getsockname()[1]}/v1"
+        mock = multiprocessing.get_context("spawn").Process(target=serve_mock, args=(listening,), daemon=True)
+        mock.start()
+    command = [LLMTUI, "gateway", "--upstream", f"openai={direct}"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as gateway:
+        try:
+            assert gateway.stdout
+            yield {"direct": direct, "gateway": gateway.stdout.readline().strip().partition("=")[2]}
+        finally:
+            gateway.terminate()
+            mock.terminate()
+
+
+def seconds_per_call(base: str, clients: int, calls: int, prompt_bytes: int, stream: bool) -> float:
+    url = urlsplit(base)
+    body = json.dumps({"model": "m", "messages": [{"role": "user", "content": "x" * prompt_bytes}]})
+    request = (
+        f"POST {url.path}/chat/completions{'?stream' * stream} HTTP/1.1\r\nHost: {url.netloc}\r\n"
+        f"Authorization: Bearer key\r\nContent-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}"
+    ).encode()
+
+    async def client() -> None:
+        reader, writer = await asyncio.open_connection(url.hostname, url.port, limit=1 << 20)
+        for _ in range(calls // clients):
+            writer.write(request)
+            reply = await reader.readuntil(b"\r\n0\r\n\r\n" if stream else b"7}}")
+            assert reply.startswith(b"HTTP/1.1 200"), reply[:300]
+        writer.close()
+
+    async def load() -> None:
+        await asyncio.wait_for(asyncio.gather(*(client() for _ in range(clients))), 60)
+
+    return timed(lambda: asyncio.run(load())) / calls
+
+
+def gateway_door() -> None:
+    with mock_and_gateway() as urls:
+
+        def compare(clients: int, calls: int, size: int = 1000, stream: bool = False) -> tuple[float, float]:
+            figures = side_by_side(
+                {
+                    name: lambda url=url: seconds_per_call(url, clients, calls, size, stream)  # type: ignore[misc]
+                    for name, url in urls.items()
+                }
+            )
+            return figures["direct"], figures["gateway"]
+
+        def added(direct: float, gated: float) -> str:
+            return f"{(gated - direct) * 1000:.2f} ms (the mock alone: {direct * 1000:.2f} ms)"
+
+        direct, gated = compare(1, 1000)
+        row("Gateway, added to a call", added(direct, gated), "1 ms", gated - direct <= 0.001)
+        row("The same with a 400 kB prompt", added(*compare(1, 100, size=400_000)))
+        row(f"The same with a stream of {STREAM_CHUNKS} chunks", added(*compare(1, 50, stream=True)))
+        direct, gated = compare(32, 6400)
+        row(
+            "Gateway, requests/s with 32 clients",
+            f"{1 / gated:,.0f} ({direct / gated:.0%} of the mock alone; "
+            f"{1 / gated / LITELLM_REQUESTS_PER_SECOND:.0f}x LiteLLM's stated figure)",
+            "2,000, or 25% of the mock",
+            1 / gated >= 2000 or direct / gated >= 0.25,
+        )
+
+
+class Instant(Provider):
+    def complete(self, request: Request) -> Reply:
+        return Reply("answer")
+
+
+def library_door() -> None:
+    gate, port, switch = Gate([Instant()]), Port("title", str), Switch(Folders.locate())
+
+    def per_call(calls: int) -> float:
+        return timed(lambda: all(gate.call(port, "x" * 1000) for _ in range(calls))) / calls * 1e6
+
+    def with_switch_off() -> float:
+        switch.change("off")
+        figure = per_call(10_000)
+        switch.change("on")
+        return figure
+
+    figures = side_by_side({"off": with_switch_off, "on": lambda: per_call(1000)})
+    row("Library, a suppressed call", f"{figures['off']:.0f} µs", "50 µs", figures["off"] < 50)
+    row("Library, added to a call", f"{figures['on']:.0f} µs", "1 ms", figures["on"] < 1000)
+
+
+def children() -> None:
+    with Session(Store(Folders.locate()), Folders.locate(), llm_off=True) as session:
+        seconds = timed(lambda: [(session.environment(str(n)), session.calls(str(n))) for n in range(10_000)])
+    row("A child that makes no call", f"{seconds * 100:.0f} µs")
+    commands = {
+        "python": [sys.executable, "-c", ""],
+        "exec": [LLMTUI, "exec", "--llm", "off", "--", "true"],
+        "help": [LLMTUI, "exec", "--help"],
+        "status": [LLMTUI, "llm", "status"],
+    }
+    ms = side_by_side({name: lambda c=c: run(c).seconds * 1000 for name, c in commands.items()})  # type: ignore[misc]
+    row("`llmtui exec -- true`", f"{ms['exec']:.0f} ms (Python alone: {ms['python']:.0f} ms)")
+    row("`llmtui llm status`", f"{ms['status']:.0f} ms")
+    row("`llmtui exec --help`", f"{ms['help']:.0f} ms", "100 ms", ms["help"] < 100)
+
+
+def history(count: int) -> Iterator[dict[str, object]]:
+    chance, start = random.Random(1), clock.now() - count * clock.SECOND
+    for number in range(0, count, 2):
+        call = {"time": start + number * clock.SECOND, "call": os.urandom(8).hex(), "door": "library"}
+        call.update(port=f"port-{chance.randrange(20)}", input_hash=os.urandom(16).hex())
+        if chance.random() < 0.3:
+            yield from (
+                {**call, "event": kind, "reason": "llm_disabled"} for kind in ("suppressed", "fallback_only")
+            )
+            continue
+        call.update(provider=chance.choice(["openai", "anthropic", "ollama"]), model="a-model-name")
+        yield {**call, "event": "provider_attempt"}
+        ending = {"outcome": "ok", "status": 200, "duration_ms": round(chance.expovariate(0.001), 3)}
+        tokens = {"input_tokens": chance.randrange(4000), "output_tokens": chance.randrange(400)}
+        yield {**call, "event": "execution", **ending, **tokens}
+
+
+def counters() -> None:
+    command = [LLMTUI, "counters", "--format", "json"]
+    empty = min(run(command).seconds for _ in range(3))
+    folders = Folders.locate()
+    journal = event_stream(Store(folders)).journal()
+    for event in history(EVENTS):
+        journal.append(event)
+    first = run(command)
+    row(
+        "`llmtui counters`, the one read that seals a million events",
+        f"{first.seconds:.2f} s, {first.megabytes:.0f} MB",
+    )
+    seconds, megabytes = sorted(run(command) for _ in range(5))[2]
+    measured = f"{seconds:.2f} s, {megabytes:.0f} MB (with no events: {empty:.2f} s)"
+    row("`llmtui counters`, a million events", measured, "0.5 s", seconds < 0.5)
+    row("`llmtui counters audit`, a million events", f"{run([LLMTUI, 'counters', 'audit']).seconds:.2f} s")
+
+    from llmtui.gate.counters import CounterView
+
+    view = CounterView(Store(folders), folders)
+
+    def redraw() -> object:
+        return view.refresh(), view.counters(), view.timeline(), view.audit()
+
+    row("Live view, first look", f"{timed(redraw) * 1000:.0f} ms")
+    journal.extend(history(1000))
+    row("Live view, after 1,000 more events", f"{timed(redraw) * 1000:.0f} ms")
+    start = time.process_time()
+    assert not any(view.refresh() for _ in range(1000))
+    row("Live view, a look with nothing new", f"{(time.process_time() - start) * 1000:.0f} µs of CPU")
+
+
+def main() -> None:
+    heading("The gate")
+    for part in (gateway_door, library_door, children, counters):
+        with scratch():
+            part()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+import json
+
+from llmtui.gate import Gate, Port, provider
+from llmtui.gate.switch import Switch
+from tests.gate.spy import Spy
+
+PORT = Port("title\x1b]0;x\x07", str)
+
+
+def test_the_json_keeps_its_contract_through_export_and_reset(llmtui, folders, project):
+    Switch(folders).change("off")
+    for _ in range(12):
+        Gate().call(PORT, "prompt")
+    done = llmtui("counters", "--format", "json")
+    shown = json.loads(done.stdout)
+    assert done.returncode == 0 and shown["last_suppression_timestamp"].endswith("Z")
+    contract = {
+        "schema_version": 1,
+        "scope": "since_reset",
+        "llm_enabled": False,
+        "enforcement": "PASSING",
+        "provider_attempt_count_total": 0,
+        "provider_attempt_count_by_provider": {},
+        "provider_attempt_count_by_port": {},
+        "suppressed_by_llm_toggle_count": 12,
+        "suppressed_by_reason": {"llm_disabled": 12},
+        "fallback_only_count": 12,
+        "last_attempt_timestamp": None,
+        "last_suppression_reason": "llm_disabled",
+    }
+    assert {key: shown[key] for key in contract} == contract
+    unasked = llmtui("counters", "reset")
+    assert unasked.returncode == 2 and "--yes" in unasked.stderr
+    assert llmtui("counters", "reset", "--yes").returncode == 0
+    assert json.loads(llmtui("counters", "export").stdout)["enforcement"] == "NOT_TESTED"
+    llmtui("counters", "--lifetime", "export", "all.json")
+    assert json.loads((project / "all.json").read_text()) == {**shown, "scope": "lifetime"}
+
+
+def test_failing_exits_1_and_the_audit_shows_the_attempt(llmtui, folders):
+    switch = Switch(folders)
+    switch.change("off")
+    (switch.folder / "off").unlink()  # on again, behind the log's back
+    with Spy() as spy:
+        Gate([provider("ollama/m", endpoint=spy.url)]).call(PORT, "prompt")
+    done, audit = llmtui("counters"), llmtui("counters", "audit")
+    assert done.returncode == 1 and "FAILING. 1 attempt" in done.stdout and "11 in, 7 out" in done.stdout
+    assert "ollama/m" in audit.stdout and "\x1b" not in done.stdout + audit.stdout
+    rows = json.loads(llmtui("counters", "audit", "--format", "json").stdout)["events"]
+    assert [row["event"] for row in rows] == ["switch", "provider_attempt", "execution"]
