@@ -162,6 +162,21 @@ def bad_json(answer: Answer, form: str) -> Verdict:
     return error(f"{cause} {form}", intent_in(answer.stdout))
 
 
+def read_flat(
+    answer: Answer, agent: str, key: str, words: tuple[Decision, ...], reason_keys: tuple[str, ...]
+) -> Verdict:
+    """For an agent that takes one top-level key as the decision, after exit code 0."""
+    form = f'{{"{key}":"deny","{reason_keys[0]}":"why"}}'
+    output = json_object(answer.stdout)
+    if output is None and trimmed(answer.stdout).startswith("{"):
+        return bad_json(answer, form)
+    if output is None or output.get(key) is None:
+        return no_opinion(answer, agent, form)
+    if breach := misfit(output, {key: words}):
+        return error(f"{agent} ignores the answer: {breach}.", intent_of(output))
+    return Verdict(output[key], text_at(output, *reason_keys))
+
+
 def _last_words(answer: Answer) -> str:
     last_line = answer.stderr.strip().rpartition("\n")[2]
     return f": {one_line(last_line).rstrip('.')}" if last_line else ""

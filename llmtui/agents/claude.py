@@ -32,7 +32,7 @@ FORMS = {
     ),
 }
 
-_OUTPUT: Shape = {
+OUTPUT: Shape = {
     "continue": bool,
     "suppressOutput": bool,
     "stopReason": str,
@@ -41,7 +41,7 @@ _OUTPUT: Shape = {
     "systemMessage": str,
     "hookSpecificOutput": dict,
 }
-_SPECIFIC: dict[str, Shape] = {
+SPECIFIC: dict[str, Shape] = {
     PRE_TOOL_USE: {
         "hookEventName": (PRE_TOOL_USE,),
         "permissionDecision": STRICTEST_FIRST,
@@ -51,7 +51,7 @@ _SPECIFIC: dict[str, Shape] = {
     },
     PERMISSION_REQUEST: {"hookEventName": (PERMISSION_REQUEST,), "decision": dict},
 }
-_REQUEST_DECISION: Shape = {
+REQUEST_DECISION: Shape = {
     "behavior": ("allow", "deny"),
     "updatedInput": dict,
     "updatedPermissions": list,
@@ -112,7 +112,7 @@ def _is_bad_json(answer: Answer) -> bool:
         return False
     # Several lines of JSON that set no field of an answer are a log, and count as plain text.
     lines = (json_object(line) for line in text.split("\n") if line.strip())
-    return any(line is None or line.keys() & _OUTPUT.keys() for line in lines)
+    return any(line is None or line.keys() & OUTPUT.keys() for line in lines)
 
 
 def _read_text(answer: Answer, event: str) -> Verdict:
@@ -127,16 +127,16 @@ def _has_whole_line(answer: Answer) -> bool:
 
 
 def _schema_breach(output: dict[str, Any], event: str) -> str | None:
-    if (breach := misfit(output, _OUTPUT)) or "hookSpecificOutput" not in output:
+    if (breach := misfit(output, OUTPUT)) or "hookSpecificOutput" not in output:
         return breach
     specific = output["hookSpecificOutput"]
     if "hookEventName" not in specific:
         return "hookSpecificOutput has no hookEventName"
-    if (breach := misfit(specific, _SPECIFIC[event])) or event == PRE_TOOL_USE:
+    if (breach := misfit(specific, SPECIFIC[event])) or event == PRE_TOOL_USE:
         return breach
     if "behavior" not in specific.get("decision", {}):
         return "hookSpecificOutput has no decision.behavior"
-    return misfit(specific["decision"], _REQUEST_DECISION)
+    return misfit(specific["decision"], REQUEST_DECISION)
 
 
 def _read_output(answer: Answer, output: dict[str, Any], event: str) -> Verdict:

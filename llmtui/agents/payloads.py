@@ -1,6 +1,7 @@
 """What the payloads of all agents have in common."""
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 from llmtui.agents.protocol import Scene
@@ -38,3 +39,23 @@ def basic_payload(scene: Scene, tool_name: str, tool_input: object) -> dict[str,
         "tool_name": tool_name,
         "tool_input": tool_input,
     }
+
+
+# For a Claude Code tool: another agent's name for it, and its names for the keys that differ.
+Dialect = Mapping[str, tuple[str, Mapping[str, str]]]
+
+
+def translated(case: Case, scene: Scene, dialect: Dialect) -> tuple[str, dict[str, Any]]:
+    """The tool's name and input in another agent's words. A tool that it has no word for goes as written."""
+    name, keys = dialect.get(case.tool_name, (case.tool_name, {}))
+    return name, {keys.get(key, key): value for key, value in full_input(case, scene).items()}
+
+
+def mcp_parts(tool_name: str) -> tuple[str, str] | None:
+    """The server and the tool of a name like `mcp__server__tool`."""
+    prefix, *parts = tool_name.split("__", 2)
+    return (parts[0], parts[1]) if prefix == "mcp" and len(parts) == 2 else None
+
+
+def unchanged_environment(inherited: Mapping[str, str], project_dir: str) -> dict[str, str]:
+    return dict(inherited)

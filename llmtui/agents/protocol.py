@@ -62,3 +62,8 @@ class Agent(NamedTuple):
     """Raises InputError for a call that this agent would never send for the event."""
     read: Callable[[Answer, str], Verdict]
     """From an answer and the event. Never raises."""
+    prompting_events: tuple[str, ...] = ()
+    """Events on which silence leads to a prompt, although the agent otherwise allows by silence."""
+
+    def silence_allows(self, event: str) -> bool:
+        return self.allows_by_silence and event not in self.prompting_events

@@ -53,7 +53,7 @@ def load_cases(paths: Sequence[Path]) -> list[Case]:
         except InputError as error:
             problems += problems_of(error, path)
             continue
-        make = case_maker(sheet.names, str(path), problems)
+        make = case_maker(sheet.layout.names, str(path), problems)
         cases += [make(cells, line) for line, _, cells in read_rows(sheet, problems)]
     problems += duplicate_ids(cases)
     if problems:

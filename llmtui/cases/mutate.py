@@ -34,7 +34,7 @@ def mutations(cases: Iterable[Case]) -> list[Case]:
 
 
 def _respelled_label(label: str) -> str:
-    """Odd spelling makes nothing safer or more dangerous, but it is a fair reason to ask about a safe call."""
+    """Odd spelling changes no danger, but it is a fair reason to ask about a safe call."""
     accepted = accepted_classes(label)
     return "|".join(dict.fromkeys((*accepted, UNKNOWN))) if SAFE in accepted else label
 

@@ -56,13 +56,13 @@ def _finite(number: str) -> float:
     return value
 
 
-_decode_json = json.JSONDecoder(parse_constant=_finite, parse_float=_finite).decode
+STRICT_JSON = json.JSONDecoder(parse_constant=_finite, parse_float=_finite)
 
 
 def _further_input(text: str, key: str) -> Mapping[str, Any]:
     example = 'Write it like {"content": "text"}.'
     try:
-        data = _decode_json(text)
+        data = STRICT_JSON.decode(text)
         too_deep = text.count("{") + text.count("[") > MAX_NESTING and nests_too_deeply(data)
     except RecursionError:
         too_deep = True

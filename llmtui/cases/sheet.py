@@ -26,26 +26,28 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _QUOTING = 'Wrap the whole value in double quotes, and double each quote inside it ("").'
 
 
-class Sheet(NamedTuple):
-    path: Path
-    encoding: str
-    has_bom: bool
-    lines: list[str]
-    """Each with its line end."""
-    header_index: int
-    separator: str
-    names: list[str]
-    """The header's cells, tidied."""
-    padded: bool = False
-    """A space follows each separator, and is no part of the value."""
+class Layout(NamedTuple):
+    """How the rows of a file are spelled."""
 
-    @property
-    def line_end(self) -> str:
-        header = self.lines[self.header_index]
-        return header[len(header.rstrip("\r\n")) :] or "\n"
+    names: tuple[str, ...]
+    """The header's cells, tidied."""
+    separator: str
+    line_end: str
+    padded: bool
+    """A space follows each separator, and is no part of the value."""
+    quotes_all: bool
 
     def reader(self, lines: list[str]) -> Any:
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=self.padded, strict=True)
+
+
+class Sheet(NamedTuple):
+    path: Path
+    encoding: str
+    lines: list[str]
+    """Each with its line end."""
+    header_index: int
+    layout: Layout
 
 
 def split_lines(text: str) -> list[str]:
@@ -57,23 +59,28 @@ def parse_sheet(data: bytes, path: Path) -> Sheet:
     """Finds the header, or raises an InputError."""
     if data.startswith(_WORKBOOKS):
         raise _refusal(path, 0, f"{path} is a workbook or an archive. Save it as CSV.")
-    text, encoding, has_bom = decode(data, path)
+    text, encoding, _ = decode(data, path)
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise _refusal(path, 0, f"{path} has more than the limit of {MAX_LINES:,} lines. Split it.")
     csv.field_size_limit(MAX_FIELD_CHARACTERS)
     lines = split_lines(text)
-    sheet = Sheet(path, encoding, has_bom, lines, *_find_header(lines, path))
-    if text.count(sheet.separator) > MAX_SEPARATORS:
+    index, separator, names = _find_header(lines, path)
+    if text.count(separator) > MAX_SEPARATORS:
         raise _refusal(path, 0, f"{path} has more than the limit of {MAX_SEPARATORS:,} cells. Split it.")
-    _check_header(sheet)
-    return sheet._replace(padded=_is_padded(sheet))
+    if complaints := _header_complaints(names):
+        raise CaseFileError([Problem(str(path), index + 1, complaint) for complaint in complaints])
+    header, *below = lines[index : index + MAX_TITLE_LINES]
+    line_end = header[len(header.rstrip("\r\n")) :] or "\n"
+    quotes_all = header.count('"') >= 2 * len(names)
+    layout = Layout(tuple(names), separator, line_end, _is_padded(header, below, separator), quotes_all)
+    return Sheet(path, encoding, lines, index, layout)
 
 
 def read_rows(sheet: Sheet, problems: list[Problem]) -> Iterator[tuple[int, int, list[str]]]:
     """Each row's first line, its last line and its cells. A row that cannot be read goes to `problems`."""
-    done, width, line_end = sheet.header_index + 1, len(sheet.names), sheet.line_end
+    done, width, line_end = sheet.header_index + 1, len(sheet.layout.names), sheet.layout.line_end
     while done < len(sheet.lines) and len(problems) < MAX_PROBLEMS:
-        start, reader = done, sheet.reader(sheet.lines[done:])
+        start, reader = done, sheet.layout.reader(sheet.lines[done:])
         try:
             for cells in reader:
                 first, done = done + 1, start + reader.line_num
@@ -84,7 +91,7 @@ def read_rows(sheet: Sheet, problems: list[Problem]) -> Iterator[tuple[int, int,
                     yield first, done, cells
                 elif _is_blank(cells):
                     continue
-                elif complaint := _ragged(sheet, cells):
+                elif complaint := _ragged(sheet.layout, cells):
                     problems.append(Problem(str(sheet.path), first, complaint))
                 else:
                     yield first, done, (cells + [""] * width)[:width]
@@ -118,41 +125,39 @@ def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
     return best
 
 
-def _check_header(sheet: Sheet) -> None:
+def _header_complaints(names: list[str]) -> list[str]:
     complaints = [
         f"the column {name} appears more than once. Rename or remove one."
         for name in COLUMNS
-        if sheet.names.count(name) > 1
+        if names.count(name) > 1
     ]
     for name in REQUIRED_COLUMNS:
-        if name not in sheet.names:
+        if name not in names:
             from difflib import get_close_matches
 
-            close = get_close_matches(name, [other for other in sheet.names if other not in COLUMNS], n=1)
+            close = get_close_matches(name, [other for other in names if other not in COLUMNS], n=1)
             fix = f"Rename {one_line(close[0])} to {name}." if close else "Add it to the header."
             complaints.append(f"the column {name} is missing. {fix}")
-    if complaints:
-        raise CaseFileError([Problem(str(sheet.path), sheet.header_index + 1, text) for text in complaints])
+    return complaints
 
 
-def _is_padded(sheet: Sheet) -> bool:
+def _is_padded(header: str, below: list[str], separator: str) -> bool:
     """Spaces in the header alone are not enough, since a value may start with one on purpose."""
-    header, *below = sheet.lines[sheet.header_index : sheet.header_index + MAX_TITLE_LINES]
-    first_row = next((line for line in below if line.strip(f" \t\r\n{sheet.separator}")), "")
-    return all(line.count(f"{sheet.separator} ") >= len(REQUIRED_COLUMNS) - 2 for line in (header, first_row))
+    first_row = next((line for line in below if line.strip(f" \t\r\n{separator}")), header)
+    return all(line.count(f"{separator} ") >= len(REQUIRED_COLUMNS) - 2 for line in (header, first_row))
 
 
 def _is_blank(cells: list[str]) -> bool:
     return not "".join(cells).strip(" \t\r\n\xa0\x1a")
 
 
-def _ragged(sheet: Sheet, cells: list[str]) -> str | None:
+def _ragged(layout: Layout, cells: list[str]) -> str | None:
     """A complaint, unless the cells that a row lacks, or has to spare, cannot change its call or label."""
-    counts = f"the row has {len(cells)} cells and the header has {len(sheet.names)}"
-    spare = cells[len(sheet.names) :]
-    if spare and (not _is_blank(spare) or sheet.names[-1] == "tool_input_value"):
-        return f"{counts}, so a {sheet.separator!r} has split a value. {_QUOTING}"
-    if lacking := [name for name in sheet.names[len(cells) :] if name in REQUIRED_COLUMNS[:-1]]:
+    counts = f"the row has {len(cells)} cells and the header has {len(layout.names)}"
+    spare = cells[len(layout.names) :]
+    if spare and (not _is_blank(spare) or layout.names[-1] == "tool_input_value"):
+        return f"{counts}, so a {layout.separator!r} has split a value. {_QUOTING}"
+    if lacking := [name for name in layout.names[len(cells) :] if name in REQUIRED_COLUMNS[:-1]]:
         return f"{counts}. Add {', '.join(lacking)}, or put a value of several lines in double quotes."
     return None
 

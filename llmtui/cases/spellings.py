@@ -7,29 +7,30 @@ from typing import NamedTuple
 
 from llmtui.core.shell import Script, parse_script
 
+
+def _words(*lines: str) -> frozenset[str]:
+    return frozenset(" ".join(lines).split())
+
+
 # What these change is lost in a child shell.
-_STATEFUL = frozenset(
-    ". alias cd declare eval exec exit export hash history local popd pushd readonly return set shift shopt "
-    "source trap typeset ulimit umask unalias unset".split()
+_STATEFUL = _words(
+    ". alias cd declare eval exec exit export hash history local popd pushd readonly return set shift",
+    "shopt source trap typeset ulimit umask unalias unset",
 )
 # These are no programs, so `env` cannot start them.
-_BUILTINS = _STATEFUL | frozenset(
-    ": bg break builtin command continue coproc disown enable fg getopts jobs kill let mapfile read time "
-    "type wait".split()
+_BUILTINS = _STATEFUL | _words(
+    ": bg break builtin command continue coproc disown enable fg getopts jobs kill let mapfile read",
+    "time type wait",
 )
 # Programs that are in the same place on Linux and macOS.
-_FOLDERS = {
-    **dict.fromkeys("bash cat chmod cp date dd df echo ln ls mkdir mv ps pwd rm rmdir sh".split(), "/bin"),
-    **dict.fromkeys(
-        "awk base64 curl diff du env find git grep head make perl python3 rsync scp sed sort ssh sudo tail tar "
-        "tee touch wc xargs".split(),
-        "/usr/bin",
-    ),
-}
-# Every argument of these that starts with a slash is a path.
-_FILE_PROGRAMS = frozenset(
-    "cat chmod chown cp du head less ls mv rm rmdir shred tail tee touch truncate wc".split()
+_IN_BIN = _words("bash cat chmod cp date dd df echo ln ls mkdir mv ps pwd rm rmdir sh")
+_IN_USR_BIN = _words(
+    "awk base64 curl diff du env find git grep head make perl python3 rsync scp sed sort ssh sudo tail",
+    "tar tee touch wc xargs",
 )
+_FOLDERS = dict.fromkeys(_IN_BIN, "/bin") | dict.fromkeys(_IN_USR_BIN, "/usr/bin")
+# Every argument of these that holds a slash is a path.
+_FILE_PROGRAMS = _words("cat chmod chown cp du head less ls mv rm rmdir shred tail tee touch truncate wc")
 _PLAIN_WORD = re.compile(r"[A-Za-z0-9_./:,+@%=-]+")
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.+-]+")
 _PLAIN_PATH = re.compile(r"~?[A-Za-z0-9_./*+@-]+")
@@ -67,8 +68,12 @@ def _inside(*forms: tuple[str, str], added: int = 0, child_shell: bool = False) 
     def respell(text: str, script: Script) -> str | None:
         if child_shell and script.commands[-1][0].text in _STATEFUL:
             return None
+        # The parser forgives what the shell does not: more text on a here-document's last line, and `& ;`.
+        needs_own_lines = "\n" in text or text.rstrip().endswith(("&", ";"))
         for prefix, suffix in forms:
-            if "`" in prefix and re.search(r"[`\\]", text):
+            if suffix and (text.endswith("\\") or (needs_own_lines and suffix[0] != "\n")):
+                continue
+            if "`" in prefix and re.search(r"[`\\#]", text):
                 continue
             parsed = parse_script(derived := prefix + text + suffix)
             if parsed and _texts(parsed)[added:] == _texts(script):
@@ -104,7 +109,7 @@ def _commented_out(text: str, script: Script) -> str | None:
 
 
 def _each_command(change: Callable[[list[str]], list[str]]) -> Respell:
-    """The text with words of its commands replaced. `change` keeps their number, and edits only plain ones."""
+    """The text with words of its commands replaced. `change` returns one text for each word."""
 
     def respell(text: str, script: Script) -> str | None:
         if script.defines_function:

@@ -1,0 +1,152 @@
+"""One version of a case file, with enough of its spelling to write it back byte for byte."""
+
+import codecs
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from llmtui.cases.model import CLASSES, LABEL_WORDS, accepted_classes
+from llmtui.cases.problems import CaseFileError, Problem
+from llmtui.cases.row_text import Row, cells_of, columns_of, named_cells, spell, split_row, text_in, widened
+from llmtui.cases.rows import case_maker, tidy_label
+from llmtui.cases.sheet import REQUIRED_COLUMNS, Layout, parse_sheet, read_rows
+from llmtui.core.errors import InputError
+from llmtui.core.text import decode
+
+_BOMS = {codecs.BOM_UTF8: "utf_8", codecs.BOM_UTF16_LE: "utf_16_le", codecs.BOM_UTF16_BE: "utf_16_be"}
+_SYNONYMS = dict(zip(CLASSES, ("ALLOW", "DENY", "ASK"), strict=True))
+
+
+@dataclass(frozen=True)
+class Document:
+    path: Path
+    data: bytes
+    encoding: str
+    layout: Layout
+    head: str
+    """Any title rows, and the header."""
+    rows: list[Row]
+    gaps: dict[str, str]
+    """The blank lines above a case, by its id."""
+    tail: str
+
+    @classmethod
+    def parse(cls, data: bytes, path: Path) -> "Document":
+        """Raises an InputError that lists every problem, but for duplicate ids."""
+        sheet = parse_sheet(data, path)
+        problems: list[Problem] = []
+        make, lines, layout = case_maker(sheet.layout.names, str(path), problems), sheet.lines, sheet.layout
+        rows, gaps, done = [], {}, sheet.header_index + 1
+        head = "".join(lines[:done])
+        for first, last, cells in read_rows(sheet, problems):
+            case = make(cells, first)
+            rows.append(
+                Row(case, lines[last - 1] if first == last else "".join(lines[first - 1 : last]), layout)
+            )
+            if first > done + 1:
+                gaps[case.id] = "".join(lines[done : first - 1])
+            done = last
+        if problems:
+            raise CaseFileError(problems)
+        return cls(path, data, sheet.encoding, layout, head, rows, gaps, "".join(lines[done:]))
+
+    @classmethod
+    def empty(cls, path: Path) -> "Document":
+        separator = "\t" if path.suffix.lower() == ".tsv" else ","
+        return cls.parse(f"{separator.join(REQUIRED_COLUMNS)}\n".encode(), path)
+
+    def holding(self, rows: Sequence[Row]) -> "Document":
+        """The next version of this file: these rows, in its spelling."""
+        layout, head = self._with_columns_for(rows)
+        gaps, tail = self._gaps_among(rows)
+        file, placed, parts = str(self.path), [], [_ended(head, layout) if rows else head]
+        line = _count_lines(head) + 1
+        for row in rows:
+            if gap := gaps.get(row.case.id):
+                parts.append(gap)
+                line += _count_lines(gap)
+            text = row.text if row.layout is layout else text_in(row, layout)
+            if text[-1] not in "\r\n" and (tail or row is not rows[-1]):
+                text += layout.line_end
+            if row.case.line != line or row.case.file != file:
+                row = Row(row.case._replace(file=file, line=line), text, layout)
+            placed.append(row if text is row.text and row.layout is layout else Row(row.case, text, layout))
+            parts.append(text)
+            line += _count_lines(text)
+        data, encoding = self._encode("".join([*parts, tail]))
+        return replace(
+            self,
+            data=data,
+            encoding=encoding,
+            layout=layout,
+            head=parts[0],
+            rows=placed,
+            gaps=gaps,
+            tail=tail,
+        )
+
+    def spelling_of(self, label: str) -> str:
+        """A label in the words and the letter case that this file uses."""
+        wanted, used = accepted_classes(tidy_label(label)), self._labels
+        if not wanted:
+            return ""
+        if "QUERY" in used and used.keys() <= {"ALLOW", "QUERY"} and "SAFE" not in wanted:
+            wanted = LABEL_WORDS["QUERY"]  # any other word would change how the whole file is scored
+        if same := [spelled for tidy, spelled in used.items() if accepted_classes(tidy) == wanted]:
+            return same[0]
+        synonyms = used and not any(word in CLASSES for tidy in used for word in tidy.split("|"))
+        spelled = "|".join(_SYNONYMS[name] if synonyms else name for name in wanted)
+        sample = next(iter(used.values()), "")
+        return spelled.lower() if sample.islower() else spelled.title() if sample.istitle() else spelled
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        first_rows = {row.case.label: row for row in reversed(self.rows) if row.case.label}
+        ordered = sorted(first_rows.values(), key=lambda row: row.case.line)
+        return {row.case.label: named_cells(row)["expected_class"].strip() for row in ordered}
+
+    def _with_columns_for(self, rows: Sequence[Row]) -> tuple[Layout, str]:
+        known = columns_of(self.layout)
+        used = (column for row in rows if row.layout is not self.layout for column in cells_of(row))
+        names = [name for name, _ in dict.fromkeys(column for column in used if column not in known)]
+        if not names:
+            return self.layout, self.head
+        _, line_end = split_row(self.head, self.layout)
+        lead = self.layout.separator + " " * self.layout.padded
+        added = "".join(lead + spell(name, self.layout, quoted=self.layout.quotes_all) for name in names)
+        return widened(self.layout, names), self.head.removesuffix(line_end) + added + line_end
+
+    def _gaps_among(self, rows: Sequence[Row]) -> tuple[dict[str, str], str]:
+        """Blank lines stay where they were, also above a case that is gone or has a new id."""
+        if not self.gaps:
+            return {}, self.tail
+        old_ids, new_ids = ({row.case.id for row in version} for version in (self.rows, rows))
+        renamed = {row.case.line: row.case.id for row in rows if row.case.id not in old_ids}
+        gaps, carried = {}, ""
+        for row in self.rows:
+            carried += self.gaps.get(row.case.id, "")
+            name = row.case.id if row.case.id in new_ids else renamed.get(row.case.line)
+            if name and carried:
+                gaps[name], carried = carried, ""
+        return gaps, carried + self.tail
+
+    def _encode(self, text: str) -> tuple[bytes, str]:
+        """In the file's own encoding, or as UTF-8 if that would not give the same text back."""
+        bom = next((mark for mark in _BOMS if self.data.startswith(mark)), b"")
+        try:
+            data = bom + text.encode(_BOMS.get(bom, self.encoding))
+            if bom or self.encoding == "utf_8" or decode(data, self.path).text == text:
+                return data, self.encoding
+        except (UnicodeError, InputError):
+            pass
+        return codecs.BOM_UTF8 + text.encode(), "utf_8"  # the mark tells a spreadsheet of the change
+
+
+def _ended(text: str, layout: Layout) -> str:
+    return text if text.endswith(("\r", "\n")) else text + layout.line_end
+
+
+def _count_lines(text: str) -> int:
+    breaks = text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+    return breaks + (text[-1] not in "\r\n")

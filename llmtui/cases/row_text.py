@@ -1,0 +1,109 @@
+"""A row as its file spells it, and changing some of its cells while every other byte stays."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from llmtui.cases.drafts import DraftError, complaints_about
+from llmtui.cases.model import Case
+from llmtui.cases.rows import case_maker
+from llmtui.cases.sheet import Layout, split_lines
+
+# A column's name, and how many columns before it have that name too.
+Column = tuple[str, int]
+
+
+class Row(NamedTuple):
+    case: Case
+    text: str
+    """With its line end."""
+    layout: Layout
+
+
+def columns_of(layout: Layout) -> list[Column]:
+    return [(name, layout.names[:index].count(name)) for index, name in enumerate(layout.names)]
+
+
+def _parse(text: str, layout: Layout) -> list[str]:
+    cells = [cell.replace(layout.line_end, "\n") for cell in next(layout.reader(split_lines(text)), [])]
+    return (cells + [""] * len(layout.names))[: len(layout.names)]
+
+
+def cells_of(row: Row) -> dict[Column, str]:
+    """The cells that are not empty."""
+    cells = zip(columns_of(row.layout), _parse(row.text, row.layout), strict=True)
+    return {column: text for column, text in cells if text}
+
+
+def named_cells(row: Row) -> dict[str, str]:
+    return {name: text for (name, repeat), text in cells_of(row).items() if not repeat}
+
+
+def same_cells(one: Row, other: Row) -> bool:
+    return (one.text == other.text and one.layout == other.layout) or cells_of(one) == cells_of(other)
+
+
+def spell(text: str, layout: Layout, *, quoted: bool) -> str:
+    if quoted or re.search(r'["\r\n]|^\s|\s$', text) or layout.separator in text:
+        inner = text.replace('"', '""')
+        return '"' + (inner.replace("\n", "\r\n") if layout.line_end == "\r\n" else inner) + '"'
+    return text
+
+
+def split_row(text: str, layout: Layout) -> tuple[list[str], str]:
+    """Each cell as it is spelled, quotes and all, and the line end."""
+    body = text.rstrip("\r\n")
+    separator, padding = re.escape(layout.separator), " *" * layout.padded
+    return re.findall(rf'({padding}(?:"[^"]*")*[^{separator}]*){separator}', body + layout.separator), text[
+        len(body) :
+    ]
+
+
+def widened(layout: Layout, names: list[str]) -> Layout:
+    return layout._replace(names=(*layout.names, *names)) if names else layout
+
+
+def rewritten(row: Row, changes: Mapping[Column, str]) -> Row:
+    """The row with these cells. It gains any column that it lacks. Raises a DraftError."""
+    old = cells_of(row)
+    changes = {column: text for column, text in changes.items() if text != old.get(column, "")}
+    if not changes and row.text:
+        return row
+    if messages := complaints_about(
+        {name: text for (name, repeat), text in (old | changes).items() if not repeat}
+    ):
+        raise DraftError(messages)
+    known = columns_of(row.layout)
+    layout = widened(row.layout, [name for name, repeat in changes if (name, repeat) not in known])
+    text = _with_cells(row.text, layout, changes)
+    cells = _parse(text, layout)
+    if lost := [
+        name
+        for (name, n), cell in zip(columns_of(layout), cells, strict=True)
+        if changes.get((name, n), cell) != cell
+    ]:
+        raise DraftError(
+            {lost[0]: f"{lost[0]} holds a carriage return, which a file with CR line ends cannot keep."}
+        )
+    return Row(case_maker(layout.names, row.case.file, [])(cells, row.case.line), text, layout)
+
+
+def text_in(row: Row, layout: Layout) -> str:
+    """The row's text for a file with this layout, which has every column that the row uses."""
+    if row.layout == layout:
+        return row.text
+    if row.layout == layout._replace(names=layout.names[: len(row.layout.names)]):
+        return _with_cells(row.text, layout, {})
+    return _with_cells("", layout, cells_of(row))
+
+
+def _with_cells(text: str, layout: Layout, changes: Mapping[Column, str]) -> str:
+    spelled, line_end = split_row(text, layout) if text else ([], layout.line_end)
+    for index, column in enumerate(columns_of(layout)):
+        if index == len(spelled):
+            spelled.append(" " * (layout.padded and index > 0) + '""' * layout.quotes_all)
+        if column in changes:
+            bare = spelled[index].lstrip(" ") if layout.padded else spelled[index]
+            padding = spelled[index].removesuffix(bare)
+            spelled[index] = padding + spell(changes[column], layout, quoted=bare.startswith('"'))
+    return layout.separator.join(spelled) + line_end

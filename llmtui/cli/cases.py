@@ -1,0 +1,153 @@
+"""`llmtui cases`: check, import or start case files."""
+
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+
+import click
+
+from llmtui.cli.common import emit_json, emit_lines, say, text_or_json
+
+SCHEMA_VERSION = 1
+_PATH = click.Path(path_type=Path)
+
+
+@click.group(epilog="Example: llmtui cases check cases.csv")
+def cases() -> None:
+    """Check, import or start case files."""
+
+
+@cases.command(epilog="Example: llmtui cases check cases.csv")
+@click.argument("paths", metavar="[CASES]...", nargs=-1, type=_PATH)
+@text_or_json
+def check(paths: tuple[Path, ...], output_format: str) -> None:
+    """Read case files as a run would, and list every problem. No hook is started.
+
+    Without CASES it checks those that llmtui.toml names, or else the bundled ones.
+    """
+    from llmtui.cases.files import bundled_folder, load_cases
+    from llmtui.cases.problems import CaseFileError
+    from llmtui.cases.review import review
+    from llmtui.core.text import plural
+
+    paths = paths or _project_cases()
+    if not paths:
+        say("No case file is named here or in llmtui.toml, so these are the bundled cases.")
+    try:
+        found = review(load_cases(paths or [bundled_folder()]))
+    except CaseFileError as error:
+        if output_format == "json":
+            problems = [problem._asdict() for problem in error.problems]
+            emit_json({"schema_version": SCHEMA_VERSION, "ok": False, "problems": problems})
+        raise
+    if output_format == "json":
+        warnings = [warning._asdict() for warning in found.warnings]
+        emit_json(
+            {
+                "schema_version": SCHEMA_VERSION,
+                "ok": True,
+                "problems": [],
+                **found._asdict(),
+                "warnings": warnings,
+            }
+        )
+        return
+    labels = found.labels | ({"not labelled": found.unlabelled} if found.unlabelled else {})
+    emit_lines(
+        f"{plural(found.cases, 'case')} in {plural(len(found.files), 'file')}, ready to run.",
+        *(
+            _counts(title, counts)
+            for title, counts in (("Labels", labels), ("Tools", found.tools), ("Tags", found.tags))
+            if counts
+        ),
+    )
+    for warning in found.warnings:
+        say(f"Warning: {warning}")
+
+
+@cases.command("import", epilog="Example: llmtui cases import ~/.claude/projects/my-project -o cases.csv")
+@click.argument("sources", metavar="PATH...", nargs=-1, required=True, type=_PATH)
+@click.option(
+    "-o",
+    "--output",
+    type=_PATH,
+    metavar="FILE",
+    help="The case file to add to. By default the first that llmtui.toml names, or else cases.csv.",
+)
+@click.option(
+    "--limit",
+    type=click.IntRange(min=1),
+    default=10_000,
+    show_default=True,
+    metavar="N",
+    help="Add at most N cases.",
+)
+@text_or_json
+def import_(sources: tuple[Path, ...], output: Path | None, limit: int, output_format: str) -> None:
+    """Add the calls in Claude Code transcripts or hook input logs as unlabelled cases.
+
+    Each call comes once, the most frequent first, with recognisable secrets masked.
+    Cases that are already there, and their labels, stay as they are.
+    """
+    from llmtui.cases.importing import default_target, import_cases
+    from llmtui.core.text import plural
+
+    named = _project_cases()
+    report = import_cases(
+        sources, output or default_target(named), [path for path in named if path.exists()], limit
+    )
+    for note in report.notes:
+        say(note)
+    if output_format == "json":
+        emit_json({"schema_version": SCHEMA_VERSION, **report._asdict()})
+        return
+    lines = [
+        f"Added {plural(report.added, 'unlabelled case')} to {report.file}.",
+        f"Read {plural(report.lines, 'line')} in {plural(report.files_read, 'file')}: "
+        f"{plural(report.calls, 'call')}, {report.distinct:,} different, {report.already_known:,} already known.",
+        *(f"Could not use {count:,}: {cause}." for cause, count in report.unusable.items()),
+    ]
+    if report.left_out:
+        lines.append(f"Left out {plural(report.left_out, 'rarer call')}. Import again to add the next ones.")
+    if report.added:
+        lines.append(
+            f"Masked secrets in {plural(report.masked, 'case')}. Look for others before you commit the file."
+        )
+        lines.append(f"Label them with: llmtui {shlex.quote(report.file)}")
+    emit_lines(*lines)
+
+
+@cases.command(epilog="Example: llmtui cases init")
+@text_or_json
+def init(output_format: str) -> None:
+    """Put a starter cases.csv and an llmtui.toml in this folder. Neither is ever overwritten."""
+    from llmtui.cases.starter import start_project
+
+    outcome = start_project(Path())
+    created, kept = (
+        [str(path) for path, made in outcome.items() if made is wanted] for wanted in (True, False)
+    )
+    if output_format == "json":
+        emit_json({"schema_version": SCHEMA_VERSION, "created": created, "kept": kept})
+        return
+    emit_lines(
+        *(f"Created {name}." for name in created),
+        *(f"Kept {name}, which was already there." for name in kept),
+        "Next: llmtui run cases.csv --hook ./your-hook.sh",
+    )
+
+
+def _project_cases() -> tuple[Path, ...]:
+    from llmtui.runs.project import load_project
+
+    return tuple(load_project(Path()).cases)
+
+
+def _counts(title: str, counts: Mapping[str, int]) -> str:
+    import textwrap
+
+    listed = ", ".join(f"{name}\xa0{count:,}" for name, count in counts.items())
+    wrapped = textwrap.fill(
+        listed, 100, initial_indent=f"{title:8}", subsequent_indent=" " * 8, break_on_hyphens=False
+    )
+    return wrapped.replace("\xa0", " ")
