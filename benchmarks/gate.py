@@ -18,6 +18,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from urllib.parse import urlsplit
 
 from benchmarks.harness import LLMTUI, heading, row, run, scratch, side_by_side, timed
@@ -79,7 +80,7 @@ def seconds_per_call(base: str, clients: int, calls: int, prompt_bytes: int, str
     body = json.dumps({"model": "m", "messages": [{"role": "user", "content": "x" * prompt_bytes}]})
     request = (
         f"POST {url.path}/chat/completions{'?stream' * stream} HTTP/1.1\r\nHost: {url.netloc}\r\n"
-        f"Authorization: Bearer key\r\nContent-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}"
+        f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}"
     ).encode()
 
     async def client() -> None:
@@ -102,7 +103,7 @@ def gateway_door() -> None:
         def compare(clients: int, calls: int, size: int = 1000, stream: bool = False) -> tuple[float, float]:
             figures = side_by_side(
                 {
-                    name: lambda url=url: seconds_per_call(url, clients, calls, size, stream)  # type: ignore[misc]
+                    name: partial(seconds_per_call, url, clients, calls, size, stream)
                     for name, url in urls.items()
                 }
             )
@@ -147,6 +148,10 @@ def library_door() -> None:
     row("Library, added to a call", f"{figures['on']:.0f} µs", "1 ms", figures["on"] < 1000)
 
 
+def milliseconds(command: list[str]) -> float:
+    return run(command).seconds * 1000
+
+
 def children() -> None:
     with Session(Store(Folders.locate()), Folders.locate(), llm_off=True) as session:
         seconds = timed(lambda: [(session.environment(str(n)), session.calls(str(n))) for n in range(10_000)])
@@ -157,7 +162,7 @@ def children() -> None:
         "help": [LLMTUI, "exec", "--help"],
         "status": [LLMTUI, "llm", "status"],
     }
-    ms = side_by_side({name: lambda c=c: run(c).seconds * 1000 for name, c in commands.items()})  # type: ignore[misc]
+    ms = side_by_side({name: partial(milliseconds, command) for name, command in commands.items()})
     row("`llmtui exec -- true`", f"{ms['exec']:.0f} ms (Python alone: {ms['python']:.0f} ms)")
     row("`llmtui llm status`", f"{ms['status']:.0f} ms")
     row("`llmtui exec --help`", f"{ms['help']:.0f} ms", "100 ms", ms["help"] < 100)

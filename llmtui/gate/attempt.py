@@ -59,7 +59,8 @@ def judge(port: Port[Any], reply: Reply) -> tuple[Ending, Any]:
             _check_schema(value, port)
         problem = "the port's parser rejected it"
         return ending, port.parse(value) if port.parse else value
-    except (ValueError, RecursionError):
+    except Exception as error:  # a parser that trips over a reply has rejected it too
+        problem += "" if isinstance(error, ValueError) else f": {type(error).__name__}"
         return ending._replace(reason=reasons.INVALID_REPLY, detail=problem), None
 
 

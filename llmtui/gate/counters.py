@@ -104,9 +104,12 @@ class CounterView:
     def counters(self, scope: Scope = "since_reset") -> Counters:
         rows, since = self._within(scope)
         groups = (
-            rows.group_by(_WORDS)
-            .agg(pl.len(), pl.col("violation").sum(), pl.col("time").max())
+            rows.lazy()
+            .with_row_index("order")
+            .group_by(_WORDS)
+            .agg(pl.len(), pl.col("violation").sum(), pl.col("time", "order").last())
             .cast(dict.fromkeys(_WORDS, pl.String))
+            .collect(engine="streaming")
         )
         attempts, suppressions = groups.filter(_IS_ATTEMPT), groups.filter(_IS_SUPPRESSED)
         by_reason = _totals(suppressions, "reason")
@@ -143,13 +146,13 @@ class CounterView:
     def timeline(self, scope: Scope = "since_reset", steps: int = 60) -> Timeline:
         """Calls from the start of the scope until now, in steps of at least a second."""
         rows, since = self._within(scope)
-        end = clock.now()
+        end, steps = clock.now(), max(steps, 1)
         first = since or rows.select(pl.col("time").min()).item() or end
         start = min(first, end - steps * clock.SECOND)
         step = ((pl.col("time") - start) // ((end - start) // steps)).clip(0, steps - 1).alias("step")
-        counted = rows.group_by(step).agg(attempts=_IS_ATTEMPT.sum(), suppressed=_IS_SUPPRESSED.sum())
+        counted = rows.lazy().group_by(step).agg(attempts=_IS_ATTEMPT.sum(), suppressed=_IS_SUPPRESSED.sum())
         attempts, suppressed = [0] * steps, [0] * steps
-        for index, attempted, refused in counted.drop_nulls().iter_rows():
+        for index, attempted, refused in counted.drop_nulls().collect(engine="streaming").iter_rows():
             attempts[index], suppressed[index] = attempted, refused
         return Timeline(start, end, attempts, suppressed)
 
@@ -192,4 +195,4 @@ def _totals(groups: pl.DataFrame, column: str) -> dict[str, int]:
 
 
 def _latest(groups: pl.DataFrame) -> dict[str, Any]:
-    return groups.sort("time").row(-1, named=True) if len(groups) else {}
+    return groups.sort("order").row(-1, named=True) if len(groups) else {}

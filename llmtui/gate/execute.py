@@ -4,8 +4,8 @@ import os
 import signal
 import subprocess
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 from llmtui.core.errors import InputError, describe
@@ -14,8 +14,6 @@ from llmtui.gate.session import Session
 
 _FORWARDED = (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP)
 _FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
-# Its input ends without a line only if llmtui was killed. The program would then run on with no gateway.
-_WATCHDOG = 'read -r finished || kill "$0"'
 
 
 class Outcome(NamedTuple):
@@ -45,30 +43,47 @@ def _breakdown(calls: list[dict[str, Any]]) -> str:
 
 
 def _run(command: Sequence[str], environment: Mapping[str, str]) -> int:
-    try:
-        # Descriptors that the shell passed, as for <(...), go on to the program; llmtui's own do not.
-        child = subprocess.Popen(command, env=environment, close_fds=False)
-    except OSError as error:
-        raise InputError(f"Cannot run {describe(error)}") from error
+    child = None
+    pending: list[int] = []
 
     def forward(number: int, _: object) -> None:
+        if child is None:
+            pending.append(number)
         # The terminal has already sent Ctrl-C to the program, and a second one often means "quit at once".
-        if not (number in _FROM_THE_KEYBOARD and _in_the_foreground()):
+        elif not (number in _FROM_THE_KEYBOARD and _in_the_foreground()):
             child.send_signal(number)
 
-    with ExitStack() as restore:
+    with ExitStack() as restore, _watchdog() as announce:
         for number in _FORWARDED:
-            restore.callback(signal.signal, number, signal.signal(number, forward))
-        watchdog = subprocess.Popen(
-            ["/bin/sh", "-c", _WATCHDOG, str(child.pid)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+            if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+                restore.callback(signal.signal, number, signal.signal(number, forward))
+        try:
+            # Descriptors that the shell passed, as for <(...), go on to the program; llmtui's own do not.
+            child = subprocess.Popen(command, env=environment, close_fds=False, preexec_fn=announce)
+        except OSError as error:
+            raise InputError(f"Cannot run {describe(error)}") from error
+        for early in pending:
+            child.send_signal(early)
         code = child.wait()
-        watchdog.communicate(b"\n")
     return code if code >= 0 else 128 - code
+
+
+@contextmanager
+def _watchdog() -> Iterator[Callable[[], object]]:
+    """Ends the program if llmtui is killed. Yields what the program's process calls to make itself known."""
+    reader, writer = os.pipe()
+    script = 'read -r program && { read -r _; kill "$program"; }'
+    quiet = subprocess.DEVNULL
+    shell = subprocess.Popen(
+        ["/bin/sh", "-c", script], stdin=reader, stdout=quiet, stderr=quiet, start_new_session=True
+    )
+    try:
+        yield lambda: os.write(writer, b"%d\n" % os.getpid())
+    finally:
+        shell.kill()
+        shell.wait()
+        os.close(reader)
+        os.close(writer)
 
 
 def _in_the_foreground() -> bool:

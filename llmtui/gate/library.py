@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from concurrent.futures import Future
 
 T = TypeVar("T")
-# A call is a generator, so that sync and async code share it. It yields each future that it waits for, and
-# is resumed when that is done or after POLL_SECONDS.
-Steps = Generator["Future[Any]", None, T]
+# A call is a generator, so that sync and async code share it. It yields each future that it waits for,
+# with the seconds after which to resume it anyway.
+Steps = Generator[tuple["Future[Any]", float], None, T]
 
 POLL_SECONDS = 0.1
 FIRST_RETRY_SECONDS = 0.25
@@ -32,7 +32,7 @@ LONGEST_RETRY_SECONDS = 4
 class Gate:
     """Answers ports from the first provider that is ready, or else from the port's fallback.
 
-    A call raises only what the fallback raises. One gate can be shared by threads and tasks.
+    A provider's failure is a result, not an exception. One gate can be shared by threads and tasks.
     Without `folders`, `store` and `settings` it uses the user's own, and raises LlmtuiError if it cannot.
     """
 
@@ -52,12 +52,12 @@ class Gate:
         with closing(self._steps(port, prompt)) as steps:
             while True:
                 try:
-                    awaited = next(steps)
+                    awaited, seconds = next(steps)
                 except StopIteration as end:
                     result: Result[T] = end.value
                     return result
                 with suppress(TimeoutError):
-                    awaited.result(POLL_SECONDS)
+                    awaited.result(seconds)
 
     async def acall(self, port: Port[T], prompt: str) -> Result[T]:
         """`call` for asyncio, where the fallback may be async too. Cancelling it hangs up on the provider."""
@@ -67,11 +67,13 @@ class Gate:
         with closing(self._steps(port, prompt)) as steps:
             while True:
                 try:
-                    awaited = next(steps)
+                    awaited, seconds = next(steps)
                 except StopIteration as end:
                     result: Result[T] = end.value
                     return result._replace(value=await result.value) if isawaitable(result.value) else result
-                await asyncio.wait([asyncio.wrap_future(awaited)], timeout=POLL_SECONDS)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(seconds):
+                        await asyncio.wrap_future(awaited)
 
     def _steps(self, port: Port[T], prompt: str) -> Steps[Result[T]]:
         tree = Tree.inherited()
@@ -116,14 +118,15 @@ class Gate:
                 ending, value = play(call.tree.fault, port)
                 return ending, value
             attempt = Attempt(provider, port, prompt, self._checkpoint.receipt(call.facts["call"]))
+            deadline = call.started + port.timeout
             while ending.reason == reasons.CLIENT_LEFT:
-                yield attempt.finished
+                yield attempt.finished, min(POLL_SECONDS, deadline - time.monotonic())
                 if attempt.finished.done():
                     ending, value = attempt.finished.result()
                     break
                 if reason := self._checkpoint.switch.refusal(call.tree):
                     ending = Ending(reason)
-                elif time.monotonic() - call.started >= port.timeout:
+                elif time.monotonic() >= deadline:
                     ending = Ending(reasons.TIMEOUT, detail=f"{port.timeout:g} s")
             return ending, value
         finally:
@@ -135,9 +138,7 @@ class Gate:
 def _pause(seconds: float) -> Steps[None]:
     from concurrent.futures import Future
 
-    until = time.monotonic() + seconds
-    while time.monotonic() < until:
-        yield Future()
+    yield Future(), seconds
 
 
 def _fall_back(

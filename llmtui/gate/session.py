@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from llmtui.core import clock
 from llmtui.core.errors import InputError, StoreError
-from llmtui.core.folders import Folders
+from llmtui.core.folders import HOME_VARIABLE, Folders
 from llmtui.core.text import suggestion
 from llmtui.gate import events
 from llmtui.gate.checkpoint import Checkpoint, Event
@@ -86,6 +86,9 @@ class Session:
             **(placeholder_keys(inherited) if sealed else {}),
             **({SWITCH_VARIABLE: "off"} if llm_off else {}),
         }
+        if home := inherited.get(HOME_VARIABLE):
+            # In a child's own folder, a relative path would name another installation, with another switch.
+            self._common[HOME_VARIABLE] = os.path.abspath(os.path.expanduser(home))
         self._children: dict[str, _Child] = {}
         self._listener: Listener | None = None
         self._cleanup = ExitStack()

@@ -69,7 +69,7 @@ def post(endpoint: Endpoint, path: str, headers: Mapping[str, str], body: object
     message = urllib.request.Request(endpoint.url(path), json.dumps(body).encode(), headers)
     try:
         # The gate's own clock runs out first; this one only frees a thread that is stuck connecting.
-        with opener.open(message, timeout=request.port.timeout + 1) as reply:
+        with opener.open(message, timeout=min(request.port.timeout, 1e6) + 1) as reply:
             data: bytes = reply.read(MAX_REPLY_BYTES + 1)
     except (OSError, HTTPException, ValueError) as error:
         raise ProviderError(f"{endpoint.origin}: {cause_of(error)}", reasons.PROVIDER_UNREACHABLE) from None

@@ -61,11 +61,17 @@ def test_a_drill_plays_its_fault_or_says_that_it_did_not(llmtui):
     assert "NOT TESTED" in llmtui("exec", "--fault", "junk", "--", "true").stderr
 
 
+def detach():
+    os.setsid()
+    for number in (signal.SIGINT, signal.SIGHUP):  # the tests may run in the background, or under nohup
+        signal.signal(number, signal.SIG_DFL)
+
+
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGKILL])
 def test_no_child_is_left_running(number, project, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(project))
     command = [*LLMTUI, "exec", "--", "sh", "-c", "echo $$; exec sleep 60"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, preexec_fn=detach) as process:
         child = int(process.stdout.readline())
         process.send_signal(number)
         assert process.wait() == (-number if number == signal.SIGKILL else 128 + number)

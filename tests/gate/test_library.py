@@ -294,3 +294,25 @@ def test_a_suppressed_call_loads_nothing_heavy(switch):
     code = "from llmtui.gate import *\nGate([provider('ollama/m')]).call(Port('p', str), 'prompt')"
     heavy = {"polars", "aiohttp", "textual", "rich", "click", "asyncio", "ssl", "http", "jsonschema"}
     assert not modules_loaded_by(code) & heavy
+
+
+@pytest.mark.parametrize("fault", ["", "junk"])
+def test_a_parser_that_trips_over_a_reply_has_rejected_it(monkeypatch, fault):
+    monkeypatch.setenv("LLMTUI_FAULT", fault)
+    result = Gate([Scripted()]).call(TITLE._replace(parse={}.__getitem__), "prompt")
+    assert result.provenance.reason == "invalid_reply"
+
+
+def test_a_provider_that_outlives_the_event_loop_is_dropped_quietly(caplog):
+    release, threads = threading.Event(), []
+
+    class Stuck(Provider):
+        def complete(self, request):
+            threads.append(threading.current_thread())
+            release.wait()
+            return Reply("too late")
+
+    result = asyncio.run(Gate([Stuck()]).acall(TITLE._replace(timeout=0.01, retries=1), "prompt"))
+    release.set()
+    wait_until(lambda: len(threads) == 2 and not any(thread.is_alive() for thread in threads))
+    assert result.provenance.reason == "timeout" and not caplog.records

@@ -147,3 +147,15 @@ def test_any_url_is_parsed_or_refused_without_being_repeated(text):
         assert Endpoint.parse("ollama", text, "It").origin.startswith("http://")
     except InputError as error:
         assert "hunter2" not in str(error)
+
+
+def test_https_is_tunnelled_so_the_proxy_sees_no_key(spy, store, folders, monkeypatch):
+    monkeypatch.setenv("HTTPS_PROXY", spy.url)
+    monkeypatch.setenv("OPENAI_BASE_URL", "https://models.invalid/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", "the-key")
+    spy.answer = Answer(status=403)
+    assert call("openai/m").provenance.reason == "provider_unreachable"
+    with Session(store, folders) as session:
+        assert ask(session.environment("child")).status == 502
+    sent = [(seen.method, seen.path, seen.headers["Authorization"]) for seen in spy.requests]
+    assert sent == [("CONNECT", "models.invalid:443", None)] * 2

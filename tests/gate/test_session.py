@@ -91,8 +91,14 @@ def test_a_library_call_is_tied_to_its_child_with_nothing_redirected(store, fold
         assert session.calls("quiet") is None
     assert call.pop("duration_ms") > 0
     assert json.loads(json.dumps(call)) == {
-        **{"provider": "ollama", "model": "m", "port": "judge", "outcome": "ok", "reason": None},
-        **{"status": 200, "input_tokens": 11, "output_tokens": 7},
+        "provider": "ollama",
+        "model": "m",
+        "port": "judge",
+        "outcome": "ok",
+        "reason": None,
+        "status": 200,
+        "input_tokens": 11,
+        "output_tokens": 7,
     }
 
 
@@ -183,3 +189,8 @@ def test_a_timeout_drill_says_when_it_gave_up_first_and_then_stops_holding(store
         monkeypatch.setattr(session._listener.start().drill, "_hold_seconds", 3600)
         assert ask(session.environment("second")).status == 504
     assert "its own timeout was not tested" in session.drill_caveat
+
+
+def test_a_child_in_another_folder_keeps_the_same_switch(store, folders, project):
+    with Session(store, folders, inherited={"LLMTUI_HOME": "relative"}) as session:
+        assert session.environment("child")["LLMTUI_HOME"] == str(project / "relative")

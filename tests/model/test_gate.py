@@ -18,7 +18,8 @@ SCRIPT = """if True:
         return openai.OpenAI().chat.completions.create(**ask, max_tokens=8, stream=stream, **usage)
 
     def responses(stream):
-        return openai.OpenAI().responses.create(model=ask["model"], input="Hi", max_output_tokens=16, stream=stream)
+        create = openai.OpenAI().responses.create
+        return create(model=ask["model"], input="Hi", max_output_tokens=16, stream=stream)
 
     def messages(stream):
         return anthropic.Anthropic().messages.create(**ask, max_tokens=8, stream=stream)
