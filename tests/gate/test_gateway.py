@@ -193,6 +193,7 @@ def test_a_large_or_odd_body_is_relayed_untouched(session, variables, spy, store
     bodies = [b"x" * 9_000_000, b"[" * 100_000, b"\xff", b'{"model": 5}', b'{"model": "\\ud800\\u001b"}']
     assert {send(url_of(variables), body).status for body in bodies} == {200}
     assert [seen.body for seen in spy.requests] == bodies
+    assert not any(seen.headers["Content-Type"] for seen in spy.requests)
     assert len(logged(store, "model")) == 2 * len(bodies) and not store.damaged
 
 

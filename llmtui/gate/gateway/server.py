@@ -21,7 +21,7 @@ from llmtui.gate.upstreams import mount_point
 from llmtui.gate.vendors import GATEWAY_PREFIX, REDIRECTED, Endpoint
 
 WATCH_SECONDS = 0.1
-# A request that waits in the socket's queue reaches its handler in seven turns of the event loop.
+# A request that waits in the socket's queue reaches its handler within a few turns of the event loop.
 TURNS_TO_A_HANDLER = 12
 
 _PROVIDERS = {mount_point(name): name for name in REDIRECTED}

@@ -1,11 +1,13 @@
 """The connections to the upstreams that the user named."""
 
 from collections.abc import Mapping
+from io import BytesIO
 
 import aiohttp
 from aiohttp import web
 from yarl import URL
 
+from llmtui.core.files import MB
 from llmtui.gate.network import proxy_for, tls_context
 from llmtui.gate.ports import Provider
 from llmtui.gate.vendors import RECEIPT_HEADER, Endpoint
@@ -46,7 +48,7 @@ class Upstreams:
             request.method,
             URL(endpoint.url(path, request.rel_url.raw_query_string), encoded=True),
             headers=[*_end_to_end(request.headers, _NOT_FORWARDED | set(map(str.lower, own))), *own.items()],
-            data=body or None,
+            data=BytesIO(body) if len(body) > MB else body or None,  # a large one is written in pieces
             proxy=self._proxies[provider],
             allow_redirects=False,
         )
