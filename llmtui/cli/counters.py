@@ -134,14 +134,6 @@ def _summary(figures: Counters) -> list[str]:
 
 
 def _audit_line(row: dict[str, Any]) -> str:
-    from llmtui.core.clock import duration
-    from llmtui.core.text import one_line
+    from llmtui.gate.events import account_of
 
-    facts = (
-        row["port"],
-        "/".join(filter(None, (row["provider"], row["model"]))),
-        *(row[key] for key in ("change", "outcome", "reason", "status")),
-        row["duration_ms"] is not None and duration(row["duration_ms"]),
-        row["scope"] and f"(process tree {row['scope']})",
-    )
-    return f"{row['time']}  {row['event']!s:<16}  {'  '.join(one_line(str(fact)) for fact in facts if fact)}"
+    return f"{row['time']}  {row['event']!s:<16}  {account_of(row)}"

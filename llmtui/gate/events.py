@@ -1,5 +1,10 @@
 """The log of LLM events, from which every counter and the enforcement verdict are derived."""
 
+from collections.abc import Mapping
+from typing import Any
+
+from llmtui.core.clock import duration
+from llmtui.core.text import one_line
 from llmtui.store import Store, Stream, Table
 
 PROVIDER_ATTEMPT = "provider_attempt"  # written before anything is sent
@@ -36,3 +41,15 @@ LLM_EVENTS = Table(
 
 def event_stream(store: Store, *, drill: bool = False) -> Stream:
     return store.stream(LLM_EVENTS, under="drills" if drill else "")
+
+
+def account_of(event: Mapping[str, Any]) -> str:
+    """What a stored event says beside its time and kind, on one printable line."""
+    facts = (
+        event["port"],
+        "/".join(filter(None, (event["provider"], event["model"]))),
+        *(event[key] for key in ("change", "outcome", "reason", "status")),
+        event["duration_ms"] is not None and duration(event["duration_ms"]),
+        event["scope"] and f"(process tree {event['scope']})",
+    )
+    return "  ".join(one_line(str(fact)) for fact in facts if fact)
