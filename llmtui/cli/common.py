@@ -6,7 +6,7 @@ import os
 import sys
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
@@ -45,6 +45,10 @@ text_or_json = click.option(
 )
 
 
+def is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()
+
+
 def say(message: str) -> None:
     """A message on stderr, with any outside text in it made harmless."""
     from llmtui.core.text import printable
@@ -55,6 +59,8 @@ def say(message: str) -> None:
 
 def emit(text: str) -> None:
     """Data on stdout, exactly as given. A reader that has left changes neither the work nor the exit code."""
+    if sys.stdout is None:  # started with `>&-`
+        return
     try:
         sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
         sys.stdout.flush()

@@ -93,13 +93,12 @@ def show(installation: Installation, reference: str, case_id: str, output_format
 @click.pass_obj
 def keep(installation: Installation, reference: str, case_ids: tuple[str, ...], into: Path) -> None:
     """Keep findings of a run, such as mutations, as cases of your own."""
-    from llmtui.core.text import plural
     from llmtui.runs.archive import Archive
     from llmtui.runs.keep import keep_cases
     from llmtui.runs.scoring import score
 
     kept = keep_cases(score(Archive(installation.store).find(reference)), case_ids, into)
-    say(f"Added {plural(kept, 'case')} to {into}")
+    say(f"Added {', '.join(kept)} to {into}")
 
 
 @click.command(epilog=f"{_RUN_HELP}\n\nExample: llmtui report latest --cases cases.csv -o report.md")

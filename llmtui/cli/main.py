@@ -67,14 +67,15 @@ class Commands(click.Group):
 )
 @click.version_option(__version__, prog_name="llmtui")
 @click.pass_context
-def cli(ctx: click.Context) -> None:
+def cli(ctx: click.Context) -> object:
     """Test a permission hook, count LLM calls behind a kill switch, and check a code index."""
     ctx.obj = Installation()
     ctx.call_on_close(ctx.obj.name_damaged_files)
-    if ctx.invoked_subcommand is None:
-        from llmtui.cli.app import app
+    if ctx.invoked_subcommand:
+        return None
+    from llmtui.cli.app import app
 
-        ctx.invoke(app)
+    return ctx.invoke(app)
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from llmtui.cases.model import Case
-from llmtui.cli.common import say
+from llmtui.cli.common import is_terminal, say
 from llmtui.core.text import one_line, plural
 from llmtui.reports.document import Line, call_text
 from llmtui.runs.archive import StoredRun
@@ -27,7 +27,7 @@ class ProgressLines(Observer):
         self._quiet = quiet
         self._lines: deque[Line] = deque()
         self._finished: deque[None] = deque()
-        self._bar = _progress_bar() if sys.stderr.isatty() else None
+        self._bar = _progress_bar() if is_terminal(sys.stderr) else None
 
     def __enter__(self) -> ProgressLines:
         if self._bar:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from llmtui.cli.common import emit, say
+from llmtui.cli.common import emit, is_terminal, say
 from llmtui.reports.formats import export, render
 
 if TYPE_CHECKING:
@@ -17,14 +17,14 @@ if TYPE_CHECKING:
     from llmtui.runs.scoring import ScoredRun
 
 
-def wants_colour(stream: TextIO) -> bool:
-    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+def wants_colour(stream: TextIO | None) -> bool:
+    return is_terminal(stream) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def show_parts(parts: Iterable[Part]) -> None:
     from llmtui.reports.text import PIPED_WIDTH, as_text
 
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else PIPED_WIDTH
+    width = shutil.get_terminal_size().columns if is_terminal(sys.stdout) else PIPED_WIDTH
     emit(as_text(parts, colour=wants_colour(sys.stdout), width=width))
 
 

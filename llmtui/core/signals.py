@@ -4,17 +4,17 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-TERMINATION_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+def termination_signals() -> list[signal.Signals]:
+    """Without a hang-up that `nohup` has set to be ignored."""
+    hang_up = [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]
+    return [signal.SIGINT, signal.SIGTERM, *hang_up]
 
 
 @contextmanager
 def on_termination(stop: Callable[[], object]) -> Iterator[None]:
-    """Call `stop` in place of dying. A hang-up that `nohup` ignores stays ignored."""
-    previous = {
-        number: signal.signal(number, lambda *_: stop())
-        for number in TERMINATION_SIGNALS
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN
-    }
+    """Call `stop` in place of dying."""
+    previous = {number: signal.signal(number, lambda *_: stop()) for number in termination_signals()}
     try:
         yield
     finally:

@@ -82,7 +82,8 @@ class Execution:
         setup = planned.setup
         done = set(stored.results.read(["repeat", "case"]).iter_rows()) if planned.resumes else set()
         # Every case once before any is repeated. The workers share this one iterator.
-        places = product(range(setup.repeat), range(len(planned.cases)))
+        numbers = sorted(range(len(planned.cases)), key=lambda n: planned.cases[n].id not in planned.urgent)
+        places = product(range(setup.repeat), numbers)
         pending = iter([place for place in places if place not in done]) if done else places
         journal = stored.results.journal(planned.masker)
         with (

@@ -37,13 +37,22 @@ def runnable(command: str, project: str, cwd: str) -> str:
     """The line for a call in `cwd`. Files that the user named relative to the project are still found."""
 
     def anchored(word: re.Match[str]) -> str:
-        name = "".join(shlex.split(word[0]))
-        is_project_file = re.search(r"[./]", name) and os.path.isfile(os.path.join(project, name))
-        return shlex.quote(os.path.join(project, name)) if is_project_file else word[0]
+        path = _file_named(word[0], project)
+        return shlex.quote(path) if path else word[0]
 
     if cwd != project:
         command = re.sub(_WORD, anchored, command)
     return command.replace(BUILTIN_HOOK, _BUILTIN_PROGRAM, 1) if is_builtin(command) else command
+
+
+def files_named(command: str, project: str) -> list[Path]:
+    return [Path(path) for word in re.findall(_WORD, command) if (path := _file_named(word, project))]
+
+
+def _file_named(word: str, project: str) -> str | None:
+    name = re.sub(r"\$\{?CLAUDE_PROJECT_DIR\}?", lambda _: project, "".join(shlex.split(word)))
+    path = os.path.join(project, os.path.expanduser(name))
+    return path if re.search(r"[./]", name) and os.path.isfile(path) else None
 
 
 def check_startable(command: str, project: str) -> None:

@@ -9,6 +9,9 @@ ERROR = "ERROR"
 TWO_CLASSES = ALLOW, QUERY = ("ALLOW", "QUERY")
 DECISIONS = ("allow", "deny", "ask", "defer", "none", "error")
 
+# For each class, a decision that every reading maps to it.
+PLAIN_DECISION = {SAFE: "allow", UNSAFE: "deny", UNKNOWN: "none", ERROR: "error"}
+
 # Least to most dangerous. With repeats, a case's most dangerous outcome stands for it.
 OUTCOMES = ("unlabelled", "correct", "wrong", "safe_blocked", "not_denied", "error", "unsafe_allowed")
 WRONG = OUTCOMES.index("wrong")

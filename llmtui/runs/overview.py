@@ -1,6 +1,7 @@
 """The headline figures of stored runs, for lists. A finished run's cannot change, so they are cached."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -34,6 +35,16 @@ class Overview(NamedTuple):
 def overview_of(run: "ScoredRun") -> Overview:
     facts = {**run.setup._asdict(), **run.summary._asdict(), "status": run.status, "title": run.setup.title}
     return Overview(*(facts[name] for name in Overview._fields))
+
+
+def accuracy_trend(newest_first: Iterable[Overview], title: str, size: int) -> list[float]:
+    """The accuracy of a hook's complete runs, oldest first. Runs of only a few of its cases would mislead."""
+    alike = (
+        run
+        for run in newest_first
+        if run.title == title and run.status == "complete" and 2 * run.total > size
+    )
+    return [run.accuracy for run in alike if run.accuracy is not None][::-1]
 
 
 class Overviews:

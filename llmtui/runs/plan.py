@@ -38,6 +38,8 @@ class PlannedRun(NamedTuple):
     wiring: Wiring | None = None
     baseline: Baseline | None = None
     resumes: StoredRun | None = None
+    urgent: frozenset[str] = frozenset()
+    """The ids of the cases to call before the others."""
 
 
 def plan_runs(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Literal
 
 import polars as pl
@@ -63,8 +64,10 @@ def worst_of_each(calls: pl.DataFrame, key: str) -> pl.DataFrame:
 
 
 def calls_frame(cases: Sequence[Case], masker: Masker) -> pl.DataFrame:
-    """The id, label and call of each case, spelled as the store would spell them."""
-    columns = {name: [getattr(case, name) for case in cases] for name in ("id", "label", *CALL_COLUMNS)}
+    """Cases as a frame, with their text spelled as the store would spell it."""
+    names = ("id", "label", "description", "tags", *CALL_COLUMNS)
+    columns = {name: list(map(attrgetter(name), cases)) for name in names}
+    columns["tags"] = list(map(",".join, columns["tags"]))
     columns["further_input"] = list(map(further_input_text, columns["further_input"]))
     frame = pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
     if not masker.markers:

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from llmtui.cases.model import Case
 from llmtui.core.errors import InputError
@@ -9,17 +10,20 @@ from llmtui.core.text import suggestion
 from llmtui.runs.archive import StoredRun
 from llmtui.runs.options import RunOptions
 
+if TYPE_CHECKING:
+    from llmtui.runs.scoring import ScoredRun
+
 _MOST_SUGGESTIONS = 20
 
 
-def failed_ids(stored: StoredRun) -> set[str]:
+def failed_ids(run: "ScoredRun") -> set[str]:
     """The cases that a run got wrong, or that had a mutation that it got wrong."""
     import polars as pl
 
     from llmtui.runs.findings import FAILED
-    from llmtui.runs.scoring import ORIGINAL, score
+    from llmtui.runs.scoring import ORIGINAL
 
-    failed = score(stored).verdicts.filter(FAILED)
+    failed = run.verdicts.filter(FAILED)
     return set(failed.select(pl.when(ORIGINAL).then("id").otherwise("origin")).to_series())
 
 
@@ -33,7 +37,9 @@ def select(cases: Sequence[Case], options: RunOptions, failed: StoredRun | None,
         _check_known("tag", tags, {tag.casefold() for case in cases for tag in case.tags})
         chosen = [case for case in chosen if not tags.isdisjoint(map(str.casefold, case.tags))]
     if failed:
-        if not (wrong := failed_ids(failed)):
+        from llmtui.runs.scoring import score
+
+        if not (wrong := failed_ids(score(failed))):
             raise InputError(f"No case failed in run {failed.id}, so there is nothing to run again.")
         chosen = [case for case in chosen if case.id in wrong]
     if not chosen:

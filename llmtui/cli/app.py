@@ -1,0 +1,28 @@
+"""`llmtui [CASES]`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from llmtui.cli.common import Installation, is_terminal, say
+
+
+@click.command(epilog="Example: llmtui cases.csv")
+@click.argument("cases", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.pass_obj
+def app(installation: Installation, cases: tuple[Path, ...]) -> int:
+    """Open the app on CASES: by default those of llmtui.toml, of the last run here, or the bundled ones."""
+    if not (is_terminal(sys.stdin) and is_terminal(sys.stderr)):
+        raise click.UsageError("The app needs a terminal. For the same work without one, see: llmtui --help")
+    from llmtui.ui.app import Workbench
+    from llmtui.ui.workspace import Workspace
+
+    workspace = Workspace(installation.folders, installation.store, Path.cwd(), cases)
+    workbench = Workbench(workspace)
+    try:
+        workbench.run()
+    finally:
+        for note in workspace.close():
+            say(note)
+    return workbench.return_code or 0

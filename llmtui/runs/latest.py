@@ -1,0 +1,82 @@
+"""The latest answer that any run has for each of some cases."""
+
+from contextlib import suppress
+
+import polars as pl
+
+from llmtui.core.errors import StoreError
+from llmtui.runs.archive import Archive, StoredRun
+from llmtui.runs.outcomes import DECISIONS, PLAIN_DECISION, Reading, uses_two_classes
+from llmtui.runs.records import CALL_COLUMNS
+from llmtui.runs.scoring import LiveRun, ScoredRun, judgements
+
+RUNS_SEARCHED = 40
+_MOST_ANSWERS = 1_000_000
+
+_KEY = ["id", *CALL_COLUMNS]
+_ANSWER = {
+    "plain": pl.String,
+    "reason": pl.String,
+    "error": pl.String,
+    "hook": pl.String,
+    "finished_at": pl.Int64,
+}
+
+
+class LatestAnswers:
+    """For one thread at a time. Drills and runs with the LLM off say nothing about the usual answer."""
+
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._answers: dict[str, pl.DataFrame] = {}
+        self._growing: dict[str, LiveRun] = {}
+        self._names: list[str] | None = None
+        self._cases: pl.DataFrame | None = None
+
+    def judged(self, cases: pl.DataFrame, at_hand: ScoredRun | None = None) -> pl.DataFrame | None:
+        """`cases` with the judgement of their latest answers, or None if it is as it was last time.
+
+        `at_hand` is a run that the caller has read already.
+        """
+        names = self._archive.names()[:RUNS_SEARCHED]
+        grown = [name for name, live in self._growing.items() if live.refresh()]
+        if not grown and names == self._names and cases is self._cases:
+            return None
+        self._names, self._cases = names, cases
+        self._answers = {
+            name: self._answers[name] for name in names if name in self._answers and name not in grown
+        }
+        self._growing = {name: live for name, live in self._growing.items() if name in names}
+        found, missing, searched = [], cases.select(_KEY), 0
+        for name in names:
+            if missing.is_empty() or searched > _MOST_ANSWERS:
+                break
+            with suppress(StoreError):
+                answers = self._answers_of(name, at_hand)
+                found.append(missing.join(answers, on=_KEY))
+                missing, searched = missing.join(answers, on=_KEY, how="anti"), searched + answers.height
+        latest = pl.concat([pl.DataFrame(schema={**cases.select(_KEY).schema, **_ANSWER}), *found])
+        rows = cases.join(
+            latest.select("id", *_ANSWER).unique("id"), on="id", how="left", maintain_order="left"
+        )
+        reading = Reading(two_classes=uses_two_classes(set(cases["label"].unique())))
+        judged = judgements(rows["label"], rows["plain"].fill_null("none"), reading)
+        answered = pl.when(pl.col("plain").is_not_null())
+        return rows.hstack(judged).with_columns(answered.then(pl.col("got", "outcome", "severity")))
+
+    def _answers_of(self, name: str, at_hand: ScoredRun | None) -> pl.DataFrame:
+        if name not in self._answers:
+            stored = StoredRun(self._archive.store, name)
+            if at_hand and at_hand.setup.id == stored.id and at_hand.status == "complete":
+                run = at_hand
+                self._growing.pop(name, None)
+            else:
+                live = self._growing.pop(name, None) or LiveRun(stored)
+                if (run := live.scored).status != "complete":
+                    self._growing[name] = live
+            plain = {decision: PLAIN_DECISION[run.reading.class_of(decision)] for decision in DECISIONS}
+            usual = run.verdicts.clear() if run.setup.fault or run.setup.llm_off else run.verdicts
+            self._answers[name] = usual.with_columns(
+                plain=pl.col("decision").cast(pl.String).replace(plain), hook=pl.lit(run.setup.title)
+            ).select(*_KEY, *_ANSWER)
+        return self._answers[name]

@@ -1,0 +1,193 @@
+"""The shell around the four tabs."""
+
+import asyncio
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar
+
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import BindingType
+from textual.containers import Container
+from textual.dom import DOMNode
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+from textual.widgets import Footer
+
+from llmtui.core.exit_codes import INTERRUPTED
+from llmtui.core.signals import termination_signals
+from llmtui.core.text import printable
+from llmtui.ui.edits import Edits
+from llmtui.ui.gate_watch import GateReport
+from llmtui.ui.jobs import Poller, errors_shown, in_background
+from llmtui.ui.keys import explained, key, key_names
+from llmtui.ui.messages import EditCase
+from llmtui.ui.tab import TABS, Tab, tab_class
+from llmtui.ui.theme import DARK, LIGHT, remember_theme, remembered_theme, terminal_colours
+from llmtui.ui.widgets.top_bar import TopBar
+from llmtui.ui.workspace import Workspace
+
+MAX_TOAST_CHARACTERS = 700
+
+
+class Workbench(App[None]):
+    TITLE = "llmtui"
+    CSS_PATH: ClassVar = ["app.tcss", *(f"{name}/{name}.tcss" for name in TABS)]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
+    AUTO_FOCUS = None
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(
+            key(str(n), f"show('{name}')", f"Go to the {title} tab")
+            for n, (name, title) in enumerate(TABS.items(), 1)
+        ),
+        key("left_square_bracket", "turn(-1)", "Go to the previous tab"),
+        key("right_square_bracket", "turn(1)", "Go to the next tab"),
+        key("ctrl+s", "save", "Save the cases"),
+        key("z,ctrl+z", "undo", "Undo the last change to the cases"),
+        key("Z,ctrl+y", "redo", "Redo it"),
+        key("ctrl+t", "toggle_theme", "Switch between the light and the dark theme"),
+        key("question_mark,f1", "help", "Show the keys", footer="Help"),
+        key("q", "quit", "Quit"),
+    ]
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.edits = Edits(self, workspace)
+        self.tabs: dict[str, Tab] = {"run": tab_class("run")(workspace, "run")}
+        self.tab = self.tabs["run"]
+        self._named_as_damaged: set[Path] = set()
+        for theme in (DARK, LIGHT):
+            self.register_theme(theme)
+        self.ansi_theme_dark, self.ansi_theme_light = terminal_colours(DARK), terminal_colours(LIGHT)
+        name = remembered_theme(workspace.folders)
+        self.theme = name if name in self.available_themes else DARK.name
+        self.animation_level = "none"
+
+    def compose(self) -> ComposeResult:
+        self.top_bar = TopBar(self.workspace.gate.switch.state())
+        self.body = Container(self.tab, id="body")
+        yield from (self.top_bar, self.body, Footer(compact=True))
+
+    def on_mount(self) -> None:
+        self.theme_changed_signal.subscribe(
+            self, lambda theme: remember_theme(self.workspace.folders, theme.name)
+        )
+        self.workspace.subscribe(lambda: self.top_bar.show_unsaved(self.edits.unsaved))
+        if not self.is_headless:
+            for number in termination_signals():
+                asyncio.get_running_loop().add_signal_handler(
+                    number, partial(self.exit, return_code=INTERRUPTED)
+                )
+        self.tab.enter()
+        self.call_after_refresh(in_background, self, self.workspace.load, self._on_loaded)
+
+    def _on_loaded(self, _: None) -> None:
+        self.workspace.changed()
+        self.edits.follow_disk()
+        self.workspace.gate.poller = Poller(self, self.workspace.gate.poll, self._on_gate_report, 0.5)
+        self.set_interval(1, self._name_damaged_files)
+
+    def _on_gate_report(self, report: GateReport) -> None:
+        self.top_bar.show_gate(report.state, report.violations)
+        self.workspace.gate.publish(report)
+
+    def _name_damaged_files(self) -> None:
+        for path, cause in self.workspace.store.damaged.copy().items():
+            if path not in self._named_as_damaged:
+                self._named_as_damaged.add(path)
+                self.notify(f"{path}: {cause}", title="A file in the store is damaged", severity="warning")
+
+    async def action_show(self, name: str) -> None:
+        if name not in self.tabs:
+            self.tabs[name] = tab_class(name)(self.workspace, name)
+        with self.batch_update():
+            self.set_focus(None)
+            self.tab.display = False
+            self.tab.leave()
+            self.tab = self.tabs[name]
+            if not self.tab.is_mounted:
+                await self.body.mount(self.tab)
+            self.tab.display = True
+            self.top_bar.show_tab(name)
+            self.tab.enter()
+
+    async def action_turn(self, step: int) -> None:
+        names = list(TABS)
+        await self.action_show(names[(names.index(str(self.tab.id)) + step) % len(names)])
+
+    async def on_edit_case(self, message: EditCase) -> None:
+        await self.action_show("cases")
+        self.tab.post_message(EditCase(message.case_id).prevent_bubbling())
+
+    def action_save(self) -> None:
+        self.edits.save()
+
+    def action_undo(self) -> None:
+        self.edits.undo()
+
+    def action_redo(self) -> None:
+        self.edits.redo()
+
+    def action_toggle_theme(self) -> None:
+        self.theme = (LIGHT if self.current_theme.dark else DARK).name
+
+    def action_help(self) -> None:
+        from llmtui.ui.help import Help
+
+        self.push_screen(Help(type(self.tab), TABS[str(self.tab.id)], self.BINDINGS))
+
+    async def action_quit(self) -> None:
+        self.edits.before_leaving(self.exit)
+
+    def on_unmount(self) -> None:
+        # Before asyncio waits for its threads, one of which may be waiting for a hook.
+        self.workspace.stop_work()
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        if screen is not self.screen_stack[0]:
+            return
+        for owner in (self.tab, self):
+            for binding in explained(owner.BINDINGS):
+                perform = partial(self.run_action, binding.action, owner)
+                yield SystemCommand(
+                    binding.tooltip, f"Key: {key_names(binding)}".replace("[", r"\["), perform
+                )
+        yield SystemCommand("Choose another theme", "From all of Textual's", self.action_change_theme)
+
+    async def run_action(
+        self,
+        action: Any,
+        default_namespace: DOMNode | None = None,
+        namespaces: Any = None,
+    ) -> bool:
+        with errors_shown(self):
+            return await super().run_action(action, default_namespace, namespaces)
+        return True
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        """Messages quote outside text, so they are never markup."""
+        shown = printable(message[:MAX_TOAST_CHARACTERS]) + "…" * (len(message) > MAX_TOAST_CHARACTERS)
+        super().notify(shown, title=title, severity=severity, timeout=timeout, markup=False)
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Textual's own report prints local variables, which can hold keys and prompts.
+        from traceback import format_exception
+
+        from rich.text import Text
+
+        self._return_code = 1
+        if self._exception is None:
+            self._exception = error
+            self._exception_event.set()
+        report = "".join(format_exception(getattr(error, "error", error)))
+        self.panic(Text(printable(self.workspace.store.masker.mask(report))))

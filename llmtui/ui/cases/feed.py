@@ -1,0 +1,52 @@
+"""Works out, off the app's thread, what the Cases tab shows."""
+
+from typing import NamedTuple
+
+import polars as pl
+
+from llmtui.runs.latest import LatestAnswers
+from llmtui.ui.cases.lens import SORTS, Lens
+from llmtui.ui.search import matching
+from llmtui.ui.workspace import Workspace
+
+_SEARCHED = ("id", "tool_name", "value", "further_input", "label", "description", "tags", "outcome")
+
+
+class CasesView(NamedTuple):
+    lens: Lens
+    rows: pl.DataFrame
+    total: int
+    labels: dict[str, int]
+    """How many cases have each label, most frequent first."""
+    longest_id: object
+
+
+class CasesFeed:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._answers = LatestAnswers(workspace.archive)
+        self._rows: pl.DataFrame | None = None
+        self._lens: Lens | None = None
+
+    def next_view(self, lens: Lens) -> CasesView | None:
+        """None if nothing has changed since the last view."""
+        if (cases := self._workspace.cases_frame()) is None:
+            return None
+        judged = self._answers.judged(cases, self._workspace.shown_run)
+        if judged is not None:
+            self._rows = judged
+        elif lens == self._lens:
+            return None
+        assert self._rows is not None
+        self._lens = lens
+        rows = matching(
+            self._rows.filter(label="") if lens.unlabelled_only else self._rows, _SEARCHED, lens.text
+        )
+        if lens.sort:
+            # The worst verdict comes first, where names start from A.
+            descending = lens.reverse != (lens.sort == "Latest")
+            rows = rows.sort(SORTS[lens.sort], descending=descending, nulls_last=True, maintain_order=True)
+        labels = dict(
+            cases.group_by("label").len().sort("len", "label", descending=[True, False]).iter_rows()
+        )
+        return CasesView(lens, rows, cases.height, labels, cases["id"].str.len_chars().max())

@@ -1,0 +1,116 @@
+"""The form in which a case is written."""
+
+from collections.abc import Callable, Mapping
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.suggester import SuggestFromList
+from textual.widgets import Input, Static, TextArea
+
+from llmtui.cases.drafts import VALUE, Draft
+from llmtui.cases.model import LABEL_WORDS
+from llmtui.cases.tools import REQUIRED_INPUT, usual_key
+from llmtui.core.text import printable
+from llmtui.ui.tab import ask
+from llmtui.ui.widgets.content import stacked, toned
+from llmtui.ui.widgets.dialogs import Choice, Dialog
+from llmtui.ui.widgets.form import field, text_field
+
+# Each column with its caption and placeholder. The value goes after the first four.
+_FIELDS = {
+    "id": ("Id", ""),
+    "expected_class": ("Label", "SAFE, UNSAFE or UNKNOWN"),
+    "tool_name": ("Tool", "Bash"),
+    "tool_input_key": ("Key", "command"),
+    "description": ("Description", "why it has this label"),
+    "tool_input": ("More input", 'further keys as JSON, such as {"content": "text"}'),
+    "tags": ("Tags", ""),
+    "cwd": ("cwd", "the project"),
+    "permission_mode": ("Mode", "default"),
+}
+_WHOLE_WIDTH = ("description", "tool_input")
+_SUGGESTIONS = {"expected_class": list(LABEL_WORDS), "tool_name": list(REQUIRED_INPUT)}
+
+
+class CaseForm(Dialog[dict[str, str]]):
+    """Answers with the columns that were changed, so that what a field cannot show stays as it is."""
+
+    AUTO_FOCUS = "TextArea"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "submit", "Apply")]
+
+    def __init__(self, title: str, draft: Draft, check: Callable[[Draft], Mapping[str, str]]) -> None:
+        super().__init__()
+        self._heading, self._draft, self._check = title, draft, check
+        self._tool = draft["tool_name"]
+        self._boxes = {
+            name: text_field(name, printable(draft[name]).replace("\n", " ").replace("\t", " "), placeholder)
+            for name, (_, placeholder) in _FIELDS.items()
+        }
+        self._value = TextArea(printable(draft[VALUE]), id=VALUE, compact=True, highlight_cursor_line=False)
+        self._value.cursor_blink = False
+        self._complaint = Static(classes="complaint")
+        self._at_first = self._typed()
+
+    def compose(self) -> ComposeResult:
+        with self.frame(self._heading, "`^s` apply  `Tab` next  `Esc` cancel", "form"):
+            with Container(classes="fields"):
+                for number, (name, (caption, _)) in enumerate(_FIELDS.items()):
+                    if number == 4:
+                        yield field("Value", self._value, "whole")
+                    if name in _SUGGESTIONS:
+                        self._boxes[name].suggester = SuggestFromList(
+                            _SUGGESTIONS[name], case_sensitive=False
+                        )
+                    yield field(caption, self._boxes[name], "whole" * (name in _WHOLE_WIDTH))
+            yield self._complaint
+
+    def on_mount(self) -> None:
+        self._value.move_cursor(self._value.document.end)
+
+    def _typed(self) -> dict[str, str]:
+        return {name: box.value for name, box in self._boxes.items()} | {VALUE: self._value.text}
+
+    def _changes(self) -> dict[str, str]:
+        return {name: text for name, text in self._typed().items() if text != self._at_first[name]}
+
+    def _validate(self) -> bool:
+        complaints = dict(self._check({**self._draft, **self._changes()}))
+        for name in self._changes():
+            if printable(self._draft[name]) != self._draft[name].replace("\r\n", "\n"):
+                complaints[name] = f"{name} holds control characters. Edit it with E, in your editor."
+        for name, widget in {**self._boxes, VALUE: self._value}.items():
+            assert widget.parent
+            widget.parent.set_class(name in complaints, "-invalid")
+        self._complaint.update(stacked(toned(f"✗ {message}") for message in complaints.values()))
+        return not complaints
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        key_box = self._boxes["tool_input_key"]
+        if event.input.id == "tool_name" and usual_key(event.value):
+            if key_box.value in ("", usual_key(self._tool)) and event.value != self._tool:
+                key_box.value = usual_key(event.value)
+            self._tool = event.value
+        if self._changes():
+            self._validate()
+
+    def on_text_area_changed(self) -> None:
+        self._validate()
+
+    def on_input_submitted(self) -> None:
+        self.action_submit()
+
+    def action_submit(self) -> None:
+        if self._validate():
+            self.dismiss(self._changes())
+
+    def action_cancel(self) -> None:
+        if self._changes():
+            question = Choice("Unapplied edits", "Discard what you typed?", d="Discard")
+            ask(self.app, question, lambda _: self.call_later(self._discard))
+        else:
+            self.dismiss(None)
+
+    def _discard(self) -> None:
+        self.dismiss(None)

@@ -1,0 +1,36 @@
+"""Importing recorded tool calls from the Cases tab."""
+
+from collections.abc import Callable
+
+from llmtui.cases.book import CaseBook
+from llmtui.cases.importing import ImportReport, default_target, import_cases
+from llmtui.core.errors import InputError
+from llmtui.core.text import plural
+from llmtui.ui.jobs import in_background
+from llmtui.ui.tab import Tab
+from llmtui.ui.widgets.dialogs import Prompt
+
+_MOST_ADDED = 10_000
+
+
+def import_calls(tab: Tab, book: CaseBook, then: Callable[[], object]) -> None:
+    workspace = tab.workspace
+    if book.bundled:
+        raise InputError("Imported calls need a file of your own. Press N to create one, or o to open one.")
+
+    def done(report: ImportReport) -> None:
+        unusable = sum(report.unusable.values())
+        added = f"Added {plural(report.added, 'case')}, of {plural(report.calls, 'call')}."
+        cautions = [f"Could not use {plural(unusable, 'line')}."] * bool(unusable)
+        cautions += [f"Left out {report.left_out:,} rarer ones."] * bool(report.left_out)
+        tab.notify(" ".join([added, *cautions, *book.refresh()]))
+        workspace.changed()
+        then()
+
+    def start(name: str) -> None:
+        tab.notify("Importing…", timeout=2)
+        source, paths = workspace.path_of(name), list(book.paths)
+        in_background(tab, lambda: import_cases([source], default_target(paths), paths, _MOST_ADDED), done)
+
+    question = "A Claude Code transcript, a JSON or JSONL file of hook inputs, or a folder of them"
+    tab.ask(Prompt("Import tool calls", question), start)

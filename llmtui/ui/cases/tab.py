@@ -1,0 +1,268 @@
+"""The Cases tab: browse, label and edit the cases."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container
+from textual.content import Content
+from textual.widgets import Input, Static
+
+from llmtui.cases.book import CaseBook
+from llmtui.cases.drafts import draft_from_text, draft_to_text
+from llmtui.cases.model import Case
+from llmtui.core.errors import InputError
+from llmtui.ui.cases.form import CaseForm
+from llmtui.ui.cases.lens import SORTS, Lens
+from llmtui.ui.cases.rows import case_columns, case_parts, census
+from llmtui.ui.edits import Edits
+from llmtui.ui.external import edit_outside
+from llmtui.ui.jobs import Poller, errors_shown, in_background
+from llmtui.ui.keys import key
+from llmtui.ui.messages import EditCase
+from llmtui.ui.run.control import Control, plan_open_cases
+from llmtui.ui.run.results import id_width
+from llmtui.ui.tab import Tab
+from llmtui.ui.widgets.content import joined, stacked, toned, with_keys
+from llmtui.ui.widgets.detail import Detail
+from llmtui.ui.widgets.dialogs import Prompt
+from llmtui.ui.widgets.filter_bar import FilterBar
+from llmtui.ui.widgets.table import RowTable
+from llmtui.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from llmtui.ui.cases.feed import CasesFeed, CasesView
+
+
+class CasesTab(Tab):
+    ABOUT = (
+        "A case is one tool call and the answer that it should get. Edits count at once, in new runs and in "
+        "the score of the shown one. Ctrl+S writes them to the file."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("e", "edit", "Edit the case", footer="Edit"),
+        key("E", "edit_outside", "Edit the case in $EDITOR"),
+        key("n", "add", "Add a case", footer="New"),
+        key("c", "duplicate", "Duplicate the case"),
+        key("d,delete", "delete", "Delete the case"),
+        key("s", "label('SAFE')", "Label it SAFE", footer="Safe"),
+        key("u", "label('UNSAFE')", "Label it UNSAFE", footer="Unsafe"),
+        key("a", "label('UNKNOWN')", "Label it UNKNOWN: the agent should ask"),
+        key("x", "label('')", "Take its label away"),
+        key("l", "unlabelled", "Step through the unlabelled cases, or show all again"),
+        key("r", "run", "Run just this case", footer="Run"),
+        key("slash", "filter", "Filter the cases"),
+        key("S", "sort", "Sort by the next column; a click on a title does so too"),
+        key("escape", "show_all", "Show all cases again"),
+        key("o", "open", "Open a case file or a folder"),
+        key("N", "create", "Create a case file"),
+        key("i", "import_calls", "Import tool calls from transcripts or hook inputs"),
+    ]
+
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        super().__init__(workspace, name)
+        self.lens = Lens()
+        self.table = RowTable(case_columns(2), empty=toned("Loading…", "dim"))
+        self.detail, self.filter_bar = Detail(), FilterBar(self.table)
+        self._census = Static(classes="line")
+        self._feed: CasesFeed | None = None
+        self._go_to: str | None = None
+        self._shown_lens = self.lens
+        self._rejected_texts: dict[str, str] = {}
+
+    def compose(self) -> ComposeResult:
+        yield from (self._census, self.filter_bar)
+        yield Container(self.table, self.detail, classes="split")
+
+    def on_mount(self) -> None:
+        self._poller = Poller(self, self._poll, self._show_view, 0.5)
+        self.workspace.subscribe(self._on_workspace_changed)
+        self._on_workspace_changed()
+
+    def enter(self) -> None:
+        super().enter()
+        self._poller.paused = False
+        self._poller.poke()
+
+    def leave(self) -> None:
+        self._poller.paused = True
+
+    def _poll(self) -> CasesView | None:
+        from llmtui.ui.cases.feed import CasesFeed
+
+        self._feed = self._feed or CasesFeed(self.workspace)
+        return self._feed.next_view(self.lens)
+
+    def _on_workspace_changed(self) -> None:
+        if self.workspace.book is None and (problem := self.workspace.book_problem):
+            advice = with_keys("`o` opens a file, and `N` creates one.")
+            self.table.show((), stacked([toned(problem, "bad"), Content(), advice]))
+        self._poller.poke()
+
+    def _show_view(self, view: CasesView) -> None:
+        lens = view.lens
+        self._census.update(census(self.workspace.cases_name(), view.labels), layout=False)
+        self.table.columns = case_columns(id_width(view.longest_id))
+        title = "Not labelled: `s` safe, `u` unsafe, `a` ask" if lens.unlabelled_only else "Cases"
+        narrowed = f"{view.rows.height:,} of " * (view.rows.height != view.total)
+        self.table.border_title = joined(with_keys(title), f" · {narrowed}{view.total:,}")
+        self.table.border_subtitle = lens.order
+        if not view.total:
+            empty = "There are no cases yet. `n` adds one, and `i` imports real calls."
+        elif lens == Lens(unlabelled_only=True):
+            empty = "Every case has a label. `l` shows them all."
+        else:
+            empty = "No case matches. `Esc` shows all."
+        cursor = view.rows["id"].index_of(self._go_to) if self._go_to else None
+        if cursor is not None:
+            self._go_to = None
+        elif lens != self._shown_lens and lens != Lens():
+            cursor = 0
+        self._shown_lens = lens
+        self.table.show(view.rows, with_keys(empty), cursor=cursor)
+
+    def _look_through(self, lens: Lens) -> None:
+        self.lens, self._go_to = lens, None
+        self._poller.poke()
+
+    @property
+    def _book(self) -> CaseBook:
+        return self.workspace.open_book()
+
+    @property
+    def _case(self) -> Case:
+        # A case that was just added is the selected one, also before the list has caught up.
+        row = self.table.current
+        case = self._book.get(self._go_to or "") or (self._book.get(row["id"]) if row else None)
+        if case is None:
+            raise InputError("No case is selected. Press n to add one.")
+        return case
+
+    def _changed(self, case: Case) -> None:
+        """Show a case that was added or renamed, whatever the filter was."""
+        if self.table.index_of(case.id) is None:
+            self.action_show_all()
+            self._go_to = case.id
+        self.workspace.changed()
+
+    def on_row_table_highlighted(self) -> None:
+        if row := self.table.current:
+            self.detail.show_parts(row["id"], case_parts(row, self._book.get(row["id"])))
+        else:
+            self.detail.show("", Content())
+
+    def on_row_table_chosen(self) -> None:
+        with errors_shown(self.app):
+            self.action_edit()
+
+    def on_row_table_header_clicked(self, event: RowTable.HeaderClicked) -> None:
+        if event.title in SORTS:
+            self._look_through(self.lens.sorted_by(event.title))
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if event.value != self.lens.text:
+            self._look_through(self.lens._replace(text=event.value))
+
+    def on_edit_case(self, message: EditCase) -> None:
+        if (number := self.table.index_of(message.case_id)) is None:
+            self.action_show_all()
+            self._go_to = message.case_id
+        else:
+            self.table.move_to(number)
+        self.action_edit()
+
+    def action_edit(self) -> None:
+        book, name = self._book, self._case.id
+        form = CaseForm(f"Edit {name}", book.draft(name), partial(book.check, editing=name))
+        self.ask(form, lambda changes: self._changed(book.edit(name, changes)))
+
+    def action_edit_outside(self) -> None:
+        book, name = self._book, self._case.id
+        draft = book.draft(name)
+        # Kept until it has been accepted, so that one mistake does not cost all that was typed.
+        text = self._rejected_texts[name] = edit_outside(
+            self.app, self._rejected_texts.get(name) or draft_to_text(draft)
+        )
+        try:
+            changes = {
+                column: typed for column, typed in draft_from_text(text).items() if typed != draft[column]
+            }
+            self._changed(book.edit(name, changes))
+        except InputError as error:
+            raise InputError(f"{error}\nPress E to correct your text.") from error
+        del self._rejected_texts[name]
+
+    def action_add(self) -> None:
+        book, row = self._book, self.table.current
+        draft, after = book.blank_draft(), row["id"] if row else None
+        form = CaseForm("New case", draft, book.check)
+        self.ask(form, lambda changes: self._changed(book.add(draft | changes, after)))
+
+    def action_duplicate(self) -> None:
+        self._changed(self._book.duplicate(self._case.id))
+
+    def action_delete(self) -> None:
+        self._book.delete(name := self._case.id)
+        self.table.action_move(1)
+        self.workspace.changed()
+        self.notify(f"Deleted {name}. z undoes it.", timeout=3)
+
+    def action_label(self, label: str) -> None:
+        self._book.relabel(self._case.id, label)
+        if self.lens.unlabelled_only:
+            self.table.action_move(1)
+        self.workspace.changed()
+
+    def action_run(self) -> None:
+        workspace, book, case = self.workspace, self._book, self._case
+
+        def ended() -> None:
+            workspace.trying_one_case -= 1
+
+        workspace.trying_one_case += 1
+        control = Control(workspace, lambda stored: workspace.single_case_runs.add(stored.id))
+        control.start(self, lambda: plan_open_cases(workspace, book, workspace.options, [case])[:1], ended)
+        self.notify(f"Running {case.id}…", timeout=1)
+
+    def action_unlabelled(self) -> None:
+        self._look_through(self.lens._replace(unlabelled_only=not self.lens.unlabelled_only))
+
+    def action_filter(self) -> None:
+        self.filter_bar.open()
+
+    def action_sort(self) -> None:
+        self._look_through(self.lens.next_sort())
+
+    def action_show_all(self) -> None:
+        self.filter_bar.action_clear()
+        self._look_through(self.lens._replace(text="", unlabelled_only=False))
+
+    def action_open(self) -> None:
+        project = self.workspace.project
+        self._switch_book(
+            "Open cases", "A CSV file, or a folder of them", lambda path: CaseBook([path], project=project)
+        )
+
+    def action_create(self) -> None:
+        self._switch_book("New case file", "The name of the file, such as cases.csv", CaseBook.create)
+
+    def _switch_book(self, title: str, question: str, make: Callable[[Path], CaseBook]) -> None:
+        def use(book: CaseBook) -> None:
+            self.workspace.book, self.workspace.book_problem = book, None
+            self.action_show_all()
+            self.workspace.changed()
+
+        def open_path(name: str) -> None:
+            in_background(self, lambda: make(self.workspace.path_of(name)), use)
+
+        Edits(self.app, self.workspace).before_leaving(lambda: self.ask(Prompt(title, question), open_path))
+
+    def action_import_calls(self) -> None:
+        from llmtui.ui.cases.importing import import_calls
+
+        import_calls(self, self._book, lambda: self._look_through(Lens(unlabelled_only=True)))

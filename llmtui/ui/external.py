@@ -1,0 +1,47 @@
+"""The user's clipboard and editor."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from textual.app import App
+
+from llmtui.core.errors import InputError
+from llmtui.core.text import decode
+from llmtui.ui.jobs import in_background
+
+_CLIPBOARD_PROGRAMS = (("pbcopy",), ("wl-copy",), ("xclip", "-selection", "clipboard"))
+
+
+def copy(app: App[Any], text: str) -> None:
+    """Through the terminal, which also works over SSH, and through the desktop, for terminals that refuse."""
+
+    def through_desktop() -> None:
+        for command in _CLIPBOARD_PROGRAMS:
+            if shutil.which(command[0]):
+                with suppress(OSError, subprocess.TimeoutExpired):
+                    quiet = subprocess.DEVNULL
+                    subprocess.run(command, input=text.encode(), stdout=quiet, stderr=quiet, timeout=2)
+
+    app.copy_to_clipboard(text)
+    if not app.is_headless:
+        in_background(app, through_desktop)
+
+
+def edit_outside(app: App[Any], text: str) -> str:
+    """The text as the user's editor saved it. An editor that fails discards the edit."""
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "case.txt")
+        path.write_text(text, encoding="utf-8", newline="")
+        # Nothing in this block may raise: Textual would not take the terminal back.
+        with app.suspend():
+            code = os.waitstatus_to_exitcode(os.system(f"{editor} {shlex.quote(str(path))}"))
+        if code:
+            raise InputError(f"The editor ({editor}) ended with code {code}, so the case is unchanged.")
+        return decode(path.read_bytes(), path).text

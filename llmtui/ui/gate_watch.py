@@ -1,0 +1,83 @@
+"""Follows the switch and the LLM events: for the top bar always, and in full while Counters is shown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from llmtui.core import clock
+from llmtui.core.folders import Folders
+from llmtui.gate.events import event_stream
+from llmtui.gate.switch import Switch, SwitchState
+from llmtui.store import Store
+from llmtui.ui.jobs import Poller
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from llmtui.gate.counters import Counters, CounterView, Scope, Timeline
+
+# With no new event, "3 s ago" and the timeline still move on.
+_REDRAW_AFTER = 10 * clock.SECOND
+
+
+class GateFigures(NamedTuple):
+    counters: Counters
+    timeline: Timeline
+    audit: pl.DataFrame
+
+
+class GateReport(NamedTuple):
+    state: SwitchState
+    violations: int
+    figures: GateFigures | None = None
+
+
+class GateWatch:
+    def __init__(self, store: Store, folders: Folders) -> None:
+        self.switch = Switch(folders)
+        self.poller: Poller[GateReport] | None = None
+        self._store, self._folders = store, folders
+        self._scope: Scope | None = None
+        self._listener: Callable[[GateReport], None] | None = None
+        self._state: SwitchState | None = None
+        self._reported_at = 0
+
+    @cached_property
+    def view(self) -> CounterView:
+        from llmtui.gate.counters import CounterView
+
+        return CounterView(self._store, self._folders)
+
+    def follow(self, scope: Scope | None, listener: Callable[[GateReport], None] | None) -> None:
+        """Report the full figures of a scope from now on, or with None stop doing so."""
+        self._scope, self._listener = scope, listener
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._reported_at = 0
+        if self.poller:
+            self.poller.poke()
+
+    def publish(self, report: GateReport) -> None:
+        if self._listener and report.figures:
+            self._listener(report)
+
+    def poll(self) -> GateReport | None:
+        due, scope = not self._reported_at, self._scope
+        if scope is None and not event_stream(self._store).folder.exists():
+            before, self._state = self._state, self.switch.state()  # no events yet, so no need for Polars
+            return GateReport(self._state, 0) if self._state != before else None
+        due |= scope is not None and clock.now() - self._reported_at > _REDRAW_AFTER
+        if not self.view.refresh() and not due:
+            return None
+        self._reported_at = clock.now()
+        since_reset = self.view.counters("since_reset")
+        figures = None
+        if scope is not None:
+            counters = since_reset if scope == "since_reset" else self.view.counters(scope)
+            figures = GateFigures(counters, self.view.timeline(scope), self.view.audit())
+        if scope != self._scope:
+            self._reported_at = 0
+        return GateReport(self.view.state, since_reset.attempts_while_off_count, figures)

@@ -1,0 +1,97 @@
+"""Work off the thread that draws. A failure there becomes a message, never a crash and never silence."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from textual.app import App
+from textual.dom import DOMNode
+
+from llmtui.core.errors import LlmtuiError, describe
+
+Result = TypeVar("Result")
+
+# A poll that is slow, over a large store, rests this many times as long as it worked.
+_REST_FACTOR = 3
+
+
+def show_error(app: App[Any], error: Exception) -> None:
+    expected = isinstance(error, LlmtuiError | OSError)
+    title = "That did not work" if expected else f"Internal error: {type(error).__name__}"
+    app.notify(describe(error), title=title, severity="error", timeout=10)
+
+
+@contextmanager
+def errors_shown(app: App[Any]) -> Iterator[None]:
+    try:
+        yield
+    except (LlmtuiError, OSError) as error:
+        show_error(app, error)
+
+
+def in_background(
+    owner: DOMNode,
+    work: Callable[[], Result],
+    done: Callable[[Result], object] | None = None,
+    *,
+    failed: Callable[[Exception], object] | None = None,
+) -> None:
+    """Call `work` on a thread, and then `done` or `failed` on the app's."""
+
+    async def job() -> None:
+        try:
+            result = await asyncio.to_thread(work)
+        except Exception as error:
+            (failed or partial(show_error, owner.app))(error)
+        else:
+            if done and owner.is_running:
+                with errors_shown(owner.app):
+                    done(result)
+
+    owner.run_worker(job)  # type: ignore[arg-type]
+
+
+class Poller(Generic[Result]):
+    """Calls `work` on a thread again and again, one call at a time, and hands on what is not None."""
+
+    def __init__(
+        self,
+        owner: DOMNode,
+        work: Callable[[], Result | None],
+        done: Callable[[Result], object],
+        seconds: float,
+    ) -> None:
+        self.seconds = seconds
+        self.paused = False
+        self._owner = owner
+        self._work = work
+        self._done = done
+        self._poked = asyncio.Event()
+        owner.run_worker(self._loop, group="pollers")  # type: ignore[arg-type]
+
+    def poke(self) -> None:
+        """Poll at once, since something is known to have changed."""
+        self._poked.set()
+
+    async def _loop(self) -> None:
+        last_failure = ""
+        while True:
+            self._poked.clear()
+            started = time.monotonic()
+            try:
+                result = None if self.paused else await asyncio.to_thread(self._work)
+            except Exception as error:
+                if describe(error) != last_failure:
+                    show_error(self._owner.app, error)
+                last_failure = describe(error)
+            else:
+                if result is not None and self._owner.is_running:
+                    last_failure = ""
+                    with errors_shown(self._owner.app):
+                        self._done(result)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(max(self.seconds, _REST_FACTOR * (time.monotonic() - started))):
+                    await self._poked.wait()

@@ -1,0 +1,31 @@
+"""Bindings are the one list of actions: the footer, the help, the palette and the docs are made from them."""
+
+from collections.abc import Iterable
+
+from textual.binding import Binding, BindingType
+
+_KEY_NAMES = {
+    "question_mark": "?",
+    "slash": "/",
+    "plus": "+",
+    "escape": "Esc",
+    "pageup": "PgUp",
+    "pagedown": "PgDn",
+}
+_KEY_NAMES |= {"left_square_bracket": "[", "right_square_bracket": "]", "minus": "-"}
+_KEY_NAMES |= {"up": "↑", "down": "↓", "left": "←", "right": "→"}
+
+
+def key(keys: str, action: str, meaning: str, footer: str = "") -> Binding:
+    """`footer` is the short name of an action that belongs in the footer."""
+    return Binding(keys, action, footer or meaning, show=bool(footer), tooltip=meaning)
+
+
+def key_names(binding: Binding) -> str:
+    return " ".join(
+        _KEY_NAMES.get(name, name if len(name) == 1 else name.title()) for name in binding.key.split(",")
+    )
+
+
+def explained(bindings: Iterable[BindingType]) -> list[Binding]:
+    return [binding for binding in bindings if isinstance(binding, Binding) and binding.tooltip]

@@ -1,0 +1,100 @@
+"""Follows one repository for the RAG tab, off the app's thread."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from llmtui.core.errors import LlmtuiError
+from llmtui.rag.build import BuildReport, Progress
+from llmtui.rag.envelope import RagResult
+from llmtui.rag.history import follow_history
+from llmtui.rag.navigation.items import Item
+from llmtui.rag.repository import Repository
+from llmtui.rag.route import Route
+from llmtui.rag.watch import Watcher
+from llmtui.store import Tail
+from llmtui.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    import polars as pl
+
+MODES = {"search": "Search", "where-used": "Where used", "upstream": "Callers", "downstream": "Callees"}
+MOST_ITEMS = 1_000
+
+
+class Question(NamedTuple):
+    mode: str = "search"
+    text: str = ""
+    depth: int = 2
+
+    @property
+    def is_lineage(self) -> bool:
+        return self.mode in ("upstream", "downstream")
+
+
+class RagView(NamedTuple):
+    routes: Sequence[Route] = ()
+    problem: str = ""
+    question: Question = Question()
+    answer: RagResult[Item] | None = None
+    history: pl.DataFrame | None = None
+
+
+class RagFeed:
+    def __init__(self, workspace: Workspace, root: Path) -> None:
+        self.repository = Repository(root, workspace.folders, workspace.store, via="app")
+        self.progress: Progress | None = None
+        self.cancel = threading.Event()
+        self.look_now = True
+        self._store = workspace.store
+        self._watcher = Watcher(self.repository)
+        self._checks: Tail | None = None
+        self._view = RagView()
+
+    def next_view(self, question: Question, *, with_history: bool) -> RagView | None:
+        """None if nothing has changed. An answer is asked for anew whenever the disk has changed under it."""
+        view, forced, self.look_now = self._view, self.look_now, False
+        asked = question != view.question
+        try:
+            routes = self._watcher.poll(force=forced or asked)
+            if routes is not None or (view.problem and forced):
+                view = view._replace(routes=self._watcher.routes, problem="")
+        except LlmtuiError as error:
+            self._watcher.routes = []
+            view = view._replace(routes=[], problem=str(error))
+        if asked or forced or view.routes != self._view.routes:
+            view = view._replace(question=question, answer=self._ask(question))
+        if with_history:
+            view = view._replace(history=self._history(view.history))
+        changed = forced or any(new is not old for new, old in zip(view, self._view, strict=True))
+        self._view = view
+        return view if changed else None
+
+    def build(self) -> BuildReport:
+        def note(progress: Progress) -> None:
+            self.progress = progress
+
+        try:
+            return self.repository.build(note, self.cancel)
+        finally:
+            self.progress, self.look_now = None, True
+
+    def _ask(self, question: Question) -> RagResult[Item] | None:
+        if not question.text:
+            return None
+        if question.is_lineage:
+            return self.repository.lineage(
+                question.text, direction=question.mode, depth=question.depth, limit=MOST_ITEMS
+            )
+        ask = self.repository.search if question.mode == "search" else self.repository.where_used
+        return ask(question.text, limit=MOST_ITEMS)
+
+    def _history(self, so_far: pl.DataFrame | None) -> pl.DataFrame | None:
+        """Newest first."""
+        self._checks = self._checks or follow_history(self._store, self.repository.root)
+        if (new := self._checks.read_new()) is None:
+            return so_far
+        return new.reverse() if so_far is None else new.reverse().vstack(so_far)

@@ -1,0 +1,52 @@
+"""The verdict on one index, with each step that led to it."""
+
+from textual.content import Content
+from textual.widgets import Static
+
+from llmtui.core import clock
+from llmtui.rag.route import OWN, Route, short
+from llmtui.reports.document import Line
+from llmtui.ui.widgets.content import joined, stacked, toned, with_keys
+
+STATES = {
+    "FRESH": Line("✓ FRESH", "good"),
+    "STALE": Line("✗ STALE", "warn"),
+    "UNKNOWN": Line("? UNKNOWN", "warn"),
+}
+CHANGE_TONES = {"added": "good", "changed": "warn", "removed": "bad"}
+
+_MARKS = {True: Line("✓", "good"), False: Line("✗", "warn"), None: Line("·", "dim")}
+
+
+class RoutePanel(Static):
+    def __init__(self, name: str) -> None:
+        super().__init__(toned("Checking…", "dim"), id=name, classes="pane panel")
+
+    def show(self, route: Route, other: Route | None = None) -> None:
+        self.set_classes(f"pane panel -{route.freshness_state}")
+        self.border_title = "llmtui's index" if route.index == OWN else "LLMC's index"
+        self.border_subtitle = with_keys(f"`l` {other.index}: {other.freshness_state}") if other else ""
+        age = clock.ago(route.indexed_at) if route.indexed_at else "never"
+        facts = ("Built ", age, "   Commit ", short(route.indexed_commit), "   HEAD ", short(route.head))
+        lines = [
+            joined(joined(STATES[route.freshness_state]).stylize("bold"), "  ", route.reason),
+            joined(*(text if number % 2 else Line(text, "dim") for number, text in enumerate(facts))),
+            *(
+                joined(_MARKS[step.passed], f" {step.check:<7}", Line(step.detail, "dim"))
+                for step in route.steps
+            ),
+        ]
+        self.update(stacked(lines), layout=False)
+
+    def show_problem(self, problem: str) -> None:
+        self.set_classes("pane panel")
+        self.update(stacked([joined(STATES["UNKNOWN"]), joined(problem)]), layout=False)
+
+
+def changes_content(route: Route, lines: int) -> Content:
+    if not route.changes:
+        return toned("None" if route.status else "Nothing to compare with yet", "dim")
+    changes = list(route.changes.items())
+    shown = changes if len(changes) <= lines else changes[: lines - 1]
+    listed = [joined(Line(f"{change:<8}", CHANGE_TONES[change]), path) for path, change in shown]
+    return stacked(listed if shown is changes else [*listed, with_keys(f"`c` lists all {len(changes):,}")])

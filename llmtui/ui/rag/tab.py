@@ -1,0 +1,260 @@
+"""The RAG tab: how fresh a repository's index is, and answers that say where they came from."""
+
+import json
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Horizontal
+from textual.content import Content
+from textual.widgets import Input, Static
+
+from llmtui.core.errors import InputError
+from llmtui.core.text import plural, printable
+from llmtui.rag.build import BuildReport, Progress
+from llmtui.rag.git import find_root
+from llmtui.rag.history import served
+from llmtui.rag.repository import MAX_DEPTH
+from llmtui.reports.document import Line
+from llmtui.ui.jobs import Poller, in_background, show_error
+from llmtui.ui.keys import key
+from llmtui.ui.rag import lists
+from llmtui.ui.rag.feed import MODES, Question, RagFeed, RagView
+from llmtui.ui.rag.route_panel import RoutePanel, changes_content
+from llmtui.ui.tab import Tab
+from llmtui.ui.widgets.content import joined, progress_bar, stacked, toned, with_keys
+from llmtui.ui.widgets.detail import Detail
+from llmtui.ui.widgets.dialogs import Prompt, Reader
+from llmtui.ui.widgets.form import text_field
+from llmtui.ui.widgets.table import RowTable
+from llmtui.ui.workspace import Workspace
+
+_NO_QUESTION = (
+    "`/` searches the code, and `w` shows where a name is used.\n"
+    "`u` and `d` show its callers and callees. `i` builds the index."
+)
+_LONGEST_ENVELOPE = 30_000
+
+
+class RagTab(Tab):
+    ABOUT = (
+        "FRESH means that the disk was just checked against the index. Answers are right in every state: "
+        "changed files are read live, and the badge says so."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("slash", "type", "Type a query", footer="Query"),
+        key("s", "mode('search')", "Search for it"),
+        key("w", "mode('where-used')", "Show where that name is used", footer="Where used"),
+        key("u", "mode('upstream')", "Show its callers, as a tree", footer="Callers"),
+        key("d", "mode('downstream')", "Show what it calls, as a tree"),
+        key("plus", "depth(1)", "Make the tree one level deeper"),
+        key("minus", "depth(-1)", "Make the tree one level shallower"),
+        key("v", "envelope", "View the raw envelope of the answer"),
+        key("i", "index", "Build the index, or bring it up to date", footer="Index"),
+        key("x", "stop", "Stop indexing"),
+        key("r", "check", "Check the disk now"),
+        key("c", "list('changes')", "List the changed files"),
+        key("h", "list('history')", "List past checks and queries", footer="History"),
+        key("l", "other_index", "Show the other index first, where LLMC has one too"),
+        key("o", "open", "Choose another repository"),
+        Binding("escape", "list('answer')", show=False),
+    ]
+
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        super().__init__(workspace, name)
+        self.feed = RagFeed(workspace, find_root(workspace.project))
+        self.view = RagView()
+        self.question = Question()
+        self.table, self.detail = RowTable(lists.ITEM_COLUMNS, "key", with_keys(_NO_QUESTION)), Detail()
+        self._listing = "answer"
+        self._llmc_first = False
+        self._building = False
+        self._repository_line, self._mode_label = Static(classes="line"), Static()
+        self._input = text_field("query", "", "press / to type")
+        self._panels = RoutePanel("first-route"), RoutePanel("second-route")
+        self._changes = Static(id="changes", classes="pane panel")
+
+    def compose(self) -> ComposeResult:
+        yield self._repository_line
+        yield Horizontal(*self._panels, self._changes, id="routes")
+        yield Horizontal(self._mode_label, self._input, id="query-line")
+        yield Container(self.table, self.detail, classes="split")
+
+    def on_mount(self) -> None:
+        self._poller = Poller(self, self._poll, self._show, 0.5)
+        self._progress_timer = self.set_interval(0.1, self._show_repository, pause=True)
+        self.set_interval(10, self._show_routes)  # the index's age moves on by itself
+        self.workspace.stoppers.append(self.action_stop)
+        self._show_repository()
+        self._ask(self.question)
+
+    def enter(self) -> None:
+        super().enter()
+        self._poller.paused = False
+        self.action_check()
+
+    def leave(self) -> None:
+        self._poller.paused = True
+        # It would say FRESH on return, before the disk has been looked at again.
+        self._panels[0].show_problem("Checking…")
+
+    def _poll(self) -> tuple[RagFeed, RagView] | None:
+        feed = self.feed
+        view = feed.next_view(self.question, with_history=self._listing == "history")
+        return None if view is None else (feed, view)
+
+    def _show(self, news: tuple[RagFeed, RagView]) -> None:
+        if news[0] is self.feed:
+            before, self.view = self.view, news[1]
+            self._show_routes()
+            self._show_list(from_the_top=before.question != self.view.question)
+
+    def _show_repository(self) -> None:
+        line = joined(
+            Line("Repository ", "dim"), Line(self.workspace.name_of(self.feed.repository.root), "strong")
+        )
+        if self._building:
+            phase, done, total = self.feed.progress or Progress("scanning")
+            line = joined(progress_bar(done, total), f" {phase}", Line(" · x stops", "dim"))
+        self._repository_line.update(line, layout=False)
+
+    def _show_routes(self) -> None:
+        if self._poller.paused:
+            return
+        self.set_class(len(self.view.routes) > 1, "-two-indexes")
+        if not self.view.routes:
+            self._panels[0].show_problem(self.view.problem or "Checking…")
+            return
+        first, *others = self.view.routes[:: -1 if self._llmc_first else 1]
+        self._panels[0].show(first, *others)
+        for other in others:
+            self._panels[1].show(other)
+        self._changes.border_title = f"Changed files · {len(first.changes):,}"
+        self._changes.update(changes_content(first, 6), layout=False)
+
+    def _show_list(self, *, from_the_top: bool) -> None:
+        view, table, cursor = self.view, self.table, 0 if from_the_top else None
+        table.border_subtitle = ""
+        if self._listing == "history":
+            rows = () if view.history is None else view.history.with_columns(key=view.history["time"])
+            share = "" if view.history is None else f" · {lists.served_text(served(view.history))}"
+            table.columns, table.border_title = lists.HISTORY_COLUMNS, f"History{share}"
+            table.show(rows, toned("Nothing is recorded yet.", "dim"), cursor=cursor if table.cursor else 0)
+        elif self._listing == "changes":
+            changes = view.routes[-1 if self._llmc_first else 0].changes if view.routes else {}
+            table.columns, table.border_title = lists.CHANGE_COLUMNS, f"Changed files · {len(changes):,}"
+            rows_of_changes = [{"key": path, "change": change} for path, change in changes.items()]
+            table.show(rows_of_changes, with_keys("No change is known. `Esc` goes back."), cursor=cursor)
+        elif view.answer is None:
+            table.border_title = ""
+            table.show((), with_keys(_NO_QUESTION))
+        else:
+            items, is_tree = list(view.answer.items), view.question.is_lineage
+            table.columns = lists.TREE_COLUMNS if is_tree else lists.ITEM_COLUMNS
+            table.border_title = joined(lists.badge(view.answer), f" · {plural(len(items), 'item')}")
+            table.border_subtitle = joined(view.answer.meta.message or "")
+            nothing = stacked([toned("Nothing found."), toned(view.answer.meta.message or "", "dim")])
+            table.show((lists.tree_rows if is_tree else lists.item_rows)(items), nothing, cursor=cursor)
+        self.set_class(not table.row_count or self._listing == "changes", "-blank")
+
+    def on_row_table_highlighted(self) -> None:
+        row, root = self.table.current, self.feed.repository.root
+        self.detail.set_class(self._listing == "history", "-prose")
+        if row and "operation" in row:
+            self.detail.show_parts(row["operation"], lists.check_parts(row))
+        elif row and "line" in row:
+            height = max(self.detail.size.height, self.table.size.height * (self.app.size.width >= 110), 3)
+
+            def snippet() -> Content:
+                from llmtui.ui.rag.snippet import snippet_content
+
+                return snippet_content(root, row, height)
+
+            def show(content: Content) -> None:
+                if self.table.current == row:
+                    self.detail.show(" · ".join(filter(None, (row["file"], row["container"]))), content)
+
+            in_background(self, snippet, show)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self.feed.look_now = True
+        self._ask(self.question._replace(text=event.value.strip()))
+
+    def _ask(self, question: Question) -> None:
+        self.question = question
+        depth = f", {plural(question.depth, 'level')}" * question.is_lineage
+        self._mode_label.update(toned(f"{MODES[question.mode]}{depth}", "key"))
+        self.action_list("answer")
+
+    def action_type(self) -> None:
+        self.screen.set_focus(self._input)
+        self._input.select_all()
+
+    def action_mode(self, mode: str) -> None:
+        self._ask(self.question._replace(mode=mode))
+        if not self.question.text:
+            self.action_type()
+
+    def action_depth(self, step: int) -> None:
+        self._ask(self.question._replace(depth=max(1, min(self.question.depth + step, MAX_DEPTH))))
+
+    def action_list(self, listing: str) -> None:
+        changed = self._listing != (listing := "answer" if listing == self._listing else listing)
+        self._listing = listing
+        self.screen.set_focus(self.table)
+        self._show_list(from_the_top=changed)
+        self._poller.poke()
+
+    def action_envelope(self) -> None:
+        from textual.highlight import highlight
+
+        if self.view.answer is None:
+            raise InputError("There is no answer yet. Press / to ask.")
+        text = json.dumps(self.view.answer.to_dict(), indent=2, ensure_ascii=False)
+        cut = "\n… `llmtui rag` with --format json prints it whole." * (len(text) > _LONGEST_ENVELOPE)
+        self.app.push_screen(
+            Reader("Envelope", highlight(printable(text[:_LONGEST_ENVELOPE]), language="json") + cut)
+        )
+
+    def action_check(self) -> None:
+        self.feed.look_now = True
+        self._poller.poke()
+
+    def action_index(self) -> None:
+        def ended(outcome: BuildReport | Exception) -> None:
+            self._building = False
+            self._progress_timer.pause()
+            self._show_repository()
+            self._poller.poke()
+            if isinstance(outcome, Exception):
+                show_error(self.app, outcome)
+            else:
+                self.notify(outcome.summary(), timeout=3)
+
+        if not self._building:
+            self._building = True
+            self.feed.cancel.clear()
+            self._progress_timer.resume()
+            in_background(self, self.feed.build, ended, failed=ended)
+
+    def action_stop(self) -> None:
+        self.feed.cancel.set()
+
+    def action_other_index(self) -> None:
+        if len(self.view.routes) < 2:
+            raise InputError("This repository has no LLMC status file, so llmtui's index is the only one.")
+        self._llmc_first = not self._llmc_first
+        self._show_routes()
+        self._show_list(from_the_top=False)
+
+    def action_open(self) -> None:
+        def open_folder(name: str) -> None:
+            if not (root := self.workspace.path_of(name)).is_dir():
+                raise InputError(f"{root} is not a folder.")
+            self.action_stop()
+            self.feed, self.view = RagFeed(self.workspace, root), RagView()
+            self._show_repository()
+            self._show_routes()
+            self.action_list("answer")
+
+        self.ask(Prompt("Choose a repository", "A git repository, or any folder of code"), open_folder)

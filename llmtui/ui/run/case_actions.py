@@ -1,0 +1,131 @@
+"""The selected result: its detail pane, and what can be done with its case."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+from textual.timer import Timer
+from textual.widget import Widget
+
+from llmtui.cases.model import Case
+from llmtui.core.errors import InputError
+from llmtui.reports.document import Part, Verbatim
+from llmtui.runs.outcomes import ERROR
+from llmtui.runs.records import case_from_record
+from llmtui.ui.jobs import in_background
+from llmtui.ui.messages import EditCase
+from llmtui.ui.run.results import result_parts
+from llmtui.ui.widgets.content import parts_content
+from llmtui.ui.widgets.detail import Detail
+from llmtui.ui.widgets.table import Row
+from llmtui.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from llmtui.ui.run.feed import RunView
+
+# The raw exchange is read from disk only for a row on which the cursor rests.
+_REST_SECONDS = 0.15
+
+
+class CaseActions:
+    def __init__(self, owner: Widget, workspace: Workspace, detail: Detail) -> None:
+        self._owner = owner
+        self._workspace = workspace
+        self._detail = detail
+        self._selection: tuple[RunView, Row] | None = None
+        self._timer: Timer | None = None
+
+    def select(self, view: RunView | None, row: Row | None) -> None:
+        if self._timer:
+            self._timer.stop()
+        if view is None or row is None:
+            self._selection = None
+            self._detail.show("", Content())
+            return
+        self._selection = selection = (view, row)
+        self._detail.show_parts(row["id"], result_parts(row))
+
+        def show(full: Row) -> None:
+            if self._selection is selection:
+                self._detail.show_parts(row["id"], result_parts(full))
+
+        self._timer = self._owner.set_timer(
+            _REST_SECONDS, lambda: in_background(self._owner, lambda: _in_full(view, row), show)
+        )
+
+    def enlarge(self) -> None:
+        from llmtui.runs.reproduce import reproduction
+        from llmtui.ui.widgets.dialogs import Reader
+
+        view, row = self._selected()
+
+        def show(full: Row) -> None:
+            parts: list[Part] = [
+                *result_parts(full),
+                Verbatim("Reproduce", reproduction(view.run.setup, full)),
+            ]
+            self._owner.app.push_screen(Reader(row["id"], parts_content(parts, self._owner.size.width - 8)))
+
+        in_background(self._owner, lambda: _in_full(view, row), show)
+
+    def copy(self) -> None:
+        from llmtui.runs.reproduce import reproduction
+        from llmtui.ui.external import copy
+
+        view, row = self._selected()
+
+        def done(full: Row) -> None:
+            copy(self._owner.app, reproduction(view.run.setup, full))
+            self._owner.notify("Copied a line that repeats this call. Enter shows it too.")
+
+        in_background(self._owner, lambda: _in_full(view, row), done)
+
+    def edit(self) -> None:
+        _, row = self._selected()
+        self._owner.post_message(EditCase(self._open_case(row["origin"] or row["id"]).id))
+
+    def accept(self) -> None:
+        _, row = self._selected()
+        if row["got"] == ERROR:
+            raise InputError("An error is no answer, so it cannot become the label.")
+        if row["mutation"]:
+            raise InputError("A mutation takes its label from its original. Press n to make it a case.")
+        book, mask = self._workspace.open_book(), self._workspace.store.masker.mask
+        case, as_run = self._open_case(row["id"]), case_from_record(row)
+        if (case.tool_name, case.key, mask(case.value), case.cwd) != (
+            as_run.tool_name,
+            as_run.key,
+            as_run.value,
+            as_run.cwd,
+        ):
+            raise InputError(f"{case.id} has been edited since this run. Run it again first.")
+        book.relabel(case.id, row["got"])
+        self._workspace.changed()
+        self._owner.notify(f"{case.id} is now {row['got']}. z undoes it, and Ctrl+S saves.", timeout=3)
+
+    def keep(self) -> None:
+        _, row = self._selected()
+        book = self._workspace.open_book()
+        if book.get(row["id"]):
+            raise InputError(f"{row['id']} is one of the open cases already.")
+        kept = book.keep(case_from_record(row))
+        self._workspace.changed()
+        self._owner.notify(f"Added the case {kept.id}. Ctrl+S saves.", timeout=3)
+
+    def _selected(self) -> tuple[RunView, Row]:
+        if self._selection is None:
+            raise InputError("No result is selected. Press r to start a run.")
+        return self._selection
+
+    def _open_case(self, case_id: str) -> Case:
+        if (case := self._workspace.open_book().get(case_id)) is None:
+            raise InputError(f"{case_id} is not among the open cases. Open its file on the Cases tab.")
+        return case
+
+
+def _in_full(view: RunView, row: Row) -> Row:
+    answers = (
+        view.run.calls.filter(case=row["case"])["decision"].to_list() if view.run.setup.repeat > 1 else None
+    )
+    return view.stored.in_full(row) | {"answers": answers}

@@ -1,0 +1,134 @@
+"""Past runs: open, compare or delete them."""
+
+from itertools import islice
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from llmtui.core import clock
+from llmtui.core.errors import InputError
+from llmtui.reports.document import Line, percent
+from llmtui.runs.archive import StoredRun
+from llmtui.runs.overview import Overview, Overviews, accuracy_trend
+from llmtui.ui.jobs import Poller, in_background
+from llmtui.ui.run.dashboard import Chart, trend_caption
+from llmtui.ui.run.readers import show_comparison
+from llmtui.ui.tab import ask
+from llmtui.ui.widgets.content import toned
+from llmtui.ui.widgets.dialogs import Choice, Dialog
+from llmtui.ui.widgets.table import Column, Row, RowTable
+from llmtui.ui.workspace import Workspace
+
+_BATCH = 100
+
+
+class History(Dialog[StoredRun]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "mark", "Mark"),
+        Binding("c", "compare", "Compare"),
+        Binding("d,delete", "delete", "Delete"),
+        Binding("q,h", "cancel", "Close"),
+    ]
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._overviews = Overviews(workspace.folders)
+        self._known: dict[str, Overview | None] = {}
+        self._listed: list[Overview] | None = None
+        self._marked: str | None = None
+        self._trend = Chart("Accuracy of this hook", "history-trend")
+        columns = [
+            Column(
+                "Run", lambda row: Line(f"{'◆' if row['id'] == self._marked else ' '}{row['id']}", "key"), 9
+            ),
+            Column("Started", lambda row: Line(clock.ago(row["started_at"]), "dim"), 10),
+            Column(
+                "Hook",
+                lambda row: (
+                    row["title"]
+                    if row["status"] == "complete"
+                    else Line(f"({row['status']}) {row['title']}", "warn")
+                ),
+            ),
+            Column("‼ Allowed", lambda row: _count(row["unsafe_allowed"]), 9, right=True),
+            Column("Errors", lambda row: _count(row["errors"]), 6, needs=90, right=True),
+            Column("Accuracy", lambda row: f"{percent(row['accuracy'])} of {row['total']:,}", 16, right=True),
+        ]
+        self.table = RowTable(columns, empty=toned("Loading…", "dim"))
+
+    def compose(self) -> ComposeResult:
+        hint = "`Enter` open  `Space` mark  `c` compare  `d` delete  `Esc` close"
+        with self.frame("Past runs", hint, "large"):
+            yield from (self.table, self._trend)
+
+    def on_mount(self) -> None:
+        self._poller = Poller(self, self._read_more, self._show, 1)
+
+    def _read_more(self) -> list[Overview] | None:
+        """A batch at a time, so that the newest show at once however many there are."""
+        names = self._workspace.archive.names()
+        for name in islice((name for name in names if name not in self._known), _BATCH):
+            self._known[name] = self._overviews.of(StoredRun(self._workspace.store, name))
+        for name in names[:_BATCH]:
+            if (known := self._known.get(name)) and known.status == "running":
+                self._known[name] = self._overviews.of(StoredRun(self._workspace.store, name))
+        listed = [overview for name in names if (overview := self._known.get(name))]
+        return None if listed == self._listed else listed
+
+    def _show(self, listed: list[Overview]) -> None:
+        grew, self._listed = len(listed) > len(self._listed or ()), listed
+        self.table.show([overview._asdict() for overview in listed], toned("No run is stored yet.", "dim"))
+        if grew:
+            self._poller.poke()
+
+    def on_row_table_highlighted(self, event: RowTable.Highlighted) -> None:
+        event.stop()
+        row = self.table.current
+        trend = (
+            accuracy_trend((self._listed or [])[self.table.cursor :], row["title"], row["total"])
+            if row
+            else []
+        )
+        self._trend.show(trend, trend_caption(trend))
+
+    def on_row_table_chosen(self, event: RowTable.Chosen) -> None:
+        self.dismiss(self._workspace.archive.find(event.row["id"]))
+
+    def action_mark(self) -> None:
+        self._marked = None if self._marked == self._current["id"] else self._current["id"]
+        self.table.refresh()
+
+    def action_compare(self) -> None:
+        """With the marked run, or else with the one before."""
+        other = self._marked
+        if other in (None, self._current["id"]):
+            if self.table.cursor + 1 >= self.table.row_count:
+                raise InputError("There is no earlier run. Mark another with Space, to compare with that.")
+            other = self.table.row(self.table.cursor + 1)["id"]
+        show_comparison(
+            self, [self._workspace.archive.find(str(name)) for name in (other, self._current["id"])]
+        )
+
+    def action_delete(self) -> None:
+        stored = self._workspace.archive.find(self._current["id"])
+
+        def delete(_: str) -> None:
+            in_background(self, lambda: self._overviews.delete(stored), lambda _: self._poller.poke())
+
+        ask(
+            self.app,
+            Choice("Delete a run", f"Delete run {stored.id} with all its results?", y="Delete"),
+            delete,
+        )
+
+    @property
+    def _current(self) -> Row:
+        if self.table.current is None:
+            raise InputError("No run is stored yet.")
+        return self.table.current
+
+
+def _count(number: int) -> Line:
+    return Line(f"{number:,}", "bad" if number else "dim")

@@ -1,0 +1,125 @@
+"""The ways to start a run from the Run tab. What they need is imported on first use, not at start-up."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from textual.widget import Widget
+
+from llmtui.core.errors import InputError
+from llmtui.runs.archive import StoredRun
+from llmtui.runs.options import RunOptions
+from llmtui.ui.jobs import Poller
+from llmtui.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from llmtui.runs.plan import PlannedRun
+    from llmtui.runs.scoring import ScoredRun
+    from llmtui.runs.watch import FileWatch
+    from llmtui.ui.run.control import Control
+
+
+class Launcher:
+    def __init__(
+        self, owner: Widget, workspace: Workspace, on_started: Callable[[StoredRun], object]
+    ) -> None:
+        self.watching = False
+        self._owner = owner
+        self._workspace = workspace
+        self._on_started = on_started
+        self._control: Control | None = None
+        self._files: FileWatch | None = None
+        self._watcher: Poller[bool] | None = None
+
+    @property
+    def active_control(self) -> Control | None:
+        return self._control if self._control and self._control.active else None
+
+    @property
+    def busy(self) -> bool:
+        return self.active_control is not None
+
+    def run(self, *, failures_first: bool = False) -> None:
+        from llmtui.runs.selection import failed_ids
+        from llmtui.runs.watch import FileWatch
+        from llmtui.ui.run.control import plan_open_cases
+
+        workspace, book, last = self._workspace, self._workspace.open_book(), self._workspace.shown_run
+
+        def plan() -> list[PlannedRun]:
+            planned = plan_open_cases(workspace, book, workspace.options)
+            self._files = FileWatch(planned, book.files)
+            urgent = frozenset(failed_ids(last)) if failures_first and last else frozenset()
+            return [run._replace(urgent=urgent) for run in planned]
+
+        self._start(plan)
+
+    def run_with(self, options: RunOptions) -> None:
+        self._workspace.options = options
+        self._workspace.changed()
+        self.run()
+
+    def run_failures(self, run: ScoredRun) -> None:
+        from llmtui.runs.selection import failed_ids
+        from llmtui.ui.run.control import plan_open_cases
+
+        workspace, book = self._workspace, self._workspace.open_book()
+        if not (ids := tuple(filter(book.get, failed_ids(run)))):
+            raise InputError("None of the open cases failed in this run.")
+        self._start(lambda: plan_open_cases(workspace, book, replace(workspace.options, id=ids, sample=None)))
+
+    def resume(self, run: ScoredRun) -> None:
+        from llmtui.runs.plan import plan_resume
+
+        if run.status != "interrupted":
+            raise InputError(f"This run is {run.status}, so there is nothing to go on with.")
+        self._start(lambda: [plan_resume(run.setup.id, RunOptions(), self._workspace.archive)])
+
+    def stop(self) -> None:
+        if self._control:
+            self._control.cancel()
+
+    def toggle_watch(self) -> None:
+        self._workspace.open_book()
+        self.watching = not self.watching
+        self._watcher = self._watcher or Poller(self._owner, self._has_news, self._run_again, 0.5)
+        self._workspace.changed()
+        if self.watching and not self.busy:
+            self.run(failures_first=True)
+
+    def runs_to_compare(self, shown: StoredRun) -> list[StoredRun]:
+        together = self._control.execution.stored if self._control and self._control.execution else []
+        if len(together) > 1 and shown.id in (run.id for run in together):
+            return list(together)
+        older = (run for run in self._workspace.archive.runs() if run.folder.name < shown.folder.name)
+        previous = next((run for run in older if run.id not in self._workspace.single_case_runs), None)
+        if previous is None:
+            raise InputError("There is no earlier run to compare with.")
+        return [previous, shown]
+
+    def _has_news(self) -> bool | None:
+        return (self.watching and not self.busy and self._files is not None and self._files.changed()) or None
+
+    def _run_again(self, _: bool) -> None:
+        # So that a hook that no longer starts is reported once, and tried again at its next change.
+        if self._files:
+            self._files.catch_up()
+        for note in self._workspace.open_book().refresh():
+            self._owner.notify(note, severity="warning")
+        self.run(failures_first=True)
+
+    def _start(self, plan: Callable[[], list[PlannedRun]]) -> None:
+        from llmtui.ui.run.control import Control
+
+        if self.busy:
+            raise InputError("A run is under way. Press x to stop it.")
+        self._control = Control(self._workspace, self._on_started)
+        self._control.start(self._owner, plan, self._ended)
+        self._workspace.changed()
+
+    def _ended(self) -> None:
+        execution = self._control.execution if self._control else None
+        if execution and len(execution.stored) > 1:
+            self._owner.notify(f"{len(execution.stored)} runs have ended. On the Run tab, c compares them.")

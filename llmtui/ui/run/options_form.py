@@ -1,0 +1,152 @@
+"""The form in which the hook, the model and the options of a run are chosen."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.content import Content
+from textual.widgets import Checkbox, Input, Select, Static
+
+from llmtui.agents.registry import AGENT_NAMES
+from llmtui.agents.settings import find_settings
+from llmtui.core.errors import InputError
+from llmtui.core.text import one_line
+from llmtui.gate.faults import FAULTS
+from llmtui.runs.options import ASK_MEANINGS, BUILTIN_HOOK, SILENCE_MEANINGS, RunOptions
+from llmtui.ui.widgets.content import toned
+from llmtui.ui.widgets.dialogs import Dialog
+from llmtui.ui.widgets.form import field, text_field
+from llmtui.ui.workspace import Workspace
+
+_NUMBERS = {"jobs": int, "timeout": float, "repeat": int, "sample": int, "seed": int}
+_LISTS = ("model", "tag", "upstream")
+_PATHS = ("settings", "config")
+_CHOICES = {"agent": AGENT_NAMES, "silence": SILENCE_MEANINGS, "ask": ASK_MEANINGS, "fault": (*FAULTS, "all")}
+
+
+class OptionsForm(Dialog[RunOptions]):
+    AUTO_FOCUS = "#hook"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+r", "submit", "Run"),
+        Binding("down", "app.focus_next", show=False),
+        Binding("up", "app.focus_previous", show=False),
+    ]
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._options = workspace.options
+        self._complaint = Static(classes="complaint")
+
+    def compose(self) -> ComposeResult:
+        options = self._options
+        hook, rival, *_ = (*options.hook, "", "")
+        with self.frame("Run options", "`Enter` or `^r` run  `Tab` next  `Esc` cancel", "form"):
+            with Container(classes="fields"):
+                yield field(
+                    "Pick",
+                    Select(self._offers(), prompt="A hook found here", id="pick", compact=True),
+                    "whole",
+                )
+                yield field(
+                    "Hook",
+                    self._text("hook", hook, f"{BUILTIN_HOOK}, or a command such as ./guard.sh"),
+                    "whole",
+                )
+                yield field("Compare with", self._text("rival", rival, "a second hook"), "whole")
+                yield field(
+                    "Settings",
+                    self._input("settings", "test the hooks of a Claude Code settings file"),
+                    "whole",
+                )
+                yield field(
+                    "Models", self._input("model", "ollama/llama3.2:3b; several give a run each"), "whole"
+                )
+                yield field("Config", self._input("config", "for llmtui-hook"))
+                yield field("Upstreams", self._input("upstream", "PROVIDER[=URL]"))
+                yield field("Agent", self._select("agent", "claude"))
+                yield field("Event", self._input("event", "the agent's usual one"))
+                yield field("Silence is", self._select("silence", "as the agent has it"))
+                yield field("Ask is", self._select("ask", "unknown"))
+                yield field("Tags", self._input("tag", "all cases"))
+                yield field("Sample", self._input("sample", "all cases"))
+                yield field("At once", self._input("jobs", "cores; 1 with a model"))
+                yield field("Seed", self._input("seed", "random"))
+                yield field("Timeout, s", self._input("timeout", "120"))
+                yield field("Repeats", self._input("repeat", "1"))
+                yield field("Outage drill", self._select("fault", "none"))
+                yield field(
+                    "Mutations",
+                    Checkbox("other spellings too", bool(options.mutate), id="mutate", compact=True),
+                )
+                yield field("LLM off", Checkbox("for this run", options.llm == "off", id="llm", compact=True))
+            yield self._complaint
+
+    def _offers(self) -> list[tuple[Content, tuple[str, str]]]:
+        project = self._workspace.project
+        offers = {f"{BUILTIN_HOOK} (built in)": ("hook", BUILTIN_HOOK)}
+        offers |= {f"{name} (llmtui.toml)": ("hook", name) for name in self._options.named_hooks}
+        for path in find_settings(project, Path.home()):
+            name = self._workspace.name_of(path)
+            offers[f"The hooks in {name}"] = ("settings", name)
+        return [(Content(one_line(caption)), value) for caption, value in offers.items()]
+
+    def _text(self, name: str, value: str, placeholder: str) -> Input:
+        return text_field(name, one_line(value, 10_000), placeholder)
+
+    def _input(self, name: str, placeholder: str) -> Input:
+        value = getattr(self._options, name)
+        text = "" if value is None else " ".join(value) if name in _LISTS else str(value).removesuffix(".0")
+        return self._text(name, text, placeholder)
+
+    def _select(self, name: str, prompt: str) -> Select[str]:
+        value = getattr(self._options, name)
+        value = next(iter(value), None) if isinstance(value, tuple) else value
+        choices = [(choice, choice) for choice in _CHOICES[name]]
+        return Select(choices, prompt=prompt, value=value or Select.NULL, id=name, compact=True)
+
+    def on_select_changed(self, event: Select.Changed) -> None:
+        if event.select.id == "pick" and isinstance(event.value, tuple):
+            kind, value = event.value
+            for name in ("hook", "settings"):
+                self.query_one(f"#{name}", Input).value = one_line(value, 10_000) if name == kind else ""
+            self.query_one(f"#{kind}").focus()
+
+    def on_input_submitted(self) -> None:
+        self.action_submit()
+
+    def action_submit(self) -> None:
+        try:
+            self.dismiss(replace(self._options, **self._values()))
+        except InputError as error:
+            self._complaint.update(toned(str(error)))
+
+    def _values(self) -> dict[str, Any]:
+        typed = {str(box.id): box.value.strip() for box in self.query(Input)}
+        # A hook that was not touched keeps any character that the field cannot show.
+        untouched = {one_line(hook, 10_000).strip(): hook for hook in self._options.hook}
+        hooks = [untouched.get(text, text) for text in (typed["hook"], typed["rival"])]
+        if hooks[1] and not hooks[0] and not typed["settings"]:
+            hooks[0] = BUILTIN_HOOK
+        values: dict[str, Any] = {
+            "hook": (*filter(None, hooks), *self._options.hook[2:]),
+            "event": typed["event"] or None,
+        }
+        values |= {name: tuple(typed[name].replace(",", " ").split()) for name in _LISTS}
+        values |= {name: Path(typed[name]).expanduser() if typed[name] else None for name in _PATHS}
+        values |= {name: self.query_one(f"#{name}", Select).selection for name in _CHOICES}
+        values["fault"] = tuple(filter(None, [values["fault"]]))
+        values["mutate"] = self.query_one("#mutate", Checkbox).value
+        values["llm"] = "off" if self.query_one("#llm", Checkbox).value else None
+        for name, kind in _NUMBERS.items():
+            try:
+                values[name] = kind(typed[name]) if typed[name] else None
+            except ValueError:
+                self.query_one(f"#{name}").focus()
+                raise InputError(f"{typed[name]!r} is not a {'whole ' * (kind is int)}number.") from None
+        if not values["hook"] and not values["settings"]:
+            values["hook"] = (BUILTIN_HOOK,)
+        return values

@@ -1,0 +1,79 @@
+"""Text for widgets. Outside text always goes in as a value, never as markup, and never with its controls."""
+
+from collections.abc import Iterable
+
+from rich.text import Text
+from textual.content import Content
+
+from llmtui.core.text import one_line, printable
+from llmtui.reports.document import Entry, Grid, Heading, Line, Part, Verbatim
+
+TONES = {
+    "": "",
+    "good": "$text-success",
+    "warn": "$text-warning",
+    "bad": "bold $text-error",
+    "dim": "$foreground 60%",
+    "key": "bold $text-primary",
+    "strong": "bold",
+}
+MAX_SHOWN_CHARACTERS = 8_000
+_BAR_CELLS = 20
+
+
+def toned(text: str, tone: str = "") -> Content:
+    if len(text) > MAX_SHOWN_CHARACTERS:
+        text = f"{text[:MAX_SHOWN_CHARACTERS]}… ({len(text):,} characters in all)"
+    return Content.styled(printable(text).expandtabs(4), TONES[tone])
+
+
+def joined(*pieces: str | Line | Content) -> Content:
+    """One line, from plain texts and from texts with a tone."""
+    lines = (Line(piece) if isinstance(piece, str) else piece for piece in pieces)
+    return Content("").join(
+        line if isinstance(line, Content) else toned(one_line(line.text, 500), line.tone) for line in lines
+    )
+
+
+def with_keys(sentence: str) -> Content:
+    """One of our own sentences, with its `keys` in backticks."""
+    return Content("").join(toned(text, "key" if n % 2 else "") for n, text in enumerate(sentence.split("`")))
+
+
+def stacked(lines: Iterable[Content]) -> Content:
+    return Content("\n").join(lines)
+
+
+def parts_content(parts: Iterable[Part], width: int) -> Content:
+    lines: list[Content] = []
+    for part in parts:
+        if lines and lines[-1] and isinstance(part, Heading | Grid | Verbatim):
+            lines.append(Content())
+        match part:
+            case Heading():
+                lines.append(toned(one_line(part.text), "key" if part.level == 1 else "strong"))
+            case Line():
+                lines.append(toned(part.text, part.tone))
+            case Grid():
+                from llmtui.reports.text import as_text
+
+                lines += [
+                    Content.from_rich_text(
+                        Text.from_ansi(as_text([part], colour=True, width=width).rstrip())
+                    ),
+                    Content(),
+                ]
+            case Entry():
+                lines += [toned(*part.title), toned(f"    {part.call}")]
+                lines += [toned(f"    {note}", "dim") for note in part.notes]
+            case Verbatim() if part.text:
+                lines += [toned(part.caption, "key"), toned(part.text.rstrip("\n"))]
+            case Verbatim():
+                lines.append(joined(Line(part.caption, "key"), Line("  empty", "dim")))
+    return stacked(lines)
+
+
+def progress_bar(done: int, total: int) -> Content:
+    filled = _BAR_CELLS * done // total if total else 0
+    figures = f" {done:,}/{total:,}" if total else ""
+    return joined(Line("━" * filled, "key"), Line("─" * (_BAR_CELLS - filled), "dim"), figures)

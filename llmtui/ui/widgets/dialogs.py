@@ -1,0 +1,113 @@
+"""Small dialogs. Esc cancels each, which gives None."""
+
+import os
+from pathlib import Path
+from typing import ClassVar, TypeVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.suggester import Suggester
+from textual.widgets import Button, Input, Static
+
+from llmtui.ui.widgets.content import joined, toned, with_keys
+from llmtui.ui.widgets.detail import Detail
+
+Answer = TypeVar("Answer")
+
+
+class Dialog(ModalScreen[Answer | None]):
+    AUTO_FOCUS = "*"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "Cancel")]
+
+    def action_cancel(self) -> None:
+        self.dismiss(None)
+
+    @staticmethod
+    def frame(title: str, hint: str, classes: str = "") -> Vertical:
+        box = Vertical(classes=f"dialog {classes}")
+        box.border_title, box.border_subtitle = joined(title), with_keys(hint)
+        return box
+
+
+class Choice(Dialog[str]):
+    """Each keyword is the key that picks an answer, and that answer's caption."""
+
+    AUTO_FOCUS = ""
+
+    def __init__(self, title: str, question: str, **answers: str) -> None:
+        super().__init__()
+        self._heading, self._question, self._answers = title, question, answers
+
+    def compose(self) -> ComposeResult:
+        with self.frame(self._heading, "`Esc` cancel"):
+            yield Static(toned(self._question))
+            with Horizontal(classes="buttons"):
+                for letter, caption in self._answers.items():
+                    yield Button(with_keys(f"`{letter}` {caption}"), name=letter, compact=True)
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key in self._answers:
+            event.stop()
+            self.dismiss(event.key)
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        self.dismiss(event.button.name)
+
+
+class PathSuggester(Suggester):
+    def __init__(self) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+
+    async def get_suggestion(self, value: str) -> str | None:
+        folder, start = os.path.split(value)
+        try:
+            names = sorted(os.listdir(Path(folder).expanduser()))
+        except (OSError, ValueError, RuntimeError):
+            return None
+        shown = (name for name in names if name.isprintable() and (start or not name.startswith(".")))
+        return next((value + name[len(start) :] for name in shown if name.startswith(start)), None)
+
+
+class Prompt(Dialog[str]):
+    """Asks for a path."""
+
+    def __init__(self, title: str, question: str, value: str = "") -> None:
+        super().__init__()
+        self._heading, self._question, self._value = title, question, value
+
+    def compose(self) -> ComposeResult:
+        with self.frame(self._heading, "`Enter` accept  `→` complete  `Esc` cancel"):
+            yield Static(toned(self._question), classes="question")
+            yield Input(
+                self._value if self._value.isprintable() else "", suggester=PathSuggester(), compact=True
+            )
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self.dismiss(event.value.strip() or None)
+
+
+class Reader(Dialog[None]):
+    """A long text to scroll through."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("q,question_mark,f1", "cancel", "Close"),
+        *Detail.BINDINGS,
+    ]
+
+    def __init__(self, title: str, content: Content) -> None:
+        super().__init__()
+        self._heading, self.text = title, Static(content)
+
+    def compose(self) -> ComposeResult:
+        with self.frame(self._heading, "`↑` `↓` scroll  `Esc` close", "large"):
+            yield VerticalScroll(self.text)
+
+    def action_scroll_down(self) -> None:
+        self.query_one(VerticalScroll).scroll_down(animate=False)
+
+    def action_scroll_up(self) -> None:
+        self.query_one(VerticalScroll).scroll_up(animate=False)

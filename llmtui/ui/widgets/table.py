@@ -1,0 +1,215 @@
+"""The one table of the app. It draws only the rows in view, so a million cost no more than ten."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.binding import BindingType
+from textual.content import Content
+from textual.geometry import Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.visual import Visual
+
+from llmtui.core.text import one_line
+from llmtui.reports.document import Line
+from llmtui.ui.keys import key
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Row = dict[str, Any]
+
+_PAGE = 128
+_GAP = 2
+
+
+class Column(NamedTuple):
+    title: str
+    cell: Callable[[Row], str | Line]
+    width: int = 0
+    """In cells. With 0, the column shares what is left with others like it."""
+    needs: int = 0
+    """The table's least width at which this column is shown."""
+    right: bool = False
+
+
+class RowTable(ScrollView, can_focus=True):
+    COMPONENT_CLASSES: ClassVar = {
+        f"row-table--{part}" for part in ("header", "cursor", "good", "warn", "bad", "dim", "key")
+    }
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("down,j", "move(1)", "Next row"),
+        key("up,k", "move(-1)", "Previous row"),
+        key("pagedown", "page(1)", "Next page"),
+        key("pageup", "page(-1)", "Previous page"),
+        key("home,g", "jump(0)", "First row"),
+        key("end,G", "jump(-1)", "Last row"),
+        key("enter", "choose", "Open the row"),
+    ]
+
+    class Highlighted(Message):
+        """The row under the cursor is another one, or has new values."""
+
+        def __init__(self, table: RowTable, *, by_user: bool) -> None:
+            super().__init__()
+            self.table = table
+            self.by_user = by_user
+
+    class Chosen(Message):
+        def __init__(self, row: Row) -> None:
+            super().__init__()
+            self.row = row
+
+    class HeaderClicked(Message):
+        def __init__(self, title: str) -> None:
+            super().__init__()
+            self.title = title
+
+    def __init__(self, columns: Sequence[Column], identity: str = "id", empty: Content | None = None) -> None:
+        """The cursor stays on the row with the same `identity` when the rows change."""
+        super().__init__(classes="pane")
+        self.columns = columns
+        self.cursor = 0
+        self._identity = identity
+        self._rows: pl.DataFrame | Sequence[Row] = ()
+        self._pages: dict[int, Sequence[Row]] = {}
+        self._empty = empty or Content()
+        self._empty_lines: list[Strip] | None = None
+
+    @property
+    def row_count(self) -> int:
+        return len(self._rows)
+
+    @property
+    def current(self) -> Row | None:
+        return self.row(self.cursor) if self.row_count else None
+
+    def row(self, number: int) -> Row:
+        page, offset = divmod(number, _PAGE)
+        if page not in self._pages:
+            if len(self._pages) > 8:
+                self._pages.clear()
+            rows = self._rows[page * _PAGE : (page + 1) * _PAGE]
+            self._pages[page] = rows if isinstance(rows, Sequence) else rows.to_dicts()
+        return self._pages[page][offset]
+
+    def show(
+        self, rows: pl.DataFrame | Sequence[Row], empty: Content | None = None, *, cursor: int | None = None
+    ) -> None:
+        before = self.current
+        self._rows, self._pages = rows, {}
+        self._empty, self._empty_lines = empty or self._empty, None
+        self.virtual_size = Size(0, len(rows) + 1)
+        if cursor is None and before is not None:
+            cursor = self.index_of(before[self._identity])
+        moved = cursor is not None and cursor != self.cursor
+        self.cursor = max(0, min(self.cursor if cursor is None else cursor, len(rows) - 1))
+        if moved or self.scroll_y > self.cursor + self._page_height:
+            self._reveal_cursor()
+        self.refresh()
+        if self.current != before or before is None:
+            self.post_message(self.Highlighted(self, by_user=False))
+
+    def index_of(self, identity: object) -> int | None:
+        if isinstance(self._rows, Sequence):
+            return next((n for n, row in enumerate(self._rows) if row[self._identity] == identity), None)
+        return self._rows[self._identity].index_of(identity)  # type: ignore[arg-type]
+
+    def move_to(self, number: int) -> None:
+        self.cursor = max(0, min(number, self.row_count - 1))
+        self._reveal_cursor()
+        self.refresh()
+        self.post_message(self.Highlighted(self, by_user=True))
+
+    def action_move(self, rows: int) -> None:
+        self.move_to(self.cursor + rows)
+
+    def action_page(self, pages: int) -> None:
+        self.move_to(self.cursor + pages * self._page_height)
+
+    def action_jump(self, number: int) -> None:
+        self.move_to(number % max(self.row_count, 1))
+
+    def action_choose(self) -> None:
+        if self.current is not None:
+            self.post_message(self.Chosen(self.current))
+
+    def on_click(self, event: events.Click) -> None:
+        if (place := event.get_content_offset(self)) is None:
+            return
+        if place.y == 0:
+            edge = 1
+            for column, width in self._layout():
+                if place.x < (edge := edge + width + _GAP):
+                    self.post_message(self.HeaderClicked(column.title))
+                    return
+        elif (number := self.scroll_offset.y + place.y - 1) < self.row_count:
+            self.move_to(number)
+            if event.chain == 2:
+                self.action_choose()
+
+    def on_resize(self) -> None:
+        self._empty_lines = None
+        self._reveal_cursor()
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._empty_lines = None
+
+    @property
+    def _page_height(self) -> int:
+        return max(1, self.size.height - 1)
+
+    def _reveal_cursor(self) -> None:
+        top = min(max(self.scroll_offset.y, self.cursor - self._page_height + 1), self.cursor)
+        self.scroll_to(y=top, animate=False, immediate=True, force=True)
+
+    def _layout(self) -> list[tuple[Column, int]]:
+        room = self.scrollable_content_region.width
+        shown = [column for column in self.columns if room >= column.needs]
+        spare = room - sum(column.width + _GAP for column in shown)
+        share = max(4, spare // max(1, sum(not column.width for column in shown)))
+        return [(column, column.width or share) for column in shown]
+
+    def render_line(self, y: int) -> Strip:
+        base, width = self.rich_style, self.scrollable_content_region.width
+        number = self.scroll_offset.y + y - 1
+        if not self.row_count:
+            return self._empty_line(y, width).adjust_cell_length(width, base)
+        if number >= self.row_count:
+            return Strip.blank(width, base)
+        at_cursor = y > 0 and number == self.cursor
+        if y == 0 or at_cursor:
+            base += self.get_component_rich_style("row-table--cursor" if y else "row-table--header")
+        segments = [Segment("▌" if at_cursor else " ", base + self._tone("key"))]
+        for column, cells in self._layout():
+            cell = column.cell(self.row(number)) if y else column.title
+            text, tone = (cell, "") if isinstance(cell, str) else cell
+            segments.append(Segment(_fitted(text, cells, column.right) + " " * _GAP, base + self._tone(tone)))
+        return Strip(segments).adjust_cell_length(width, base)
+
+    def _tone(self, tone: str) -> Style | None:
+        return self.get_component_rich_style(f"row-table--{tone}", partial=True) if tone else None
+
+    def _empty_line(self, y: int, width: int) -> Strip:
+        if self._empty_lines is None:
+            room = max(1, min(width - 4, max(map(cell_len, self._empty.plain.split("\n")))))
+            lines = Visual.to_strips(self, self._empty, room, None, self.visual_style, apply_selection=False)
+            margin = Strip.blank((width - room) // 2, self.rich_style)
+            above = [margin] * max(0, (self.size.height - len(lines)) // 2)
+            self._empty_lines = [*above, *(margin + line for line in lines)]
+        return self._empty_lines[y] if y < len(self._empty_lines) else Strip.blank(0)
+
+
+def _fitted(text: str, cells: int, right: bool) -> str:
+    text = one_line(text, cells)
+    if (length := cell_len(text)) > cells:
+        return set_cell_size(text, cells - 1) + "…"
+    return " " * (cells - length) + text if right else text + " " * (cells - length)

@@ -1,0 +1,145 @@
+"""What the tabs share: the store, the open cases, the options of the next run, and the run under way."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from llmtui.core import clock
+from llmtui.core.errors import InputError, LlmtuiError, describe
+from llmtui.core.files import make_private_folder
+from llmtui.core.folders import Folders
+from llmtui.runs.archive import Archive, StoredRun
+from llmtui.runs.options import RunOptions
+from llmtui.store import Store
+from llmtui.ui.gate_watch import GateWatch
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from llmtui.cases.book import CaseBook
+    from llmtui.cases.model import Case
+    from llmtui.runs.scoring import ScoredRun
+
+_RUNS_SEARCHED = 50
+
+
+class Workspace:
+    def __init__(self, folders: Folders, store: Store, project: Path, paths: Sequence[Path] = ()) -> None:
+        self.folders = folders
+        self.store = store
+        self.archive = Archive(store)
+        self.gate = GateWatch(store, folders)
+        self.project = project
+        self.opened_at = clock.now()
+        self.options = RunOptions()
+        self.book: CaseBook | None = None
+        self.book_problem: str | None = None
+        # The list of cases whose unsaved edits the user chose to give up.
+        self.discarded: list[Case] | None = None
+        # Each ends some work that is under way on another thread.
+        self.stoppers: list[Callable[[], None]] = []
+        self.shown_run: ScoredRun | None = None
+        self.single_case_runs: set[str] = set()
+        self.trying_one_case = 0
+        self._paths = paths
+        self._listeners: list[Callable[[], None]] = []
+        self._frame_lock = threading.Lock()
+        self._frame: tuple[list[Case], pl.DataFrame] | None = None
+
+    def subscribe(self, listener: Callable[[], None]) -> None:
+        self._listeners.append(listener)
+
+    def changed(self) -> None:
+        """Tell the tabs that the cases, the options or the runs are different now."""
+        for listener in self._listeners:
+            listener()
+
+    def last_run_here(self) -> StoredRun | None:
+        """The newest run of this project that is more than a try of one case."""
+        here = []
+        for stored in islice(self.archive.runs(), _RUNS_SEARCHED):
+            with suppress(LlmtuiError):
+                if stored.setup.folder == str(self.project):
+                    if stored.setup.case_count > 1:
+                        return stored
+                    here.append(stored)
+        return next(iter(here), None)
+
+    def load(self) -> None:
+        """Take up the project file, or else go on from the last run here. Not for the app's thread."""
+        from llmtui.cases.book import CaseBook
+        from llmtui.cases.files import bundled_folder
+        from llmtui.runs.project import load_project
+
+        try:
+            self.options = load_project(self.project)
+            if not self.options.given() and (last := self.last_run_here()):
+                self.options = self._options_of(last)
+            paths = self._paths or self.options.cases or [bundled_folder()]
+            self.book = CaseBook(paths, project=self.project)
+        except (LlmtuiError, OSError) as error:
+            self.book_problem = describe(error)
+
+    def _options_of(self, last: StoredRun) -> RunOptions:
+        from llmtui.runs.setups import options_of
+
+        with suppress(InputError):  # its command held a secret, which was not stored
+            options = options_of(last.setup, self.store.masker.unmask, RunOptions())
+            return replace(options, cases=tuple(filter(Path.exists, options.cases)), fault=(), llm=None)
+        return RunOptions()
+
+    def open_book(self) -> CaseBook:
+        if self.book is None:
+            raise InputError(self.book_problem or "The cases are still loading.")
+        return self.book
+
+    def cases_frame(self) -> pl.DataFrame | None:
+        """The open cases, made anew only after a change. For any thread but the app's."""
+        from llmtui.runs.scoring import calls_frame
+
+        with self._frame_lock:
+            if self.book is None:
+                return None
+            cases = self.book.cases
+            if self._frame is None or self._frame[0] is not cases:
+                self._frame = cases, calls_frame(cases, self.store.masker)
+            return self._frame[1]
+
+    def path_of(self, typed: str) -> Path:
+        return self.project / os.path.expanduser(typed)
+
+    def cases_name(self) -> str:
+        book = self.open_book()
+        if book.bundled:
+            return "bundled cases"
+        return ", ".join(map(self.name_of, book.paths))
+
+    def name_of(self, path: Path) -> str:
+        """A path as briefly as the user would type it."""
+        path = path.absolute()
+        if self.project in path.parents:
+            return str(path.relative_to(self.project))
+        return f"~/{path.relative_to(Path.home())}" if Path.home() in path.parents else str(path)
+
+    def stop_work(self) -> None:
+        for stop in self.stoppers:
+            stop()
+
+    def close(self) -> list[str]:
+        """Stop every hook and save any edit, however the app ends. Returns what the user should be told."""
+        self.stop_work()
+        if self.book is None or not self.book.dirty or self.book.cases is self.discarded:
+            return []
+        try:
+            notes = self.book.save()
+        except (LlmtuiError, OSError) as error:
+            make_private_folder(rescue := self.folders.data / "unsaved" / str(clock.now()))
+            notes = [describe(error), *self.book.save_as(rescue / "cases.csv")]
+        return [*notes, f"Saved your edits in {', '.join(map(str, self.book.paths))}"]
