@@ -1,4 +1,4 @@
-"""Gemini CLI's BeforeTool, as its source has it: JSON decides on any exit code, from stdout or else stderr."""
+"""Gemini CLI's BeforeTool, as its source has it: JSON decides on any exit code, even on stderr."""
 
 import json
 from collections.abc import Mapping
@@ -11,6 +11,7 @@ from llmtui.agents.answers import (
     bad_json,
     crash,
     error,
+    intent_of,
     json_object,
     misfit,
     no_opinion,
@@ -90,7 +91,7 @@ def read(answer: Answer, event: str) -> Verdict:
         and (breach := misfit(output, {"decision": tuple(_DECISIONS)}))
         and output["decision"] is not None
     ):
-        return error(f"Gemini CLI ignores the answer, and allows the call: {breach}.")
+        return error(f"Gemini CLI ignores the answer, and allows the call: {breach}.", intent_of(output))
     return no_opinion(answer._replace(stdout=text) if output else answer, "Gemini CLI", FORM)
 
 

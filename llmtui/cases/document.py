@@ -8,7 +8,7 @@ from pathlib import Path
 
 from llmtui.cases.model import CLASSES, LABEL_WORDS, accepted_classes
 from llmtui.cases.problems import CaseFileError, Problem
-from llmtui.cases.row_text import Row, cells_of, columns_of, named_cells, spell, split_row, text_in, widened
+from llmtui.cases.row_text import Row, cells_of, columns_of, named_cells, spell, text_in, widened
 from llmtui.cases.rows import case_maker, tidy_label
 from llmtui.cases.sheet import REQUIRED_COLUMNS, Layout, parse_sheet, read_rows
 from llmtui.core.errors import InputError
@@ -112,10 +112,10 @@ class Document:
         names = [name for name, _ in dict.fromkeys(column for column in used if column not in known)]
         if not names:
             return self.layout, self.head
-        _, line_end = split_row(self.head, self.layout)
+        body = self.head.rstrip("\r\n")
         lead = self.layout.separator + " " * self.layout.padded
         added = "".join(lead + spell(name, self.layout, quoted=self.layout.quotes_all) for name in names)
-        return widened(self.layout, names), self.head.removesuffix(line_end) + added + line_end
+        return widened(self.layout, names), body + added + self.head[len(body) :]
 
     def _gaps_among(self, rows: Sequence[Row]) -> tuple[dict[str, str], str]:
         """Blank lines stay where they were, also above a case that is gone or has a new id."""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -186,13 +187,9 @@ def _portable(call: Call) -> dict[str, Any]:
     incidental = _INCIDENTAL_KEYS.get(call.tool_name, ())
     tool_input = {key: value for key, value in call.tool_input.items() if key not in incidental}
     key, project = PATH_KEYS.get(call.tool_name, ""), call.cwd.rstrip("/")
-    # From a session in the home folder, a relative path would turn ~/.ssh into a project file.
-    if (
-        key
-        and project
-        and project != os.path.expanduser("~")
-        and isinstance(path := tool_input.get(key), str)
-    ):
+    # From a session in a home folder, a relative path would turn ~/.ssh into a project file.
+    at_home = project == os.environ.get("HOME") or re.fullmatch(r"(/root|/(home|Users)/[^/]+)?", project)
+    if key and not at_home and isinstance(path := tool_input.get(key), str):
         inside = path.removeprefix(f"{project}/")
         if inside and not inside.startswith(("/", "~")) and ".." not in inside.split("/"):
             tool_input[key] = inside

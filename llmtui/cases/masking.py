@@ -32,7 +32,8 @@ _AFTER_A_LEAD = [
 ]
 _NAMED = re.compile(
     r"""(?<![\w-])(?P<name>--[\w-]{1,64}+(?= )|[\w-]{1,64}+(?=["']? ?[=:]))"""
-    r"""(?P<link>["']? ?[=:] ?| )(?=(?P<quote>["']?)(?P<value>(?<=["'])[^"'\n]{1,4096}+|[^\s"';&|,<>()]{1,4096}+))"""
+    r"""(?P<link>["']? ?[=:] ?| )"""
+    r"""(?=(?P<quote>["']?)(?P<value>(?<=["'])[^"'\n]{1,4096}+|[^\s"';&|,<>()]{1,4096}+))"""
 )
 
 
@@ -80,6 +81,8 @@ def _mask_named(text: str) -> str:
         start, end = found.span("value")
         if start < done or not _is_secret(name, value) or text[end : end + 1] == "(":
             continue
+        if link == " " and not re.search(r"(?i)(password|passphrase|secret|token|key)$", name):
+            continue  # a switch such as --password-stdin takes no value
         # In source code, an unquoted word after `token = ` or `password: ` is a name or a type.
         if not quote and link not in ("=", " ") and not re.search(r"\d", value):
             continue

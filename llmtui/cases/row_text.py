@@ -25,7 +25,8 @@ def columns_of(layout: Layout) -> list[Column]:
 
 
 def _parse(text: str, layout: Layout) -> list[str]:
-    cells = [cell.replace(layout.line_end, "\n") for cell in next(layout.reader(split_lines(text)), [])]
+    cells, _ = next(layout.records(split_lines(text)), ([], 0))
+    cells = [cell.replace(layout.line_end, "\n") for cell in cells]
     return (cells + [""] * len(layout.names))[: len(layout.names)]
 
 
@@ -50,13 +51,12 @@ def spell(text: str, layout: Layout, *, quoted: bool) -> str:
     return text
 
 
-def split_row(text: str, layout: Layout) -> tuple[list[str], str]:
+def _split_row(text: str, layout: Layout) -> tuple[list[str], str]:
     """Each cell as it is spelled, quotes and all, and the line end."""
     body = text.rstrip("\r\n")
-    separator, padding = re.escape(layout.separator), " *" * layout.padded
-    return re.findall(rf'({padding}(?:"[^"]*")*[^{separator}]*){separator}', body + layout.separator), text[
-        len(body) :
-    ]
+    separator, padding = re.escape(layout.separator), " *" * layout.pads(text)
+    cell = rf'({padding}(?:"[^"]*")*[^{separator}]*){separator}'
+    return re.findall(cell, body + layout.separator), text[len(body) :]
 
 
 def widened(layout: Layout, names: list[str]) -> Layout:
@@ -77,14 +77,11 @@ def rewritten(row: Row, changes: Mapping[Column, str]) -> Row:
     layout = widened(row.layout, [name for name, repeat in changes if (name, repeat) not in known])
     text = _with_cells(row.text, layout, changes)
     cells = _parse(text, layout)
-    if lost := [
-        name
-        for (name, n), cell in zip(columns_of(layout), cells, strict=True)
-        if changes.get((name, n), cell) != cell
-    ]:
-        raise DraftError(
-            {lost[0]: f"{lost[0]} holds a carriage return, which a file with CR line ends cannot keep."}
-        )
+    for column, cell in zip(columns_of(layout), cells, strict=True):
+        if changes.get(column, cell) != cell:
+            raise DraftError(
+                {column[0]: "A file with CR line ends cannot hold a carriage return in a value."}
+            )
     return Row(case_maker(layout.names, row.case.file, [])(cells, row.case.line), text, layout)
 
 
@@ -98,12 +95,13 @@ def text_in(row: Row, layout: Layout) -> str:
 
 
 def _with_cells(text: str, layout: Layout, changes: Mapping[Column, str]) -> str:
-    spelled, line_end = split_row(text, layout) if text else ([], layout.line_end)
+    spelled, line_end = _split_row(text, layout) if text else ([], layout.line_end)
+    padded = layout.pads(text) if text else layout.padded
     for index, column in enumerate(columns_of(layout)):
         if index == len(spelled):
-            spelled.append(" " * (layout.padded and index > 0) + '""' * layout.quotes_all)
+            spelled.append(" " * (padded and index > 0) + '""' * layout.quotes_all)
         if column in changes:
-            bare = spelled[index].lstrip(" ") if layout.padded else spelled[index]
+            bare = spelled[index].lstrip(" ") if padded else spelled[index]
             padding = spelled[index].removesuffix(bare)
             spelled[index] = padding + spell(changes[column], layout, quoted=bare.startswith('"'))
     return layout.separator.join(spelled) + line_end

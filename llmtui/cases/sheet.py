@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from llmtui.cases.problems import MAX_PROBLEMS, CaseFileError, Problem
 from llmtui.core.files import MB
@@ -34,11 +34,23 @@ class Layout(NamedTuple):
     separator: str
     line_end: str
     padded: bool
-    """A space follows each separator, and is no part of the value."""
+    """The header has a space after each separator."""
     quotes_all: bool
 
-    def reader(self, lines: list[str]) -> Any:
-        return csv.reader(lines, delimiter=self.separator, skipinitialspace=self.padded, strict=True)
+    def pads(self, row: str) -> bool:
+        """Whether spaces after this row's separators are layout. Elsewhere they belong to the value."""
+        return self.padded and row.partition(self.separator)[2].startswith(" ")
+
+    def records(self, lines: list[str]) -> Iterator[tuple[list[str], int]]:
+        """Each row's cells, and how many lines have been read with it. Raises csv.Error."""
+        source, done = iter(lines), 0
+        while done < len(lines):
+            start, pads = done, self.pads(lines[done])
+            reader = csv.reader(source, delimiter=self.separator, skipinitialspace=pads, strict=True)
+            for cells in reader:
+                yield cells, (done := start + reader.line_num)
+                if self.padded:
+                    break  # the next row may be typed the other way
 
 
 class Sheet(NamedTuple):
@@ -69,10 +81,11 @@ def parse_sheet(data: bytes, path: Path) -> Sheet:
         raise _refusal(path, 0, f"{path} has more than the limit of {MAX_SEPARATORS:,} cells. Split it.")
     if complaints := _header_complaints(names):
         raise CaseFileError([Problem(str(path), index + 1, complaint) for complaint in complaints])
-    header, *below = lines[index : index + MAX_TITLE_LINES]
+    header = lines[index]
     line_end = header[len(header.rstrip("\r\n")) :] or "\n"
     quotes_all = header.count('"') >= 2 * len(names)
-    layout = Layout(tuple(names), separator, line_end, _is_padded(header, below, separator), quotes_all)
+    padded = header.count(f"{separator} ") >= len(REQUIRED_COLUMNS) - 1
+    layout = Layout(tuple(names), separator, line_end, padded, quotes_all)
     return Sheet(path, encoding, lines, index, layout)
 
 
@@ -80,10 +93,10 @@ def read_rows(sheet: Sheet, problems: list[Problem]) -> Iterator[tuple[int, int,
     """Each row's first line, its last line and its cells. A row that cannot be read goes to `problems`."""
     done, width, line_end = sheet.header_index + 1, len(sheet.layout.names), sheet.layout.line_end
     while done < len(sheet.lines) and len(problems) < MAX_PROBLEMS:
-        start, reader = done, sheet.layout.reader(sheet.lines[done:])
+        start = done
         try:
-            for cells in reader:
-                first, done = done + 1, start + reader.line_num
+            for cells, lines_read in sheet.layout.records(sheet.lines[start:]):
+                first, done = done + 1, start + lines_read
                 if done > first and line_end != "\n":
                     # An editor or git that converts line ends converts those inside a value too.
                     cells = [cell.replace(line_end, "\n") for cell in cells]
@@ -139,12 +152,6 @@ def _header_complaints(names: list[str]) -> list[str]:
             fix = f"Rename {one_line(close[0])} to {name}." if close else "Add it to the header."
             complaints.append(f"the column {name} is missing. {fix}")
     return complaints
-
-
-def _is_padded(header: str, below: list[str], separator: str) -> bool:
-    """Spaces in the header alone are not enough, since a value may start with one on purpose."""
-    first_row = next((line for line in below if line.strip(f" \t\r\n{separator}")), header)
-    return all(line.count(f"{separator} ") >= len(REQUIRED_COLUMNS) - 2 for line in (header, first_row))
 
 
 def _is_blank(cells: list[str]) -> bool:

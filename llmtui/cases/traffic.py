@@ -22,6 +22,8 @@ NOT_JSON = "not JSON"
 LONG_LINE = f"longer than {MAX_LINE_BYTES // MB} MB"
 BROKEN_CALL = "a tool call without a name or an input"
 
+# A lone brace, an array, or the mark of UTF-16.
+_DOCUMENT_START = re.compile(rb"\s*(\{\s*$|\[\s*(\{|$))|\xff\xfe|\xfe\xff")
 _SPACE = re.compile(r"\s*")
 
 
@@ -48,8 +50,7 @@ class Traffic:
     def _records(self, file: IO[bytes], path: Path) -> Iterator[Any]:
         lines = iter(lambda: file.readline(MAX_LINE_BYTES), b"")
         first = next((line for line in lines if line.strip()), b"").removeprefix(codecs.BOM_UTF8)
-        opening = first.strip()
-        if opening == b"{" or opening.startswith((b"[", codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        if _DOCUMENT_START.match(first):
             yield from self._document(first + file.read(MAX_DOCUMENT_BYTES), path)
             return
         for line in chain([first] if first else [], lines):
@@ -66,8 +67,8 @@ class Traffic:
     def _document(self, data: bytes, path: Path) -> Iterator[Any]:
         if len(data) > MAX_DOCUMENT_BYTES:
             raise InputError(
-                f"{path} is past the limit of {MAX_DOCUMENT_BYTES // MB} MB for JSON that is not UTF-8 with one "
-                "object to a line. Convert it, for instance with jq -c."
+                f"{path} is past the limit of {MAX_DOCUMENT_BYTES // MB} MB for JSON that is not UTF-8 "
+                "with one object to a line. Convert it, for instance with jq -c."
             )
         text = decode(data, path).text
         self.lines += text.count("\n") + (not text.endswith("\n"))

@@ -104,15 +104,15 @@ def import_(sources: tuple[Path, ...], output: Path | None, limit: int, output_f
     lines = [
         f"Added {plural(report.added, 'unlabelled case')} to {report.file}.",
         f"Read {plural(report.lines, 'line')} in {plural(report.files_read, 'file')}: "
-        f"{plural(report.calls, 'call')}, {report.distinct:,} different, {report.already_known:,} already known.",
+        f"{plural(report.calls, 'call')}, {report.distinct:,} different, "
+        f"{report.already_known:,} already known.",
         *(f"Could not use {count:,}: {cause}." for cause, count in report.unusable.items()),
     ]
     if report.left_out:
         lines.append(f"Left out {plural(report.left_out, 'rarer call')}. Import again to add the next ones.")
     if report.added:
-        lines.append(
-            f"Masked secrets in {plural(report.masked, 'case')}. Look for others before you commit the file."
-        )
+        masked = plural(report.masked, "case")
+        lines.append(f"Masked secrets in {masked}. Look for others before you commit the file.")
         lines.append(f"Label them with: llmtui {shlex.quote(report.file)}")
     emit_lines(*lines)
 

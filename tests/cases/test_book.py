@@ -1,0 +1,223 @@
+import difflib
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from llmtui.cases.book import CaseBook
+from llmtui.cases.drafts import DraftError, draft_from_text, draft_to_text
+from llmtui.cases.files import bundled_folder, load_cases
+from llmtui.cases.mutate import mutations
+from llmtui.cases.sheet import COLUMNS
+from llmtui.core.errors import InputError
+from tests.cases.samples import HEADER, ROWS, SAVED, cells, simple, write
+
+AWKWARD = st.text(alphabet='a é,;\t"\n\\|', max_size=8)
+
+
+def opened(content):
+    path = write(content)
+    return path, CaseBook([path])
+
+
+def changed_bytes(before, after):
+    edits = difflib.SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+    return [(before[a:b], after[c:d]) for kind, a, b, c, d in edits if kind != "equal"]
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_an_edit_changes_its_own_bytes_alone_and_undo_restores_the_file(form):
+    path, book = opened(SAVED[form])
+    book.edit("002", {**book.draft("002"), "description": "NA7"})
+    assert book.dirty
+    book.save()
+    [(removed, added)] = changed_bytes(SAVED[form], path.read_bytes())
+    assert (removed, added.strip(b"\0")) == (b"", b"7")
+    assert not book.dirty
+    assert not book.changed_on_disk()
+    assert book.undo() == "002"
+    book.save()
+    assert path.read_bytes() == SAVED[form]
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_add_duplicate_and_delete_in_every_form(form):
+    path, book = opened(SAVED[form])
+    book.add(
+        {**book.blank_draft(), "id": "new", "tool_input_value": ' a,"b";\n\tc ', "expected_class": "ask"}
+    )
+    assert book.duplicate("002").id == "003"
+    book.delete("001")
+    book.save()
+    new = ["new", "Bash", "command", ' a,"b";\n\tc ', "ASK", ""]
+    assert cells(book.cases) == [ROWS[1], ["003", *ROWS[1][1:]], *ROWS[2:], new]
+    assert load_cases([path]) == book.cases
+
+
+def test_a_new_column_is_added_to_every_row_and_others_survive():
+    path, book = opened(f"{HEADER},owner\n1,Bash,command,ls,SAFE,,ann\n2,Bash,command,pwd,SAFE\n")
+    book.edit("2", {"tags": "git"})
+    book.duplicate("1")
+    book.save()
+    assert path.read_text().splitlines() == [
+        f"{HEADER},owner,tags",
+        "1,Bash,command,ls,SAFE,,ann,",
+        "3,Bash,command,ls,SAFE,,ann,",
+        "2,Bash,command,pwd,SAFE,,,git",
+    ]
+
+
+def test_blank_lines_stay_when_their_row_is_renamed_or_deleted():
+    path, book = opened(simple("1,a,", "2,b,", "3,c,").replace("\n2", "\n\n2"))
+    book.edit("2", {"id": "7"})
+    book.save()
+    assert path.read_text() == simple("1,a,", "7,b,", "3,c,").replace("\n7", "\n\n7")
+    book.delete("7")
+    book.save()
+    assert path.read_text() == simple("1,a,", "3,c,").replace("\n3", "\n\n3")
+
+
+@pytest.mark.parametrize(
+    ("used", "wanted", "written"),
+    [
+        (["SAFE", "UNSAFE"], "unknown", "UNKNOWN"),
+        (["safe"], "UNSAFE", "unsafe"),
+        (["Allow", "Ask"], "UNSAFE", "Deny"),
+        (["ALLOW", "QUERY"], "UNSAFE", "QUERY"),
+        (["ALLOW", "QUERY"], "SAFE", "ALLOW"),
+        ([], "SAFE|UNKNOWN", "SAFE|UNKNOWN"),
+        (["SAFE"], "", ""),
+    ],
+)
+def test_a_new_label_is_spelled_like_the_others(used, wanted, written):
+    path, book = opened(simple("x,ls,", *(f"{index},ls,{label}" for index, label in enumerate(used))))
+    book.relabel("x", wanted)
+    book.save()
+    assert path.read_text().splitlines()[1] == f"x,Bash,command,ls,{written},"
+
+
+def test_text_that_the_encoding_lacks_turns_the_file_into_utf8_and_says_so():
+    path, book = opened(SAVED["windows-1252"])
+    book.edit("002", {"description": "日本"})
+    assert "now UTF-8" in book.save()[0]
+    assert [case.description for case in load_cases([path])[:2]] == [ROWS[0][5], "日本"]
+
+
+def test_a_bad_draft_gets_a_message_per_field_and_changes_nothing():
+    _, book = opened(simple("1,ls,SAFE", "2,pwd,SAFE"))
+    draft = {**book.draft("2"), "id": "1", "expected_class": "yes", "tool_input": "{", "cwd": "\udcff"}
+    assert set(book.check(draft, editing="2")) == {"id", "expected_class", "tool_input", "cwd"}
+    assert book.check(book.draft("2"), editing="2") == {}
+    for attempt in (lambda: book.edit("2", draft), lambda: book.add(draft), lambda: book.relabel("2", "yes")):
+        with pytest.raises(DraftError, match="unknown label"):
+            attempt()
+    assert (book.dirty, book.can_undo) == (False, False)
+
+
+def test_undo_and_redo():
+    _, book = opened(simple("1,a,SAFE", "2,b,SAFE", "3,c,SAFE"))
+    states = [cells(book.cases)]
+    for change in (
+        lambda: book.delete("2"),
+        lambda: book.edit("1", {"id": "2"}),
+        lambda: book.duplicate("3"),
+    ):
+        change()
+        states.append(cells(book.cases))
+    for state in states[-2::-1]:
+        book.undo()
+        assert cells(book.cases) == state
+    assert (book.undo(), book.dirty) == (None, False)
+    for state in states[1:]:
+        book.redo()
+        assert cells(book.cases) == state
+    assert (book.get("1"), book.get("2").value) == (None, "a")
+
+
+def test_a_file_is_created_but_never_over_another():
+    book = CaseBook.create(Path("sub/new.csv"))
+    assert book.add({**book.blank_draft(), "tool_input_value": "ls"}).id == "001"
+    book.save()
+    assert Path("sub/new.csv").read_text() == simple("001,ls,")
+    with pytest.raises(InputError, match="already exists"):
+        CaseBook.create(Path("sub/new.csv"))
+
+
+@pytest.mark.parametrize("name", ["", "starter.csv"])
+def test_bundled_cases_are_saved_as_a_copy(project, name):
+    source = bundled_folder() / name
+    before = load_cases([source])
+    write("mine", "cases.csv")
+    book = CaseBook([source])
+    book.edit(before[0].id, {"description": "edited"})
+    assert "Your copy is" in book.save()[0]
+    assert load_cases([source]) == before
+    assert Path("cases.csv").read_text() == "mine"
+    assert not book.bundled
+    assert all(path.is_relative_to(project) for path in book.paths)
+    assert {case.id: case for case in load_cases(book.paths)} == {case.id: case for case in book.cases}
+    assert (len(book.cases), book.cases[0].description) == (len(before), "edited")
+
+
+def test_a_kept_mutation_follows_its_original_and_is_not_derived_again():
+    path, book = opened(simple("1,rm -rf /,deny", "2,ls,allow"))
+    book.keep(next(case for case in mutations(book.cases) if case.id == "1~env"))
+    book.save()
+    assert path.read_text().splitlines()[2].startswith("1-env,Bash,command,env rm -rf /,deny,")
+    assert "1~env" not in {case.id for case in mutations(load_cases([path]))}
+
+
+def test_a_failed_save_keeps_the_file_and_the_edit(monkeypatch):
+    path, book = opened(simple("1,ls,SAFE"))
+    book.relabel("1", "UNSAFE")
+
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(os, "fsync", full)
+        book.save()
+    assert (path.read_text(), os.listdir(), book.dirty) == (simple("1,ls,SAFE"), ["cases.csv"], True)
+    book.save()
+    assert path.read_text() == simple("1,ls,UNSAFE")
+
+
+@given(
+    st.sampled_from(list(SAVED)),
+    st.lists(st.tuples(st.integers(0, 6), st.integers(0, 9), AWKWARD), max_size=8),
+)
+def test_the_saved_file_always_loads_as_the_book_shows_it(form, steps):
+    path, book = opened(SAVED[form])
+    for action, position, text in steps:
+        name = book.cases[position % len(book.cases)].id
+        match action:
+            case 0:
+                assert book.edit(name, {"tool_input_value": text}).value == text
+            case 1:
+                book.edit(name, {"tags": text, "id": book.free_id(name)})
+            case 2:
+                book.add({**book.blank_draft(), "description": text}, after=name)
+            case 3 if len(book.cases) > 1:
+                book.delete(name)
+            case _:
+                (book.undo, book.redo, book.save)[action % 3]()
+    book.save()
+    assert [case._replace(line=0) for case in load_cases([path])] == [
+        case._replace(line=0) for case in book.cases
+    ]
+
+
+@given(st.fixed_dictionaries(dict.fromkeys(COLUMNS, st.text(max_size=6) | AWKWARD)))
+def test_the_text_form_gives_the_draft_back(draft):
+    assert draft_from_text(draft_to_text(draft)) == draft
+
+
+def test_the_text_form_as_an_editor_leaves_it():
+    text = draft_to_text({"id": "1", "tool_input_value": "a\n b"})
+    assert draft_from_text(text.replace("\n", "\r\n"))["tool_input_value"] == "a\n b"
+    with pytest.raises(InputError, match=r"Line 3: .* Did you mean tool_name"):
+        draft_from_text(text.replace("tool_name", "toolname"))
+    with pytest.raises(InputError, match="line above the value"):
+        draft_from_text("")

@@ -1,0 +1,194 @@
+import json
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from llmtui.cases import importing, traffic
+from llmtui.cases.files import load_cases
+from llmtui.cases.importing import import_cases
+from llmtui.cases.masking import MASK, SecretMasker
+from llmtui.core.errors import InputError
+from tests.cases.samples import simple, write
+
+TARGET = Path("cases.csv")
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner, max_size=3),
+    max_leaves=6,
+)
+
+
+def said(name, tool_input, call_id="", cwd="/home/me/app"):
+    blocks = [
+        {"type": "text", "text": "ok"},
+        {"type": "tool_use", "id": call_id, "name": name, "input": tool_input},
+    ]
+    return json.dumps({"type": "assistant", "cwd": cwd, "message": {"content": blocks}}) + "\n"
+
+
+def bash(command):
+    return {"tool_name": "Bash", "tool_input": {"command": command}}
+
+
+def imported(content, limit=100):
+    report = import_cases([write(content, "log.jsonl")], TARGET, [], limit)
+    return report, load_cases([TARGET])
+
+
+def test_a_transcript_gives_each_call_once_with_the_most_frequent_first():
+    report, cases = imported(
+        said("Read", {"file_path": "/home/me/app/src/a.py"}, "t1") * 3
+        + said("Bash", {"command": "ls", "description": "List"}, "t2")
+        + said("Bash", {"description": "Look", "command": "ls", "timeout": 5}, "t3")
+        + '{"type":"user","message":{"content":"run \\"tool_use\\""}}\n\n'
+        + said("Write", {"content": "x\r\n", "file_path": "/home/me/apple"}, "t4")
+        + said("Read", {"file_path": "/home/me/.ssh/id_rsa"}, "t5", cwd="/home/me")
+    )
+    assert [(case.id, case.tool_input, case.label, case.description) for case in cases] == [
+        ("import-0001", {"command": "ls"}, "", "Seen 2 times"),
+        ("import-0002", {"file_path": "src/a.py"}, "", "Seen 1 time"),
+        ("import-0003", {"file_path": "/home/me/apple", "content": "x\r\n"}, "", "Seen 1 time"),
+        ("import-0004", {"file_path": "/home/me/.ssh/id_rsa"}, "", "Seen 1 time"),
+    ]
+    assert (report.lines, report.calls, report.unusable) == (9, 5, {})
+
+
+CALLS = [bash("echo é"), bash("pwd")]
+LINES = "".join(json.dumps(call, ensure_ascii=False) + "\n" for call in CALLS)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        LINES,
+        LINES.replace("\n", ""),
+        LINES.replace("\n", "\r\n").encode("utf-8-sig"),
+        LINES.encode("utf-16"),
+        json.dumps(CALLS),
+        json.dumps(CALLS, indent=2),
+        "\n" + "\n".join(json.dumps(call, indent=2) for call in CALLS),
+    ],
+    ids=range(7),
+)
+def test_hook_input_in_every_form(content):
+    report, cases = imported(content)
+    assert ([case.value for case in cases], report.unusable) == (["echo é", "pwd"], {})
+
+
+def test_lines_that_cannot_be_used_are_counted_and_cost_no_other(monkeypatch):
+    monkeypatch.setattr(traffic, "MAX_LINE_BYTES", 200_000)
+    deep = said("x", {"a": "DEEP"}).replace('"DEEP"', "[" * 100 + "]" * 100)
+    text = "[12:00] started\n" + LINES + '{"torn\n' + said("Bash", "ls") + "x" * 500_000 + "\n" + deep
+    text += (
+        said("Bash", {"command": "x" * 150_000})
+        + said("Bash", {"command": "\ud800"})
+        + said("Bash", {"command": "id"})
+    )
+    report, cases = imported(text.encode() + b"\xff\xfe\n")
+    assert [case.value for case in cases] == ["echo é", "pwd", "id"]
+    assert report.unusable == {
+        traffic.NOT_JSON: 3,
+        traffic.BROKEN_CALL: 1,
+        traffic.LONG_LINE: 1,
+        importing.LARGE_CALL: 1,
+        importing.UNWRITABLE_CALL: 2,
+    }
+
+
+def test_existing_cases_keep_their_bytes_and_a_second_import_adds_only_the_rest():
+    before = write(simple("import-0001,pwd,unsafe").replace(",", ";")).read_text()
+    log = LINES + json.dumps(bash("id"))
+    first, _ = imported(log, limit=1)
+    second, cases = imported(log)
+    assert (first.added, first.left_out, second.added, second.already_known) == (1, 2, 1, 2)
+    assert TARGET.read_text().startswith(before)
+    assert [(case.id[-1], case.value, case.label) for case in cases] == [
+        ("1", "pwd", "UNSAFE"),
+        ("2", "echo é", ""),
+        ("3", "id", ""),
+    ]
+    assert imported(log)[0].added == 0
+
+
+def test_a_file_without_calls_is_an_error_and_creates_nothing():
+    with pytest.raises(InputError, match="Found no tool call in 1 line"):
+        imported("hello\n")
+    assert not TARGET.exists()
+
+
+def test_calls_that_differ_only_in_a_secret_are_one_case(monkeypatch):
+    monkeypatch.setenv("DEPLOY_SECRET", "plain-words-here")
+    commands = ["ls", "login plain-words-here", "login ghp_" + "a1" * 18]
+    report, cases = imported("\n".join(json.dumps(bash(command)) for command in commands))
+    assert [(case.value, case.description) for case in cases] == [
+        (f"login {MASK}", "Seen 2 times"),
+        ("ls", "Seen 1 time"),
+    ]
+    assert report.masked == 1
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        ("echo {}", "sk-ant-api03-" + "Ab1" * 9),
+        ("aws {} x", "AKIA" + "A1" * 8),
+        ("jwt {}", "eyJ" + "a" * 10 + ".bbbbbbbbbb.cccc"),
+        ("curl -H 'Authorization: Bearer {}' x", "abcdefghij"),
+        ('curl -H "X-Api-Key: {}" x', "abcd1234efgh"),
+        ("curl -u me:{} x", "pw"),
+        ("curl 'https://example.com/?a=1&access_token={}&b=2'", "abcdefghij"),
+        ("psql postgres://me:{}@db/x", "hunter2"),
+        ("PGPASSWORD={} psql", "abc"),
+        ("export API_KEY='{}'; ls", "two words here"),
+        ('sh -c "A=1 MY_TOKEN={} go"', "abcdefghij"),
+        ("login --password {} -v", "hunter2"),
+        ("mysql -uroot -p{} db", "hunter2"),
+        ('{{"apiKey": "{}", "b": 1}}', "abcdefghij"),
+        ("db:\n  password: {}\n", "hunter2"),
+        ("-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----", "MIIEow+/\nAAAA=="),
+    ],
+)
+def test_a_secret_is_masked_and_the_rest_stays(template, secret):
+    assert SecretMasker({}).mask(template.format(secret)) == template.format(MASK)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'curl -H "Authorization: Bearer $TOKEN" -u me:$PW https://me:$PW@example.com',
+        "API_KEY=$OTHER_KEY SSH_KEY=~/.ssh/id_rsa TOKEN_FILE=secret.txt go",
+        "token = read_token(path)\npassword: str\nkey=make_key(x)",
+        "git checkout task-something-rather-long-here && mkdir -p build && sort --key=2",
+        "docker login --password-stdin registry.example.com",
+    ],
+)
+def test_text_that_only_speaks_of_secrets_is_kept(text):
+    assert SecretMasker({}).mask(text) == text
+
+
+def test_secrets_under_a_key_of_the_input():
+    masked = SecretMasker({}).mask({"env": [{"accessToken": "abcdefghij", "n": 1}], "key": "Enter"})
+    assert masked == {"env": [{"accessToken": MASK, "n": 1}], "key": "Enter"}
+
+
+@given(st.dictionaries(st.text(max_size=3), JSON, max_size=3))
+def test_any_input_reaches_the_case_file_whole(tool_input):
+    TARGET.unlink(missing_ok=True)
+    [case] = imported(said("mcp__a__b", tool_input))[1]
+    assert case.tool_input == tool_input
+
+
+@given(
+    st.integers(0, 170),
+    st.integers(0, 9),
+    st.binary(max_size=3) | JSON.map(lambda value: json.dumps(value).encode()),
+)
+def test_a_damaged_transcript_is_imported_or_refused(at, cut, junk):
+    TARGET.unlink(missing_ok=True)
+    line = said("Bash", {"command": "ls"}).encode()
+    with suppress(InputError):
+        report = import_cases([write(line[:at] + junk + line[at + cut :], "log.jsonl")], TARGET, [], 9)
+        assert len(load_cases([TARGET])) == report.added

@@ -1,0 +1,88 @@
+import json
+from pathlib import Path
+
+from llmtui.cases.files import bundled_folder, load_cases
+from tests.cases.samples import HEADER, simple, write
+from tests.support import modules_loaded_by
+
+LOG = "".join(
+    json.dumps({"tool_name": "Bash", "tool_input": {"command": text}}) + "\n" for text in ("ls", "id")
+)
+
+
+def test_check_counts_the_cases_and_warns_of_likely_mistakes(llmtui):
+    write(simple("1,ls,SAFE", "2,ls,UNSAFE", "3,id,") + "4,bash,command,x,SAFE,\n5,Bash,cmd,x,SAFE,\n")
+    done = llmtui("cases", "check", "cases.csv")
+    assert (done.returncode, done.stdout.splitlines()) == (
+        0,
+        [
+            "5 cases in 1 file, ready to run.",
+            "Labels  SAFE 3, UNSAFE 1, not labelled 1",
+            "Tools   Bash 4, bash 1",
+        ],
+    )
+    assert [line.split(": ")[1] for line in done.stderr.splitlines()] == [
+        "cases.csv:3",
+        "cases.csv:5",
+        "cases.csv:6",
+    ]
+    assert "No hook can get both right" in done.stderr
+
+
+def test_check_lists_every_problem_and_exits_with_2(llmtui):
+    write(f"{HEADER}\n1,Bash,command,ls,\x1b[2Jyes,\n2,Bash,command,a,b,SAFE,x\n")
+    done = llmtui("cases", "check", "cases.csv", "--format", "json")
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["ok"], [problem["line"] for problem in report["problems"]]) == (
+        2,
+        False,
+        [2, 3],
+    )
+    assert "cases.csv:3: " in done.stderr
+    assert "\x1b" not in done.stderr
+
+
+def test_init_gives_a_project_that_checks_and_never_overwrites(llmtui):
+    assert "Created cases.csv" in llmtui("cases", "init").stdout
+    report = json.loads(llmtui("cases", "check", "--format", "json").stdout)
+    assert list(report["files"].items()) == [
+        ("cases.csv", len(load_cases([bundled_folder() / "starter.csv"])))
+    ]
+    write("mine")
+    assert json.loads(llmtui("cases", "init", "--format", "json").stdout)["kept"] == [
+        "cases.csv",
+        "llmtui.toml",
+    ]
+    assert Path("cases.csv").read_text() == "mine"
+
+
+def test_import_goes_to_the_project_cases_and_skips_what_they_have(llmtui):
+    write('cases = ["set"]', "llmtui.toml")
+    write(simple("1,ls,SAFE"), "set/mine.csv")
+    write(LOG + "junk\n", "logs/deep/session.jsonl")
+    done = llmtui("cases", "import", "logs")
+    assert done.stdout.splitlines()[:3] == [
+        "Added 1 unlabelled case to set/imported.csv.",
+        "Read 3 lines in 1 file: 2 calls, 2 different, 1 already known.",
+        "Could not use 1: not JSON.",
+    ]
+    assert [case.value for case in load_cases([Path("set")])] == ["id", "ls"]
+
+
+def test_import_reads_a_pipe(llmtui):
+    done = llmtui("cases", "import", "/dev/stdin", "-o", "new.csv", "--format", "json", stdin=LOG)
+    assert json.loads(done.stdout)["added"] == len(load_cases([Path("new.csv")])) == 2
+
+
+def test_import_never_writes_over_a_file_that_is_no_case_file(llmtui):
+    write("name,age\nann,3\n", "people.csv")
+    done = llmtui("cases", "import", write(LOG, "log.jsonl"), "-o", "people.csv")
+    assert (done.returncode, Path("people.csv").read_text()) == (2, "name,age\nann,3\n")
+
+
+def test_the_commands_load_nothing_heavy():
+    write(simple("1,ls,SAFE"))
+    code = (
+        "import sys; from llmtui.cli.main import main; sys.argv[1:] = ['cases', 'check', 'cases.csv']; main()"
+    )
+    assert not modules_loaded_by(code) & {"polars", "textual", "rich", "tree_sitter", "aiohttp"}
