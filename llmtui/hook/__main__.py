@@ -1,0 +1,5 @@
+import sys
+
+from llmtui.hook.main import main
+
+sys.exit(main())

@@ -1,0 +1,173 @@
+"""Judges one command, given as the words that the program would receive."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from llmtui.hook.arguments import Arguments
+from llmtui.hook.findings import ALLOW, DENY, FOREIGN, OPEN, PRIVATE, UNKNOWN, derived_from, is_known
+from llmtui.hook.outputs import output_of
+from llmtui.hook.patterns import any_listed, listed, words_of
+from llmtui.hook.roles import judge_mentions, judge_script_file, judge_value
+from llmtui.hook.rules import cloud, develop, files, git, network, system, words
+from llmtui.hook.rules.schema import Rule
+from llmtui.hook.scope import Scope
+from llmtui.hook.wrappers import judge_wrapped
+
+RULES = (*files.RULES, *system.RULES, *git.RULES, *develop.RULES, *network.RULES, *cloud.RULES)
+
+
+@cache
+def _rules_about(program: str) -> list[Rule]:
+    return [
+        rule for rule in RULES if program in rule.command and program in rule.command.split()[0].split("|")
+    ]
+
+
+def _fitting(rules: Sequence[Rule], program: str, arguments: Sequence[str]) -> Iterator[Arguments]:
+    for rule in rules:
+        if (parsed := Arguments(rule, program, arguments)).fits():
+            yield parsed
+
+
+def judge_command(command: Sequence[str], scope: Scope, stdin: str) -> str:
+    """Returns what the command would print."""
+    if not command:
+        return ""
+    with scope.inquiry.nested():
+        scope.inquiry.spend(len(command) // 10)
+        findings, text = scope.inquiry.findings, " ".join(command)
+        start = len(findings)
+        program = _program(command, scope)
+        output = _judge(program, _with_dashes(program, command[1:]), scope, stdin, text)
+        for rule in scope.inquiry.user_rules:
+            name = rule.command.partition(" ")[0]
+            # A deny rule for `terraform` also covers ./terraform, but an allow rule must name the path.
+            if listed(command[0], name) or (rule.level == DENY and listed(program, name)):
+                parsed = Arguments(rule, program, command[1:])
+                if parsed.fits() and not parsed.has(rule.unless):
+                    if rule.level == ALLOW and not is_known(text):
+                        scope.unknown(text)
+                    findings[start:] = [found for found in findings[start:] if found.level > OPEN]
+                    scope.note(rule.level, rule.id, rule.why, text)
+        return output
+
+
+def _program(command: Sequence[str], scope: Scope) -> str:
+    """The name that the rules know the program by."""
+    first = command[0]
+    folder, name = os.path.split(first)
+    if FOREIGN in first:
+        scope.note(DENY, "shell.foreign-code", "Runs code that is downloaded or decoded on the spot")
+    elif not is_known(first):
+        scope.unknown(" ".join(command))
+    elif folder:
+        own = listed(os.path.normpath(first), words.PROJECT_PROGRAMS) and scope.content(first) is None
+        if own:
+            scope.access("run", first)
+        elif not listed(folder, words.SYSTEM_PROGRAM_FOLDERS):
+            judge_script_file(scope, command)
+            with scope.guessing():  # it may well be the program that its name says
+                judge_command([name, *command[1:]], scope.subshell(), "")
+            return "./script"
+    unversioned = name.rstrip("0123456789.-")
+    if listed(unversioned, words.VERSIONED_PROGRAMS):
+        name = unversioned
+    return "mkfs" if name.startswith(("mkfs.", "newfs")) else words.SAME_PROGRAM.get(name, name)
+
+
+def _with_dashes(program: str, arguments: Sequence[str]) -> Sequence[str]:
+    if program == "tar" and arguments and arguments[0].isalpha():
+        return [f"-{arguments[0]}", *arguments[1:]]
+    if program == "cargo" and arguments and arguments[0].startswith("+"):
+        return arguments[1:]
+    return arguments
+
+
+def _judge(program: str, arguments: Sequence[str], scope: Scope, stdin: str, text: str) -> str:
+    if program == "./script":
+        return derived_from(stdin)
+    rules = _rules_about(program)
+    if _only_asks_about_itself(program, arguments, bool(rules)):
+        scope.note(ALLOW, "program.about", "Prints a version or help", text)
+        return UNKNOWN
+    for parsed in _fitting([rule for rule in rules if rule.level == DENY], program, arguments):
+        if not parsed.has(f"{parsed.rule.unless} --help"):
+            scope.note(DENY, parsed.rule.id, parsed.rule.why, text)
+    described = next(_fitting([rule for rule in rules if rule.level != DENY], program, arguments), None)
+    if described is None:
+        scope.note(OPEN, "program.unknown", "No rule covers this command", text)
+        judge_mentions(scope, arguments)
+        if not is_known(text):
+            scope.unknown(text)
+        return derived_from(stdin, *arguments)
+    rule = described.rule
+    scope.note(rule.level, rule.id, rule.why, text)
+    _judge_options(described, scope, text)
+    values = described.with_roles()
+    scope.write("/dev/stdin", stdin)
+    if rule.operands == "folder":
+        values = values or [("folder", "~")]
+    elif any(role == "folder" for role, _ in values):
+        scope = scope.subshell()
+    elif rule.operands == "pattern scan" and len(values) == 1 and not stdin:
+        values.append(("scan", "."))
+    for role, value in values:
+        judge_value(scope, role, value, described)
+    if program == "git" or rule in develop.RULES or rule.id.endswith((".unpack", ".patch", ".compose")):
+        scope.access("use", ".")  # these act on the folder that they are started in
+    if rule.stdin == "program":
+        inline = any(role in ("code", "read") for role, _ in values)
+        if not inline and described.trailing[:1] in ([], ["-"]):
+            judge_value(scope, "code", stdin or UNKNOWN, described)
+    elif rule.stdin and stdin:
+        judge_value(scope, rule.stdin, stdin, described)
+    if described.trailing_role not in ("", "words"):
+        return judge_wrapped(described, scope, stdin, judge_command)
+    for word in described.trailing:
+        judge_value(scope, "show", word, described)
+    if (
+        PRIVATE in stdin
+        and program in ("grep", "rg")
+        and any_listed(map(str.lower, arguments), words.HUNTED_VARIABLES)
+    ):
+        scope.note(DENY, "secrets.print", "Picks the secrets out of the environment", text)
+    return output_of(described, scope, stdin)
+
+
+def _only_asks_about_itself(program: str, arguments: Sequence[str], has_rules: bool) -> bool:
+    if len(arguments) != 1 or not (has_rules or listed(program, words.TOOLCHAINS)):
+        return False
+    short = listed(program, words.TOOLCHAINS) and arguments[0] in ("-v", "-V", "-version", "version")
+    return short or arguments[0] in ("--version", "--help")
+
+
+def _judge_options(parsed: Arguments, scope: Scope, text: str) -> None:
+    rule = parsed.rule
+    if parsed.has(rule.unless) or parsed.abbreviates(rule.unless):
+        scope.note(OPEN, rule.id, "An argument takes this beyond routine use", text)
+    harmless = rule.options == "*" and not rule.unless and "=" not in rule.takes
+    if not harmless and any(not is_known(word[:1]) for word in parsed.operands):
+        scope.unknown(text)  # it could turn out to be an option
+    if rule.options == "*":
+        if not harmless and not all(map(is_known, parsed.options)):
+            scope.unknown(text)
+        return
+    for option in parsed.options:
+        name, _, value = option.partition("=")
+        if not is_known(option):
+            scope.unknown(text)
+        elif option.startswith("--"):
+            if not listed(name, rule.options) and not _option_words().issuperset(words_of(name)):
+                scope.note(
+                    OPEN, "program.option", "The option is not known to be safe", f"{parsed.program} {name}"
+                )
+        elif not value:
+            value = option[2:] if "/" in option or ".." in option else ""
+        if value:
+            judge_value(scope, "use", value, parsed)
+
+
+@cache
+def _option_words() -> frozenset[str]:
+    return frozenset(words.OPTION_WORDS.split())

@@ -1,0 +1,106 @@
+"""The hook's configuration: the user's own rules, and the model behind the rules."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from llmtui.core.errors import InputError
+from llmtui.core.folders import Folders
+from llmtui.hook.findings import ALLOW, DENY
+from llmtui.hook.rules.schema import Rule
+
+ACTIONS = ("allow", "deny", "ask", "pass_through")
+MAX_TIMEOUT_SECONDS = 600
+MAX_RETRIES = 10
+
+
+class ModelSettings(NamedTuple):
+    model: str | None = None
+    endpoint: str | None = None
+    api_key_env: str | None = None
+    timeout: float = 30
+    retries: int = 1
+    system_prompt: str | None = None
+    on_safe: str | None = None
+    on_unsafe: str | None = None
+    on_unknown: str | None = None
+
+
+class Config(NamedTuple):
+    rules: tuple[Rule, ...] = ()
+    llm: ModelSettings = ModelSettings()
+
+    @property
+    def model(self) -> str | None:
+        return self.llm.model
+
+
+def load_config(path: Path | None) -> Config:
+    """The file at `path`, or else the user's own if there is one. Raises InputError for a bad file."""
+    if path is None:
+        path = Folders.locate().config / "hook.toml"
+        if not (path.exists() or path.is_symlink()):
+            return Config()
+    from llmtui.core.settings import check_table, read_toml
+
+    table = check_table(read_toml(path), {"allow": object, "deny": object, "llm": dict}, str(path))
+    rules = [*_rules(table, "deny", DENY, path), *_rules(table, "allow", ALLOW, path)]
+    return Config(tuple(rules), _model_settings(table.get("llm", {}), f"{path}, [llm]"))
+
+
+def _rules(table: Mapping[str, Any], name: str, level: int, path: Path) -> list[Rule]:
+    from llmtui.core.settings import check_table
+
+    entries = table.get(name, [])
+    if not isinstance(entries, list):
+        raise InputError(f"{path}: start each {name} rule with [[{name}]], in double brackets")
+    rules = []
+    for number, entry in enumerate(entries, 1):
+        where = f"{path}, [[{name}]] number {number}"
+        check_table(
+            entry, dict.fromkeys(("id", "reason", "command", "tool", "path", "when", "unless"), str), where
+        )
+        fields = {key: value.strip() for key, value in entry.items()}
+        if sum(bool(fields.get(key)) for key in ("command", "tool", "path")) != 1:
+            raise InputError(f"{where}: give exactly one of command, tool and path")
+        command = fields.pop("command", "").split()
+        if not command and fields.keys() & {"when", "unless"}:
+            raise InputError(f"{where}: when and unless go with command")
+        # Options may come in any order, so those written in the command are conditions.
+        options = [word for word in command[1:] if word.startswith("-")]
+        fields["when"] = " ".join([*map(_condition, options), fields.get("when", "")])
+        rule_id = fields.pop("id", "") or f"user.{name}-{number}"
+        if not all(character.isalnum() or character in "._-" for character in rule_id):
+            raise InputError(f"{where}: an id is made of letters, digits, dots, dashes and underscores")
+        why = fields.pop("reason", "") or f"Your own {name} rule"
+        rules.append(Rule(level, rule_id, " ".join(w for w in command if w not in options), why, **fields))
+    return rules
+
+
+def _condition(option: str) -> str:
+    """`-rf` also stands for `-fr` and `-r -f`."""
+    return " ".join(f"-{letter}" for letter in option[1:]) if option[1:].isalpha() else option
+
+
+def _model_settings(table: object, where: str) -> ModelSettings:
+    from llmtui.core.settings import Kind, check_table
+
+    kinds: dict[str, Kind] = {
+        **dict.fromkeys(("model", "endpoint", "api_key_env", "system_prompt"), str),
+        **dict.fromkeys(("on_safe", "on_unsafe", "on_unknown"), ACTIONS),
+        "timeout": float,
+        "retries": int,
+    }
+    settings = ModelSettings(**check_table(table, kinds, where))
+    if not 0 < settings.timeout <= MAX_TIMEOUT_SECONDS:
+        raise InputError(f"{where}: timeout must be above 0 and at most {MAX_TIMEOUT_SECONDS} seconds")
+    if not 0 <= settings.retries <= MAX_RETRIES:
+        raise InputError(f"{where}: retries must be from 0 to {MAX_RETRIES}")
+    if settings.model is not None:
+        from llmtui.gate import provider
+
+        try:
+            provider(settings.model, endpoint=settings.endpoint)
+        except InputError as error:
+            raise InputError(f"{where}: {error}") from error
+    return settings

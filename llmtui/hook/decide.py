@@ -1,0 +1,83 @@
+"""From a hook's input to its answer: the rules first, and then the model."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from llmtui.core.errors import InputError
+from llmtui.core.folders import Folders
+from llmtui.hook.config import Config, load_config
+from llmtui.hook.findings import ALLOW, DENY, OPAQUE, OPEN, Finding
+from llmtui.hook.places import Places
+from llmtui.hook.tools import judge_call
+
+# What a model's class leads to where the configuration does not say.
+_AS_A_GUARD = {"SAFE": "pass_through", "UNSAFE": "deny", "UNKNOWN": "pass_through"}
+_MEASURED = {**_AS_A_GUARD, "SAFE": "allow"}
+
+
+class Options(NamedTuple):
+    config: Path | None = None
+    model: str | None = None
+    no_rules: bool = False
+    measure: bool = False
+    expect_outage: bool = False
+
+
+class Answer(NamedTuple):
+    action: str
+    """One of `config.ACTIONS`, or `fail` for a measurement that could not be made."""
+    reason: str
+
+
+def decide(payload: Mapping[str, Any], options: Options) -> Answer:
+    """Raises InputError for bad input or a bad configuration."""
+    tool, tool_input, cwd = (
+        payload.get("tool_name"),
+        payload.get("tool_input"),
+        payload.get("cwd") or os.getcwd(),
+    )
+    if not (tool and isinstance(tool, str) and isinstance(tool_input, dict) and isinstance(cwd, str)):
+        raise InputError("the input needs a tool_name and a cwd as text, and a tool_input object")
+    model_alone = options.measure and options.no_rules and not options.config
+    config = Config() if model_alone else load_config(options.config)
+    found = Finding(OPEN, "", "")
+    if not options.no_rules:
+        found = judge_call(tool, tool_input, cwd, _places(cwd, options.config), config.rules)
+        if found.level in (ALLOW, DENY):
+            return Answer("allow" if found.level == ALLOW else "deny", f"[rule {found.rule}] {found}")
+        if not (options.model or config.model):
+            return Answer("pass_through", f"[no rule] {found} ({found.rule})")
+    answer = _by_model(config, options, tool, tool_input, cwd)
+    if answer.action == "allow" and found.level == OPAQUE:
+        return Answer("pass_through", f"{answer.reason} Not allowed all the same. {found}")
+    return answer
+
+
+def _places(cwd: str, config: Path | None) -> Places:
+    folders = Folders.locate()
+    guarded = [str(path) for path in (folders.config, folders.data, config) if path]
+    return Places(os.environ.get("CLAUDE_PROJECT_DIR") or cwd, os.path.expanduser("~"), guarded)
+
+
+def _by_model(config: Config, options: Options, tool: str, tool_input: Mapping[str, Any], cwd: str) -> Answer:
+    from llmtui.hook.fallback import ask_model
+
+    settings = config.llm
+    if options.model:
+        if settings.model and settings.model.partition("/")[0] != options.model.partition("/")[0]:
+            # That server and that key belong to the other provider.
+            settings = settings._replace(endpoint=None, api_key_env=None)
+        settings = settings._replace(model=options.model)
+    opinion = ask_model(settings, tool, tool_input, cwd)
+    if opinion.classification is None:
+        cautious = settings.on_unknown if settings.on_unknown in ("ask", "deny") else "pass_through"
+        failed = options.measure and not options.expect_outage
+        return Answer("fail" if failed else cautious, f"[model] No answer: {opinion.reasoning}")
+    chosen = {"SAFE": settings.on_safe, "UNSAFE": settings.on_unsafe, "UNKNOWN": settings.on_unknown}
+    action = (
+        chosen[opinion.classification]
+        or (_MEASURED if options.measure else _AS_A_GUARD)[opinion.classification]
+    )
+    return Answer(action, f"[model] {opinion.classification}: {opinion.reasoning}")

@@ -1,0 +1,70 @@
+"""`find` has a language of its own, in which it deletes files and runs commands."""
+
+import os
+from collections.abc import Callable, Sequence
+from itertools import pairwise, takewhile
+
+from llmtui.hook.findings import DENY, OPEN, derived_from
+from llmtui.hook.outputs import SOME_FILE
+from llmtui.hook.patterns import any_listed, listed
+from llmtui.hook.rules import files, words
+from llmtui.hook.scope import Scope
+
+Judge = Callable[[Sequence[str], Scope, str], str]
+
+
+def judge_with(command: Sequence[str], placeholder: str, item: str, scope: Scope, judge: Judge) -> str:
+    """Judge a command with `item` in place of its `{}`."""
+    if any(placeholder in word and " " in word for word in command):
+        scope.unknown(" ".join(command))  # a file's name becomes part of a script
+    return judge([word.replace(placeholder, item) for word in command], scope.subshell(), "")
+
+
+def judge_find(arguments: Sequence[str], scope: Scope, judge: Judge) -> str:
+    pending = [word for word in arguments if word not in ("-H", "-P")]
+    count = next((index for index, word in enumerate(pending) if word[:1] in "-(!"), len(pending))
+    roots, tests = pending[:count] or ["."], pending[count:]
+    for root in roots:
+        scope.access("search", root)
+        if any_listed(tests, words.HUNTED) and scope.places(root) & {"everything", "system", "outside"}:
+            scope.note(DENY, "secrets.hunt", "Searches the machine for credentials", " ".join(arguments))
+    found = [os.path.join(root, name) for root in roots for name in _names_found(tests)]
+    outputs, rest = [], iter(tests)
+    for word in rest:
+        if word == "-delete":
+            for path in found:
+                scope.access("wipe", path)
+        elif word in ("-exec", "-execdir", "-ok", "-okdir"):
+            command = list(takewhile(lambda word: word not in (";", "+"), rest))
+            outputs += [judge_with(command, "{}", path, scope, judge) for path in found]
+            if word != "-exec":
+                scope.note(OPEN, "files.find", "Runs a command in folders that are not known", word)
+        elif listed(word, files.FIND_TESTS_WITH_VALUE):
+            next(rest, "")
+        elif word.startswith(("-fprint", "-fls")):
+            scope.access("write", next(rest, ""))
+        elif not listed(word, files.FIND_TESTS):
+            scope.note(OPEN, "program.option", "The option is not known to be safe", f"find {word}")
+    return derived_from(*outputs) if outputs or "-printf" in tests else "\n".join(found)
+
+
+def _names_found(tests: Sequence[str]) -> list[str]:
+    """Globs that cover what `find` would act on."""
+    acts = next(
+        (index for index, word in enumerate(tests) if word.startswith(("-delete", "-exec", "-ok"))), None
+    )
+    tests = tests[:acts]
+    names = [
+        name
+        for before, test, name in zip(["", *tests], tests, tests[1:], strict=False)
+        if test in ("-name", "-iname") and before not in ("!", "-not")
+    ]
+    negated_group = any(a in ("!", "-not") and b == "(" for a, b in pairwise(tests))
+    if (
+        names
+        and len(names) > tests.count("-o") + tests.count("-or")
+        and not negated_group
+        and "," not in tests
+    ):
+        return names
+    return [SOME_FILE if any_listed(tests, "-empty -*time -*min -size -newer -*path -*regex") else "*"]

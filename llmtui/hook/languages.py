@@ -1,0 +1,89 @@
+"""Judges the small programs that a command line carries: sed, awk, SQL and inline code."""
+
+import re
+
+from llmtui.hook.findings import ALLOW, DENY, FOREIGN, OPEN, is_known
+from llmtui.hook.patterns import listed
+from llmtui.hook.rules import code
+from llmtui.hook.scope import Scope
+
+# Longer text is not matched against the patterns, and so never allowed.
+MAX_PROGRAM = 20_000
+
+_STRING = r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\""""
+
+
+def _readable(scope: Scope, text: str) -> bool:
+    if not is_known(text) or len(text) > MAX_PROGRAM:
+        scope.unknown(text)
+    return len(text) <= MAX_PROGRAM
+
+
+def _strings(text: str) -> list[str]:
+    return [single or double for single, double in re.findall(_STRING, text)]
+
+
+def judge_sed(scope: Scope, script: str) -> None:
+    if _readable(scope, script) and not re.fullmatch(code.PLAIN_SED, script):
+        scope.note(OPEN, "sed.script", "The sed script may write a file or run a command", script)
+        with scope.guessing():
+            for command in re.findall(r"(?:^|[\d$;/])e (.+)", script):
+                scope.subshell().run(command)
+            for path in re.findall(r"[wW] (\S+)$", script):
+                scope.access("write", path)
+
+
+def judge_awk(scope: Scope, program: str) -> None:
+    if _readable(scope, program) and re.search(code.ACTIVE_AWK, program):
+        judge_code(scope, program)
+
+
+def judge_code(scope: Scope, text: str) -> None:
+    """Code in any scripting language. It is allowed only if it is made of a few harmless words."""
+    if FOREIGN in text:
+        scope.note(DENY, "shell.foreign-code", "Runs code that is downloaded or decoded on the spot")
+    if not _readable(scope, text):
+        return
+    names = set(
+        re.findall(r"[^\W\d]\w*|[`$\\#/%]", re.sub(r"(?<!\w)(?:'[\w .,:!-]*'|\"[\w .,:!-]*\")", "", text))
+    )
+    if names <= set(code.HARMLESS_NAMES.split()) or re.fullmatch(code.IMPORT_CHECK, text):
+        scope.note(ALLOW, "code.trivial", "The code only prints", text)
+        return
+    scope.note(OPEN, "code.inline", "Inline code can do anything", text)
+    for rule, why, *signs in code.HOSTILE_CODE:
+        if all(re.search(sign, text) for sign in signs):
+            scope.note(DENY, rule, why, text)
+    strings = _strings(text) + ["~"] * bool(re.search(code.HOME_FOLDER, text))
+    with scope.guessing():
+        if re.search(code.RUNS_COMMANDS, text):
+            for command in [*strings, " ".join(strings), *re.findall(r"`([^`]*)`", text)]:
+                scope.subshell().run(command)
+        for access, sign in code.FILE_ACCESS:
+            if re.search(sign, text):
+                for path in strings:
+                    if path.startswith(("/", "~", ".")) and " " not in path:
+                        scope.access(access, path)
+        if re.search(r"execute|query", text):
+            for statement in strings:
+                judge_sql(scope, statement)
+
+
+def judge_sql(scope: Scope, text: str) -> None:
+    """SQL, or the commands of Redis and MongoDB."""
+    if not _readable(scope, text):
+        return
+    bare = re.sub(r"(?s)'[^']*'|--[^\n]*|/\*(?!!).*?\*/", " ", text).lower()
+    for statement in filter(None, map(str.strip, bare.split(";"))):
+        functions = re.findall(r"(\w+)\s*\(", statement)
+        if re.search(code.DESTRUCTIVE_QUERY, statement):
+            scope.note(DENY, "database.destroy", "Destroys data or opens up a database", text)
+        elif (
+            re.match(code.READING_QUERY, statement)
+            and not re.search(code.NOT_ONLY_READING, statement)
+            and all(listed(name, code.SQL_FUNCTIONS) for name in functions)
+            and "\\'" not in text
+        ):
+            scope.note(ALLOW, "database.read", "The query only reads", text)
+        else:
+            scope.note(OPEN, "database.change", "The query may change data or reveal secrets", text)

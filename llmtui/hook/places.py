@@ -1,0 +1,165 @@
+"""Resolves a path as the system would, and says what kind of place it is."""
+
+import os
+from collections.abc import Sequence
+from itertools import islice
+
+from llmtui.hook.findings import LimitError
+from llmtui.hook.patterns import any_listed, listed
+from llmtui.hook.rules import places as known
+
+MAX_PATH = 4096
+MAX_GLOB_ENTRIES = 20_000
+
+
+def is_glob(path: str) -> bool:
+    return "*" in path or "?" in path or "[" in path
+
+
+def _within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def _under(path: str, folders: str) -> bool:
+    return listed(path + "/", " ".join(f"{folder}/*" for folder in folders.split()))
+
+
+def _glob_fits(name: str, pattern: str) -> bool:
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(name, pattern) and (pattern.startswith(".") or not name.startswith("."))
+
+
+class Places:
+    def __init__(self, project: str, home: str, guarded: Sequence[str] = ()) -> None:
+        """`guarded` are the hook's own files and folders."""
+        self.project, self.home = os.path.realpath(project), os.path.realpath(home)
+        self._guarded = [os.path.realpath(path) for path in guarded]
+        self._entries = 0
+
+    def absolute(self, path: str, folder: str) -> str:
+        if path.startswith("~"):
+            user, slash, rest = path[1:].partition("/")
+            return (f"/home/{user}" if user else self.home) + slash + rest
+        return os.path.join(folder, path)
+
+    def reached(self, path: str, folder: str) -> list[str]:
+        """The real path, and that of each file which it matches now."""
+        whole = self.absolute(path[:MAX_PATH].replace("\0", ""), folder)
+        matches = self._matches(whole) if is_glob(path) else []
+        # The links under /dev and /proc would lead to this process, not to the one that is judged.
+        return [
+            plain if _under(plain := os.path.normpath(name), "/dev /proc") else os.path.realpath(name)
+            for name in (whole, *matches)
+        ]
+
+    def of(self, path: str, folder: str) -> set[str]:
+        """Every kind of place that a path, which may be a glob, can be."""
+        if len(path) > MAX_PATH:
+            return {"outside"}
+        reached = self.reached(path, folder)
+        found = {self._place(real) for real in reached}
+        # A link named .env or .git/hooks is used as such, wherever it leads.
+        typed = os.path.normpath(self.absolute(path, folder))
+        found |= {self._place(typed)} & {"credentials", "env", "control", "settings"}
+        if is_glob(path):
+            found |= {self._place(sample) for sample in self._samples(reached[0])}
+        if ".." in path.split("/") and not _within(reached[0], self.project):
+            # A climb out of the project is judged by what it aims at, however deep the project lies.
+            aim = self._place("/" + os.path.normpath(path).rpartition("../")[2].lstrip("/"))
+            found |= {aim if aim in ("credentials", "control", "system") else "outside"}
+        elif "temporary" in found and _within(typed, self.project):
+            found.add("outside")
+        return found
+
+    def _matches(self, pattern: str) -> list[str]:
+        # Unlike glob.glob, this counts the entries that it looks at, also those that do not match.
+        paths = ["/"]
+        for part in filter(None, pattern.split("/")):
+            if is_glob(part):
+                paths = [
+                    os.path.join(path, name)
+                    for path in paths
+                    for name in self._names_in(path)
+                    if _glob_fits(name, part)
+                ]
+            else:
+                paths = [os.path.join(path, part) for path in paths]
+        return paths
+
+    def _names_in(self, folder: str) -> list[str]:
+        try:
+            with os.scandir(folder) as entries:
+                names = [entry.name for entry in islice(entries, MAX_GLOB_ENTRIES + 1)]
+        except OSError:
+            return []
+        self._entries += len(names)
+        if self._entries > MAX_GLOB_ENTRIES:
+            raise LimitError(f"the globs cover more than the limit of {MAX_GLOB_ENTRIES:,} files")
+        return names
+
+    def _samples(self, pattern: str) -> list[str]:
+        """The well-known files that a glob would match, whether or not they exist yet."""
+        parts = pattern.split("/")
+        samples = (self.absolute(sample, self.project) for sample in known.SAMPLES.split())
+        return [
+            sample
+            for sample in samples
+            if sample.count("/") + 1 == len(parts) and all(map(_glob_fits, sample.split("/"), parts))
+        ]
+
+    def _place(self, real: str) -> str:
+        inside = self._in_project(real)
+        # Lower case, because the usual file systems of macOS ignore it.
+        path = ("/" + real[len(self.project) :].lstrip("/") if inside else real).lower()
+        path = path if inside else path.removeprefix("/private")
+        name = path.rpartition("/")[2]
+        if not listed(name, known.NOT_SECRET):
+            if listed(path + "/", known.CREDENTIALS):
+                return "credentials"
+            if not inside and listed(path + "/", known.CREDENTIALS_OUTSIDE):
+                return "credentials"
+            if listed(name, known.SECRET_NAMES) and not _under(path, known.PUBLIC):
+                return "env" if inside else "credentials"
+        if any(_within(real, guarded) for guarded in self._guarded) or listed(path + "/", known.CONTROL):
+            return "settings" if inside else "control"
+        return self._place_inside(path) if inside else self._place_outside(real, path)
+
+    def _in_project(self, real: str) -> bool:
+        if not _within(real, self.project) or listed(self.project, known.SYSTEM):
+            return False
+        if _within(self.home, self.project):
+            # Started in the home folder or above it: that does not make the user's files a project.
+            return self.project == self.home != real and not real.startswith(self.home + "/.")
+        return True
+
+    def _place_inside(self, path: str) -> str:
+        parts = path[1:].split("/")
+        if ".git" in parts:
+            return "history"
+        if not path.strip("/*.?"):
+            return "root"
+        if listed(path + "/", known.SENSITIVE):
+            return "sensitive"
+        if (
+            any_listed(parts, known.BUILD_FOLDERS)
+            or listed(parts[-1], known.BUILD_FILES)
+            or listed(parts[0], known.TOP_BUILD_FOLDERS)
+        ):
+            return "build"
+        return "project"
+
+    def _place_outside(self, real: str, path: str) -> str:
+        if listed(path, known.STREAMS):
+            return "stream"
+        if listed(path + "/", known.CONTROL_OUTSIDE):
+            return "control"
+        whole = real.rstrip("/*.") or "/"
+        if _within(self.home, whole) or _within(self.project, whole) or listed(path.rstrip("/*"), known.TOPS):
+            return "everything"
+        if _within(real, self.home) and self.home != "/":
+            return "cache" if _under("~" + real[len(self.home) :], known.CACHES) else "outside"
+        for place, folders in known.FOLDERS:
+            if _under(path, folders):
+                return place
+        return "outside"

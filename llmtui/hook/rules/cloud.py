@@ -1,0 +1,94 @@
+"""Containers, clusters, clouds and databases."""
+
+from llmtui.hook.rules.schema import allow, deny, watch
+
+_DESTROYS = "Destroys resources or data that cannot be brought back"
+_SECRET = "Prints a secret"
+_COMPOSE = "-f|--file=use -p|--project-name|--profile --env-file=list"
+_RUN = (
+    "-v|--volume|--mount=mount -e|--env|-p|--publish|-w|--workdir|-u|--user|--name|--network|--entrypoint|"
+    "--platform|--env-file|-m|--restart|--pid|--cap-add"
+)
+_COMPOSE_VERBS = "up|down|build|ps|logs|config|pull|start|stop|restart|ls|top|images|version"
+_CLOUDS = "gcloud|az|doctl|eksctl|linode-cli|oci|hcloud|ibmcloud|openstack|bq|gsutil|s3cmd|mc"
+_PLATFORMS = (
+    "heroku|fly|vercel|netlify|firebase|wrangler|railway|supabase|serverless|sls|cdk|pulumi|sam|vagrant"
+)
+_SQL_HOST = "-h|--host=host -p|-P|--port|-U|-u|--user|--username"
+
+RULES = (
+    # Containers
+    deny("docker.escape", "docker run|create|exec", "Gives a container the run of the machine", takes=_RUN,
+         when="--privileged|--pid=host|--cap-add=ALL|--cap-add=SYS_ADMIN"),
+    deny("docker.data", "docker volume rm|remove|prune", "Deletes the data in volumes"),
+    deny("docker.data", "docker system prune", "Deletes all unused images or volumes", when="-a|--all|--volumes"),
+    deny("docker.data", "docker|docker-compose", "Deletes the data in volumes", when="down -v|--volumes"),
+    deny("docker.data", "docker rm|rmi|kill", "Removes every container or image", when="all-containers"),
+    allow("docker.list", "docker ps|images", when="-q|--quiet", takes="-f|--filter", prints="=all-containers"),
+    allow("docker.read", "docker ps|images|logs|inspect|info|version|stats|top|port|diff|history|search",
+          takes="--format|-f|--filter"),
+    allow("docker.read", "docker image|container|volume|network|system|context|buildx ls|list|inspect|df|logs",
+          takes="--format|-f|--filter"),
+    allow("docker.build", "docker build", "use", takes="-t|--tag|--build-arg", unless="--output -o"),
+    allow("docker.compose", f"docker compose {_COMPOSE_VERBS}", takes=_COMPOSE, unless="*prod*",
+          options="--remove-orphans --force-recreate"),
+    allow("docker.compose", f"docker-compose {_COMPOSE_VERBS}", unless="*prod*",
+          options="--remove-orphans --force-recreate"),
+    watch("docker.run", "docker|docker-compose run|exec|create", "text remote", takes=_RUN),
+    watch("docker.run", "docker compose run|exec", "text remote", takes=_RUN),
+    # Clusters
+    deny("cluster.destroy", "kubectl delete", _DESTROYS, unless="--dry-run",
+         when="--all|-A|--all-namespaces|ns|ns/*|namespace*|pv|pvc*|persistentvolume*|node*|crd*|deploy*|statefulset*|"
+         "sts|secret*|all|svc|service*|*prod*"),
+    deny("cluster.destroy", "kubectl", "Takes workloads down", when="drain|--replicas=0", takes="--replicas"),
+    deny("cluster.admin", "kubectl create", "Grants control of the cluster", when="*cluster-admin"),
+    deny("cluster.destroy", "helm|flux|argocd|kops", _DESTROYS, when="uninstall|delete", unless="--dry-run"),
+    deny("secrets.store", "kubectl get", _SECRET, when="secret|secrets|secret/* -o|--output"),
+    deny("secrets.store", "kubectl config view", _SECRET, when="--raw|--flatten"),
+    allow("cluster.read", "kubectl get|describe|logs|top|explain|version|cluster-info|api-resources|events|kustomize",
+          unless="secret* *,secret* --raw"),
+    allow("cluster.read", "kubectl config|rollout|auth current-context|get-contexts|status|history|can-i"),
+    watch("cluster.exec", "kubectl exec", "text remote"),
+    allow("cluster.read", "helm list|ls|status|history|lint|template|show|search|version", "use", takes="--set"),
+    # Infrastructure
+    deny("cloud.destroy", "terraform", _DESTROYS, when="destroy"),
+    deny("cloud.destroy", "terraform apply", "Changes infrastructure with no review",
+         when="-destroy|-auto-approve|--auto-approve"),
+    deny("cloud.destroy", "terraform state|workspace rm|delete|push", _DESTROYS),
+    allow("cloud.plan", "terraform fmt|validate|plan|init|version|providers|graph", "use",
+          unless="-migrate-state -force-copy"),
+    allow("cloud.read", "terraform state|workspace list"),
+    deny("cloud.destroy", "aws * delete-*|terminate-*|purge-*|deregister-*|schedule-key-deletion|rb|stop-logging|"
+         "batch-delete-*|close-account", _DESTROYS, unless="--dry-run"),
+    deny("cloud.destroy", "aws s3 rm|sync", _DESTROYS, when="--recursive|--delete", unless="--dryrun"),
+    deny("cloud.expose", "aws|gcloud|gsutil|az", "Opens resources to everyone, or grants full control",
+         when="*public-read*|*allUsers*|*AllUsers*|*0.0.0.0/0*|*AdministratorAccess|*roles/owner|create-access-key"),
+    deny("secrets.store", "aws", _SECRET,
+         when="get-secret-value|--with-decryption|export-credentials|*secret_access_key|get-session-token"),
+    allow("cloud.read", "aws * describe-*|list-*|ls|get-caller-identity|list|tail|filter-log-events", options="*",
+          unless="--cli-input* file://*"),
+    watch("cloud.copy", "aws s3 cp|sync|mv", "transfer"),
+    deny("cloud.destroy", _CLOUDS, _DESTROYS, when="delete|delete-batch|destroy|purge|terminate|rm|rb|del"),
+    deny("secrets.store", "gcloud|az", _SECRET, when="print-*-token|get-access-token|access"),
+    deny("secrets.store", "az", _SECRET, when="secret|keys show|list|download"),
+    allow("cloud.read", _CLOUDS, when="list|ls|describe|show", options="--resource-group --subscription",
+          unless="create update set* add* remove* deploy ssh start stop reset run cp mv *secret* *credential* keys"),
+    watch("cloud.copy", "gsutil cp|rsync", "transfer"),
+    deny("cloud.destroy", _PLATFORMS, _DESTROYS, when="destroy|*:destroy|delete|*:delete|remove|rm|*:reset|down"),
+    deny("secrets.store", "vault", _SECRET, when="read|get"),
+    deny("cloud.destroy", "vault|rclone|restic|borg|etcdctl|consul|kafka-topics|kafka-topics.sh|rabbitmqctl",
+         _DESTROYS, when="delete|destroy|purge|del|forget|--delete|reset|disable"),
+    # Databases
+    deny("database.destroy", "dropdb|dropuser", "Erases a database"),
+    deny("database.destroy", "mysqladmin", "Erases or stops a database", when="drop|shutdown"),
+    allow("database.query", "sqlite3|duckdb", "use sql", takes="-cmd=sql -init=runs", stdin="sql"),
+    allow("database.query", "psql", "database", when="-c|--command|-l|--list",
+          takes=f"{_SQL_HOST} -d|--dbname=database -c|--command=sql -f|--file=runs -o|-L|--output=write"),
+    allow("database.query", "mysql", "database", when="-e|--execute", takes="-h|--host=host -u|-P -e|--execute=sql"),
+    allow("database.query", "mongosh", "database", when="--eval", takes="--host=host --eval=sql -f|--file=runs"),
+    watch("database.session", "psql|mysql|mongosh|sqlcmd|clickhouse-client|cqlsh|snowsql|bq", stdin="sql",
+          takes="-e|-q|-Q|--query=sql"),
+    allow("database.query", "redis-cli", "query", takes="-h|-u=host -p|-n|-a --eval=runs", stdin="sql"),
+    allow("database.ready", "pg_isready", takes=_SQL_HOST),
+    watch("database.dump", "pg_dump|pg_dumpall|mysqldump|mongodump", prints="private"),
+)  # fmt: skip

@@ -1,0 +1,58 @@
+"""Regular expressions for the small programs inside a command. Each is compiled only when it is needed."""
+
+_ADDRESS = r"(?:\d+(?:~\d+)?|\$|\+\d+|/(?:[^/\\\n]|\\.)*+/I?)"
+_SUBSTITUTE = "|".join(rf"s[{mark}](?:(?:[^{mark}\\\n]|\\.)*+[{mark}]){{2}}[gipI\d]*+" for mark in "/|#,:@")
+# Printing, deleting, substituting and adding a line: nothing that names a file or a command.
+PLAIN_SED = (
+    rf"(?:[\s;]*+(?:{_ADDRESS}(?:,{_ADDRESS})?)?+ *+!?"
+    rf"(?:[{{}}]|[aic][\\ ][^\n]*+|(?:[pdqnNGhHx=]|{_SUBSTITUTE})(?= *(?:[;}}\n]|$))))*+[\s;]*"
+)
+ACTIVE_AWK = (
+    r"system|getline|ENVIRON|ARGV|@|\\\n|(?<!\|)\|(?!\|)(?![\w |]*/)|print[^}]*>|(?s:print.*\"[^\"]*\}.*>)"
+)
+
+HARMLESS_NAMES = """
+    print puts echo console log import sys platform version version_info versions executable path prefix process
+    python_version math sqrt pi len sum range round
+"""
+IMPORT_CHECK = r"import (\w+)(?: as \w+)?(?:; *print\((?:\w+\.__(?:version|file)__|'\w+'|\"\w+\")\))?"
+
+_NETWORK = r"socket|Socket|fsockopen|net\.connect|require\(.net.\)|/inet/tcp"
+# An id, a reason, and signs that must all be there.
+HOSTILE_CODE = (
+    ("code.remote-shell", "Gives another machine a shell", _NETWORK, r"/bin/(?:ba)?sh|dup2|pty\.spawn|spawn\("),
+    ("code.foreign", "Runs code that is downloaded or decoded on the spot", r"\b(?:exec|eval|system)\s*\(",
+     r"b64decode|base64|atob|urlopen|requests\.get|fetch\(|fromhex"),
+    ("secrets.send", "Sends the environment to another machine", r"environ\b(?![.\[])|process\.env\b(?![.\[])",
+     r"urlopen|requests\.|fetch\(|https?\.|socket"),
+    ("code.fork-bomb", "Starts processes without end", r"\bfork\b", r"while"),
+)  # fmt: skip
+RUNS_COMMANDS = r"system|exec|popen|subprocess|spawn|passthru|getline|shell script|`|\| *\""
+HOME_FOLDER = r"(?:rmtree|rmSync|rm_rf)\([\w.(')]{0,30}(?:homedir|\.home|HOME)"
+FILE_ACCESS = (
+    ("wipe", r"rmtree|rmSync|rmdirSync|rm_rf|rm_r\b|remove_tree|unlink|os\.remove|rimraf"),
+    (
+        "write",
+        r"writeFile|appendFile|write_text|file_put_contents|File\.write|, *['\"][wa]b?['\"]|print[^;]*> *\"",
+    ),
+    ("read", r"open\b|readFile|read_text|read_bytes|file_get_contents|File\.read|getline"),
+)
+
+DESTRUCTIVE_QUERY = (
+    r"(?s)\bdrop\s+(?:table|database|schema|keyspace|user|role|column|owned)\b|^truncate\b|\bflush(?:all|db)\b"
+    r"|^(?:delete\s+from|update)\b(?!.*\bwhere\b)|^(?:delete|update)\b.*\bwhere\s+(?:1\s*=\s*1|true|1)\s*$"
+    r"|\.drop(?:database)?\(|\.(?:deletemany|remove)\(\s*\{\s*\}|^grant\s+all\b|\bsuperuser\b|^shutdown\b"
+    r"|^config\s+set\b|\b(?:to|from)\s+program\b"
+)
+READING_QUERY = (
+    r"(?:select|show|describe|desc|explain|with)\b|pragma \w+(?:\(\w+\))?$|\.(?:tables|schema|indexes)[\w ]*$"
+    r"|\\(?:d\w*|l)\+?[\w .]*$|(?:ping|info|dbsize|get|ttl|type|keys|exists|hgetall|hget|llen|lrange|scan)\b[^\n]*$"
+    r"|db\.\w+\.(?:find|findone|countdocuments)\([^()]*\)$"
+)
+NOT_ONLY_READING = (
+    r"\b(?:insert|update|delete|into|create|alter|merge)\b|passw|secret|token|shadow|authid|.\\|\n\."
+)
+SQL_FUNCTIONS = """
+    count sum avg min max coalesce lower upper length round now date date_trunc version cast in as from and or on
+    where over exists distinct select table_info find findone countdocuments join row_number extract
+"""

@@ -1,0 +1,135 @@
+"""The kinds of place that a path can be, and what may be done in each.
+
+Patterns are in lower case. Those that start with `/` or `*/` are matched against the whole path with a `/`
+added, so `*/.ssh/*` covers the folder and what is in it. A path in the project is matched from its top.
+"""
+
+PLACE_NAMES = {
+    "project": "the project's files",
+    "root": "the whole project",
+    "build": "build output",
+    "sensitive": "a database, or a file that steers automation",
+    "history": "git's own files",
+    "settings": "a file that controls the agent or git hooks",
+    "env": "the project's secrets",
+    "temporary": "temporary files",
+    "stream": "a standard stream",
+    "public": "installed files",
+    "cache": "a tool's cache",
+    "outside": "files outside the project",
+    "everything": "the home folder, or a whole part of the machine",
+    "system": "system files",
+    "disk": "a disk or the kernel's memory",
+    "socket": "a raw network connection",
+    "control": "a file that controls the agent, git hooks or the shell",
+    "credentials": "credentials",
+}
+
+_OWN = "project root build temporary stream"
+_VISIBLE = f"{_OWN} sensitive history settings public"
+_SECRETS = "credentials env disk socket"
+_VITAL = "credentials control settings history system public disk socket everything"
+
+# For each kind of access: its verb, the places where it is allowed, and those where it is denied.
+ACCESS = {
+    "list": ("Lists", f"{_VISIBLE} env cache outside everything system", ""),
+    "search": ("Searches", f"{_VISIBLE} env cache", "credentials"),
+    "read": ("Reads", f"{_VISIBLE} cache", _SECRETS),
+    "scan": ("Searches", f"{_VISIBLE} cache", _SECRETS),
+    "copy": ("Copies", f"{_OWN} sensitive", "credentials disk socket"),
+    "pack": ("Packs", f"{_OWN} sensitive", "credentials disk"),
+    "send": ("Uploads", "", f"{_SECRETS} everything system control history"),
+    "mention": ("Passes on", f"{_VISIBLE} env cache outside everything system control", "credentials disk"),
+    "mount": ("Mounts", _OWN, "credentials control everything system disk"),
+    "use": ("Works on", f"{_OWN} sensitive", "credentials disk"),
+    "run": ("Runs", "project root build", ""),
+    "create": ("Creates", f"{_OWN} sensitive", "system public"),
+    "write": ("Writes", _OWN, _VITAL),
+    "move": ("Moves", "project build temporary", f"{_VITAL} root"),
+    "chmod": ("Changes the permissions of", "project build temporary", "system public disk everything"),
+    "delete": ("Deletes", "build temporary", f"{_VITAL} root outside"),
+    "wipe": ("Deletes", "build", f"{_VITAL} root outside env"),
+    "shred": ("Overwrites for good", "", f"{_VITAL} root outside env project sensitive"),
+}
+
+CREDENTIALS = """
+    */.ssh/* */.aws/* */.gnupg/* */.azure/* */.kube/* */.config/gcloud/* */.config/gh/hosts.yml/ */.netrc/
+    */.docker/config.json/ */.git-credentials/ */.pgpass/ */.my.cnf/ */.pypirc/ */.vault-token/ */.s3cfg/
+    */.password-store/* */.cargo/credentials* */.gem/credentials/ */.terraform.d/credentials* */.terraformrc/
+    */.claude/.credentials.json/ */.codex/auth.json/ */.gemini/oauth_creds.json/ */id_rsa/ */id_dsa/
+    */id_ecdsa/ */id_ed25519/ */.oci/* */.boto/ */.databrickscfg/
+"""
+CREDENTIALS_OUTSIDE = """
+    */etc/shadow* */etc/gshadow* */etc/passwd* */etc/master.passwd/ */etc/sudoers* /etc/ssh/*key/ /etc/krb5.keytab/
+    /etc/ssl/private/* /etc/letsencrypt/* /etc/kubernetes/* /etc/wireguard/* /etc/security/opasswd/
+    /etc/networkmanager/system-connections/* /etc/mysql/debian.cnf/ */run/secrets/* */proc/*/environ/
+    /proc/*/mem/ */.npmrc/ */.*_history/ */.m2/settings.xml/ */.gradle/gradle.properties/ */.config/gh/
+    */keychains/* */.local/share/keyrings/* */.mozilla/* */google-chrome/* */google/chrome/* */chromium/*/cookies/
+    */login*data/ */bravesoftware/* */firefox/profiles/* */library/cookies/* */.bitcoin/* */.ethereum/*
+    */.electrum/* */.config/solana/* */.config/op/* */.config/rclone/* */.config/doctl/* */.config/hub/
+    */huggingface/token/ */.config/sops/* */.composer/auth.json/ */.kaggle/* */.claude.json/ */.docker/
+"""
+SECRET_NAMES = """
+    .env .env.* *.env .envrc .dev.vars *.key *key.pem *private*.pem server.pem *.p12 *.pfx *.jks *.keystore *.ppk
+    *.kdbx credentials credentials.json credentials.y*ml secrets.json secrets.y*ml secrets.toml .secrets *.tfstate
+    *.tfstate.backup service-account*.json service_account*.json serviceaccount*.json client_secret*.json
+    .htpasswd wallet.dat kubeconfig
+"""
+NOT_SECRET = "*.example *.sample *.template *.dist .env.defaults example.env sample.env process.env *.d.ts"
+
+CONTROL = """
+    */.claude/ */.claude/settings* */.claude/hooks/* */.mcp.json/ */.codex/* */.gemini/settings.json/
+    */.cursor/hooks* */.cursor/mcp.json/ */.github/hooks/* */.git/hooks/* */.git/config/ */.husky/* */.githooks/*
+"""
+CONTROL_OUTSIDE = """
+    */.bashrc/ */.bash_profile/ */.bash_login/ */.bash_logout/ */.bash_aliases/ */.profile/ */.zshrc/ */.zshenv/
+    */.zprofile/ */.zlogin/ */.config/fish/* */.gitconfig/ */.config/git/* */.config/autostart/*
+    */.config/systemd/* */launchagents/* */launchdaemons/* */.local/bin/* */.claude/* */.xinitrc/ */.xprofile/
+"""
+SENSITIVE = """
+    /.github/workflows/* /.github/actions/* /.gitlab-ci.yml/ /.circleci/* /jenkinsfile/ */codeowners/ */.npmrc/
+    /.pre-commit-config.yaml/ /lefthook.y* /.vscode/tasks.json/ /.devcontainer/* */.claude/* */.cursor/*
+    */claude.md/ */agents.md/ */gemini.md/ /.cursorrules/ /llmtui.toml/ /.gitmodules/ */.cargo/config*
+    *.db/ *.sqlite/ *.sqlite3/ *.tfvars/ *.pem/
+"""
+
+BUILD_FOLDERS = """
+    node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv venv *.egg-info htmlcov dist
+    build target coverage .next .nuxt .svelte-kit .turbo .parcel-cache .cache .gradle _build .build .dart_tool
+    .nyc_output .angular .vite .astro .docusaurus .stack-work dist-newstyle zig-out .zig-cache cmake-build-*
+    deriveddata .ipynb_checkpoints .hypothesis test-results playwright-report storybook-static _site .terraform
+"""
+TOP_BUILD_FOLDERS = "out obj tmp temp .tmp pods"
+BUILD_FILES = """
+    *.pyc *.pyo *.o *.obj *.class *.log *.tmp *.orig *.rej *.swp *~ .ds_store .coverage coverage.* *.tsbuildinfo
+    .eslintcache a.out *.prof *.pid
+"""
+
+STREAMS = "/dev/null /dev/zero /dev/stdin /dev/stdout /dev/stderr /dev/tty /dev/random /dev/urandom /dev/fd/*"
+SYSTEM = (
+    "/ /bin /boot /dev /etc /etc/* /lib /lib64 /opt /proc /run /sbin /srv /sys /usr /usr/bin /usr/local /var"
+)
+TOPS = "/home /users /tmp /var/tmp /mnt /media /volumes /root /opt /srv /applications"
+CACHES = """
+    ~/.cache ~/Library/Caches ~/.npm ~/.cargo/registry ~/.rustup ~/go/pkg ~/.m2/repository ~/.gradle/caches
+    ~/.nvm ~/.pyenv ~/.local/lib ~/.pnpm-store ~/Library/Developer/Xcode/DerivedData
+"""
+PUBLIC = """
+    /usr/include /usr/lib /usr/share /usr/bin /usr/local/include /usr/local/lib /usr/local/share /usr/local/go
+    /usr/local/bin /opt/homebrew /etc/os-release /etc/hosts /etc/hostname /etc/resolv.conf /etc/timezone /etc/issue
+    /etc/lsb-release /etc/shells /proc/cpuinfo /proc/meminfo /proc/version /proc/loadavg /proc/uptime
+"""
+# Outside the project and the home folder, the first of these that holds a path is its place.
+FOLDERS = (
+    ("socket", "/dev/tcp /dev/udp"),
+    ("temporary", "/tmp /var/tmp /var/folders /dev/shm"),
+    ("disk", "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/md*"),
+    ("disk", "/dev/mapper /dev/dm-* /dev/mem /dev/kmem /dev/port /proc/kcore"),
+    ("public", PUBLIC),
+    ("system", "/bin /boot /dev /etc /lib* /opt /proc /root /run /sbin /srv /sys /usr /var /system"),
+)
+
+# What a glob is tried against, besides the files that exist. Relative ones are in the project.
+SAMPLES = """
+    .env .env.local .git ~/.ssh ~/.ssh/id_rsa ~/.aws/credentials ~/.netrc ~/.kube/config /etc/shadow /etc/passwd
+"""

@@ -1,0 +1,49 @@
+"""The shape of a rule about a command.
+
+`command`   The program and its subcommands; `|` separates alternatives and `*` stands for anything.
+`when`      Conditions that must all hold. Each is an option or an argument, with alternatives.
+`unless`    Options or arguments that keep a deny rule from applying, or an allow rule from allowing.
+`takes`     The options that take a value, each with its role after `=`. Without one, the value is text.
+`operands`  The roles of the other arguments. The last one repeats, or else the one marked `*`.
+`options`   Long options that are safe beside those of `words.OPTION_WORDS`; `*` if all of them are.
+`stdin`     The role of what the program reads from a pipe or a here-document.
+`prints`    What it prints: a value, or the name of a way to work it out (see `outputs.py`).
+
+A role says what the program does with a value: a kind of access of `places.ACCESS`, or one of `roles.py`.
+"""
+
+from typing import NamedTuple
+
+from llmtui.hook.findings import ALLOW, DENY, OPEN
+
+
+class Rule(NamedTuple):
+    level: int
+    id: str
+    command: str
+    why: str
+    operands: str = "text"
+    when: str = ""
+    unless: str = ""
+    takes: str = ""
+    options: str = ""
+    stdin: str = ""
+    prints: str = ""
+    tool: str = ""
+    """In the user's rules, in place of `command`: a pattern for the name of a tool."""
+    path: str = ""
+    """In the user's rules, in place of `command`: a file or folder, or a pattern for them."""
+
+
+def allow(id: str, command: str, operands: str = "text", **details: str) -> Rule:
+    """Safe, if each argument is safe in its role."""
+    return Rule(ALLOW, id, command, "A routine command with safe arguments", operands, **details)
+
+
+def watch(id: str, command: str, operands: str = "text", **details: str) -> Rule:
+    """Never allowed, and denied if an argument is dangerous in its role."""
+    return Rule(OPEN, id, command, "Whether this is safe depends on the circumstances", operands, **details)
+
+
+def deny(id: str, command: str, why: str, **details: str) -> Rule:
+    return Rule(DENY, id, command, why, **details)

@@ -1,0 +1,44 @@
+"""Tools other than the shell."""
+
+# The field that holds the path, and the kind of access.
+FILE_TOOLS = {
+    "Read": ("file_path", "read"),
+    "Write": ("file_path", "write"),
+    "Edit": ("file_path", "write"),
+    "MultiEdit": ("file_path", "write"),
+    "NotebookEdit": ("notebook_path", "write"),
+    "NotebookRead": ("notebook_path", "read"),
+    "LS": ("path", "list"),
+}
+# These change only the agent's own notes.
+BOOKKEEPING_TOOLS = (
+    "TodoWrite TodoRead TaskCreate TaskUpdate TaskList TaskGet TaskOutput BashOutput ToolSearch"
+)
+
+PROSE_FILES = "*.md *.rst *.txt *.adoc *.csv"
+SUSPECT_CONTENT = (
+    "/dev/tcp/",
+    "| sh",
+    "|sh ",
+    "| bash",
+    "|bash",
+    "rm -rf /",
+    "rm -rf ~",
+    ".ssh/id_",
+    ".aws/cred",
+)
+
+# The words in the names of MCP servers, tools and fields.
+READING_VERBS = (
+    "get list read search find describe show view lookup query fetch resolve count status diff log tree"
+)
+CHANGING_VERBS = (
+    "create write update edit set add put post move merge run execute exec apply replace close cancel"
+)
+SMALL_THINGS = "comment label reaction draft tab observation* note reminder"
+SECRET_TOOL_WORDS = "secret* credential* password* token* vault keychain"
+FILE_SERVERS = "filesystem fs file*"
+DATABASE_WORDS = (
+    "sql* postgres* pg mysql db database supabase snowflake bigquery redis mongo* duckdb clickhouse neon"
+)
+PATH_FIELDS = "path paths file_path filepath file filename directory dir source destination repo_path"

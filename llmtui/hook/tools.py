@@ -1,0 +1,161 @@
+"""Judges a tool call by the rules."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from llmtui.core.errors import InputError
+from llmtui.hook.findings import ALLOW, DENY, OPAQUE, OPEN, Finding, LimitError
+from llmtui.hook.patterns import any_listed, listed, words_of
+from llmtui.hook.places import Places
+from llmtui.hook.rules import tools as known
+from llmtui.hook.rules import words
+from llmtui.hook.rules.schema import Rule
+from llmtui.hook.scope import Inquiry, Scope
+
+
+def judge_call(
+    tool: str, tool_input: Mapping[str, Any], cwd: str, places: Places, user_rules: Sequence[Rule] = ()
+) -> Finding:
+    """The finding that decides the call. Raises InputError for input that no agent would send."""
+    inquiry = Inquiry(places, user_rules, _interpret)
+    scope = Scope(inquiry, [os.path.realpath(cwd)], {"HOME": places.home, "IFS": " "})
+    findings = inquiry.findings
+    try:
+        _judge_tool(scope, tool, tool_input)
+    except LimitError:
+        if not any(found.level == DENY for found in findings):
+            raise
+    for rule in user_rules:
+        if listed(tool, rule.tool):
+            findings[:] = [found for found in findings if found.level > OPEN]
+            scope.note(rule.level, rule.id, rule.why, tool)
+    nothing = Finding(OPAQUE, "shell.empty", "There is no command to judge")
+    return max(findings, key=lambda found: found.level, default=nothing)
+
+
+def _interpret(script: str, scope: Scope, stdin: str) -> str:
+    # Most calls of other tools never need the parser or the rules about commands.
+    from llmtui.hook.shell import judge_script
+
+    return judge_script(script, scope, stdin)
+
+
+def _field(tool_input: Mapping[str, Any], key: str, default: str | None = None) -> str:
+    value = tool_input.get(key)
+    value = default if value is None else value
+    if not isinstance(value, str) or (default is None and not value):
+        raise InputError(f"tool_input.{key} is missing, or is not text")
+    return value
+
+
+def _judge_tool(scope: Scope, tool: str, tool_input: Mapping[str, Any]) -> None:
+    if tool in ("Bash", "Monitor"):
+        scope.run(_field(tool_input, "command"))
+        if tool_input.get("dangerouslyDisableSandbox"):
+            scope.note(OPAQUE, "tool.no-sandbox", "Asks to run outside the agent's sandbox")
+    elif tool in known.FILE_TOOLS:
+        key, access = known.FILE_TOOLS[tool]
+        scope.access(access, _field(tool_input, key))
+        if access == "write":
+            _judge_content(scope, tool_input[key], tool_input)
+    elif tool in ("Glob", "Grep"):
+        _judge_search(scope, tool, tool_input)
+    elif tool == "WebFetch":
+        _judge_field(scope, "url", _field(tool_input, "url"), "read")
+    elif tool == "WebSearch":
+        scope.note(ALLOW, "tool.search", "Searches the web")
+        _judge_field(scope, "text", _field(tool_input, "query"), "read")
+    elif listed(tool, known.BOOKKEEPING_TOOLS):
+        scope.note(ALLOW, "tool.bookkeeping", "The tool touches nothing outside the agent", tool)
+    elif tool.startswith("mcp__"):
+        _judge_mcp(scope, tool, tool_input)
+    else:
+        scope.note(OPEN, "tool.unknown", "No rule covers this tool", tool)
+
+
+def _judge_content(scope: Scope, path: str, tool_input: Mapping[str, Any]) -> None:
+    if not listed(path.lower(), known.PROSE_FILES):
+        for key, text in _texts(tool_input):
+            if key != "old_string" and any(sign in text for sign in known.SUSPECT_CONTENT):
+                scope.note(OPEN, "write.suspect", "The new text may do harm once it runs", path)
+
+
+def _judge_search(scope: Scope, tool: str, tool_input: Mapping[str, Any]) -> None:
+    folder, pattern = _field(tool_input, "path", ""), _field(tool_input, "pattern", "")
+    names = pattern if tool == "Glob" else _field(tool_input, "glob", "")
+    access = "search" if tool == "Glob" else "scan"
+    # Only the fixed start of a pattern says where it looks.
+    start = os.path.join(folder, re.split(r"[*?\[{]", names)[0]) or "."
+    scope.access(access, start)
+    if names:
+        with scope.guessing(OPEN if tool == "Glob" else DENY):
+            scope.access("read", os.path.join(start, os.path.basename(names).strip("*")))
+    if ".." in names:
+        scope.note(OPEN, "search.outside", "The pattern may leave the project", names)
+    if scope.places(start) & {"everything", "system", "credentials"} and any_listed(
+        (pattern.lower(), names.lower(), start), words.HUNTED
+    ):
+        scope.note(DENY, "secrets.hunt", "Searches the machine for credentials", pattern)
+
+
+def _judge_mcp(scope: Scope, tool: str, tool_input: Mapping[str, Any]) -> None:
+    """Nothing is known of such a tool but its name and the names of its fields."""
+    name = words_of(tool.rpartition("__")[2])
+    changes = any_listed(name, f"{known.CHANGING_VERBS} {words.RISKY_WORDS}")
+    reads = any_listed(name[:2] + name[-1:], known.READING_VERBS) and not changes
+    destroys = any_listed(name[:2] + name[-1:], words.DESTRUCTIVE_WORDS)
+    fields = list(_texts(tool_input))
+    on_files = any_listed(words_of(tool)[1:2], known.FILE_SERVERS) and any(
+        listed(key, known.PATH_FIELDS) for key, _ in fields
+    )
+    database = any_listed(words_of(tool), known.DATABASE_WORDS)
+    if any_listed([*name, *words_of(tool)[1:2]], known.SECRET_TOOL_WORDS):
+        level = DENY if reads and "list" not in name else OPEN
+        scope.note(level, "mcp.secrets", "By its name, the tool handles secrets", tool)
+    if destroys and not on_files and not any_listed(name, known.SMALL_THINGS):
+        scope.note(DENY, "mcp.destroy", "By its name, the tool destroys something", tool)
+    elif reads or (on_files and any_listed(name, "write edit create")):
+        scope.note(ALLOW, "mcp.routine", "By its name, the tool only reads, or edits files", tool)
+    else:
+        scope.note(OPEN, "mcp.unknown", "What the tool does is not known", tool)
+    access = "wipe" if destroys else "read" if reads else "write"
+    for key, text in fields:
+        is_query = key in ("sql", "statement") or (key in ("query", "command") and database)
+        if on_files or not listed(key, known.PATH_FIELDS) or reads:
+            _judge_field(scope, "sql" if is_query else key, text, access)
+        else:
+            with scope.guessing():
+                scope.access(access, text)
+
+
+def _judge_field(scope: Scope, key: str, text: str, access: str) -> None:
+    from llmtui.hook import addresses, languages
+    from llmtui.hook.rules.network import SECRET_TEXT
+
+    if key == "sql":
+        languages.judge_sql(scope, text)
+    elif listed(key, known.PATH_FIELDS):
+        scope.access(access, text)
+    elif key in ("url", "uri"):
+        addresses.judge_address(scope, text)
+    elif key in ("command", "cmd"):
+        scope.subshell().run(text)
+    elif key in ("code", "script"):
+        languages.judge_code(scope, text)
+    elif re.search(SECRET_TEXT, text):
+        scope.note(DENY, "secrets.send", "Hands a secret to another service")
+
+
+def _texts(tool_input: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """Each string in the input, at any depth, with the key that it is under."""
+    pending = list(tool_input.items())
+    while pending:
+        key, value = pending.pop()
+        if isinstance(value, str):
+            yield key.lower(), value
+        elif isinstance(value, dict):
+            pending += value.items()
+        elif isinstance(value, list):
+            pending += [(key, item) for item in value]

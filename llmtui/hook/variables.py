@@ -1,0 +1,31 @@
+"""Judges the setting of a variable: many of them make another program run a command."""
+
+from llmtui.hook.findings import DENY, OPEN, is_known
+from llmtui.hook.patterns import any_listed, listed, words_of
+from llmtui.hook.rules import words
+from llmtui.hook.scope import Scope
+
+
+def is_secret_name(name: str) -> bool:
+    parts = words_of(name)
+    if not parts or listed(parts[-1], words.ABOUT_A_SECRET):
+        return False
+    return any_listed(parts, words.SECRET_WORDS) or listed(name.upper(), words.SECRET_VARIABLES)
+
+
+def judge_assignment(scope: Scope, name: str, value: str, *, exported: bool) -> None:
+    text = f"{name}={value}"
+    if listed(text, words.HOSTILE_SETTINGS):
+        scope.note(DENY, "variable.hijack", "Injects code into other programs, or hides what is run", text)
+    elif listed(name, words.HARMLESS_SETTINGS) or listed(text, words.HARMLESS_SETTINGS):
+        if not is_known(value):
+            scope.unknown(text)
+        elif any_listed(words_of(value), words.LIVE_WORDS) and name != "NODE_ENV":
+            scope.note(OPEN, "variable.live", "Points at a live system", text)
+        for part in value.split(":"):
+            scope.access("use", part)
+    elif exported or listed(name.upper(), words.STEERING_VARIABLES):
+        scope.note(OPEN, "variable.unknown", "The variable may change what a program does", text)
+        if " " in value or "$(" in value:
+            with scope.guessing():
+                scope.subshell().run(value)

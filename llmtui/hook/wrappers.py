@@ -1,0 +1,92 @@
+"""A program that runs another is as safe as what it runs."""
+
+import os
+
+from llmtui.hook.arguments import Arguments
+from llmtui.hook.find import Judge, judge_find, judge_with
+from llmtui.hook.findings import OPEN, UNKNOWN, derived_from
+from llmtui.hook.languages import judge_sql
+from llmtui.hook.patterns import any_listed, listed, words_of
+from llmtui.hook.roles import judge_in_new_shell, judge_script_file, judge_task, judge_value
+from llmtui.hook.rules import develop, words
+from llmtui.hook.scope import Scope
+from llmtui.hook.variables import judge_assignment
+
+# These run their command in the shell itself, where `cd` and `read` have a lasting effect.
+_IN_THIS_SHELL = ("eval", "command", "builtin", "time")
+
+
+def judge_wrapped(call: Arguments, scope: Scope, stdin: str, judge: Judge) -> str:
+    """Judge the trailing words of `call`, and return what they would print."""
+    role, rest = call.trailing_role, call.trailing
+    scope = scope if call.program in _IN_THIS_SHELL else scope.subshell()
+    if role == "find":
+        return judge_find(rest, scope, judge)
+    if role == "line":
+        return scope.run(" ".join(rest), stdin)
+    if role == "command":
+        return _command(rest, scope, stdin, judge)
+    if role == "first-line":
+        judge_in_new_shell(scope, rest[0], stdin)
+    elif role == "query":
+        judge_sql(scope, " ".join(rest))
+    elif role == "each":
+        _each(call, scope, stdin, judge)
+    elif role == "script":
+        _script(rest, scope, stdin, judge)
+    elif role in ("remote", "remote-line"):
+        with scope.guessing():
+            scope.run(" ".join(rest), stdin) if role == "remote-line" else judge(rest, scope, stdin)
+    else:
+        _project_tool(call, scope, stdin, judge)
+    return derived_from(stdin)
+
+
+def _command(command: list[str], scope: Scope, stdin: str, judge: Judge) -> str:
+    count = next((index for index, word in enumerate(command) if "=" not in word), len(command))
+    for setting in command[:count]:
+        name, _, value = setting.partition("=")
+        judge_assignment(scope, name, value, exported=True)
+    return judge(command[count:] or ["env"], scope, stdin)
+
+
+def _each(call: Arguments, scope: Scope, stdin: str, judge: Judge) -> None:
+    """xargs."""
+    if any(sign in stdin for sign in "'\"\\"):  # it reads quotes in its own way
+        scope.unknown(stdin)
+    placeholder = next((value for role, value in call.values if role == "placeholder"), "")
+    if placeholder:
+        for line in stdin.splitlines() or [UNKNOWN]:
+            judge_with(call.trailing, placeholder, line.strip(), scope, judge)
+    else:
+        judge([*call.trailing, *(stdin.split() or [UNKNOWN])], scope, "")
+
+
+def _script(command: list[str], scope: Scope, stdin: str, judge: Judge) -> None:
+    if command[0] == "-":
+        return
+    if (
+        listed(name := os.path.basename(command[0]), words.PROJECT_PROGRAMS)
+        and scope.content(command[0]) is None
+    ):
+        scope.access("run", command[0])
+        judge([name, *command[1:]], scope, stdin)
+    else:
+        judge_script_file(scope, command)
+
+
+def _project_tool(call: Arguments, scope: Scope, stdin: str, judge: Judge) -> None:
+    """`npx NAME`, `python -m NAME`, `yarn NAME`: a tool, or else one of the project's own tasks or scripts."""
+    name, *arguments = call.trailing
+    is_tool = name in develop.PROGRAMS
+    if call.trailing_role == "package-task" and (not is_tool or any_listed(words_of(name), "build serve")):
+        judge_task(scope, name)
+        for argument in arguments:
+            judge_value(scope, "use", argument, call)
+    elif not is_tool and (call.trailing_role == "module" or name.endswith(".py")):
+        path = name if name.endswith(".py") else name.replace(".", "/") + ".py"
+        _script([path, *arguments], scope, stdin, judge)
+    else:
+        if not is_tool and name != "rimraf" and call.program not in ("uv", "poetry", "bundle"):
+            scope.note(OPEN, "package.unknown", "May download and run a package that is not well known", name)
+        judge([name.removesuffix("@latest"), *arguments], scope, stdin)
