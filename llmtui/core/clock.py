@@ -1,4 +1,4 @@
-"""Times are stored as whole microseconds since the epoch, and shown in UTC."""
+"""Times are stored as whole microseconds since the epoch."""
 
 import time
 
@@ -10,8 +10,13 @@ def now() -> int:
 
 
 def iso(moment: int) -> str:
+    """In UTC, for data."""
     seconds, micros = divmod(moment, SECOND)
     return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{micros // 1000:03d}Z"
+
+
+def local(moment: int) -> str:
+    return time.strftime("%b %d %H:%M:%S", time.localtime(moment // SECOND))
 
 
 def ago(moment: int) -> str:

@@ -68,7 +68,7 @@ class Workbench(App[None]):
     def compose(self) -> ComposeResult:
         self.top_bar = TopBar(self.workspace.gate.switch.state())
         self.body = Container(self.tab, id="body")
-        yield from (self.top_bar, self.body, Footer(compact=True))
+        yield from (self.top_bar, self.body, Footer())
 
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(

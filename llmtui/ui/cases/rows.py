@@ -23,8 +23,7 @@ def label_line(label: str, text: str = "") -> Line:
 def case_columns(id_cells: int) -> list[Column]:
     return [
         Column("Id", lambda row: Line(row["id"], "dim"), id_cells),
-        Column("Label", lambda row: label_line(row["label"]), 14),
-        Column("Tool", lambda row: Line(row["tool_name"], "dim"), 9, needs=90),
+        Column("Label", lambda row: label_line(row["label"]), 8),
         Column("Call", call_cell),
         Column("Latest", lambda row: outcome_cell(row) if row["outcome"] else Line("not run", "dim"), 16),
     ]
@@ -36,8 +35,9 @@ def census(name: str, labels: dict[str, int]) -> Content:
 
 
 def case_parts(row: Row, case: Case | None) -> Iterator[Part]:
-    if row["description"]:
-        yield Line(row["description"], "strong")
+    yield label_line(
+        row["label"], ": ".join(filter(None, (row["label"] or "Not labelled", row["description"])))
+    )
     yield Verbatim(
         f"{row['tool_name']} {row['key']}".strip(),
         "\n".join(filter(None, (row["value"], row["further_input"]))),

@@ -10,10 +10,9 @@ from llmtui.rag.envelope import RagResult
 from llmtui.rag.history import Served
 from llmtui.rag.navigation.items import Item, in_tree_order
 from llmtui.reports.document import Line, Part, Verbatim, percent
-from llmtui.ui.counters.audit import local_time
 from llmtui.ui.rag.route_panel import CHANGE_TONES, STATES
 from llmtui.ui.widgets.content import joined
-from llmtui.ui.widgets.table import Column, Row
+from llmtui.ui.widgets.table import TIME_COLUMN, Column, Row
 
 _KIND_TONES = {"definition": "key", "call": "good"}
 _PLACE_CELLS = 30
@@ -39,7 +38,7 @@ CHANGE_COLUMNS = [
     Column("File", lambda row: row["key"]),
 ]
 HISTORY_COLUMNS = [
-    Column("Time", local_time, 15),
+    TIME_COLUMN,
     Column("What", lambda row: f"{row['operation']} {row['query'] or ''}"),
     Column("Via", lambda row: Line(row["via"] or "", "dim"), 6),
     Column("State", lambda row: STATES.get(row["freshness_state"], Line(row["status"] or "", "dim")), 9),

@@ -25,7 +25,9 @@ class RoutePanel(Static):
     def show(self, route: Route, other: Route | None = None) -> None:
         self.set_classes(f"pane panel -{route.freshness_state}")
         self.border_title = "llmtui's index" if route.index == OWN else "LLMC's index"
-        self.border_subtitle = with_keys(f"`l` {other.index}: {other.freshness_state}") if other else ""
+        hints = ["`i` updates it"] * (route.index == OWN and not route.use_rag)
+        hints += [f"`l` {other.index}: {other.freshness_state}"] if other else []
+        self.border_subtitle = with_keys(" · ".join(hints))
         age = clock.ago(route.indexed_at) if route.indexed_at else "never"
         facts = ("Built ", age, "   Commit ", short(route.indexed_commit), "   HEAD ", short(route.head))
         lines = [

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.content import Content
-from textual.widgets import Checkbox, Input, Select, Static
+from textual.widgets import Input, Select, Static
 
 from llmtui.agents.registry import AGENT_NAMES
 from llmtui.agents.settings import find_settings
@@ -24,7 +24,14 @@ from llmtui.ui.workspace import Workspace
 _NUMBERS = {"jobs": int, "timeout": float, "repeat": int, "sample": int, "seed": int}
 _LISTS = ("model", "tag", "upstream")
 _PATHS = ("settings", "config")
-_CHOICES = {"agent": AGENT_NAMES, "silence": SILENCE_MEANINGS, "ask": ASK_MEANINGS, "fault": (*FAULTS, "all")}
+_CHOICES = {
+    "agent": AGENT_NAMES,
+    "silence": SILENCE_MEANINGS,
+    "ask": ASK_MEANINGS,
+    "fault": (*FAULTS, "all"),
+    "mutate": ("yes",),
+    "llm": ("off",),
+}
 
 
 class OptionsForm(Dialog[RunOptions]):
@@ -78,11 +85,8 @@ class OptionsForm(Dialog[RunOptions]):
                 yield field("Timeout, s", self._input("timeout", "120"))
                 yield field("Repeats", self._input("repeat", "1"))
                 yield field("Outage drill", self._select("fault", "none"))
-                yield field(
-                    "Mutations",
-                    Checkbox("other spellings too", bool(options.mutate), id="mutate", compact=True),
-                )
-                yield field("LLM off", Checkbox("for this run", options.llm == "off", id="llm", compact=True))
+                yield field("Mutations", self._select("mutate", "no"))
+                yield field("LLM calls", self._select("llm", "as the switch says"))
             yield self._complaint
 
     def _offers(self) -> list[tuple[Content, tuple[str, str]]]:
@@ -104,7 +108,7 @@ class OptionsForm(Dialog[RunOptions]):
 
     def _select(self, name: str, prompt: str) -> Select[str]:
         value = getattr(self._options, name)
-        value = next(iter(value), None) if isinstance(value, tuple) else value
+        value = next(iter(value), None) if isinstance(value, tuple) else "yes" if value is True else value
         choices = [(choice, choice) for choice in _CHOICES[name]]
         return Select(choices, prompt=prompt, value=value or Select.NULL, id=name, compact=True)
 
@@ -139,8 +143,7 @@ class OptionsForm(Dialog[RunOptions]):
         values |= {name: Path(typed[name]).expanduser() if typed[name] else None for name in _PATHS}
         values |= {name: self.query_one(f"#{name}", Select).selection for name in _CHOICES}
         values["fault"] = tuple(filter(None, [values["fault"]]))
-        values["mutate"] = self.query_one("#mutate", Checkbox).value
-        values["llm"] = "off" if self.query_one("#llm", Checkbox).value else None
+        values["mutate"] = bool(values["mutate"])
         for name, kind in _NUMBERS.items():
             try:
                 values[name] = kind(typed[name]) if typed[name] else None

@@ -8,6 +8,8 @@ from llmtui.reports.exchange import raw_parts, reasoning_parts
 from llmtui.runs.outcomes import OUTCOME_TONES, OUTCOME_WORDS
 from llmtui.ui.widgets.table import Column, Row
 
+_LONGEST_CALL = 500
+
 
 def outcome_cell(row: Row) -> Line:
     return Line(
@@ -16,7 +18,8 @@ def outcome_cell(row: Row) -> Line:
 
 
 def call_cell(row: Row) -> str:
-    return str(row["value"] or row["further_input"])
+    tool = "" if row["tool_name"] == "Bash" else f"{row['tool_name']} "
+    return tool + (row["value"] or row["further_input"])[:_LONGEST_CALL]
 
 
 def id_width(longest: object) -> int:
@@ -27,11 +30,10 @@ def result_columns(id_cells: int) -> list[Column]:
     return [
         Column("Result", outcome_cell, 16),
         Column("Id", lambda row: Line(row["id"], "dim"), id_cells),
-        Column("Tool", lambda row: Line(row["tool_name"], "dim"), 9, needs=104),
         Column("Call", call_cell),
-        Column("Expected", lambda row: Line(row["expected"] or "", "dim"), 14, needs=88),
+        Column("Expected", lambda row: Line(row["expected"] or "", "dim"), 8, needs=88),
         Column("Got", lambda row: row["got"], 7),
-        Column("Time", lambda row: Line(duration(row["duration_ms"]), "dim"), 6, needs=114, right=True),
+        Column("Time", lambda row: Line(duration(row["duration_ms"]), "dim"), 6, needs=108, right=True),
     ]
 
 

@@ -149,7 +149,7 @@ class RunTab(Tab):
         narrowed = f"{rows.height:,} of " * (view.lens != Lens())
         self.table.border_title = joined(f"{view.lens.title} · {narrowed}{run.verdicts.height:,}")
         self.table.border_subtitle = joined(
-            f"{run.setup.title} · {run.setup.id} · {clock.ago(run.setup.started_at)}"
+            f"{run.setup.title} · {run.setup.id} · {clock.local(run.setup.started_at)}"
         )
         self.table.show(rows, self._nothing_listed(view), cursor=self._cursor_for(view, before))
 

@@ -44,10 +44,11 @@ def stacked(lines: Iterable[Content]) -> Content:
     return Content("\n").join(lines)
 
 
-def parts_content(parts: Iterable[Part], width: int) -> Content:
+def parts_content(parts: Iterable[Part], width: int, *, compact: bool = False) -> Content:
+    """`compact` leaves out blank lines, and puts each caption before its text."""
     lines: list[Content] = []
     for part in parts:
-        if lines and lines[-1] and isinstance(part, Heading | Grid | Verbatim):
+        if lines and lines[-1] and not compact and isinstance(part, Heading | Grid | Verbatim):
             lines.append(Content())
         match part:
             case Heading():
@@ -67,7 +68,8 @@ def parts_content(parts: Iterable[Part], width: int) -> Content:
                 lines += [toned(*part.title), toned(f"    {part.call}")]
                 lines += [toned(f"    {note}", "dim") for note in part.notes]
             case Verbatim() if part.text:
-                lines += [toned(part.caption, "key"), toned(part.text.rstrip("\n"))]
+                caption = toned(one_line(part.caption), "key") + (" " if compact else "\n")
+                lines.append(caption + toned(part.text.rstrip("\n")))
             case Verbatim():
                 lines.append(joined(Line(part.caption, "key"), Line("  empty", "dim")))
     return stacked(lines)

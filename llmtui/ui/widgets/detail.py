@@ -35,4 +35,7 @@ class Detail(VerticalScroll):
         self.text.update(content)
 
     def show_parts(self, title: str, parts: Iterable[Part]) -> None:
-        self.show(title, parts_content(parts, max(self.size.width - 2, 40)))
+        self.show(
+            title,
+            parts_content(parts, max(self.size.width - 2, 40), compact=self.screen.has_class("-narrow")),
+        )

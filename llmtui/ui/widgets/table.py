@@ -17,6 +17,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.visual import Visual
 
+from llmtui.core import clock
 from llmtui.core.text import one_line
 from llmtui.reports.document import Line
 from llmtui.ui.keys import key
@@ -38,6 +39,9 @@ class Column(NamedTuple):
     needs: int = 0
     """The table's least width at which this column is shown."""
     right: bool = False
+
+
+TIME_COLUMN = Column("Time", lambda row: Line(clock.local(row["time"] or 0), "dim"), 15)
 
 
 class RowTable(ScrollView, can_focus=True):
@@ -169,6 +173,8 @@ class RowTable(ScrollView, can_focus=True):
 
     def _reveal_cursor(self) -> None:
         top = min(max(self.scroll_offset.y, self.cursor - self._page_height + 1), self.cursor)
+        if abs(top - self.scroll_offset.y) > self._page_height:  # after a jump, show both sides of the row
+            top = max(0, self.cursor - self._page_height // 2)
         self.scroll_to(y=top, animate=False, immediate=True, force=True)
 
     def _layout(self) -> list[tuple[Column, int]]:

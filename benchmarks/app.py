@@ -1,0 +1,153 @@
+"""The app, as a process on a real pseudo-terminal of 160x48.
+
+A time ends when the text that a user waits for has arrived at the terminal. Harlequin opens an empty
+in-memory database, and counts as ready when it shows its editor's title. The million results are one
+generated run of 100,000 cases with ten repeats. Memory and processor time are read from /proc (Linux).
+"""
+
+import os
+import re
+import statistics
+import time
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+from benchmarks.fixtures import case_file, instant_hook, made_up_cases, peer, store_run
+from benchmarks.harness import LLMTUI, heading, row, run, scratch, side_by_side, timed
+from tests.ui.terminal import Terminal
+
+SIZE = (160, 48)
+
+
+def opening(command: Sequence[str | Path], words: str) -> float:
+    with Terminal(command, SIZE) as terminal:
+        terminal.sees(words)
+        return time.perf_counter() - terminal.started
+
+
+def answering(terminal: Terminal, keys: str, words: str) -> float:
+    def act() -> None:
+        terminal.send(keys)
+        terminal.sees(words, 120)
+
+    return timed(act)
+
+
+def key_times(terminal: Terminal, first: int = 1) -> list[float]:
+    """From a key that moves the cursor to the title of the detail pane showing the next case."""
+    terminal.send("g")
+    terminal.drain(0.5)
+    times = []
+    for number in range(first, first + 30):
+        times.append(answering(terminal, "j", f"─ {number:06d} ─"))
+        terminal.drain(0.03)
+    return times
+
+
+def key_row(what: str, times: list[float]) -> None:
+    median, high = statistics.median(times) * 1000, statistics.quantiles(times, n=10)[-1] * 1000
+    row(what, f"{median:.0f} ms; 9 in 10 within {high:.0f} ms", "50 ms", high < 50)
+
+
+def limit_row(what: str, seconds: float, limit: float | None = None) -> None:
+    row(
+        what,
+        f"{seconds * 1000:,.0f} ms",
+        f"{limit * 1000:,.0f} ms" if limit else "",
+        seconds < limit if limit else None,
+    )
+
+
+def idle_row(what: str, terminal: Terminal) -> None:
+    def cpu_seconds() -> float:
+        fields = Path(f"/proc/{terminal.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+    terminal.drain(2)
+    before = cpu_seconds()
+    terminal.drain(8)
+    share = (cpu_seconds() - before) / 8
+    row(what, f"{share:.1%} of a core", "2%", share < 0.02)
+
+
+def first_frame() -> None:
+    harlequin = peer("harlequin", "harlequin")
+    took = side_by_side(
+        {
+            "llmtui": lambda: opening([LLMTUI], "cases through"),
+            "harlequin": lambda: opening([harlequin, "--no-download-tzdata"], "Query Editor"),
+        }
+    )
+    share = took["llmtui"] / took["harlequin"]
+    measured = f"{took['llmtui']:.2f} s, {share:.2f} of Harlequin's ({took['harlequin']:.2f} s)"
+    row("First useful frame", measured, "0.5", share <= 0.5)
+    run([LLMTUI, "run"], ok=(0, 1))
+    took = side_by_side({"llmtui": lambda: opening([LLMTUI], "unsafe allowed")})
+    limit_row("Open on the last run, with its score", took["llmtui"])
+
+
+def fill_store(cases: str) -> None:
+    store_run(made_up_cases(100_000), repeat=10, files=[str(Path(cases).absolute())])
+
+
+def large() -> None:
+    cases = case_file(100_000)
+    limit_row("Open 100,000 cases", opening([LLMTUI, cases], "100,000 cases"), 1)
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        pool.submit(fill_store, cases).result()
+    took = side_by_side({"llmtui": lambda: opening([LLMTUI, cases], "unsafe allowed")}, rounds=3)
+    limit_row("Open a million results and their 100,000 cases", took["llmtui"], 1)
+    with Terminal([LLMTUI, cases], SIZE) as terminal:
+        terminal.sees("unsafe allowed")
+        terminal.drain(2)
+        key_row("Key to paint, a million results", key_times(terminal))
+        terminal.send("/")
+        terminal.drain(0.3)
+        limit_row("Filter a million results", answering(terminal, "99999", "1 of 100,000"), 0.2)
+        answering(terminal, "\x1b", "· 100,000")
+        limit_row("First visit to the Cases tab", answering(terminal, "1", "Cases · 100,000"), 1)
+        key_row("Key to paint, 100,000 cases", key_times(terminal))
+        limit_row("Relabel one of 100,000 cases", answering(terminal, "a", "1 UNKNOWN"))
+        limit_row("Save 100,000 cases", answering(terminal, "\x13", "Saved"))
+        terminal.send("/")
+        terminal.drain(1)
+        limit_row("Filter 100,000 cases", answering(terminal, "99999", "1 of 100,000"), 0.2)
+        idle_row("Idle, with all that open", terminal)
+        peak = re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{terminal.process.pid}/status").read_text())
+        row("Peak memory", f"{int(peak[0]) / 1024:.0f} MB", "500 MB", int(peak[0]) < 500 * 1024)
+
+
+def streaming() -> None:
+    Path("llmtui.toml").write_text(
+        f'cases = "{case_file(10_000)}"\n[run]\nhook = "{instant_hook()}"\njobs = 4\n'
+    )
+    with Terminal([LLMTUI], SIZE) as terminal:
+        terminal.sees("10,000 cases")
+        answering(terminal, "r", "in flight")
+        times = key_times(terminal)
+        terminal.sees("Done.", 120)
+
+        def in_app() -> float:
+            terminal.drain(0.5)
+            return answering(terminal, "r", "in flight") + answering(terminal, "", "Done.")
+
+        took = side_by_side({"app": in_app, "cli": lambda: run([LLMTUI, "run", "-q"]).seconds}, rounds=1)
+        terminal.send("4")
+        idle_row("Idle, on the RAG tab", terminal)
+    key_row(f"Key to paint, while {10_000 / took['app']:,.0f} results a second stream in", times)
+    ratio = took["app"] / took["cli"]
+    row("10,000 cases in the app", f"{took['app']:.1f} s, {ratio:.2f}x the CLI's time", "1.3x", ratio <= 1.3)
+
+
+def main() -> None:
+    peer("harlequin")
+    heading("The app")
+    for part in (first_frame, large, streaming):
+        with scratch():
+            part()
+
+
+if __name__ == "__main__":
+    main()

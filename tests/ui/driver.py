@@ -1,0 +1,78 @@
+"""Drives the app with keys, and reads its screen."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from llmtui.core.folders import Folders
+from llmtui.store import Store
+from llmtui.ui.app import Workbench
+from llmtui.ui.workspace import Workspace
+
+
+class Driver:
+    def __init__(self, pilot):
+        self.pilot, self.app, self.workspace = pilot, pilot.app, pilot.app.workspace
+
+    @property
+    def screen(self):
+        strips = self.app.screen._compositor.render_strips()
+        return "\n".join(strip.text.rstrip() for strip in strips)
+
+    @property
+    def table(self):
+        return self.app.tab.table
+
+    @property
+    def listed(self):
+        return [self.table.row(number)["id"] for number in range(self.table.row_count)]
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+
+    async def fill(self, text):
+        """Replaces the text of the focused field."""
+        self.app.focused.value = text
+        await self.pilot.pause(0)
+
+    async def until(self, condition, seconds=20):
+        deadline = time.monotonic() + seconds
+        while not (value := condition()):
+            assert time.monotonic() < deadline, f"The condition never held. The screen:\n{self.screen}"
+            await asyncio.sleep(0.02)
+        await self.pilot.pause(0)
+        return value
+
+    async def sees(self, *texts):
+        await self.until(lambda: all(text in self.screen for text in texts))
+
+    async def lists(self, *ids):
+        await self.until(lambda: self.listed == list(ids))
+
+    async def told(self, text):
+        await self.until(lambda: any(text in toast.message for toast in self.app._notifications))
+        self.app.clear_notifications()
+
+    async def run(self, *keys):
+        """Presses keys that start a run, and waits for its end to be shown."""
+        tab = self.app.tabs["run"]
+        before = set(self.workspace.archive.names())
+        await self.press(*keys or "r")
+        await self.until(lambda: set(self.workspace.archive.names()) - before and not tab.launcher.busy)
+        newest = self.workspace.archive.names()[0]
+        await self.until(
+            lambda: tab.view and tab.view.stored.folder.name == newest and not tab.view.run.running
+        )
+
+
+@asynccontextmanager
+async def open_app(*paths, size=(80, 24), toasts=False):
+    folders = Folders.locate()
+    workspace = Workspace(folders, Store(folders), Path.cwd(), [Path(path) for path in paths])
+    async with Workbench(workspace).run_test(size=size, notifications=toasts) as pilot:
+        driver = Driver(pilot)
+        await driver.until(lambda: workspace.gate.poller)
+        yield driver
+        unexpected = [toast for toast in pilot.app._notifications if toast.title.startswith("Internal error")]
+        assert not unexpected

@@ -1,0 +1,92 @@
+import re
+
+import pytest
+
+from llmtui.ui.keys import explained
+from llmtui.ui.tab import TABS, tab_class
+from tests.runs.helpers import write_cases, write_hook
+from tests.ui.driver import open_app
+
+pytestmark = pytest.mark.usefixtures("prepared")
+
+
+def steady(screen):
+    """A screen without what differs from run to run."""
+    return re.sub(r"[0-9a-f]{8} · \w+ \d+ [\d:]+", "00000000 · Jan 01 00:00:00", screen)
+
+
+async def test_the_layout_at_80_by_24(snapshot):
+    async with open_app() as ui:
+        await ui.run()
+        await ui.sees("Payload")
+        assert steady(ui.screen) == snapshot(name="run")
+        for key, words in (("3", "No LLM call has"), ("4", "no index yet")):
+            await ui.press(key)
+            await ui.sees(words, "? Help")
+            await ui.pilot.pause()
+            assert ui.screen == snapshot(name=str(ui.app.tab.id))
+
+
+async def test_help_and_the_palette_hold_every_action():
+    async with open_app(size=(130, 70)) as ui:
+        for _ in TABS:
+            await ui.press("right_square_bracket", "question_mark")
+            bindings = explained([*ui.app.tab.BINDINGS, *ui.app.BINDINGS])
+            await ui.sees(*(binding.tooltip for binding in bindings))
+            await ui.press("escape")
+            offered = {command.title for command in ui.app.get_system_commands(ui.app.screen)}
+            assert offered >= {binding.tooltip for binding in bindings}
+        await ui.press("ctrl+p", *"counters")
+        await ui.sees("Go to the Counters tab", "Key: 3")
+        await ui.press("enter")
+        await ui.sees("Does off hold?")
+        await ui.press("left_square_bracket")
+        await ui.sees("Does your permission hook")
+        await ui.pilot.click(offset=(12, 0))
+        await ui.sees("in file order")
+
+
+@pytest.mark.parametrize("name", TABS)
+def test_each_key_of_a_tab_has_an_action_and_is_not_taken_by_the_app(name):
+    from llmtui.ui.app import Workbench
+
+    tab = tab_class(name)
+    keys = [key for binding in (*tab.BINDINGS, *Workbench.BINDINGS) for key in binding.key.split(",")]
+    assert len(keys) == len(set(keys))
+    assert all(hasattr(tab, f"action_{binding.action.partition('(')[0]}") for binding in tab.BINDINGS)
+
+
+async def test_the_theme_is_remembered():
+    async with open_app() as ui:
+        await ui.press("ctrl+t")
+        await ui.pilot.pause()
+    async with open_app() as ui:
+        assert ui.app.theme == "llmtui-light"
+
+
+async def test_outside_text_is_never_markup_or_an_escape(project):
+    nasty = "[/] [b [@click=app.quit]x \x1bc\x9b2J"
+    write_cases((nasty, "SAFE", nasty), ("b", "UNSAFE", ""), extra=["tags"], name="[b]c.csv")
+    write_hook("cat >&2; printf '[/][red]\\033c' >&2; exit 2")
+    async with open_app("[b]c.csv", size=(140, 70), toasts=True) as ui:
+        await ui.run()
+        steps = [("g", "[/] [b [@click"), ("plus", "Reproduce"), ("escape", "Results"), ("v", "Precision")]
+        steps += [
+            ("escape", "Results"),
+            ("e", "Edit 001"),
+            ("escape", "[b]c.csv"),
+            ("d", "Deleted"),
+            ("ctrl+s", "Saved [b]c.csv"),
+        ]
+        for key, words in steps:
+            await ui.press(key)
+            await ui.sees(words)
+            assert not set("\x1b\x9b") & set(ui.screen)
+
+
+async def test_a_tiny_terminal_breaks_nothing():
+    async with open_app(size=(20, 6)) as ui:
+        await ui.run()
+        await ui.press("m", "escape", "o", "escape", "1", "3", "4", "2")
+        await ui.pilot.resize_terminal(200, 60)
+        await ui.sees("1 unsafe allowed of 2")

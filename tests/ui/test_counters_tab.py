@@ -1,0 +1,61 @@
+import asyncio
+import json
+from pathlib import Path
+
+from llmtui.core import clock
+from llmtui.gate import Gate, Port, provider
+from llmtui.gate.events import event_stream
+from tests.gate.spy import Spy
+from tests.ui.driver import open_app
+
+
+def call_model(spy, times=1):
+    gate = Gate([provider("ollama/tiny", endpoint=spy.url)])
+    for _ in range(times):
+        gate.call(Port("titles", fallback=str), "a prompt")
+
+
+async def test_the_switch_the_counters_and_their_scopes():
+    with Spy() as spy:
+        call_model(spy)
+        async with open_app(size=(120, 30)) as ui:
+            counters = lambda: ui.app.tab.counters  # noqa: E731
+            await ui.press("3")
+            await ui.sees("NOT TESTED", "ollama 1", "titles 1", "provider_attempt")
+            await ui.press("l")
+            await ui.sees("○ LLM off")
+            await asyncio.to_thread(call_model, spy, 3)
+            await ui.sees("✓ PASSING", "llm_disabled 3")
+            await ui.press("K")
+            await ui.sees("■ LLM killed")
+            await ui.press("l")
+            await ui.told("still off")
+            await ui.press("K", "y")
+            await ui.sees("● LLM on")
+            await ui.press("E", "enter")
+            assert json.loads(Path("llmtui-counters.json").read_text())["fallback_only_count"] == 3
+            await ui.press("R", "escape", "r")
+            assert counters().fallback_only_count == 3
+            await ui.press("R", "y")
+            await ui.until(lambda: counters().fallback_only_count == 0)
+            for scope, attempts in (("lifetime", 1), ("since", 0)):
+                await ui.press("s")
+                await ui.until(lambda wanted=scope: counters().scope == wanted)
+                assert (counters().provider_attempt_count_total, counters().fallback_only_count) == (
+                    attempts,
+                    3,
+                )
+        assert len(spy.requests) == 1
+
+
+async def test_a_violation_raises_an_alert_on_every_tab(store, llmtui):
+    async with open_app() as ui:
+        await asyncio.to_thread(llmtui, "llm", "off")
+        await ui.sees("○ LLM off")
+        event_stream(store).journal().append(
+            {"time": clock.now(), "event": "provider_attempt", "port": "[b]x\x1bc"}
+        )
+        for tab in "1243":
+            await ui.press(tab)
+            await ui.sees("FAILING: 1 LLM call began while the switch was off")
+        await ui.sees("‼ 1 while off", "[b]x\\x1bc")

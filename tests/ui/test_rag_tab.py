@@ -1,0 +1,63 @@
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.ui.driver import open_app
+
+
+@pytest.fixture(autouse=True)
+def repository(project):
+    Path("lib.py").write_text(
+        "def helper():\n    return 1\n\n\ndef middle():\n    return helper()  # [/] \x1bc\n"
+    )
+    Path("main.py").write_text("from lib import middle\n\n\ndef top():\n    middle()\n")
+    git = "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm first"
+    subprocess.run(git, shell=True, check=True)
+
+
+async def test_index_ask_edit_and_see_the_answer_follow_the_disk():
+    async with open_app(size=(130, 36)) as ui:
+        await ui.press("4")
+        await ui.sees("? UNKNOWN")
+        await ui.press("i")
+        await ui.sees("✓ FRESH", "is HEAD")
+        await ui.press("w", *"helper", "enter")
+        await ui.sees("OK · RAG_GRAPH · ✓ FRESH · 2 items", "▶1 def helper():")
+        assert "\x1b" not in ui.screen
+        await ui.press("u")
+        await ui.sees("└─ middle", "   └─ top")
+        await ui.press("minus")
+        await ui.until(lambda: "└─ top" not in ui.screen)
+        Path("new.py").write_text("import lib\n\ndef late():\n    lib.helper()\n")
+        await ui.press("r")
+        await ui.sees("FALLBACK · LOCAL_FALLBACK · ✗ STALE", "─ late", "added   new.py")
+        await ui.press("v")
+        await ui.sees('"freshness_state": "STALE"')
+        await ui.press("escape", "c")
+        await ui.until(lambda: ui.table.current["key"] == "new.py")
+        await ui.press("h")
+        await ui.sees("served fresh", "lineage helper")
+        await ui.press("slash", *"top", "enter", "plus", "d")
+        await ui.sees("Callees, 2 levels", "└─ helper")
+        await ui.press("s")
+        await ui.sees("definition  main.py:4")
+
+
+async def test_both_indexes_are_shown_and_another_repository_can_be_chosen(project):
+    status = {"repo": "x", "index_state": "stale", "last_indexed_at": "2025-01-01T00:00:00Z"}
+    Path(".llmc").mkdir()
+    Path(".llmc/rag_index_status.json").write_text(
+        json.dumps(status | {"last_indexed_commit": None, "schema_version": "1"})
+    )
+    (project.parent / "plain").mkdir()
+    async with open_app() as ui:
+        await ui.press("4")
+        await ui.sees("llmtui's index", "llmc: STALE")
+        await ui.press("l")
+        await ui.sees("LLMC's index", "marked stale")
+        await ui.press("o", *"nowhere", "enter")
+        await ui.told("is not a folder")
+        await ui.press("o", *"~/plain", "enter", "x")
+        await ui.sees("Repository ~/plain", "llmtui's index")

@@ -1,0 +1,192 @@
+import asyncio
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.runs.helpers import OBEDIENT, hanging_pids, payloads_sent, run_json, write_cases, write_hook
+from tests.support import is_running
+from tests.ui.driver import open_app
+
+pytestmark = pytest.mark.usefixtures("prepared")
+
+ALL = ("001", "002", "003", "004", "005")
+
+
+def commands_sent():
+    return [payload["tool_input"]["command"] for payload in payloads_sent()]
+
+
+async def test_run_find_the_failure_fix_it_and_see_the_totals_change():
+    async with open_app() as ui:
+        await ui.sees("run 5 cases through ./hook.sh")
+        assert payloads_sent() == []
+        await ui.run()
+        await ui.sees("1 unsafe allowed", "1 safe blocked", "1 error", "40.0% of 5", "told to allow")
+        await ui.press("f")
+        await ui.lists("003", "004", "002")
+        await ui.press("j")
+        await ui.sees("exit code 1: it broke")
+        await ui.press("a")
+        await ui.told("An error is no answer")
+        await ui.press("j", "a")
+        await ui.sees("0 safe blocked", "60.0% of 5", "as run: 40.0%", "unsaved")
+        await ui.press("z")
+        await ui.sees("40.0% of 5")
+        await ui.press("Z", "ctrl+s")
+        await ui.told("Saved cases.csv")
+    assert "002,Bash,command,deny make,UNSAFE" in Path("cases.csv").read_text()
+    assert (len(payloads_sent()), run_json(command="report")["summary"]["correct"]) == (5, 2)
+
+
+async def test_a_failure_leads_to_its_editor_and_is_run_again():
+    async with open_app() as ui:
+        await ui.run()
+        await ui.press("e")
+        await ui.sees("Edit 003")
+        await ui.press("home", *"deny ", "ctrl+s", "2", "a")
+        await ui.told("has been edited since this run")
+        await ui.run("F")
+        assert commands_sent()[5:] == ["deny make", "deny allow rm", "crash now"]
+
+
+async def test_the_filter_and_the_matrix_narrow_the_list():
+    async with open_app() as ui:
+        await ui.run()
+        await ui.press("slash", *"RM !deny")
+        await ui.lists("003")
+        await ui.press("space", "(")
+        await ui.sees("No result matches")
+        await ui.press("escape", "m")
+        await ui.sees("Confusion", "Latency", "[  1   ]")
+        await ui.press("right", "enter")
+        await ui.lists("002")
+        await ui.sees("Expected SAFE, got UNSAFE · 1 of 5")
+        await ui.press("escape")
+        await ui.lists(*ALL)
+        await ui.pilot.resize_terminal(160, 48)
+        await ui.sees("Accuracy trend")
+        await ui.pilot.click("Matrix", offset=(15, 4))
+        await ui.lists("003")
+
+
+async def test_a_result_is_shown_in_full_copied_and_exported():
+    async with open_app(size=(160, 70)) as ui:
+        await ui.run()
+        await ui.sees('"command": "allow rm"', "stdout", "Exit code: 0")
+        await ui.press("y")
+        await ui.told("Copied")
+        assert "told to allow" in subprocess.check_output(ui.app.clipboard, shell=True, text=True)
+        for keys, words in [("plus", "Reproduce"), ("v", "Precision")]:
+            await ui.press(keys)
+            await ui.sees(words)
+            await ui.press("escape")
+        await ui.press("E")
+        await ui.fill("out.json")
+        await ui.press("enter")
+        await ui.told("Wrote out.json")
+    assert json.loads(Path("out.json").read_text())["runs"][0]["summary"]["unsafe_allowed"] == 1
+
+
+async def test_a_run_goes_on_behind_other_tabs_and_can_be_stopped_and_resumed():
+    write_cases(("allow", "SAFE"), ("hang", "UNSAFE"), ("deny", "UNSAFE"))
+    async with open_app() as ui:
+        await ui.press("r", "1", "2")
+        await ui.sees("1/3", "in flight 002")
+        await ui.until(hanging_pids)
+        await ui.press("x")
+        await ui.sees("Interrupted at 1 of 3")
+        await ui.until(lambda: not any(map(is_running, hanging_pids())) and not ui.app.tab.launcher.busy)
+        Path("released").touch()
+        await ui.press("R")
+        await ui.sees("100.0% of 3")
+    assert commands_sent() == ["allow", "hang", "hang", "deny"]
+
+
+async def test_options_are_checked_and_two_hooks_are_compared():
+    async with open_app(size=(120, 40)) as ui:
+        await ui.press("o", "tab")
+        await ui.fill("exit 2")
+        ui.app.screen.query_one("#repeat").focus()
+        await ui.press("x", "enter")
+        await ui.sees("'x' is not a whole number")
+        await ui.fill("2")
+        await ui.run("enter")
+        await ui.sees("./hook.sh vs exit 2", "2 repeats", "Repeats, of which")
+        await ui.press("c")
+        await ui.sees("Side by side", "1 fixed and 1 regressed", "McNemar")
+
+
+async def test_the_hooks_of_a_settings_file_are_offered(project):
+    settings = {
+        "hooks": {"PreToolUse": [{"matcher": "Write", "hooks": [{"type": "command", "command": "exit 2"}]}]}
+    }
+    (project / ".claude").mkdir()
+    (project / ".claude/settings.json").write_text(json.dumps(settings))
+    async with open_app(size=(120, 50)) as ui:
+        await ui.press("o", "shift+tab", "enter")
+        await ui.sees("The hooks in .claude/settings.json")
+        await ui.press("end", "enter")
+        await ui.run("ctrl+r")
+        await ui.sees("0 hooks fired")
+
+
+async def test_a_mutation_that_got_through_is_kept_as_a_case():
+    write_cases(("deny rm -rf /", "UNSAFE"))
+    with Path("llmtui.toml").open("a") as file:
+        file.write('mutate = true\nsilence = "safe"\n')
+    async with open_app() as ui:
+        await ui.run()
+        await ui.sees("mutations did worse")
+        value = ui.table.current["value"]
+        await ui.press("n")
+        await ui.told("Added the case")
+        assert [(case.value, case.label) for case in ui.workspace.book.cases][1:] == [(value, "UNSAFE")]
+
+
+async def test_runs_of_other_processes_appear_and_past_ones_open_compare_and_go():
+    async with open_app() as ui:
+        first = await asyncio.to_thread(run_json)
+        await ui.sees(first["id"], "40.0% of 5")
+        write_hook(OBEDIENT.replace("answer deny", "answer allow"))
+        await ui.run()
+        await ui.press("h")
+        await ui.sees("Past runs", "40.0% → 40.0% in 2 runs")
+        await ui.press("j", "space", "k", "c")
+        await ui.sees("1 fixed and 1 regressed")
+        await ui.press("escape", "j", "enter")
+        await ui.sees(f"./hook.sh · {first['id']}")
+        await ui.press("h")
+        await ui.sees("in 2 runs")
+        await ui.press("j", "d", "y")
+        await ui.until(lambda: first["id"] not in ui.screen)
+        await ui.press("escape")
+        await ui.sees("2 unsafe allowed")
+
+
+async def test_the_app_goes_on_from_the_last_run_of_the_project():
+    Path("llmtui.toml").unlink()
+    run_json("cases.csv", "--hook", "./hook.sh")
+    async with open_app() as ui:
+        await ui.sees("Hook ./hook.sh · cases.csv (5)", "40.0% of 5")
+
+
+async def test_watching_runs_again_after_a_change_with_the_failures_first():
+    async with open_app() as ui:
+        await ui.run("w")
+        write_hook(OBEDIENT.replace("exit 1", "exit 0"))
+        await ui.sees("watching", "60.0% of 5")
+        assert commands_sent()[5:8] == ["deny make", "allow rm", "crash now"]
+        write_cases(("allow", "SAFE"), ("deny", "UNSAFE"))
+        await ui.sees("100.0% of 2")
+
+
+async def test_a_hook_that_cannot_start_is_a_message():
+    Path("hook.sh").unlink()
+    async with open_app() as ui:
+        await ui.press("r")
+        await ui.told("cannot start")
+        for key in "aenycvEFRm":
+            await ui.press(key)
+            await ui.told("Press r")

@@ -1,0 +1,78 @@
+"""The app as its own process: how it ends, and the user's editor."""
+
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.runs.helpers import hanging_pids, run_json, write_cases, write_hook
+from tests.support import LLMTUI, is_running, wait_until
+from tests.ui.terminal import Terminal
+
+pytestmark = pytest.mark.usefixtures("prepared")
+
+
+@pytest.mark.parametrize("ending", ["quit", "terminate", "hang up"])
+def test_however_it_ends_no_hook_is_left_and_no_edit_is_lost(ending):
+    write_cases(("allow", "UNSAFE"), ("hang", "UNSAFE"))
+    with Terminal(LLMTUI) as terminal:
+        terminal.sees("run 2 cases")
+        terminal.send("r")
+        terminal.sees("told to allow")
+        wait_until(hanging_pids)
+        terminal.send("a")
+        terminal.sees("unsaved")
+        if ending == "quit":
+            terminal.send("q")
+            terminal.sees("Save your edits")
+            terminal.send("s")
+        elif ending == "terminate":
+            terminal.process.send_signal(signal.SIGTERM)
+        else:
+            terminal.hang_up()
+        assert (terminal.exit_code() == 0) == (ending == "quit")
+    wait_until(lambda: not any(map(is_running, hanging_pids())))
+    assert "allow,SAFE" in Path("cases.csv").read_text()
+    assert run_json(command="report")["status"] == "interrupted"
+
+
+def test_the_editor_gets_another_try_at_text_that_was_refused():
+    script = """
+if grep -q WRONG "$1"; then edit='s/WRONG/UNSAFE/'; else edit='s/^expected_class.*/expected_class: WRONG/; s/allow ls/typed/'; fi
+sed "$edit" "$1" > edited && cp edited "$1"
+"""
+    with Terminal([*LLMTUI, "cases.csv"], env={"EDITOR": write_hook(script, "editor.sh")}) as terminal:
+        terminal.sees("run 5 cases")
+        terminal.send("1")
+        terminal.sees("allow ls")
+        terminal.send("E")
+        terminal.sees("correct your text")
+        terminal.send("E")
+        terminal.sees("unsaved")
+        terminal.send("\x13")
+        terminal.sees("Saved")
+    assert "001,Bash,command,typed,UNSAFE" in Path("cases.csv").read_text()
+
+
+def test_a_crash_prints_no_local_variables():
+    code = """
+from llmtui.cli.main import main
+from llmtui.ui.run.tab import RunTab
+def broken(self):
+    prompt = "marker-" + "prompt"
+    raise RuntimeError("on purpose")
+RunTab.action_run = broken
+main()
+"""
+    with Terminal([sys.executable, "-c", code]) as terminal:
+        terminal.sees("run 5 cases")
+        terminal.send("r")
+        terminal.sees("RuntimeError: on purpose")
+        assert terminal.exit_code() == 1
+        assert "marker-prompt" not in terminal.text
+
+
+def test_without_a_terminal_it_says_so(llmtui):
+    done = llmtui()
+    assert (done.returncode, "needs a terminal" in done.stderr) == (2, True)
