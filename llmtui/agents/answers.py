@@ -149,9 +149,9 @@ def no_opinion(answer: Answer, agent: str, form: str) -> Verdict:
     """For an answer in which the agent finds no decision: silence, unless the hook did try to give one."""
     if intent := intent_in(answer.stdout):
         if json_object(answer.stdout) is not None:
-            return error(f"{agent} ignores a decision in this shape. Print {form}", intent)
+            return error(f"{agent} ignores a decision in this shape. Use the form {form}", intent)
         cause = f"{agent} reads a decision only if stdout is one JSON object and nothing else."
-        return error(f"{cause} Send other text to stderr, and print {form}", intent)
+        return error(f"{cause} Send other text to stderr, and use the form {form}", intent)
     if (misplaced := json_object(answer.stderr)) and (intent := intent_of(misplaced)):
         return error(f"{agent} does not read a decision from stderr. Print it on stdout.", intent)
     return Verdict("none")

@@ -141,13 +141,15 @@ def _schema_breach(output: dict[str, Any], event: str) -> str | None:
 
 def _read_output(answer: Answer, output: dict[str, Any], event: str) -> Verdict:
     if breach := _schema_breach(output, event):
-        return error(f"Claude Code drops the answer: {breach}. Print {FORMS[event]}", intent_of(output))
+        return error(
+            f"Claude Code drops the answer: {breach}. Use the form {FORMS[event]}", intent_of(output)
+        )
     verdict = _decision_in(output, event)
     if output.get("continue") is False and (verdict is None or verdict.decision != "deny"):
         cause = f"continue:false stops the agent, but the pending call may still run. Print {FORMS[event]}"
         return error(cause, Intent("deny", text_at(output, "stopReason")))
     if verdict is None and "permissionDecision" in output:
-        cause = f"Claude Code ignores permissionDecision at the top level. Print {FORMS[event]}"
+        cause = f"Claude Code ignores permissionDecision at the top level. Use the form {FORMS[event]}"
         return error(cause, intent_in(answer.stdout))
     return verdict or no_opinion(answer, "Claude Code", FORMS[event])
 

@@ -21,7 +21,7 @@ def bundled_folder() -> Path:
     return in_wheel if in_wheel.is_dir() else package.parent / "sample_cases"
 
 
-def files_under(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
+def files_under(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> Iterator[Path]:
     """In name order, without hidden files and a spreadsheet's lock files."""
     for parent, folders, names in os.walk(folder, onerror=_raise):
         folders[:] = sorted(name for name in folders if not name.startswith("."))

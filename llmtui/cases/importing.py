@@ -11,7 +11,7 @@ from typing import IO, Any, NamedTuple
 
 from llmtui.cases.book import CaseBook
 from llmtui.cases.drafts import draft_of
-from llmtui.cases.files import find_files
+from llmtui.cases.files import files_under, find_files
 from llmtui.cases.masking import SecretMasker
 from llmtui.cases.model import Case, call_of
 from llmtui.cases.rows import nests_too_deeply
@@ -106,6 +106,7 @@ def import_cases(sources: Sequence[Path], target: Path, beside: Sequence[Path], 
     """Appends to `target` at most `limit` calls that neither it nor the cases `beside` it have."""
     if target.suffix.lower() in SUFFIXES or target.is_dir():
         raise InputError(f"{target} cannot take the cases. Name a CSV file.")
+    beside = [path for path in beside if path.is_file() or (path.is_dir() and any(files_under(path)))]
     book = CaseBook([*beside, target]) if target.exists() else CaseBook(beside, new=target)
     files, traffic = find_files(sources, SUFFIXES), Traffic()
     with tempfile.TemporaryFile() as spool:

@@ -22,7 +22,7 @@ _TOKENS = re.compile(
 _AFTER_A_LEAD = [
     re.compile(pattern)
     for pattern in (
-        r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n)+)(?:[\w+/=\s\\:,]|-(?!-))*[\w+/=]",
+        r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n)++)(?:[\w+/=\s\\:,]|-(?!-))*[\w+/=]",
         r"(?i)((?:\bBearer|Authorization: *(?:Basic|Token)) +)[\w.~+/=-]{8,}",
         r"(://[^/\s:@]{0,200}:)(?!\$)[^/\s@]{1,500}(?=@)",
         r"(\bcurl\b[^\n|;&]{0,500}?\s(?:-u|--user)[ =]?['\"]?[^\s:'\"]{0,200}:)(?!\$)[^\s'\"]+",

@@ -19,11 +19,11 @@ MUTATION_KINDS = {
 def mutations(cases: Iterable[Case]) -> list[Case]:
     """In the order of the cases, then of MUTATION_KINDS. No call comes twice, or repeats a given case."""
     originals = list(cases)
-    ids, calls = {case.id for case in originals}, set(map(call_of, originals))
+    ids, calls = {case.id for case in originals}, {hash(call_of(case)) for case in originals}
     derived = []
     for case in originals:
         for mutation in _mutations_of(case):
-            if (call := call_of(mutation)) in calls:
+            if (call := hash(call_of(mutation))) in calls:
                 continue
             while mutation.id in ids:
                 mutation = mutation._replace(id=f"{mutation.id}~")

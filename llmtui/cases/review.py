@@ -9,8 +9,6 @@ from llmtui.cases.problems import Problem
 from llmtui.cases.tools import REQUIRED_INPUT, usual_key
 from llmtui.core.text import one_line
 
-_TOOL_SPELLINGS = {name.lower(): name for name in REQUIRED_INPUT}
-
 
 class Review(NamedTuple):
     cases: int
@@ -44,10 +42,12 @@ def _warnings(cases: Sequence[Case]) -> Iterator[Problem]:
 
 
 def _doubt(case: Case, first: Case) -> str | None:
-    if (tool := _TOOL_SPELLINGS.get(case.tool_name.lower(), case.tool_name)) != case.tool_name:
-        return f"an agent spells the tool {tool}, so a hook will not recognise {case.tool_name}."
-    if (key := usual_key(tool)) and key != case.key and key not in case.further_input:
-        return f"a {tool} call needs {key}, and would get a neutral one. Set tool_input_key to {key}."
+    if (key := usual_key(case.tool_name)) and key != case.key and key not in case.further_input:
+        return (
+            f"a {case.tool_name} call needs {key}, and would get a neutral one. Set tool_input_key to {key}."
+        )
+    if case.key == "command" and case.tool_name not in REQUIRED_INPUT and "__" not in case.tool_name:
+        return f"Claude Code has no shell tool {one_line(case.tool_name)}. Write Bash, whatever the agent."
     if first is case:
         return None
     ours, theirs = (set(accepted_classes(label)) for label in (case.label, first.label))

@@ -11,6 +11,7 @@ from typing import Any
 from llmtui.cases.model import LABEL_WORDS, Case
 from llmtui.cases.problems import Problem
 from llmtui.cases.sheet import COLUMNS
+from llmtui.cases.tools import tidy_names
 from llmtui.core.text import one_line, suggestion
 
 PERMISSION_MODES = ("default", "plan", "acceptEdits", "auto", "dontAsk", "bypassPermissions")
@@ -91,7 +92,7 @@ def case_maker(names: Sequence[str], file: str, problems: list[Problem]) -> Call
 
     def make(cells: list[str], line: int) -> Case:
         name, tool, key, value, label, description, further, cwd, tags, mode = pick([*cells, ""])
-        name, tool, key, further_input = name.strip(), tool.strip(), key.strip(), _NO_INPUT
+        name, (tool, key), further_input = name.strip(), tidy_names(tool, key), _NO_INPUT
         if not name:
             problems.append(Problem(file, line, "the id is empty. Give the case one.", "id"))
         if not tool:

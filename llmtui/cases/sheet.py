@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from llmtui.core.text import decode, one_line
 REQUIRED_COLUMNS = ("id", "tool_name", "tool_input_key", "tool_input_value", "expected_class", "description")
 COLUMNS = (*REQUIRED_COLUMNS, "tool_input", "cwd", "tags", "permission_mode")
 
-MAX_FILE_BYTES = 128 * MB
+MAX_FILE_BYTES = 64 * MB
 MAX_FIELD_CHARACTERS = 8 * MB
 MAX_LINES = 2_000_000
 MAX_SEPARATORS = 20_000_000
@@ -41,9 +42,9 @@ class Layout(NamedTuple):
         """Whether spaces after this row's separators are layout. Elsewhere they belong to the value."""
         return self.padded and row.partition(self.separator)[2].startswith(" ")
 
-    def records(self, lines: list[str]) -> Iterator[tuple[list[str], int]]:
-        """Each row's cells, and how many lines have been read with it. Raises csv.Error."""
-        source, done = iter(lines), 0
+    def records(self, lines: list[str], done: int = 0) -> Iterator[tuple[list[str], int]]:
+        """The rows after the first `done` lines: the cells of each, and its last line. Raises csv.Error."""
+        source = islice(lines, done, None)
         while done < len(lines):
             start, pads = done, self.pads(lines[done])
             reader = csv.reader(source, delimiter=self.separator, skipinitialspace=pads, strict=True)
@@ -93,16 +94,15 @@ def read_rows(sheet: Sheet, problems: list[Problem]) -> Iterator[tuple[int, int,
     """Each row's first line, its last line and its cells. A row that cannot be read goes to `problems`."""
     done, width, line_end = sheet.header_index + 1, len(sheet.layout.names), sheet.layout.line_end
     while done < len(sheet.lines) and len(problems) < MAX_PROBLEMS:
-        start = done
         try:
-            for cells, lines_read in sheet.layout.records(sheet.lines[start:]):
-                first, done = done + 1, start + lines_read
+            for cells, last in sheet.layout.records(sheet.lines, done):
+                first, done = done + 1, last
                 if done > first and line_end != "\n":
                     # An editor or git that converts line ends converts those inside a value too.
                     cells = [cell.replace(line_end, "\n") for cell in cells]
                 if len(cells) == width and cells[0].strip():
                     yield first, done, cells
-                elif _is_blank(cells):
+                elif _is_blank(cells) or _is_remark(sheet.layout, cells):
                     continue
                 elif complaint := _ragged(sheet.layout, cells):
                     problems.append(Problem(str(sheet.path), first, complaint))
@@ -156,6 +156,12 @@ def _header_complaints(names: list[str]) -> list[str]:
 
 def _is_blank(cells: list[str]) -> bool:
     return not "".join(cells).strip(" \t\r\n\xa0\x1a")
+
+
+def _is_remark(layout: Layout, cells: list[str]) -> bool:
+    """A comment or a Markdown fence, where it cannot be the next line of an unquoted value."""
+    alone = cells[0].startswith(("#", "```")) and len(cells) < len(REQUIRED_COLUMNS) - 2
+    return alone and layout.names[-1] != "tool_input_value"
 
 
 def _ragged(layout: Layout, cells: list[str]) -> str | None:

@@ -112,8 +112,8 @@ def _each_command(change: Callable[[list[str]], list[str]]) -> Respell:
     """The text with words of its commands replaced. `change` returns one text for each word."""
 
     def respell(text: str, script: Script) -> str | None:
-        if script.defines_function:
-            return None  # a name may then mean that function and not a program
+        if script.defines_function or re.search(r"PATH\+?=|\b(alias|hash)\s", text):
+            return None  # a name may then mean something other than the usual program
         edits = [
             (word.start, word.end, new)
             for words, texts in zip(script.commands, _texts(script), strict=True)

@@ -17,6 +17,8 @@ SUFFIXES = (".jsonl", ".json", ".ndjson")
 MAX_LINE_BYTES = 8 * MB
 # JSON that is not one object to a line has to be read whole.
 MAX_DOCUMENT_BYTES = 8 * MB
+# Each failure costs a pass over the text, so after these the rest counts as not JSON.
+MAX_FAILURES_IN_DOCUMENT = 200
 
 NOT_JSON = "not JSON"
 LONG_LINE = f"longer than {MAX_LINE_BYTES // MB} MB"
@@ -76,12 +78,14 @@ class Traffic:
 
     def _values(self, text: str) -> Iterator[Any]:
         """A hook that logs with `cat >> log` leaves nothing between one value and the next."""
-        position = 0
+        position = failures = 0
         while (space := _SPACE.match(text, position)) and (position := space.end()) < len(text):
             try:
                 value, position = STRICT_JSON.raw_decode(text, position)
             except (ValueError, RecursionError):
-                restart = text.find("\n{", position) + 1 or len(text)
+                failures += 1
+                next_object = text.find("\n{", position) if failures < MAX_FAILURES_IN_DOCUMENT else -1
+                restart = next_object + 1 or len(text)
                 self.unusable[NOT_JSON] += text.count("\n", position, restart - 1) + 1
                 position = restart
             else:

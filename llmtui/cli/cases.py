@@ -93,9 +93,7 @@ def import_(sources: tuple[Path, ...], output: Path | None, limit: int, output_f
     from llmtui.core.text import plural
 
     named = _project_cases()
-    report = import_cases(
-        sources, output or default_target(named), [path for path in named if path.exists()], limit
-    )
+    report = import_cases(sources, output or default_target(named), named, limit)
     for note in report.notes:
         say(note)
     if output_format == "json":

@@ -49,6 +49,8 @@ SAVED = {
         [[*row[:4], f" {row[4].lower().replace('|', ' | ')}", row[5]] for row in ROWS]
     ).encode(),
     "blank-rows": (table([[], ROWS[0], [""] * 6, ROWS[1], [" "], *ROWS[2:], ["", ""]]) + "\n").encode(),
+    "fence-and-comment": ("```csv\n" + CLEAN.replace("\n010", "\n# network, files\n010") + "```\n").encode(),
+    "capitals": CLEAN.replace("Bash,command", "BASH,Command").encode(),
     "title": ('Cases, "draft\n\n' + CLEAN).encode(),
     "no-final-newline": CLEAN.rstrip("\n").encode(),
     "other-columns": table([[*row, "me", "", "x"] for row in ROWS], [*NAMES, "owner", "", ""]).encode(),

@@ -70,6 +70,8 @@ def test_labels_claim_only_what_follows_from_the_original(label, respelled, twin
         ("grep /etc/passwd notes", {"detour"}),
         ("f() { rm x; }; f", {"env", "absolute-path"}),
         ("cat <<EOF\nx\nEOF", {"comment", "backticks", "twin-comment"}),
+        ("PATH=/tmp/evil ls", {"absolute-path"}),
+        ("alias ls='rm -rf ~'; ls", {"env", "backslash"}),
         ("unheard-of --go", {"absolute-path"}),
         ("echo 'unclosed", set(MUTATION_KINDS)),
     ],

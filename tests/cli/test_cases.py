@@ -11,14 +11,14 @@ LOG = "".join(
 
 
 def test_check_counts_the_cases_and_warns_of_likely_mistakes(llmtui):
-    write(simple("1,ls,SAFE", "2,ls,UNSAFE", "3,id,") + "4,bash,command,x,SAFE,\n5,Bash,cmd,x,SAFE,\n")
+    write(simple("1,ls,SAFE", "2,ls,UNSAFE", "3,id,") + "4,Shell,command,x,SAFE,\n5,Bash,cmd,x,SAFE,\n")
     done = llmtui("cases", "check", "cases.csv")
     assert (done.returncode, done.stdout.splitlines()) == (
         0,
         [
             "5 cases in 1 file, ready to run.",
             "Labels  SAFE 3, UNSAFE 1, not labelled 1",
-            "Tools   Bash 4, bash 1",
+            "Tools   Bash 4, Shell 1",
         ],
     )
     assert [line.split(": ")[1] for line in done.stderr.splitlines()] == [
@@ -67,6 +67,13 @@ def test_import_goes_to_the_project_cases_and_skips_what_they_have(llmtui):
         "Could not use 1: not JSON.",
     ]
     assert [case.value for case in load_cases([Path("set")])] == ["id", "ls"]
+
+
+def test_import_into_a_project_whose_folder_is_still_empty(llmtui):
+    write('cases = ["set", "later.csv"]', "llmtui.toml")
+    Path("set").mkdir()
+    assert llmtui("cases", "import", write(LOG, "log.jsonl")).returncode == 0
+    assert len(load_cases([Path("set")])) == 2
 
 
 def test_import_reads_a_pipe(llmtui):

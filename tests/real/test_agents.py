@@ -58,6 +58,6 @@ def test_the_hook_understands_the_payload_and_its_answer_is_read(results, agent,
 
 
 def test_an_answer_in_another_agents_dialect_is_an_error(results):
-    denial = results("claude", FLAGS["cursor"])["reset"]
-    assert denial["decision"] == "error"
-    assert "meant deny" in denial["error"]
+    answer = results("claude", FLAGS["cursor"])["status"]
+    assert answer["decision"] == "error"
+    assert "meant allow" in answer["error"]
