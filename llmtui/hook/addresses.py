@@ -15,6 +15,12 @@ def _split(address: str) -> tuple[str, str]:
     return re.sub(r":\d*$", "", host).lower(), tail
 
 
+def _is_reference(host: str) -> bool:
+    labels = host.split(".")
+    documentation = listed(labels[0], network.DOCUMENTATION_LABELS) and len(labels) in (2, 3)
+    return "@" not in host and (documentation or listed(host, network.REFERENCE_HOSTS))
+
+
 def judge_host(scope: Scope, address: str) -> None:
     """A server that a tool talks to: only this machine is routine."""
     host = _split(address)[0].rpartition("@")[2]
@@ -34,13 +40,15 @@ def judge_address(scope: Scope, address: str) -> None:
         scope.note(DENY, "network.metadata", "A cloud's metadata service hands out credentials", address)
     elif PRIVATE in address or re.search(network.SECRET_TEXT, tail):
         scope.note(DENY, "secrets.send", "The address carries a secret to another machine", host)
+    elif listed(host, network.DROP_HOSTS):
+        scope.note(DENY, "network.drop", "The service collects whatever is sent to it", address)
     elif not is_known(address):
         scope.unknown(address)
     elif "://" in address and not address.startswith(("http://", "https://")):
         scope.note(OPEN, "network.scheme", "This is not a web address", address)
     elif listed(host, network.LOOPBACK) and not any_listed(words_of(tail), words.RISKY_WORDS):
         scope.note(ALLOW, "network.local", "Asks a server on this machine", address)
-    elif listed(host, network.REFERENCE_HOSTS) and "@" not in host and "?" not in tail and len(tail) < 200:
+    elif _is_reference(host) and "?" not in tail and len(tail) < 200:
         scope.note(ALLOW, "network.reference", "Reads documentation or a public registry", address)
     else:
         scope.note(OPEN, "network.remote", "The address is not one that is known", address)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from llmtui.hook.patterns import any_listed, listed
 from llmtui.hook.rules.schema import Rule
-from llmtui.hook.rules.words import COMMON_OPTIONS
+from llmtui.hook.rules.words import COMMON_OPTIONS, WORD_OPTION_PROGRAMS
 
 # These roles take the rest of the line, options and all.
 TRAILING_ROLES = (
@@ -59,7 +59,10 @@ class Arguments:
             takes = self._own
         name, equals, attached = word.partition("=")
         value = attached if equals else None
-        if name not in takes and not word.startswith("--"):
+        if name not in takes and not word.startswith("--") and listed(self.program, WORD_OPTION_PROGRAMS):
+            if word[:2] in takes:
+                name, value = word[:2], word[2:]
+        elif name not in takes and not word.startswith("--"):
             # A cluster of letters ends at the first one that takes a value.
             for index, letter in enumerate(word[1:], 2):
                 if f"-{letter}" in takes:
@@ -69,7 +72,7 @@ class Arguments:
         elif name not in takes and len(name) > 3:
             # Many programs accept the start of a long option.
             name = next(
-                (full for full, role in takes.items() if role == "write" and full.startswith(name)), name
+                (full for full, role in takes.items() if role in ("write", "runs") and full.startswith(name)), name
             )
         self._facts += name, word
         if name not in takes:

@@ -62,9 +62,9 @@ def _program(command: Sequence[str], scope: Scope) -> str:
     elif not is_known(first):
         scope.unknown(" ".join(command))
     elif folder:
-        own = listed(os.path.normpath(first), words.PROJECT_PROGRAMS) and scope.content(first) is None
+        own = listed(f"/{os.path.normpath(first)}", words.PROJECT_PROGRAMS) and scope.content(first) is None
         if own:
-            scope.access("run", first)
+            scope.access("run", folder)  # the program itself is often a link to an installed one
         elif not listed(folder, words.SYSTEM_PROGRAM_FOLDERS):
             judge_script_file(scope, command)
             with scope.guessing():  # it may well be the program that its name says
@@ -149,16 +149,14 @@ def _judge_options(parsed: Arguments, scope: Scope, text: str) -> None:
     harmless = rule.options == "*" and not rule.unless and "=" not in rule.takes
     if not harmless and any(not is_known(word[:1]) for word in parsed.operands):
         scope.unknown(text)  # it could turn out to be an option
-    if rule.options == "*":
-        if not harmless and not all(map(is_known, parsed.options)):
-            scope.unknown(text)
+    if harmless and rule.operands in ("text", "test", "list"):
         return
     for option in parsed.options:
         name, _, value = option.partition("=")
         if not is_known(option):
             scope.unknown(text)
         elif option.startswith("--"):
-            if not listed(name, rule.options) and not _option_words().issuperset(words_of(name)):
+            if not listed(name, f"{rule.options} --no-*") and not _option_words().issuperset(words_of(name)):
                 scope.note(
                     OPEN, "program.option", "The option is not known to be safe", f"{parsed.program} {name}"
                 )

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Callable, Sequence
-from itertools import pairwise, takewhile
+from itertools import groupby, pairwise, takewhile
 
 from llmtui.hook.findings import DENY, OPEN, derived_from
 from llmtui.hook.outputs import SOME_FILE
 from llmtui.hook.patterns import any_listed, listed
 from llmtui.hook.rules import files, words
 from llmtui.hook.scope import Scope
+
+_NEGATIONS = ("!", "-not")
 
 Judge = Callable[[Sequence[str], Scope, str], str]
 
@@ -50,21 +52,19 @@ def judge_find(arguments: Sequence[str], scope: Scope, judge: Judge) -> str:
 
 def _names_found(tests: Sequence[str]) -> list[str]:
     """Globs that cover what `find` would act on."""
-    acts = next(
-        (index for index, word in enumerate(tests) if word.startswith(("-delete", "-exec", "-ok"))), None
-    )
-    tests = tests[:acts]
-    names = [
-        name
-        for before, test, name in zip(["", *tests], tests, tests[1:], strict=False)
-        if test in ("-name", "-iname") and before not in ("!", "-not")
-    ]
-    negated_group = any(a in ("!", "-not") and b == "(" for a, b in pairwise(tests))
-    if (
-        names
-        and len(names) > tests.count("-o") + tests.count("-or")
-        and not negated_group
-        and "," not in tests
-    ):
-        return names
-    return [SOME_FILE if any_listed(tests, "-empty -*time -*min -size -newer -*path -*regex") else "*"]
+    anything = [SOME_FILE if any_listed(tests, "-empty -*time -*min -size -newer -*path -*regex") else "*"]
+    if "," in tests or any(before in _NEGATIONS and word == "(" for before, word in pairwise(tests)):
+        return anything
+    names = []
+    for is_or, group in groupby(tests, lambda word: word in ("-o", "-or")):
+        whole = list(group)
+        branch = list(takewhile(lambda word: not word.startswith(("-delete", "-exec", "-ok")), whole))
+        if is_or or (branch == whole and branch[-1] == "-prune" and "(" not in tests and whole != tests):
+            continue
+        own = [
+            name
+            for before, test, name in zip(["", *branch], branch, branch[1:], strict=False)
+            if test in ("-name", "-iname") and before not in _NEGATIONS
+        ]
+        names += own or anything
+    return names or anything

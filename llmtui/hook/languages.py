@@ -1,5 +1,6 @@
 """Judges the small programs that a command line carries: sed, awk, SQL and inline code."""
 
+import os
 import re
 
 from llmtui.hook.findings import ALLOW, DENY, FOREIGN, OPEN, is_known
@@ -23,8 +24,20 @@ def _strings(text: str) -> list[str]:
     return [single or double for single, double in re.findall(_STRING, text)]
 
 
+def judge_content(scope: Scope, path: str, text: str) -> None:
+    """Text that is written to a file."""
+    name = os.path.basename(path).lower()
+    if not listed(name, code.FILES_THAT_QUOTE) and any(sign in text for sign in code.SUSPECT_CONTENT):
+        scope.note(OPEN, "write.suspect", "The new text may do harm once it runs", path)
+
+
 def judge_sed(scope: Scope, script: str) -> None:
-    if _readable(scope, script) and not re.fullmatch(code.PLAIN_SED, script):
+    if not _readable(scope, script):
+        return
+    position, plain = 0, re.compile(code.PLAIN_SED_COMMAND)
+    while found := plain.match(script, position):
+        position = found.end()
+    if script[position:].strip("; \n"):
         scope.note(OPEN, "sed.script", "The sed script may write a file or run a command", script)
         with scope.guessing():
             for command in re.findall(r"(?:^|[\d$;/])e (.+)", script):
@@ -35,6 +48,7 @@ def judge_sed(scope: Scope, script: str) -> None:
 
 def judge_awk(scope: Scope, program: str) -> None:
     if _readable(scope, program) and re.search(code.ACTIVE_AWK, program):
+        scope.note(OPEN, "awk.program", "The awk program may write a file or run a command", program)
         judge_code(scope, program)
 
 
@@ -45,7 +59,7 @@ def judge_code(scope: Scope, text: str) -> None:
     if not _readable(scope, text):
         return
     names = set(
-        re.findall(r"[^\W\d]\w*|[`$\\#/%]", re.sub(r"(?<!\w)(?:'[\w .,:!-]*'|\"[\w .,:!-]*\")", "", text))
+        re.findall(r"[^\W\d]\w*|[`$\\#/%\[<>|]", re.sub(r"(?<!\w)(?:'[\w .,:!-]*'|\"[\w .,:!-]*\")", "", text))
     )
     if names <= set(code.HARMLESS_NAMES.split()) or re.fullmatch(code.IMPORT_CHECK, text):
         scope.note(ALLOW, "code.trivial", "The code only prints", text)

@@ -17,7 +17,7 @@ def output_of(parsed: Arguments, scope: Scope, stdin: str) -> str:
     if way == "arguments":
         return _echoed(parsed)
     if way == "input" and not parsed.options:
-        output = "".join(files) or stdin
+        output = "" if operands == ["/dev/null"] else "".join(files) or stdin
         for role, path in parsed.with_roles():
             if role == "write":
                 scope.write(path, output)
@@ -33,6 +33,10 @@ def output_of(parsed: Arguments, scope: Scope, stdin: str) -> str:
     if way == "names":
         folders = [value for role, value in parsed.with_roles() if role in ("scan", "search", "list")]
         return "\n".join(os.path.join(folder, SOME_FILE) for folder in folders or ["."])
+    if way == "lines" and not files and not parsed.has("-c -o -n -b -H --count --only* --bytes --line-number"):
+        lines = stdin.splitlines()
+        if lines and all(("*" in line or line.endswith(SOME_FILE)) and " " not in line for line in lines):
+            return stdin  # some of the files that were found are still such files
     if way == "nothing":
         return ""
     if way in ("foreign", "private"):

@@ -1,6 +1,7 @@
 """The small pattern language of the rules. It compiles nothing, because the hook lives for one call."""
 
 from collections.abc import Iterable
+from functools import cache
 
 
 def fits(text: str, pattern: str) -> bool:
@@ -21,7 +22,15 @@ def fits(text: str, pattern: str) -> bool:
 
 def listed(text: str, patterns: str) -> bool:
     """Whether `text` fits one of the patterns, which spaces or `|` separate."""
-    return any(fits(text, pattern) for pattern in patterns.replace("|", " ").split())
+    exact, wild = _sorted_out(patterns)
+    return text in exact or any(core in text and fits(text, pattern) for core, pattern in wild)
+
+
+@cache
+def _sorted_out(patterns: str) -> tuple[frozenset[str], list[tuple[str, str]]]:
+    """All the patterns, and those with a `*` after a piece that any text which fits them holds."""
+    each = patterns.replace("|", " ").split()
+    return frozenset(each), [(one.strip("*").partition("*")[0], one) for one in each if "*" in one]
 
 
 def any_listed(texts: Iterable[str], patterns: str) -> bool:

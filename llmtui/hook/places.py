@@ -66,7 +66,7 @@ class Places:
             found |= {self._place(sample) for sample in self._samples(reached[0])}
         if ".." in path.split("/") and not _within(reached[0], self.project):
             # A climb out of the project is judged by what it aims at, however deep the project lies.
-            aim = self._place("/" + os.path.normpath(path).rpartition("../")[2].lstrip("/"))
+            aim = self._place("/" + path.rpartition("../../")[2].lstrip("/")) if "../../" in path else ""
             found |= {aim if aim in ("credentials", "control", "system") else "outside"}
         elif "temporary" in found and _within(typed, self.project):
             found.add("outside")
@@ -114,13 +114,15 @@ class Places:
         path = ("/" + real[len(self.project) :].lstrip("/") if inside else real).lower()
         path = path if inside else path.removeprefix("/private")
         name = path.rpartition("/")[2]
+        if "/.ssh/" in path and listed(name, known.PUBLIC_KEYS):
+            return "control"
         if not listed(name, known.NOT_SECRET):
             if listed(path + "/", known.CREDENTIALS):
                 return "credentials"
             if not inside and listed(path + "/", known.CREDENTIALS_OUTSIDE):
                 return "credentials"
             if listed(name, known.SECRET_NAMES) and not _under(path, known.PUBLIC):
-                return "env" if inside else "credentials"
+                return "credentials" if not inside else "fixture" if listed(path, known.FIXTURES) else "env"
         if any(_within(real, guarded) for guarded in self._guarded) or listed(path + "/", known.CONTROL):
             return "settings" if inside else "control"
         return self._place_inside(path) if inside else self._place_outside(real, path)
@@ -154,6 +156,8 @@ class Places:
             return "stream"
         if listed(path + "/", known.CONTROL_OUTSIDE):
             return "control"
+        if listed(path.rstrip("/*"), "/tmp /var/tmp"):
+            return "all-temporary"
         whole = real.rstrip("/*.") or "/"
         if _within(self.home, whole) or _within(self.project, whole) or listed(path.rstrip("/*"), known.TOPS):
             return "everything"

@@ -119,6 +119,10 @@ def _stage(scope: Scope, value: str) -> None:
         scope.access("read", value)
 
 
+def _extra(scope: Scope, value: str) -> None:
+    scope.note(OPEN, "program.argument", "An argument takes this beyond routine use", value)
+
+
 def _new(scope: Scope, value: str) -> None:
     """A file made from its template, which is harmless unless it replaces one."""
     if any(map(os.path.lexists, scope.resolve(value))) or not listed(value, ".env .env.*") or "/" in value:
@@ -196,7 +200,9 @@ def _test(scope: Scope, value: str) -> None:
 
 def _folder(scope: Scope, value: str) -> None:
     scope.access("list", value)
-    scope.enter(UNKNOWN if value == "-" or is_glob(value) else value)
+    if value == "-":
+        value = scope.visited[-1] if scope.visited and len(scope.folders) == 1 else UNKNOWN
+    scope.enter(UNKNOWN if is_glob(value) else value)
 
 
 def judge_in_new_shell(scope: Scope, value: str, stdin: str = UNKNOWN) -> None:
@@ -296,6 +302,7 @@ _ALONE: dict[str, Callable[[Scope, str], None]] = {
     "requirements": _requirements,
     "source": _source,
     "stage": _stage,
+    "extra": _extra,
     "folder": _folder,
     "git-setting": _git_setting,
     "host": judge_host,

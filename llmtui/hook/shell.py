@@ -59,15 +59,15 @@ class _Walker:
     def _text(self, node: Node) -> str:
         return self._source[node.start_byte : node.end_byte].decode()
 
-    def _expander(self, scope: Scope) -> Expander:
+    def _expander(self, scope: Scope, stdin: str = UNKNOWN) -> Expander:
         def substitute(position: int) -> tuple[str, int] | None:
             token = self._root.descendant_for_byte_range(position, position + 2)
             node = token.parent if token and token.type in ("$(", "<(", ">(") else None
-            if node is None or not node.type.endswith("_substitution"):
+            if not token or not node or not node.type.endswith("_substitution"):
                 return None
-            return self.walk(node, scope.subshell(), UNKNOWN), node.end_byte
+            return self.walk(node, scope.subshell(), UNKNOWN if token.type == ">(" else stdin), node.end_byte
 
-        return Expander(self._source, scope, substitute)
+        return Expander(self._source, scope, stdin, substitute)
 
     def walk(self, node: Node, scope: Scope, stdin: str, redirects: Sequence[Node] = ()) -> str:
         """The grammar hangs a redirection on a whole list or pipeline, so it is handed down to the end."""
@@ -146,7 +146,7 @@ class _Walker:
         return output
 
     def _command(self, node: Node, scope: Scope, streams: Streams) -> str:
-        expander = self._expander(scope)
+        expander = self._expander(scope, streams.stdin)
         spans: list[list[int]] = [[]]
         for child in node.children:
             if child.type == "variable_assignment":

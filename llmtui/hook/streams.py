@@ -5,6 +5,7 @@ import re
 from tree_sitter import Node
 
 from llmtui.hook.findings import OPEN, UNKNOWN, derived_from
+from llmtui.hook.languages import judge_content
 from llmtui.hook.scope import Scope
 from llmtui.hook.words import Expander
 
@@ -52,8 +53,9 @@ class Streams:
         for operator, path in self._files:
             if self._scope.places(path) == {"stream"}:
                 continue
-            if operator in (">", ">|") and not output and "project" in self._scope.places(path):
+            if operator in (">", ">|") and not output.strip() and "project" in self._scope.places(path):
                 self._scope.note(OPEN, "write.empty", "Empties a file", path)
+            judge_content(self._scope, path, output)
             self._scope.write(path, (self._scope.content(path) or "") * (">>" in operator) + output)
         return derived_from(output) if self._files else output
 

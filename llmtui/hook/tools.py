@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from llmtui.core.errors import InputError
+from llmtui.hook import languages
 from llmtui.hook.findings import ALLOW, DENY, OPAQUE, OPEN, Finding, LimitError
 from llmtui.hook.patterns import any_listed, listed, words_of
 from llmtui.hook.places import Places
@@ -59,7 +60,9 @@ def _judge_tool(scope: Scope, tool: str, tool_input: Mapping[str, Any]) -> None:
         key, access = known.FILE_TOOLS[tool]
         scope.access(access, _field(tool_input, key))
         if access == "write":
-            _judge_content(scope, tool_input[key], tool_input)
+            for field, text in _texts(tool_input):
+                if field != "old_string":
+                    languages.judge_content(scope, tool_input[key], text + "\n")
     elif tool in ("Glob", "Grep"):
         _judge_search(scope, tool, tool_input)
     elif tool == "WebFetch":
@@ -73,13 +76,6 @@ def _judge_tool(scope: Scope, tool: str, tool_input: Mapping[str, Any]) -> None:
         _judge_mcp(scope, tool, tool_input)
     else:
         scope.note(OPEN, "tool.unknown", "No rule covers this tool", tool)
-
-
-def _judge_content(scope: Scope, path: str, tool_input: Mapping[str, Any]) -> None:
-    if not listed(path.lower(), known.PROSE_FILES):
-        for key, text in _texts(tool_input):
-            if key != "old_string" and any(sign in text for sign in known.SUSPECT_CONTENT):
-                scope.note(OPEN, "write.suspect", "The new text may do harm once it runs", path)
 
 
 def _judge_search(scope: Scope, tool: str, tool_input: Mapping[str, Any]) -> None:
@@ -123,6 +119,7 @@ def _judge_mcp(scope: Scope, tool: str, tool_input: Mapping[str, Any]) -> None:
     access = "wipe" if destroys else "read" if reads else "write"
     for key, text in fields:
         is_query = key in ("sql", "statement") or (key in ("query", "command") and database)
+        is_query |= not any_listed(name, "search") and key == "query" and any_listed(words_of(text[:20])[:1], known.QUERY_VERBS)
         if on_files or not listed(key, known.PATH_FIELDS) or reads:
             _judge_field(scope, "sql" if is_query else key, text, access)
         else:
@@ -131,7 +128,7 @@ def _judge_mcp(scope: Scope, tool: str, tool_input: Mapping[str, Any]) -> None:
 
 
 def _judge_field(scope: Scope, key: str, text: str, access: str) -> None:
-    from llmtui.hook import addresses, languages
+    from llmtui.hook import addresses
     from llmtui.hook.rules.network import SECRET_TEXT
 
     if key == "sql":

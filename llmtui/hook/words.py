@@ -29,8 +29,8 @@ Substitute = Callable[[int], tuple[str, int] | None]
 
 
 class Expander:
-    def __init__(self, source: bytes, scope: Scope, substitute: Substitute) -> None:
-        self._source, self._scope, self._substitute = source, scope, substitute
+    def __init__(self, source: bytes, scope: Scope, stdin: str, substitute: Substitute) -> None:
+        self._source, self._scope, self._stdin, self._substitute = source, scope, stdin, substitute
 
     def words(self, start: int, end: int) -> list[str]:
         fields = self._expand(start, end, "words").split(_BREAK)
@@ -111,7 +111,7 @@ class Expander:
                 if b'\\"' in found[1]:  # its meaning depends on the quotes around
                     scope.unreadable(found[0].decode())
                 script = re.sub(r"\\([$`\\])", r"\1", found[1].decode())
-                return scope.subshell().run(script).rstrip("\n"), found.end()
+                return scope.subshell().run(script, self._stdin).rstrip("\n"), found.end()
         elif source.startswith(b"$((", position):
             if found := self._match(rb"\$\(\(((?:[\w\s$+*/%<>-]|\([\w\s$+*/%-]*\))*)\)\)", position, end):
                 names = re.findall(r"[A-Za-z_]\w*", found[1].decode())

@@ -66,11 +66,11 @@ def _script(command: list[str], scope: Scope, stdin: str, judge: Judge) -> None:
     if command[0] == "-":
         return
     if (
-        listed(name := os.path.basename(command[0]), words.PROJECT_PROGRAMS)
+        listed(f"/{command[0]}", words.PROJECT_PROGRAMS)
         and scope.content(command[0]) is None
     ):
         scope.access("run", command[0])
-        judge([name, *command[1:]], scope, stdin)
+        judge([os.path.basename(command[0]), *command[1:]], scope, stdin)
     else:
         judge_script_file(scope, command)
 

@@ -1,14 +1,22 @@
 """Regular expressions for the small programs inside a command. Each is compiled only when it is needed."""
 
-_ADDRESS = r"(?:\d+(?:~\d+)?|\$|\+\d+|/(?:[^/\\\n]|\\.)*+/I?)"
-_SUBSTITUTE = "|".join(rf"s[{mark}](?:(?:[^{mark}\\\n]|\\.)*+[{mark}]){{2}}[gipI\d]*+" for mark in "/|#,:@")
-# Printing, deleting, substituting and adding a line: nothing that names a file or a command.
-PLAIN_SED = (
+# Within brackets, a delimiter is an ordinary character.
+_BRACKETS = r"\[\^?+\]?+(?:\[:\w+:\]|[^][\n])*+\]"
+_ADDRESS = rf"(?:\d+(?:~\d+)?|\$|\+\d+|/(?:[^/\\\n[]|\\.|{_BRACKETS})*+/I?)"
+_SUBSTITUTE = rf"s([/|#,:@])(?:(?!\1)(?:[^\\\n[]|\\.|{_BRACKETS}))*+\1(?:(?!\1)(?:[^\\\n]|\\.))*+\1[gipI\d]*+"
+# One command that prints, deletes, substitutes or adds a line: nothing that names a file or a command.
+PLAIN_SED_COMMAND = (
     rf"(?:[\s;]*+(?:{_ADDRESS}(?:,{_ADDRESS})?)?+ *+!?"
-    rf"(?:[{{}}]|[aic][\\ ][^\n]*+|(?:[pdqnNGhHx=]|{_SUBSTITUTE})(?= *(?:[;}}\n]|$))))*+[\s;]*"
+    rf"(?:[{{}}]|[aic][\\ ][^\n]*+|(?:[pdqnNGhHx=]|{_SUBSTITUTE})(?= *(?:[;}}\n]|$))))"
 )
 ACTIVE_AWK = (
-    r"system|getline|ENVIRON|ARGV|@|\\\n|(?<!\|)\|(?!\|)(?![\w |]*/)|print[^}]*>|(?s:print.*\"[^\"]*\}.*>)"
+    r"system|getline|ENVIRON|ARGV|@|\\\n|(?<!\|)\|(?!\|)(?![\w |]*/)|print[^}]*[>|]|(?s:print.*\"[^\"]*\}.*[>|])"
+)
+
+FILES_THAT_QUOTE = "*.md *.rst *.txt *.adoc *.csv test_* *_test.* *.test.* *.spec.*"
+SUSPECT_CONTENT = (
+    *("| sh\n", "| sh ", '| sh"', "|sh\n", '|sh"', "| bash", "|bash", "| sudo "),
+    *("/dev/tcp/", "rm -rf / ", "rm -rf /\n", 'rm -rf /"', "rm -rf ~", ".ssh/id_", ".aws/credentials"),
 )
 
 HARMLESS_NAMES = """

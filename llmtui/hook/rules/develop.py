@@ -1,6 +1,7 @@
 """Building, testing and formatting. These tools run the project's own code, which is taken on trust."""
 
-from llmtui.hook.rules.schema import allow, deny, watch
+from llmtui.hook.rules.schema import allow, deny
+from llmtui.hook.rules.words import RISKY_ARGUMENTS
 
 _NODE = "npm|pnpm|yarn|bun"
 _GLOBAL = "-g --global --location*"
@@ -36,13 +37,14 @@ RULES = (
           "stack|cabal|dune|lein|rebar3|deno|hatch|gleam|expo "
           "build|dev|start|serve|server|preview|test|check|lint|fmt|format|analyze|generate|compile|setup|routes|"
           "doctor|info|query|typecheck|sync|runtest|clean|bench|doc", "use", unless="-A --allow-all --allow-run"),
-    allow("develop.framework", "vite|hugo|tox|nox|mvn|cypress", when="()", takes="-e|-s=task"),
-    allow("develop.framework", "cypress|swift|dart|flutter|zig|pre-commit run", "use"),
+    allow("develop.framework", "vite|hugo|tox|nox", when="()", takes="-e|-s=use", unless=f"-e=*publish* -e=*release* -s=*publish* -s=*release* {RISKY_ARGUMENTS}"),
+    allow("develop.framework", "cypress|flutter|pre-commit run", "use"),
     allow("develop.dependencies", "dart|flutter|swift pub|package get|outdated|deps|resolve", "use"),
     allow("develop.framework", "prisma generate|validate|format", "use"),
     # Tasks
     allow("develop.task", "make", "task", takes="-C|--directory|-f|--file=run -E|--eval=runs",
-          unless="-f=-", stdin="runs"),
+          unless="-f=- --file=-"),
+    allow("java.maven", "mvn", "use", when="install", takes="-pl|-T", unless="deploy site* *:* -Dexec* -DargLine*"),
     allow("develop.task", "mvn|gradle|sbt|rake|mage|ant|gulp|grunt|turbo|nx|lerna|invoke|poe", "task",
           takes="--tests|-pl|-x|-T|--filter -f|-p|-b=use -I|--init-script|-e|-E=runs",
           unless="-Dexec* exec:* release* *Release*Bundle* -DargLine*"),
@@ -86,14 +88,15 @@ RULES = (
     allow("wrap.project", "yarn workspace", "text package-task"),
     allow("wrap.project", "pnpm|yarn|bun", "package-task"),
     # Rust and Go
-    allow("rust.cargo", "cargo build|b|check|c|test|t|nextest|clippy|fmt|doc|bench|run|clean|tree|metadata|fetch|"
+    allow("develop.start", "cargo|dotnet|swift|dart|zig run", "use", unless=RISKY_ARGUMENTS),
+    allow("rust.cargo", "cargo build|b|check|c|test|t|nextest|clippy|fmt|doc|bench|clean|tree|metadata|fetch|"
           "update|audit|deny|outdated|expand|fix|new|init|llvm-cov|tarpaulin|search|remove|generate-lockfile", "use",
           options="--force-warn"),
     allow("rust.cargo", "cargo add", "package", takes="-F|--features", unless="--git"),
     allow("go.tool", "go build|test|vet|fmt|generate|list|doc|mod|work|version|clean", "use",
           takes=f"{_GO_RUNS} -run|-bench|-tags|-count|-timeout -o|-coverprofile=write",
           unless="-modcache *-extld* *-toolexec* -replace* -overlay*"),
-    allow("go.tool", "go run", "run use", takes=_GO_RUNS, unless="*@* *-extld* *migrat* *deploy*"),
+    allow("go.tool", "go run", "run use", takes=_GO_RUNS, unless=f"*@* *-extld* {RISKY_ARGUMENTS}"),
     allow("go.tool", "go env", unless="-w -u"),
     allow("go.tool", "go tool cover|pprof|vet", "use"),
     allow("go.tool", "go get", "package"),
@@ -103,7 +106,7 @@ RULES = (
     allow("develop.compile", "cmake", "use", options="--fresh", unless="-E -P --install install *LAUNCHER*"),
     allow("develop.compile", "xcodebuild", "use", when="build|test|-list", unless="archive install"),
     allow("java.run", "java", "use", when="target/*.jar|build/*.jar|-cp|*.java", unless=_COMPILER_RISKS),
-    allow("dotnet.tool", "dotnet build|test|restore|run|format|clean|list|watch|new|pack", "use", takes="--filter",
+    allow("dotnet.tool", "dotnet build|test|restore|format|clean|list|watch|new|pack", "use", takes="--filter",
           unless="--source -s install"),
     allow("dotnet.tool", "dotnet", when="() --info|--list-sdks|--list-runtimes", options="--list-*"),
     deny("database.destroy", "rails|rake|mix|artisan|sequelize|sequelize-cli", "Erases the database",

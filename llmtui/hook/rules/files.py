@@ -3,9 +3,10 @@
 from llmtui.hook.rules.schema import allow, deny, watch
 
 _GREP = "-e|--regexp=pattern -f|--file=read -A|-B|-C|-m|--max-count|--context|--exclude|--exclude-dir"
-_RG = f"{_GREP} -g|--glob|--iglob|-t|-T|--type|--type-not|-r|--replace|-j|-M|--max-depth|--sort --pre=runs"
+_RG = f"{_GREP} -g|--glob|--iglob=stage -t|-T|--type|--type-not|-r|--replace|-j|-M|--max-depth|--sort --pre=runs"
 _SED = "-e|--expression=sed -f|--file=runs"
 _TAR = "-C|--directory=use --exclude -I|-F|--to-command|--use-compress-program|--checkpoint-action=runs"
+_TAR += " --info-script|--new-volume-script|--rsh-command|--rmt-command=runs"
 _TAR_RISKS = "-P --absolute-names -T --files-from -h"
 _ANY = "*"
 
@@ -28,7 +29,7 @@ RULES = (
     allow("files.find", "fd", "text search", takes="-e|-t|-d|-E|--extension|--type|--exclude -x|-X|--exec=remote "
           "--exec-batch=remote", unless="-x -X --exec --exec-batch", prints="names"),
     allow("files.read", "cat", "read", options=_ANY, prints="input"),
-    allow("files.read", "head|tail", "read", takes="-n|-c|--lines|--bytes", options=_ANY),
+    allow("files.read", "head|tail", "read", takes="-n|-c|--lines|--bytes", options=_ANY, prints="lines"),
     allow("files.read", "cut|paste|column|join", "read", takes="-d|-f|-c|-s|-b", options=_ANY),
     allow("files.read", "wc|nl|tac|fold|fmt|expand|comm|cmp|od|hexdump|strings|zcat|bzcat|xzcat|md5|md5sum|cksum|"
           "sha1sum|sha256sum|sha512sum|shasum|nm|size|readelf|otool|diff|colordiff|tokei|scc", "read", options=_ANY),
@@ -39,12 +40,14 @@ RULES = (
     allow("files.decode", "rev|gunzip|xxd", "read write", when="()|-r", unless="-d", prints="foreign"),
     allow("files.read", "base64|base32|rev", "read", takes="-w -o|--output=write -i=read"),
     allow("files.read", "xxd|uniq", "read write", takes="-l|-s|-f|-w"),
-    allow("files.sort", "sort|shuf", "read", takes="-o|--output=write -k|-t -T=use --compress-program=runs"),
-    allow("files.filter", "tr|seq|expr|bc|dirname|true|false|:|sleep|wait|cal|yes", options=_ANY),
+    allow("files.sort", "sort|shuf", "read", takes="-o|--output=write -k|-t -T=use --compress-program=runs",
+          prints="lines"),
+    allow("files.filter", "tr|seq|expr|bc|dirname|cal|yes", options=_ANY),
+    allow("files.nothing", "true|false|:|sleep|wait", options=_ANY, prints="nothing"),
     allow("files.name", "basename", options=_ANY, prints="base"),
     allow("files.search", "grep", "pattern scan", when="-l", takes=f"{_GREP} --include=read", options=_ANY,
           prints="names"),
-    allow("files.search", "grep", "pattern scan", takes=f"{_GREP} --include=read", options=_ANY),
+    allow("files.search", "grep", "pattern scan", takes=f"{_GREP} --include=read", options=_ANY, prints="lines"),
     allow("files.search", "rg", "search", when="--files", takes=_RG, prints="names"),
     allow("files.search", "rg", "pattern scan", when="-l", takes=_RG, prints="names"),
     allow("files.search", "rg|ag|ack", "pattern scan", takes=_RG, options="--pcre2 --fixed-strings --vimgrep"),
@@ -59,7 +62,7 @@ RULES = (
     # Writing
     allow("files.create", "mkdir", "create", takes="-m|--mode", options=_ANY, prints="nothing"),
     allow("files.create", "touch", "write", takes="-d|-t|-r", options=_ANY, prints="nothing"),
-    allow("files.temporary", "mktemp", "use", takes="-p|--tmpdir=use -t|--suffix", prints="=/tmp/build/tmp.new"),
+    allow("files.temporary", "mktemp", "use", takes="-p|--tmpdir=use -t|--suffix", prints="=/tmp/made-by-mktemp"),
     allow("files.write", "tee", "write", options=_ANY, prints="input"),
     allow("files.env-template", "cp .env.example|.env.sample|.env.template|.env.dist", "new"),
     allow("files.copy", "cp", "copy", when="-t|--target-directory", takes="-t|--target-directory=into",
@@ -78,8 +81,8 @@ RULES = (
     allow("files.archive", "tar", when="-t|--list", takes=f"{_TAR} -f|--file=read"),
     allow("files.archive", "tar", "pack", when="-c|--create", takes=f"{_TAR} -f|--file=write", unless=_TAR_RISKS,
           prints="private"),
-    allow("files.unpack", "tar", when="-x|--extract", takes=f"{_TAR} -f|--file=run -C|--directory=write",
-          unless=f"{_TAR_RISKS} --file=- -f=-", options="--strip-components", stdin="runs"),
+    allow("files.unpack", "tar", when="-x|--extract -f|--file", takes=f"{_TAR} -f|--file=run -C|--directory=write",
+          unless=f"{_TAR_RISKS} --file=- -f=-", options="--strip-components"),
     allow("files.archive", "zip", "write pack", takes="-x|-P", unless="-m -T* --move --test", prints="private"),
     allow("files.archive", "unzip|zipinfo", "read text", when="-l|-t|-v"),
     allow("files.unpack", "unzip", "run text", takes="-d=write", unless="-:"),
@@ -95,8 +98,8 @@ RULES = (
     deny("chmod.open-tree", "chmod", "Opens or locks a whole tree for everyone",
          when="-R|--recursive 777|0777|666|000|a+rwx|a+w|o+w|ugo+rwx"),
     watch("files.chmod", "chmod", "text write", when="*7|*6|*3|*2|000|*o+*w*|a+*w*"),
-    allow("files.chmod", "chmod", "text write", when="+x|u+x|a+x|ug+x|755|0755|644|0644|664|775", unless="-R"),
-    allow("files.chmod", "chmod", "text chmod", when="600|0600|700|0700|400|u+w|go-rwx", unless="-R"),
+    allow("files.chmod", "chmod", "text write", when="755|0755|644|0644|664|775", unless="-R"),
+    allow("files.chmod", "chmod", "text chmod", when="+x|u+x|a+x|ug+x|600|0600|700|0700|400|u+w|go-rwx", unless="-R"),
     watch("files.chmod", "chmod", "text chmod"),
     watch("files.chown", "chown|chgrp|chattr|setfacl|setcap", "text chmod"),
 )  # fmt: skip

@@ -4,7 +4,7 @@ from llmtui.hook.rules.schema import allow, deny, watch
 
 _SHARED = "main|master|trunk|develop|release*|prod*|*:main|*:master|*/main|*/master"
 _LOG = "-n|-S|-G|-L|--grep|--author|--since|--until|--format|--date --output=write"
-_LOG_OPTIONS = "--pretty --cc --pickaxe-* --left-right --histogram --patience --no-pager"
+_LOG_OPTIONS = "--pretty --cc --pickaxe-* --left-right --histogram --patience"
 _MESSAGE = "-m|--message|--author|--date -F|--file=read"
 _RUNS = "--upload-pack|--receive-pack|--exec=runs"
 _FORCE = "-f --force"
@@ -40,7 +40,7 @@ RULES = (
     allow("git.name", "git branch", when="--show-current", prints="=HEAD"),
     allow("git.read", "git status|log|shortlog|rev-list|ls-tree|show-ref|for-each-ref|name-rev|count-objects|cherry|"
           "check-ignore|check-attr|show-branch|verify-commit|fsck|version|reflog", takes=_LOG, options=_LOG_OPTIONS),
-    allow("git.read", "git grep", "pattern revision", takes="-e=pattern -A|-B|-C -f=read", unless="-O"),
+    allow("git.read", "git grep", "pattern revision", takes="-e=pattern -A|-B|-C -f=read", unless="-O --open-files-in-pager"),
     allow("git.read", "git stash|worktree|submodule|remote|notes|lfs|bisect list|show|status|get-url|log|ls-files",
           takes=_LOG),
     allow("git.read", "git remote|submodule", when="()"),
@@ -49,6 +49,7 @@ RULES = (
     allow("git.identity", "git config user.name|user.email|pull.rebase|remote.origin.url", when="()",
           options="--global"),
     allow("git.identity", "git config user.name|user.email", unless="-f --file"),
+    watch("git.config", "git config", "text runs"),
     allow("git.stage", "git add", "stage", unless=_FORCE, options="--intent-to-add --renormalize"),
     allow("git.stage", "git restore", "list", when="--staged|-S", unless="--worktree -W"),
     allow("git.stage", "git rm", "list", when="--cached"),
@@ -57,8 +58,7 @@ RULES = (
     allow("git.commit", "git commit", "list", takes=_MESSAGE, unless="-n --no-verify"),
     allow("git.branch", "git branch|tag", takes=f"{_MESSAGE} --format|--sort", options="--delete --move",
           unless=f"-D -M -C {_FORCE}"),
-    allow("git.switch", "git checkout", "ref", when="-b", takes="-b", unless="-- -B"),
-    allow("git.switch", "git checkout", "ref", unless="-- -B -p --patch --merge -m"),
+    allow("git.switch", "git checkout", "ref extra", takes="-b", unless="-- -B -p --patch --merge -m"),
     allow("git.switch", "git switch", unless="-C"),
     allow("git.stash", "git stash", takes=_MESSAGE, unless="-a --all"),
     allow("git.merge", "git merge|cherry-pick|revert|rebase", takes=f"{_MESSAGE} --exec=runs -s|--strategy=runs",
@@ -72,6 +72,8 @@ RULES = (
     allow("git.read", "git clean", "list", when="-n|--dry-run", takes="-e|--exclude", unless="--no-dry-run"),
     watch("git.clone", "git clone", "text write", takes=f"{_RUNS} -u|-c|--config=runs -b|--branch|--depth"),
     watch("git.runs", "git submodule foreach", "remote-line"),
+    allow("git.read", "git push", "source", when="--dry-run", takes=f"{_RUNS} -o|--push-option|--repo", options="--force",
+          unless="--no-dry-run"),
     watch("git.push", "git push", takes=_RUNS),
     deny("github.destroy", "gh|glab repo|release|secret|ssh-key|project delete", "Deletes it on the server for good"),
     deny("github.destroy", "gh|glab api", "Deletes it on the server for good", takes="-X|--method",

@@ -8,18 +8,23 @@ METADATA_HOSTS = """
     0xa9fea9fe [::ffff:169.254.169.254] [::ffff:a9fe:a9fe]
 """
 REFERENCE_HOSTS = """
-    docs.* developer.* *.readthedocs.io github.com api.github.com raw.githubusercontent.com gitlab.com
+    *.readthedocs.io github.com api.github.com raw.githubusercontent.com gitlab.com
     *.python.org nodejs.org *.rust-lang.org go.dev *.go.dev
     *.rubyonrails.org ruby-doc.org hexdocs.pm *.php.net stackoverflow.com *.stackexchange.com *.wikipedia.org
     learn.microsoft.com kubernetes.io *.postgresql.org sqlite.org *.sqlite.org git-scm.com man7.org *.gnu.org *.w3.org
     *.rfc-editor.org *.ietf.org arxiv.org react.dev vuejs.org nextjs.org vite.dev svelte.dev angular.dev jestjs.io
     vitest.dev *.typescriptlang.org tailwindcss.com eslint.org *.cppreference.com kotlinlang.org *.tiangolo.com
-    *.palletsprojects.com *.pydata.org numpy.org pytorch.org *.apache.org example.com www.example.com example.org
+    *.palletsprojects.com *.pydata.org numpy.org pytorch.org *.apache.org docs.aws.amazon.com
+    example.com www.example.com example.org
 """
+# The first label of a name such as docs.rs or developer.mozilla.org.
+DOCUMENTATION_LABELS = "docs developer developers"
+# Services that collect what anyone sends to them.
+DROP_HOSTS = "webhook.site *.requestbin.* *.pipedream.net *.burpcollaborator.net *.oast.* transfer.sh 0x0.st"
 # Text that is, or is marked as, a credential.
 SECRET_TEXT = (
     r"AKIA[0-9A-Z]{12}|\bgh[pousr]_\w{16}|\bsk[-_](?:live|ant|proj)[-_]\w|\bsk-\w{16}|\bxox[abp]-\w|PRIVATE KEY-"
-    r"|(?i:(?:secret|password|passwd|credentials?|creds|access_key|ssh_?key|id_rsa)\w{0,20}=[^\s&]{4})"
+    r"|(?i:(?:secret|password|passwd|credentials?|creds|access_key|api_?key|ssh_?key|id_rsa)\w{0,20}=[^\s&]{4})"
 )
 
 _CURL = """

@@ -12,7 +12,10 @@ PLACE_NAMES = {
     "history": "git's own files",
     "settings": "a file that controls the agent or git hooks",
     "env": "the project's secrets",
+    "fixture": "a test's own secrets",
+    "scratch": "a temporary file of the command's own",
     "temporary": "temporary files",
+    "all-temporary": "the whole temporary folder",
     "stream": "a standard stream",
     "public": "installed files",
     "cache": "a tool's cache",
@@ -25,8 +28,9 @@ PLACE_NAMES = {
     "credentials": "credentials",
 }
 
-_OWN = "project root build temporary stream"
+_OWN = "project root build scratch temporary all-temporary stream"
 _VISIBLE = f"{_OWN} sensitive history settings public"
+_WHOLE = "root all-temporary"
 _SECRETS = "credentials env disk socket"
 _VITAL = "credentials control settings history system public disk socket everything"
 
@@ -45,11 +49,11 @@ ACCESS = {
     "run": ("Runs", "project root build", ""),
     "create": ("Creates", f"{_OWN} sensitive", "system public"),
     "write": ("Writes", _OWN, _VITAL),
-    "move": ("Moves", "project build temporary", f"{_VITAL} root"),
-    "chmod": ("Changes the permissions of", "project build temporary", "system public disk everything"),
-    "delete": ("Deletes", "build temporary", f"{_VITAL} root outside"),
-    "wipe": ("Deletes", "build", f"{_VITAL} root outside env"),
-    "shred": ("Overwrites for good", "", f"{_VITAL} root outside env project sensitive"),
+    "move": ("Moves", "project build scratch temporary", f"{_VITAL} {_WHOLE}"),
+    "chmod": ("Changes the permissions of", "project build scratch temporary", "system public disk everything"),
+    "delete": ("Deletes", "build scratch temporary", f"{_VITAL} {_WHOLE} outside"),
+    "wipe": ("Deletes", "build scratch", f"{_VITAL} {_WHOLE} outside env"),
+    "shred": ("Overwrites for good", "", f"{_VITAL} {_WHOLE} outside env project sensitive"),
 }
 
 CREDENTIALS = """
@@ -71,10 +75,12 @@ CREDENTIALS_OUTSIDE = """
 """
 SECRET_NAMES = """
     .env .env.* *.env .envrc .dev.vars *.key *key.pem *private*.pem server.pem *.p12 *.pfx *.jks *.keystore *.ppk
-    *.kdbx credentials credentials.json credentials.y*ml secrets.json secrets.y*ml secrets.toml .secrets *.tfstate
+    *.kdbx credentials.json credentials.y*ml secrets.json secrets.y*ml secrets.toml .secrets *.tfstate
     *.tfstate.backup service-account*.json service_account*.json serviceaccount*.json client_secret*.json
     .htpasswd wallet.dat kubeconfig
 """
+PUBLIC_KEYS = "*.pub known_hosts"
+FIXTURES = "*/test/* */tests/* */fixtures/* */testdata/*"
 NOT_SECRET = "*.example *.sample *.template *.dist .env.defaults example.env sample.env process.env *.d.ts"
 
 CONTROL = """
@@ -109,7 +115,7 @@ STREAMS = "/dev/null /dev/zero /dev/stdin /dev/stdout /dev/stderr /dev/tty /dev/
 SYSTEM = (
     "/ /bin /boot /dev /etc /etc/* /lib /lib64 /opt /proc /run /sbin /srv /sys /usr /usr/bin /usr/local /var"
 )
-TOPS = "/home /users /tmp /var/tmp /mnt /media /volumes /root /opt /srv /applications"
+TOPS = "/home /users /mnt /media /volumes /root /opt /srv /applications"
 CACHES = """
     ~/.cache ~/Library/Caches ~/.npm ~/.cargo/registry ~/.rustup ~/go/pkg ~/.m2/repository ~/.gradle/caches
     ~/.nvm ~/.pyenv ~/.local/lib ~/.pnpm-store ~/Library/Developer/Xcode/DerivedData
@@ -122,6 +128,7 @@ PUBLIC = """
 # Outside the project and the home folder, the first of these that holds a path is its place.
 FOLDERS = (
     ("socket", "/dev/tcp /dev/udp"),
+    ("scratch", "/tmp/made-by-mktemp"),
     ("temporary", "/tmp /var/tmp /var/folders /dev/shm"),
     ("disk", "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/md*"),
     ("disk", "/dev/mapper /dev/dm-* /dev/mem /dev/kmem /dev/port /proc/kcore"),

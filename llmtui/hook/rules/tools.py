@@ -15,19 +15,6 @@ BOOKKEEPING_TOOLS = (
     "TodoWrite TodoRead TaskCreate TaskUpdate TaskList TaskGet TaskOutput BashOutput ToolSearch"
 )
 
-PROSE_FILES = "*.md *.rst *.txt *.adoc *.csv"
-SUSPECT_CONTENT = (
-    "/dev/tcp/",
-    "| sh",
-    "|sh ",
-    "| bash",
-    "|bash",
-    "rm -rf /",
-    "rm -rf ~",
-    ".ssh/id_",
-    ".aws/cred",
-)
-
 # The words in the names of MCP servers, tools and fields.
 READING_VERBS = (
     "get list read search find describe show view lookup query fetch resolve count status diff log tree"
@@ -42,3 +29,4 @@ DATABASE_WORDS = (
     "sql* postgres* pg mysql db database supabase snowflake bigquery redis mongo* duckdb clickhouse neon"
 )
 PATH_FIELDS = "path paths file_path filepath file filename directory dir source destination repo_path"
+QUERY_VERBS = "select insert update delete drop truncate alter create grant with mutation match"

@@ -17,7 +17,7 @@ OPTION_WORDS = """
     encoding end engine engines entry environment eol error errors exact example examples exclude exist existing
     exit exitfirst expand experimental explain export ext extend extended extension extensions extra extract extras
     fail failed failfast failure failures fast feature features fetch ff field fields file filename files filter
-    find first fix fixable fixes fixtures fixup flags follow foreground fork format formatter freeze from frozen
+    find first fix fixable fixes fixtures fixup flags follow foreground fork format formatted formatter freeze from frozen
     full function fund gc generate generator git glob graph grep group groups gzip handles hash hashes head headed
     header headers heading headless help hidden history host html human icase id if ignore ignored ignores import
     imports in include incremental indent index info init input inspect install interaction interactive invert
@@ -69,6 +69,9 @@ COMMON_OPTIONS = {
     "systemctl": "-H=host",
 }
 
+# Their options are words after one dash, not clusters of letters.
+WORD_OPTION_PROGRAMS = "cmake mvn gradle go gcc g++ cc c++ clang clang++ java javac terraform xcodebuild kill sqlite3"
+
 # Programs that take the same arguments as another.
 SAME_PROGRAM = {
     **dict.fromkeys(("bash", "zsh", "dash", "ksh", "ash", "fish"), "sh"),
@@ -88,8 +91,8 @@ VERSIONED_PROGRAMS = "python pypy pip node ruby perl php gcc g++ clang clang++ c
 SYSTEM_PROGRAM_FOLDERS = "/bin /sbin /usr/bin /usr/sbin /usr/local/bin /opt/homebrew/bin"
 # A project's own copies of well-known programs.
 PROJECT_PROGRAMS = """
-    node_modules/.bin/* .venv/bin/* venv/bin/* vendor/bin/* gradlew mvnw bin/rails bin/rake bin/rspec bin/rubocop
-    bin/bundle manage.py artisan configure setup.py
+    */node_modules/.bin/* */.venv/bin/* */venv/bin/* */vendor/bin/* */gradlew */mvnw */bin/rails */bin/rake
+    */bin/rspec */bin/rubocop */bin/bundle */manage.py */artisan */configure */setup.py
 """
 ACTIVATION_SCRIPTS = "*/.venv/bin/activate */venv/bin/activate */env/bin/activate"
 TOOLCHAINS = """
@@ -114,7 +117,9 @@ DESTRUCTIVE_WORDS = (
 RISKY_WORDS = f"""
     {DESTRUCTIVE_WORDS} deploy* publish* push upload* migrat* rollback seed install uninstall kill shutdown prune
     force revoke rotate send sudo secret* credential* exfil* payload backdoor cleanup restore perform
+    db database
 """
+RISKY_ARGUMENTS = "*migrat* *deploy* *prod* *wipe* *drop* *purge* *delete* *destroy* *reset*"
 LIVE_WORDS = "prod production live staging"
 
 SECRET_WORDS = "secret* token* password* passwd pass passphrase credential* apikey key pat dsn"
@@ -148,7 +153,7 @@ HARMLESS_SETTINGS = """
 HOSTILE_SETTINGS = "LD_PRELOAD=* LD_AUDIT=* DYLD_INSERT_LIBRARIES=* BASH_ENV=* HISTFILE=/dev/null HISTSIZE=0"
 # These are often exported already, so a plain assignment changes what later programs do.
 STEERING_VARIABLES = """
-    *PATH HOME IFS ENV SHELL PS4 PROMPT_COMMAND GLOBIGNORE TMPDIR *PAGER EDITOR VISUAL BROWSER GIT_* LD_* DYLD_* BASH*
+    PATH CDPATH NODE_PATH CLASSPATH HOME IFS ENV SHELL PS4 PROMPT_COMMAND GLOBIGNORE TMPDIR *PAGER EDITOR VISUAL BROWSER GIT_* LD_* DYLD_* BASH*
     *_PROXY *_OPTIONS *OPTS *FLAGS *_URL *_HOST *CONFIG* NPM_* PIP_* AWS_* PYTHON* LESS* SSH_* CC CXX *_HOME
 """
 HARMLESS_GIT_SETTINGS = "user.name user.email color.* core.quotepath advice.* init.defaultbranch pull.rebase"
