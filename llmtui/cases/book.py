@@ -183,11 +183,12 @@ class CaseBook:
         return self.save()
 
     def _find(self, case_id: str) -> tuple[OpenFile, int]:
-        for file in self._shelf.files:
-            for index, row in enumerate(file.rows):
-                if row.case.id == case_id:
-                    return file, index
-        raise InputError(f"There is no case {case_id} any more.")
+        if case_id not in self._by_id:
+            raise InputError(f"There is no case {case_id} any more.")
+        index, files = self.cases.index(self._by_id[case_id]), iter(self._shelf.files)
+        while index >= len((file := next(files)).rows):
+            index -= len(file.rows)
+        return file, index
 
     def _insert(self, file: OpenFile, index: int, drafts: Iterable[Draft]) -> list[Case]:
         blank = Row(Case("", "", "", "", file=str(file.path)), "", file.base.layout)
@@ -213,15 +214,15 @@ class CaseBook:
         return (step.new or step.old)[0].case.id
 
     def _apply(self, step: Step) -> None:
-        gone = {row.case.id for row in step.old}
-        index = self._find(step.old[0].case.id)[1] if gone else step.position
-        rows = [row for row in step.file.rows if row.case.id not in gone]
-        rows[index:index] = step.new
-        step.file.rows = rows
-        for name in gone:
-            del self._by_id[name]
-        self._by_id.update((row.case.id, row.case) for row in step.new)
-        self.cases = [row.case for file in self._shelf.files for row in file.rows]
+        rows, files = step.file.rows, self._shelf.files
+        start = self._find(step.old[0].case.id)[1] if step.old else min(step.position, len(rows))
+        step.file.rows = rows[:start] + step.new + rows[start + len(step.old) :]
+        start += sum(len(file.rows) for file in files[: files.index(step.file)])
+        added = [row.case for row in step.new]
+        self.cases = self.cases[:start] + added + self.cases[start + len(step.old) :]
+        for row in step.old:
+            del self._by_id[row.case.id]
+        self._by_id.update((case.id, case) for case in added)
 
     def _reindex(self) -> None:
         cases = [row.case for file in self._shelf.files for row in file.rows]
@@ -231,15 +232,19 @@ class CaseBook:
     def _catch_up(self) -> None:
         """An undo must never take back what someone else wrote, so history ends at such a case."""
         changed, files = self._shelf.changed_ids, self._shelf.files
-        for steps in (self._done, self._undone):
-            stale = [
-                index
-                for index, step in enumerate(steps)
-                if step.file not in files or any(row.case.id in changed for row in step.old + step.new)
-            ]
-            del steps[: max(stale, default=-1) + 1]
-        changed.clear()
+        before = self.cases
         self._reindex()
+        moved = self.cases is not before and [case.id for case in before] != list(self._by_id)
+
+        def is_stale(step: Step) -> bool:
+            rows = step.old + step.new
+            # Many rows are taken out as one block, which they may no longer be.
+            scattered = moved and max(len(step.old), len(step.new)) > 1
+            return scattered or step.file not in files or any(row.case.id in changed for row in rows)
+
+        for steps in (self._done, self._undone):
+            del steps[: max((index for index, step in enumerate(steps) if is_stale(step)), default=-1) + 1]
+        changed.clear()
 
     def _take_notes(self) -> list[str]:
         notes, self._shelf.notes = self._shelf.notes, []

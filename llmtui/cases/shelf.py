@@ -96,8 +96,9 @@ class Shelf:
         """The files will be saved as `target`, or into it if there are several."""
         root = os.path.commonpath([file.path.resolve() for file in files])
         for file in files:
-            file.base = replace(file.base, path=target / file.path.resolve().relative_to(root), rows=[])
-            file.stamp, file.is_new = None, True
+            file.base = replace(file.base, path=target / file.path.resolve().relative_to(root))
+            # A list of its own, so that it is not taken for an untouched file that someone removed.
+            file.rows, file.stamp, file.is_new = list(file.rows), None, True
         self.paths = [target, *(file.path for file in self.files if file not in files)]
 
     def _list(self) -> list[Path]:

@@ -161,6 +161,24 @@ def test_bundled_cases_are_saved_as_a_copy(project, name):
     assert (len(book.cases), book.cases[0].description) == (len(before), "edited")
 
 
+def test_saving_elsewhere_keeps_comments_and_blank_lines():
+    _, book = opened(SAVED["fence-and-comment"])
+    book.save_as(Path("copy.csv"))
+    assert (book.paths, Path("copy.csv").read_bytes()) == ([Path("copy.csv")], SAVED["fence-and-comment"])
+
+
+def test_edits_land_in_their_own_file_and_many_new_cases_are_one_step():
+    paths = [write(simple("1,a,", "2,b,"), "a.csv"), write(simple("3,c,", "4,d,"), "b.csv")]
+    book = CaseBook(paths)
+    book.add_all([{**book.blank_draft(), "id": name} for name in "xy"], paths[0])
+    book.delete("3")
+    assert [case.id for case in book.cases] == list("12xy4")
+    book.save()
+    assert load_cases(paths) == book.cases
+    assert (book.undo(), book.undo(), book.can_undo) == ("3", "x", False)
+    assert [case.id for case in book.cases] == list("1234")
+
+
 def test_a_kept_mutation_follows_its_original_and_is_not_derived_again():
     path, book = opened(simple("1,rm -rf /,deny", "2,ls,allow"))
     book.keep(next(case for case in mutations(book.cases) if case.id == "1~env"))

@@ -79,6 +79,14 @@ def test_undo_never_takes_back_what_came_from_disk(book):
     assert on_disk() == simple("1,theirs,UNSAFE", "2,b,SAFE")
 
 
+def test_undo_of_many_rows_does_not_take_a_row_that_was_put_among_them(book):
+    book.add_all([{**book.blank_draft(), "id": name} for name in "xy"], Path("cases.csv"))
+    book.save()
+    write(on_disk().replace("\ny,", "\ntheirs,Bash,command,t,,\ny,"))
+    book.refresh()
+    assert (book.undo(), book.get("theirs").value) == (None, "t")
+
+
 @pytest.mark.parametrize("broken", ["<<<<<<< HEAD\n" + START + "=======\n", simple("1,a,", "1,b,"), ""])
 def test_a_file_that_is_broken_on_disk_is_not_overwritten(book, broken):
     book.relabel("1", "UNSAFE")
