@@ -1,0 +1,199 @@
+"""`llmtui rag`: index code, query it, and check that an index is fresh."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import click
+
+from llmtui.cli.common import Installation, emit_json, emit_lines, say, text_or_json
+
+if TYPE_CHECKING:
+    from llmtui.rag import Item, Progress, RagResult, Repository
+
+NOT_FRESH = 1
+FAILED = 2
+
+repo_option = click.option(
+    "--repo",
+    metavar="DIR",
+    help="The folder to work on. By default, the top of the current work tree, or else the current folder.",
+)
+limit_option = click.option(
+    "--limit", type=click.IntRange(min=0), default=50, show_default=True, help="The most items; 0 for all."
+)
+
+
+@click.group(epilog="Example: llmtui rag index && llmtui rag where-used parse_config")
+def rag() -> None:
+    """Index code, query it, and check that an index is fresh."""
+
+
+@rag.command(epilog="Example: llmtui rag status --require-fresh")
+@repo_option
+@click.option(
+    "--index",
+    type=click.Choice(["llmtui", "llmc"]),
+    help="The index to judge. By default llmc where the repository has its status file, else llmtui.",
+)
+@click.option("--require-fresh", is_flag=True, help="Exit 1 unless the index is FRESH.")
+@text_or_json
+def status(repo: str | None, index: str | None, require_fresh: bool, output_format: str) -> None:
+    """Say whether an index can be trusted now, and why."""
+    from llmtui.cli.rag_text import status_lines
+
+    repository = _open(repo)
+    routes = [repository.route(index)] if index or output_format == "json" else repository.routes()
+    if output_format == "json":
+        emit_json(routes[-1].to_dict())
+    else:
+        emit_lines(*status_lines(repository.root, routes))
+    if require_fresh and not routes[-1].use_rag:
+        say(f"The {routes[-1].index} index is {routes[-1].freshness_state}, not FRESH.")
+        click.get_current_context().exit(NOT_FRESH)
+
+
+@rag.command(epilog="Example: llmtui rag index --repo ~/code/shop")
+@repo_option
+@text_or_json
+def index(repo: str | None, output_format: str) -> None:
+    """Build the index, or bring it up to date. Nothing is written into the repository."""
+    from llmtui.cli.rag_text import build_lines
+
+    repository = _open(repo)
+    report = repository.build(_progress_line())
+    if output_format == "json":
+        emit_json(report.to_dict())
+    else:
+        emit_lines(*build_lines(report))
+
+
+@rag.command(epilog="Example: llmtui rag search password reset token")
+@click.argument("words", nargs=-1, required=True)
+@repo_option
+@limit_option
+@text_or_json
+def search(words: tuple[str, ...], repo: str | None, limit: int, output_format: str) -> None:
+    """Find definitions and lines by their words, in snake_case or camelCase."""
+    _show(_open(repo).search(" ".join(words), limit=limit), output_format)
+
+
+@rag.command("where-used", epilog="Example: llmtui rag where-used Cart.total")
+@click.argument("symbol")
+@repo_option
+@limit_option
+@text_or_json
+def where_used(symbol: str, repo: str | None, limit: int, output_format: str) -> None:
+    """List each line that defines, imports, calls or mentions SYMBOL."""
+    _show(_open(repo).where_used(symbol, limit=limit), output_format)
+
+
+@rag.command(epilog="Example: llmtui rag lineage checkout --direction downstream --depth 2")
+@click.argument("symbol")
+@click.option(
+    "--direction",
+    type=click.Choice(["upstream", "downstream"]),
+    default="upstream",
+    show_default=True,
+    help="Upstream for callers, downstream for callees.",
+)
+@click.option("--depth", type=click.IntRange(min=1), default=1, show_default=True, help="Levels to follow.")
+@repo_option
+@limit_option
+@text_or_json
+def lineage(
+    symbol: str, direction: str, depth: int, repo: str | None, limit: int, output_format: str
+) -> None:
+    """Show what calls SYMBOL, or what it calls, as a tree."""
+    _show(_open(repo).lineage(symbol, direction=direction, depth=depth, limit=limit), output_format)
+
+
+@rag.command(epilog="Example: llmtui rag history --limit 10")
+@repo_option
+@limit_option
+@text_or_json
+@click.pass_obj
+def history(installation: Installation, repo: str | None, limit: int, output_format: str) -> None:
+    """List the latest checks and queries, and the share of answers served fresh."""
+    from llmtui.cli.rag_text import history_lines
+    from llmtui.core.clock import iso
+    from llmtui.rag.history import read_history, served
+
+    rows = read_history(installation.store, _open(repo).root)
+    answers, latest = served(rows), rows.tail(limit or rows.height).to_dicts()
+    for row in latest:
+        row.update({column: row[column] and iso(row[column]) for column in ("time", "indexed_at")})
+    if output_format == "json":
+        share = {**answers._asdict(), "fresh_share": answers.fresh_share}
+        emit_json({"schema_version": 1, "served": share, "checks": latest})
+    else:
+        emit_lines(*history_lines(latest, answers))
+
+
+@rag.command(epilog="Example: llmtui rag mcp --repo ~/code/shop")
+@repo_option
+def mcp(repo: str | None) -> None:
+    """Serve status and the three queries to an agent over stdio, and keep the index up to date."""
+    from llmtui.rag.mcp_server import serve
+
+    serve(_open(repo, via="mcp"), say)
+
+
+def _open(repo: str | None, via: str = "cli") -> Repository:
+    """A store that cannot be written costs the record of a query, and never its answer."""
+    from pathlib import Path
+
+    from llmtui.core.errors import StoreError
+    from llmtui.rag import Repository, find_root
+
+    context = click.get_current_context()
+    store, problem = None, None
+    try:
+        store = context.obj.store
+    except StoreError as error:
+        problem = str(error)
+    repository = Repository(repo or find_root(Path.cwd()), context.obj.folders, store, via=via)
+
+    @context.call_on_close
+    def warn() -> None:
+        if cause := problem or repository.history_problem:
+            say(f"Warning: this was not recorded. {cause}")
+
+    return repository
+
+
+def _show(result: RagResult[Item], output_format: str) -> None:
+    from llmtui.cli.rag_text import item_lines, verdict_line
+
+    failed = result.meta.status == "ERROR"
+    if output_format == "json":
+        emit_json(result.to_dict())
+    else:
+        emit_lines(*item_lines(list(result.items)))
+    if failed or output_format == "text":
+        say(verdict_line(result))
+    if failed:
+        click.get_current_context().exit(FAILED)
+
+
+def _progress_line() -> Callable[[Progress], None]:
+    """Rewrites one line on a terminal. Elsewhere it speaks only when it has to wait."""
+    from contextlib import suppress
+
+    last = None
+
+    def show(progress: Progress) -> None:
+        nonlocal last
+        if progress.phase == "waiting" and progress != last:
+            say("Waiting for another build of this index to finish.")
+        elif progress != last and progress.phase != "waiting" and sys.stderr.isatty():
+            count = f" {progress.done:,} of {progress.total:,} files" if progress.total else ""
+            # The cursor goes back to the start, so that whatever is printed next covers the line.
+            text = "" if progress.phase == "writing" else f"{progress.phase.capitalize()}{count}"
+            with suppress(OSError):
+                click.echo(f"\x1b[K{text}\r", err=True, nl=False)
+        last = progress
+
+    return show

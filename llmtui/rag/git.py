@@ -1,0 +1,136 @@
+"""Asks git about a repository that is not trusted: nothing that it names is run, and nothing is written."""
+
+import os
+import re
+import subprocess
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from llmtui.core.errors import describe
+from llmtui.core.text import one_line
+from llmtui.rag.envelope import RagError
+
+GIT_SECONDS = 60
+
+_SAFE_SETTINGS = {
+    "core.fsmonitor": "",
+    "core.hooksPath": os.devnull,
+    # These would let the repository talk git out of looking at its files.
+    "core.untrackedCache": "false",
+    "core.trustctime": "true",
+    "core.checkStat": "default",
+}
+# With no protocol allowed, a partial clone cannot start a program to fetch what it lacks.
+_SAFE_VARIABLES = {"GIT_OPTIONAL_LOCKS": "0", "GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}
+# Other GIT_ variables, such as those that a git hook inherits, point at some other repository.
+_USER_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
+
+
+class GitError(RagError):
+    def __init__(self, cause: str) -> None:
+        super().__init__("REPO_UNREADABLE", f"git failed: {one_line(cause)}")
+
+
+def find_root(start: Path) -> Path:
+    """The top of the nearest work tree that `start` is part of, or else `start` itself."""
+    start = start.resolve()
+    with suppress(GitError):
+        if git := Git.around(start):
+            return git.top
+    return start
+
+
+class Git:
+    """git, run in `folder` of the work tree `top`. Paths are relative to `folder`."""
+
+    def __init__(self, folder: Path, top: Path) -> None:
+        self.folder = folder
+        self.top = top
+
+    @classmethod
+    def around(cls, folder: Path) -> "Git | None":
+        """None for a plain folder, which is also what a folder is that its work tree ignores."""
+        top = next((up for up in (folder, *folder.parents) if os.path.lexists(up / ".git")), None)
+        if top is None:
+            return None
+        git = cls(folder, top)
+        if top != folder and cls(top, top).ignored([str(folder.relative_to(top))]) and not git.tracked():
+            return None
+        return git
+
+    def head(self) -> str | None:
+        return self._run("rev-parse", "--quiet", "--verify", "HEAD").strip() or None
+
+    def tracked(self) -> list[str]:
+        return self._fields("ls-files", "-z")
+
+    def ignored(self, paths: Sequence[str]) -> set[str]:
+        # "./" keeps a name that starts with a colon from being read as an instruction.
+        given = "".join(f"./{path}\0" for path in paths)
+        return {path[2:] for path in self._fields("check-ignore", "--no-index", "-z", "--stdin", stdin=given)}
+
+    def rule_files(self) -> list[str]:
+        """The files outside `folder` whose change can alter what is tracked or ignored, present or not."""
+        own = ("index", "info/exclude", "config", "config.worktree")
+        paths = self._run("rev-parse", *(word for name in own for word in ("--git-path", name))).splitlines()
+        user = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git")
+        paths += [os.path.expanduser("~/.gitconfig"), str(user / "config"), str(user / "ignore")]
+        paths += [
+            str(self.top / path) for path in self._fields("config", "-z", "--path", "core.excludesFile")
+        ]
+        origins = self._fields("config", "-z", "--list", "--name-only", "--show-origin")[::2]
+        paths += [str(self.top / origin[5:]) for origin in origins if origin.startswith("file:")]
+        paths += [str(up / ".gitignore") for up in self.folder.parents if up.is_relative_to(self.top)]
+        return sorted({os.path.realpath(self.folder / path) for path in paths})
+
+    def uncommitted(self) -> dict[str, str]:
+        """Each file that differs from HEAD, as added, changed or removed."""
+        # To compare content, git would pipe it through the filters that the configuration names.
+        filters = self._fields("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
+        flags = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+        rows = self._fields("status", *flags, ".", settings=dict.fromkeys(filters, ""))
+        prefix = "" if self.folder == self.top else f"{self.folder.relative_to(self.top)}/"
+        return {row[3:].removeprefix(prefix): _change(row[:2]) for row in rows}
+
+    def committed_since(self, commit: str) -> dict[str, str]:
+        """Each file that differs between a commit and HEAD. Empty if this clone lacks the commit."""
+        with suppress(GitError):
+            if re.fullmatch(r"[0-9a-fA-F]{4,64}", commit):
+                flags = ("-r", "-z", "--name-status", "--no-renames", "--relative")
+                fields = self._fields("diff-tree", *flags, commit, "HEAD", "--")
+                return {path: _change(code) for code, path in zip(fields[::2], fields[1::2], strict=True)}
+        return {}
+
+    def _fields(self, *arguments: str, stdin: str = "", settings: Mapping[str, str] = {}) -> list[str]:
+        return self._run(*arguments, stdin=stdin, settings=settings).split("\0")[:-1]
+
+    def _run(self, *arguments: str, stdin: str = "", settings: Mapping[str, str] = {}) -> str:
+        variables = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("GIT_") or name in _USER_VARIABLES
+        }
+        overrides = {**settings, **_SAFE_SETTINGS}
+        variables.update(_SAFE_VARIABLES, GIT_CONFIG_COUNT=str(len(overrides)), GIT_WORK_TREE=str(self.top))
+        # Unlike `-c KEY=VALUE`, these can spell a filter whose name holds an equals sign.
+        for number, (key, value) in enumerate(overrides.items()):
+            variables.update({f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value})
+        variables["GIT_CEILING_DIRECTORIES"] = str(self.top.parent)
+        try:
+            done = subprocess.run(
+                ["git", "-C", self.folder, *arguments],
+                input=os.fsencode(stdin),
+                capture_output=True,
+                env=variables,
+                timeout=GIT_SECONDS,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise GitError(describe(error)) from error
+        if done.returncode not in (0, 1):  # 1 means that nothing matched
+            raise GitError(os.fsdecode(done.stderr).partition("\n")[0] or f"exit code {done.returncode}")
+        return os.fsdecode(done.stdout)
+
+
+def _change(code: str) -> str:
+    return "removed" if "D" in code else "added" if "A" in code or "?" in code else "changed"

@@ -1,0 +1,1 @@
+"""Search, where-used and lineage over the files as they are now."""

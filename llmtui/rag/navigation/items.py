@@ -1,0 +1,78 @@
+"""What a query answers with."""
+
+from typing import Any, NamedTuple
+
+from llmtui.rag.history import storable
+
+MAX_SNIPPET_LENGTH = 500
+
+
+class Location(NamedTuple):
+    path: str
+    """Relative to the repository."""
+    start_line: int
+    end_line: int
+    """Both 1-based and inclusive."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**self._asdict(), "path": storable(self.path)}
+
+
+class Item(NamedTuple):
+    """One line of one file. In a lineage it is the line of a call."""
+
+    file: str
+    line: int
+    text: str
+    """The line as it is on disk, or the part around the match if it is very long. Not safe to print."""
+    kind: str
+    """One of definition, call, import, reference and text."""
+    symbol: str | None = None
+    """What is defined or used here. In a lineage, the label of the node: the caller or the callee."""
+    container: str | None = None
+    """The function or class that the line is in."""
+    match: str | None = None
+    """How the use was tied to a definition: by scope, by import, by name alone, or external if none fits."""
+    definition: Location | None = None
+    """The whole definition of `symbol`, where there is just one."""
+    id: int | None = None
+    parent: int | None = None
+    """In a lineage, the `id` of an earlier item, or None directly under the symbol that was asked about."""
+    depth: int | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        location = Location(self.file, self.line, self.line).to_dict()
+        tree = {"id": self.id, "parent": self.parent, "depth": self.depth} if self.id else {}
+        return {
+            "file": location["path"],
+            "snippet": {"text": self.text, "location": location},
+            "kind": self.kind,
+            "symbol": self.symbol,
+            "container": self.container,
+            "match": self.match,
+            "definition": self.definition and self.definition.to_dict(),
+            **tree,
+        }
+
+
+class Found(NamedTuple):
+    items: list[Item]
+    note: str = ""
+
+
+def cut_note(shown: int, total: int | None = None) -> str:
+    of = "items, and there are more" if total is None else f"of {total:,} items"
+    return f"The list was cut by the limit: showing the first {shown:,} {of}. A limit of 0 gives all."
+
+
+def snippet(line: str, word: str) -> str:
+    start = max(0, line.find(word) - MAX_SNIPPET_LENGTH // 4) if len(line) > MAX_SNIPPET_LENGTH else 0
+    return line[start : start + MAX_SNIPPET_LENGTH]
+
+
+def in_tree_order(items: list[Item]) -> list[Item]:
+    """The items of a lineage with each one's descendants straight after it, for drawing by indentation."""
+    trails: dict[int | None, tuple[int, ...]] = {None: ()}
+    for position, item in enumerate(items):
+        trails[item.id] = (*trails[item.parent], position)
+    return sorted(items, key=lambda item: trails[item.id])

@@ -1,0 +1,231 @@
+"""Ties the use of a name to its definition by scope and imports. Where that fails, it says so."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from llmtui.rag.navigation.modules import PACKAGE_LANGUAGES, Module, Modules, is_standard, module_of
+from llmtui.rag.navigation.view import File, Symbol, View
+from llmtui.rag.parsing.facts import BINDING, EVERYTHING, IMPORT, TOP, UNKNOWN_OBJECT, Import, Use, uses_of
+
+SELF_NAMES = ("self", "cls", "this", "Self")
+_RUST_ROOTS = ("crate", "self", "super", "std", "core", "alloc")
+_MOST_HOPS = 12  # through re-exports and base classes
+
+Target = Symbol | Module
+# Stands for the standard library, and for everything in it.
+_OUTSIDE = Module(None, "")
+
+
+class Resolution(NamedTuple):
+    match: str
+    """scope, import, external, or name if the use could not be tied to anything."""
+    symbols: tuple[Symbol, ...] = ()
+    overridable: bool = False
+    """The call is on `self`, so a subclass may answer it instead."""
+
+
+_UNRESOLVED = Resolution("name")
+
+
+class Resolver:
+    """For one query."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self._resolved: dict[tuple[File, int, str, str], Resolution] = {}
+        self._members: dict[tuple[Target, str], list[Target]] = {}
+        self._defining: dict[str, list[Symbol]] = {}
+        self._subclassed: dict[str, bool] = {}
+        self._hops = 0
+
+    @cached_property
+    def modules(self) -> Modules:
+        return Modules(self.view.entries)
+
+    def definitions(self, name: str) -> list[Symbol]:
+        """Everything in the repository that has this name."""
+        if name not in self._defining:
+            files = self.view.mentioning(name)
+            self._defining[name] = [symbol for file in files for symbol in file.defined.get(name, ())]
+        return self._defining[name]
+
+    def resolve(self, file: File, use: Use) -> Resolution:
+        if use.kind == IMPORT:
+            named = [found for found in file.outline.imports if use.name in (found.name, found.local)]
+            return _resolution("import", self._follow(file, named))
+        key = (file, use.scope, use.qualifier, use.name)
+        if key not in self._resolved:
+            path = [*filter(None, use.qualifier.split(".")), use.name]
+            self._resolved[key] = self._resolve_path(Symbol(file, use.scope), path)
+        return self._resolved[key]
+
+    def _resolve_path(self, place: Symbol, path: list[str]) -> Resolution:
+        first, *rest = path
+        if first == UNKNOWN_OBJECT:
+            return _UNRESOLVED
+        own_types = self._own_types(place, first) if rest else []
+        match, targets = ("scope", own_types) if own_types else self._look_up(place, first)
+        owner = next(filter(None, (around.definition.owner for around in place.enclosing())), "")
+        # Inside a method, Rust's `self` is the object and not the module.
+        if (
+            not targets
+            and place.file.family == "rust"
+            and first in _RUST_ROOTS
+            and not (owner and first == "self")
+        ):
+            match, targets = "import", self._module(place.file, first)
+        for name in rest:
+            targets = [member for target in targets for member in self._member(target, name)]
+        resolution = _resolution(match, targets)
+        # In Java a bare call is a call on `this`.
+        implicit = not rest and place.file.family == "java" and match == "scope"
+        if resolution.symbols and (own_types or implicit) and self._is_subclassed(owner):
+            return resolution._replace(overridable=True)
+        return resolution
+
+    def _own_types(self, place: Symbol, name: str) -> list[Target]:
+        """The type that `self`, or a Go receiver, stands for."""
+        for around in place.enclosing():
+            definition = around.definition
+            if definition.owner and (name in SELF_NAMES or name == definition.receiver):
+                holder = Symbol(place.file, definition.scope)
+                if definition.scope != TOP and holder.definition.kind == "class":
+                    return [holder]
+                return self._look_up(Symbol(place.file, TOP), definition.owner)[1]
+        return []
+
+    def _look_up(self, place: Symbol, name: str) -> tuple[str, list[Target]]:
+        """What a bare name means at a place. Nothing, if a parameter or a local variable may hide it."""
+        file = place.file
+        # Java keeps the names of methods apart from those of variables.
+        uses = () if file.family == "java" and name in file.defined else uses_of(file.uses, name)
+        bound = {use.scope for use in uses if use.kind == BINDING}
+        for around in place.enclosing():
+            if around.number in bound:
+                return "name", []
+            if around.definition.kind in ("class", "impl") and file.family == "java":
+                found = self._member(around, name)
+            elif around.definition.kind in ("class", "impl") and (around != place or file.family != "python"):
+                continue  # members are reached through `self`
+            else:
+                found = [symbol for symbol in _free(file, name) if symbol.definition.scope == around.number]
+                if around == place and around.definition.kind == "class":
+                    found = self._member(around, name)
+            if found:
+                return "scope", found
+        if TOP in bound:
+            return "name", []
+        return self._in_file(file, name, with_package=True)
+
+    def _in_file(self, file: File, name: str, *, with_package: bool = False) -> tuple[str, list[Target]]:
+        own: list[Target] = [symbol for symbol in _free(file, name) if symbol.definition.scope == TOP]
+        if name in file.imported:
+            imported = self._follow(file, file.imported[name])
+            return ("import", imported + own) if imported else ("name", [])
+        if not own and with_package and file.family in PACKAGE_LANGUAGES:
+            own = self._member(module_of(file.path), name)
+        if own:
+            return "scope", own
+        everything = self._follow(file, file.imported.get(EVERYTHING, []), all_or_nothing=False)
+        return "import", [
+            found for target in everything if target is not _OUTSIDE for found in self._member(target, name)
+        ]
+
+    def _follow(self, file: File, imports: list[Import], *, all_or_nothing: bool = True) -> list[Target]:
+        targets: list[Target] = []
+        for one in imports:
+            found = self._module(file, one.module)
+            if one.name:
+                found = [member for module in found for member in self._member(module, one.name)]
+            if not found and all_or_nothing:
+                return []
+            targets += found
+        return targets
+
+    def _module(self, file: File, name: str) -> list[Target]:
+        if not name:
+            return [module_of(file.path)]
+        if modules := self.modules.find(name, file.path):
+            return list(modules)
+        if is_standard(name, file.family):
+            return [_OUTSIDE]
+        # Java and Rust also import from a type, and a Python package needs no file of its own.
+        parent, _, last = name.rpartition("/")
+        if parent and file.family in ("java", "rust"):
+            return [member for module in self._module(file, parent) for member in self._member(module, last)]
+        return []
+
+    def _member(self, target: Target, name: str) -> list[Target]:
+        if target is _OUTSIDE:
+            return [_OUTSIDE]
+        if (target, name) not in self._members and self._hops < _MOST_HOPS:
+            self._members[target, name] = []  # what a cycle of imports comes back to
+            self._hops += 1
+            found = (
+                self._in_module(target, name) if isinstance(target, Module) else self._in_type(target, name)
+            )
+            self._hops -= 1
+            self._members[target, name] = found
+        return self._members.get((target, name), [])
+
+    def _in_module(self, module: Module, name: str) -> list[Target]:
+        found: list[Target] = []
+        for path in self.modules.files(module):
+            if module.family not in PACKAGE_LANGUAGES:
+                found += self._in_file(self.view.file(path), name)[1]
+            elif f" {name} " in self.view.entries[path].words:
+                found += (s for s in _free(self.view.file(path), name) if s.definition.scope == TOP)
+        return found or ([module.child(name)] if self.modules.files(module.child(name)) else [])
+
+    def _in_type(self, holder: Symbol, name: str) -> list[Target]:
+        file, definition = holder.file, holder.definition
+        if definition.kind not in ("class", "module"):
+            return []
+        members: list[Target] = [s for s in file.defined.get(name, ()) if s.definition.scope == holder.number]
+        if file.family in ("go", "rust"):
+            near = map(self.view.file, self.modules.files(module_of(file.path)))
+            members += (
+                symbol
+                for other in near
+                for symbol in other.defined.get(name, ())
+                if symbol.definition.owner == definition.name
+            )
+        if members and not (file.family == "java" and name == definition.name):
+            return members
+        if members:
+            return [holder]  # `new Name()` means the class, whichever constructor it takes
+        for base in definition.bases:
+            found = self._resolve_path(Symbol(file, definition.scope), base.split("."))
+            inherited = [member for symbol in found.symbols for member in self._member(symbol, name)]
+            if inherited or found.match == "name":  # an unknown base may have it first
+                return inherited
+        return []
+
+    def _is_subclassed(self, name: str) -> bool:
+        if name not in self._subclassed:
+            self._subclassed[name] = bool(name) and any(
+                base.rpartition(".")[2] in (name, *aliases_of(file, name))
+                for file in self.view.mentioning(name)
+                for definition in file.outline.definitions
+                for base in definition.bases
+            )
+        return self._subclassed[name]
+
+
+def aliases_of(file: File, name: str) -> list[str]:
+    """The other names under which a file imports or exports `name`."""
+    return [found.local for found in file.outline.imports if found.name == name != found.local]
+
+
+def _free(file: File, name: str) -> Iterator[Symbol]:
+    """The definitions of a name that are not members of a type."""
+    return (symbol for symbol in file.defined.get(name, ()) if not symbol.definition.owner)
+
+
+def _resolution(match: str, targets: list[Target]) -> Resolution:
+    if symbols := tuple(dict.fromkeys(target for target in targets if isinstance(target, Symbol))):
+        return Resolution(match, symbols)
+    return (
+        Resolution("external") if targets and all(target is _OUTSIDE for target in targets) else _UNRESOLVED
+    )

@@ -1,0 +1,104 @@
+"""Ranked search. The query is only ever words or a literal, never a pattern."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from llmtui.rag.navigation.items import Found, Item, cut_note, snippet
+from llmtui.rag.navigation.usages import definition_item
+from llmtui.rag.navigation.view import File, Symbol, View
+from llmtui.rag.parsing.facts import KIND_NAMES, uses_of
+
+_PART = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+|\d+")
+_ASIDE = re.compile(r"(^|[/_.])(tests?|specs?|vendor|examples?|docs?|dist|min)[/_.]", re.IGNORECASE)
+
+
+def parts_of(text: str) -> list[str]:
+    """`parseHTTPHeader_v2` as parse, http, header, v and 2."""
+    return [part.casefold() for part in _PART.findall(text)]
+
+
+def search(view: View, query: str, limit: int) -> Found:
+    terms = list(dict.fromkeys(parts_of(query)))
+    held = {}
+    for path, entry in view.entries.items():
+        words = f"{entry.words}{path}".casefold()
+        held[path] = sum(term in words for term in terms)
+
+    def holding(count: int) -> list[File]:
+        files = [view.file(path) for path in held if held[path] >= count]
+        return sorted(files, key=lambda file: bool(_ASIDE.search(file.path)))
+
+    files, note = holding(len(terms)), ""
+    symbols = _ranked(files, query, terms, len(terms))
+    found = chain(map(definition_item, symbols), _lines(files, query, terms, symbols))
+    items = list(islice(found, limit + 1 if limit else None))
+    if not items and len(terms) > 1:
+        half = (len(terms) + 1) // 2
+        symbols = _ranked(holding(half), query, terms, half)
+        items = [definition_item(symbol) for symbol in symbols[: limit + 1 if limit else None]]
+        note = "Nothing matches every word, so these match some." if items else ""
+    if limit and len(items) > limit:
+        return Found(items[:limit], f"{note} {cut_note(limit)}".strip())
+    return Found(items, note)
+
+
+def _ranked(files: list[File], query: str, terms: list[str], needed: int) -> list[Symbol]:
+    """The definitions with a term in their name, and `needed` terms in their name, type or path."""
+    scored = []
+    for file in files if terms else ():
+        place, is_aside = parts_of(file.path), bool(_ASIDE.search(file.path))
+        for number, definition in enumerate(file.outline.definitions):
+            folded = definition.name.casefold()
+            if definition.kind == "impl" or not any(term in folded for term in terms):
+                continue
+            parts, owner = parts_of(definition.name), parts_of(definition.owner)
+            in_name = [_fit(term, parts) for term in terms]
+            fits = [
+                fit or _fit(term, owner) / 2 or _fit(term, place) / 4
+                for term, fit in zip(terms, in_name, strict=True)
+            ]
+            if not any(in_name) or sum(map(bool, fits)) < needed:
+                continue
+            score = sum(fits) / len(terms) + sum(in_name) / max(len(parts), len(terms))
+            score += 2 * (definition.name == query) + ("".join(parts) == "".join(terms))
+            score -= 0.3 * is_aside + 0.2 * (definition.kind in ("variable", "value"))
+            scored.append((-score, file.path, number, file))
+    return [Symbol(file, number) for _, _, number, file in sorted(scored)]
+
+
+def _fit(term: str, parts: list[str]) -> float:
+    """1 for a whole part, and less for the start of one, or for parts run together as in `queryset`."""
+    if term in parts:
+        return 1
+    return 0.7 if any("".join(parts[start:]).startswith(term) for start in range(len(parts))) else 0
+
+
+def _lines(files: list[File], query: str, terms: list[str], shown: list[Symbol]) -> Iterator[Item]:
+    """Lines that hold the query as it was typed, then lines that hold all its words."""
+    seen = {(symbol.file.path, symbol.definition.line) for symbol in shown}
+    literal, later = query.casefold(), []
+    longest = max(terms, key=len, default=literal)
+    for file in files:
+        for number, line in enumerate(file.lines, 1):
+            folded = line.casefold()
+            if longest not in folded or (file.path, number) in seen:
+                continue
+            if literal in folded:
+                yield _line_item(file, number, query, longest)
+            elif terms and all(term in folded for term in terms):
+                later.append((file, number))
+    for file, number in later:
+        yield _line_item(file, number, query, longest)
+
+
+def _line_item(file: File, number: int, query: str, term: str) -> Item:
+    """A line is `text` unless the term is in one of its identifiers."""
+    line = file.lines[number - 1]
+    text = snippet(line, query if query in line else term)
+    names = sorted({word for word in re.findall(r"\w+", text) if term in word.casefold()})
+    uses = [use for name in names for use in uses_of(file.uses, name) if use.line == number]
+    if not uses:
+        return Item(file.path, number, text, "text")
+    use = min(uses, key=lambda use: use.kind)
+    return Item(file.path, number, text, KIND_NAMES[use.kind], use.name, Symbol(file, use.scope).title)

@@ -1,0 +1,133 @@
+"""The files as a query sees them: from the index where it is right, and read live where it is not."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from llmtui.rag.entries import Entry, read_content, words_in
+from llmtui.rag.languages import TEXT, family_of
+from llmtui.rag.navigation.items import Location
+from llmtui.rag.parsing.facts import TOP, Definition, Import, Outline, Uses, unpack_outline, unpack_uses
+from llmtui.rag.stamps import UNSETTLED
+from llmtui.rag.survey import Survey
+
+
+class Moved(Exception):
+    """A file no longer holds the bytes that its facts came from. The query has to start again."""
+
+
+class Symbol(NamedTuple):
+    """A definition, by its file and its position among that file's definitions."""
+
+    file: "File"
+    number: int
+
+    @property
+    def definition(self) -> Definition:
+        return self.file.outline.definitions[self.number]
+
+    @property
+    def location(self) -> Location:
+        return Location(self.file.path, self.definition.line, self.definition.end_line)
+
+    def enclosing(self) -> Iterator["Symbol"]:
+        """Itself, then each definition around it."""
+        number = self.number
+        while number != TOP:
+            yield Symbol(self.file, number)
+            number = self.file.outline.definitions[number].scope
+
+    @property
+    def title(self) -> str | None:
+        """Such as `Class.method`. None for the top of a file."""
+        chain = [symbol.definition for symbol in self.enclosing()]
+        if not chain:
+            return None
+        return ".".join(filter(None, [chain[-1].owner, *(link.name for link in reversed(chain))]))
+
+
+class File:
+    """One source file, whose facts are unpacked or parsed when they are first needed."""
+
+    def __init__(self, view: "View", entry: Entry) -> None:
+        self._view = view
+        self._entry = entry
+        self.path = entry.path
+        self.family = family_of(entry.path)
+
+    @cached_property
+    def outline(self) -> Outline:
+        return unpack_outline(self._parsed().outline)
+
+    @cached_property
+    def uses(self) -> Uses:
+        return unpack_uses(self._parsed().uses)
+
+    @cached_property
+    def defined(self) -> dict[str, list[Symbol]]:
+        by_name = defaultdict(list)
+        for number, definition in enumerate(self.outline.definitions):
+            if definition.kind != "impl":
+                by_name[definition.name].append(Symbol(self, number))
+        return dict(by_name)
+
+    @cached_property
+    def imported(self) -> dict[str, list[Import]]:
+        by_name = defaultdict(list)
+        for found in self.outline.imports:
+            by_name[found.local].append(found)
+        return dict(by_name)
+
+    @property
+    def is_parsed(self) -> bool:
+        return self.family != TEXT
+
+    @property
+    def lines(self) -> list[str]:
+        return self._view.lines(self._entry)
+
+    def _parsed(self) -> Entry:
+        if self._entry.needs_parsing:
+            self._entry.parse("\n".join(self.lines))
+        return self._entry
+
+
+class View:
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+        self.entries = {path: survey.entry(path, stamp) for path, stamp in survey.files.items()}
+        self.moved: list[str] = []
+        self.texts: dict[str, list[str]] = {}
+        """The lines of each file that the current query has read."""
+        self._files: dict[str, File] = {}
+
+    @property
+    def skipped(self) -> list[str]:
+        return [entry.skipped for entry in self.entries.values() if entry.skipped]
+
+    def file(self, path: str) -> File:
+        if path not in self._files:
+            self._files[path] = File(self, self.entries[path])
+        return self._files[path]
+
+    def mentioning(self, name: str) -> list[File]:
+        """The files, in order of path, that could hold `name` as a whole word."""
+        entries = list(self.entries.values())
+        for word in words_in(name):
+            needle = f" {word} "
+            entries = [entry for entry in entries if needle in entry.words]
+        return [self.file(entry.path) for entry in entries]
+
+    def lines(self, entry: Entry) -> list[str]:
+        """The lines of a file, from the very bytes that its entry describes."""
+        path = entry.path
+        if path not in self.texts:
+            content = read_content(self.survey.root, path)
+            self.texts[path] = content.text.split("\n")
+            if content.digest != entry.digest:
+                self.entries[path] = Entry.of(path, UNSETTLED, content)
+                self._files.pop(path, None)
+                self.moved.append(path)
+                raise Moved
+        return self.texts[path]

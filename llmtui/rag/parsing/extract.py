@@ -1,0 +1,176 @@
+"""The one extractor, for the index and for files that are read live."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
+
+from tree_sitter import Node, Parser, QueryCursor
+
+from llmtui.rag.parsing.facts import (
+    BINDING,
+    CALL,
+    DEFINITION,
+    IMPORT,
+    REFERENCE,
+    TOP,
+    UNKNOWN_OBJECT,
+    Definition,
+    Import,
+    Outline,
+    Uses,
+    pack,
+)
+from llmtui.rag.parsing.grammars import grammar
+from llmtui.rag.parsing.imports import READERS, text_of
+
+# Where a name is captured in two ways, the later one here counts.
+_DEFINITION_KINDS = ("variable", "value", "function", "class", "module", "impl")
+_DOTS = (b".", b"::", b"?.", b"!.")
+_LONGEST_QUALIFIER = 200
+
+
+def extract(text: str, language: str) -> tuple[bytes, bytes]:
+    """The packed uses and outline of a file. Syntax errors cost only what the grammar cannot recover."""
+    source = text.encode(errors="replace")
+    loaded, query = grammar(language)
+    tree = Parser(loaded).parse(source)
+    file = _File(source, defaultdict(list, QueryCursor(query).captures(tree.root_node)))
+    imports = [found for node in file.in_order("import") for found in READERS[language](node)]
+    imports += (Import("default", "", text_of(node)) for node in file.in_order("export"))
+    definitions = file.definitions()
+    return pack(file.uses(), Outline(definitions, imports))
+
+
+class _File:
+    """Positions are byte offsets. A name is known by where it starts."""
+
+    def __init__(self, source: bytes, captures: dict[str, list[Node]]) -> None:
+        self._source = source
+        self._captures = captures
+        self._line_starts = [0, *accumulate(len(line) + 1 for line in source.split(b"\n"))]
+        self._names = sorted([node.byte_range for node in captures["name"]])
+        self._members = {node.start_byte for node in captures["member"]}
+        self._kinds = {node.start_byte: BINDING for node in captures["binding"]}
+        self._kinds |= {node.start_byte: CALL for node in captures["call"]}
+        self._kinds |= {start: IMPORT for start, _ in self._names_in("import")}
+        self._read_macro_arguments()
+        # From each of these positions on, the scope beside it applies.
+        self._borders = [0]
+        self._scopes = [TOP]
+
+    def in_order(self, capture: str) -> list[Node]:
+        return sorted(self._captures[capture], key=lambda node: node.start_byte)
+
+    def definitions(self) -> list[Definition]:
+        """Also marks out the scopes, which `uses` needs."""
+        found: list[Definition] = []
+        receivers = {node.parent: text_of(node) for node in self._captures["receiver"]}
+        around: list[tuple[int, int]] = []  # the end and the number of each open definition
+        for start, end, name, kind, whole in sorted(self._definition_nodes(), key=lambda d: (d[0], -d[1])):
+            self._close_scopes(around, start)
+            scope = around[-1][1] if around else TOP
+            outer = found[scope] if around else None
+            if kind == "variable" and outer and outer.kind == "function":
+                self._kinds[name.start_byte] = BINDING
+                continue
+            receiver, owner = _receiver(receivers[whole]) if whole in receivers else ("", "")
+            owner = outer.name if outer and outer.kind in ("class", "impl") else owner
+            if kind != "impl":
+                self._kinds[name.start_byte] = DEFINITION
+            if kind != "variable":
+                around.append((end, len(found)))
+                self._borders.append(start)
+                self._scopes.append(len(found))
+            lines = self._line_at(name.start_byte), self._line_at(end - 1)
+            title = _type_name(name).rpartition(".")[2] if kind == "impl" else text_of(name)
+            found.append(Definition(title, kind, *lines, scope, owner, receiver, []))
+        self._close_scopes(around, len(self._source))
+        for node in self.in_order("base"):
+            if (scope := self._scopes[bisect_right(self._borders, node.start_byte) - 1]) != TOP:
+                found[scope].bases.append(_type_name(node))
+        return found
+
+    def uses(self) -> Uses:
+        # This loop runs once for every identifier in the repository, so it does as little as it can.
+        source, members, kind_at, line_starts = (
+            self._source,
+            self._members,
+            self._kinds.get,
+            self._line_starts,
+        )
+        borders, scopes = [*self._borders[1:], len(source) + 1], self._scopes
+        found: dict[bytes, list[object]] = defaultdict(list)
+        line = region = previous_end = 0
+        name = qualifier = b""
+        texts = _Texts()
+        for start, end in self._names:
+            while start >= line_starts[line]:
+                line += 1
+            while start >= borders[region]:
+                region += 1
+            if start not in members:
+                qualifier = b""
+            elif source[previous_end:start].strip() in _DOTS and len(qualifier) < _LONGEST_QUALIFIER:
+                qualifier = qualifier + b"." + name if qualifier else name
+            else:
+                qualifier = _UNKNOWN
+            name, previous_end = source[start:end], end
+            found[name] += line, kind_at(start, REFERENCE), scopes[region], texts[qualifier]
+        return {texts[name]: fields for name, fields in found.items() if name}
+
+    def _definition_nodes(self) -> Iterator[tuple[int, int, Node, str, Node]]:
+        named = {node.start_byte: (node, kind) for kind in _DEFINITION_KINDS for node in self._captures[kind]}
+        for start, (name, kind) in sorted(named.items()):
+            whole = name.parent
+            if whole and start in self._members:  # as in `exports.name = function () {}`
+                whole = whole.parent
+            if whole and name.end_byte > start and self._kinds.get(start) != IMPORT:
+                yield *whole.byte_range, name, kind, whole
+
+    def _close_scopes(self, around: list[tuple[int, int]], position: int) -> None:
+        while around and around[-1][0] <= position:
+            self._borders.append(around.pop()[0])
+            self._scopes.append(around[-1][1] if around else TOP)
+
+    def _read_macro_arguments(self) -> None:
+        """Rust's grammar leaves them as tokens, so their calls are told by the punctuation around a name."""
+        for start, end in self._names_in("tokens"):
+            if self._source.startswith((b"(", b"!("), end):
+                self._kinds[start] = CALL
+            if self._source.endswith(_DOTS, 0, start) and not self._source.endswith(b"..", 0, start):
+                self._members.add(start)
+
+    def _names_in(self, capture: str) -> Iterator[tuple[int, int]]:
+        reached = 0
+        for node in self.in_order(capture):
+            start, end = node.byte_range
+            if start >= reached:
+                yield from self._names[bisect_left(self._names, (start,)) : bisect_left(self._names, (end,))]
+                reached = end
+
+    def _line_at(self, position: int) -> int:
+        return bisect_right(self._line_starts, position)
+
+
+_UNKNOWN = UNKNOWN_OBJECT.encode()
+
+
+class _Texts(dict[bytes, str]):
+    """Decodes each spelling once, which also lets it be packed once."""
+
+    def __missing__(self, spelling: bytes) -> str:
+        text = self[spelling] = spelling.decode(errors="replace")
+        return text
+
+
+def _type_name(node: Node) -> str:
+    """`&a::Name<T>` as `a.Name`."""
+    return re.split(r"[<\[]", text_of(node))[0].replace("::", ".").rpartition(" ")[2].lstrip("&*")
+
+
+def _receiver(text: str) -> tuple[str, str]:
+    """Go's `(s *Server[T])` as its variable and its type."""
+    words = ["", "", *re.findall(r"\w+", text.partition("[")[0])]
+    return words[-2], words[-1]

@@ -1,0 +1,201 @@
+"""One folder of code: the verdicts on its indexes, the building of llmtui's own, and the three queries."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from llmtui.core import clock
+from llmtui.core.errors import InputError, LlmtuiError, StoreError
+from llmtui.core.folders import Folders
+from llmtui.rag.build import BuildReport, Progress, build_index, count_skipped
+from llmtui.rag.entries import Entry
+from llmtui.rag.envelope import RagError, RagResult, error_result, fallback_result, ok_result
+from llmtui.rag.history import RAG_CHECKS, storable
+from llmtui.rag.index_file import IndexFile
+from llmtui.rag.navigation.items import Found, Item
+from llmtui.rag.navigation.view import Moved, View
+from llmtui.rag.route import LLMC, OWN, Route, judge_llmc, judge_own
+from llmtui.rag.status import llmc_status_file
+from llmtui.rag.survey import Survey, Surveyor, not_found
+from llmtui.store import Store
+
+DEFAULT_LIMIT = 50
+MAX_QUERY_LENGTH = 1_000
+MAX_DEPTH = 20
+DIRECTIONS = ("upstream", "downstream")
+
+
+def compute_route(
+    repo_root: Path | str, index: str | None = None, *, folders: Folders | None = None
+) -> Route:
+    """The verdict on `index`: by default LLMC's if the repository has its status file, else llmtui's."""
+    return Repository(repo_root, folders or Folders.locate()).route(index)
+
+
+class Repository:
+    """Keep one for as long as you work on a folder: later calls redo only what a change calls for.
+
+    Creating one reads nothing. Every method looks at the disk, blocks, and may be called from any thread.
+    With a `store`, each call is recorded in it as coming `via` that front end.
+    """
+
+    def __init__(
+        self, root: Path | str, folders: Folders, store: Store | None = None, *, via: str = "python"
+    ) -> None:
+        self.root = Path(os.path.realpath(os.path.expanduser(root)))
+        self.index_file = IndexFile(folders.cache, self.root)
+        self.history_problem: str | None = None
+        """Why the last call could not be recorded. That never costs the answer."""
+        self._journal = store.stream(RAG_CHECKS).journal() if store else None
+        self._via = via
+        self._lock = threading.RLock()
+        self._surveyor = Surveyor(self.root, self.index_file)
+        self._view: View | None = None
+
+    def route(self, index: str | None = None, *, record: bool = True) -> Route:
+        """The verdict on one index, chosen as in `compute_route`. Raises LlmtuiError for a bad folder."""
+        if index not in (None, OWN, LLMC):
+            raise InputError(f"There is no index named {index!r}. Use {OWN} or {LLMC}.")
+        return self._routes([index or (LLMC if llmc_status_file(self.root) else OWN)], record)[0]
+
+    def routes(self, *, record: bool = True) -> list[Route]:
+        """The verdict on llmtui's own index, then on LLMC's if the repository has its status file."""
+        return self._routes([OWN, LLMC] if llmc_status_file(self.root) else [OWN], record)
+
+    def build(
+        self,
+        on_progress: Callable[[Progress], object] = lambda _: None,
+        cancel: threading.Event | None = None,
+    ) -> BuildReport:
+        """Bring llmtui's own index up to date. Queries go on meanwhile.
+
+        `on_progress` is called often, in the calling thread. Setting `cancel` raises Cancelled within a
+        moment; any other failure is an LlmtuiError. Either way the old index stays and no child is left.
+        """
+        began = time.perf_counter()
+        try:
+            if not self.root.is_dir():
+                raise not_found(self.root)
+            report = build_index(self.index_file, self._reusable, on_progress, cancel or threading.Event())
+        except LlmtuiError as error:
+            self.record("index", None, began, status="ERROR", reason=str(error))
+            raise
+        built = {"indexed_commit": report.status.last_indexed_commit, "items": report.files}
+        self.record("index", None, began, status="OK", reason=report.summary(), **built)
+        return report
+
+    def search(self, query: str, *, limit: int = DEFAULT_LIMIT) -> RagResult[Item]:
+        """Definitions that match the words of `query`, best first, then other lines that hold them all.
+
+        Like the other queries it reports failure as an ERROR envelope, and a `limit` of 0 means all.
+        """
+        from llmtui.rag.navigation.search import search
+
+        return self._answer("search", query, limit, lambda view: search(view, query.strip(), limit))
+
+    def where_used(self, symbol: str, *, limit: int = DEFAULT_LIMIT) -> RagResult[Item]:
+        """Each line that defines, imports, calls or mentions `name` or `Class.name`, definitions first."""
+        from llmtui.rag.navigation.usages import where_used
+
+        return self._answer("where-used", symbol, limit, lambda view: where_used(view, symbol.strip(), limit))
+
+    def lineage(
+        self, symbol: str, *, direction: str = "upstream", depth: int = 1, limit: int = DEFAULT_LIMIT
+    ) -> RagResult[Item]:
+        """Calls of `symbol` (upstream) or by it (downstream), as a tree: see `Item.id` and `Item.parent`."""
+        from llmtui.rag.navigation.lineage import lineage
+
+        def ask(view: View) -> Found:
+            if direction not in DIRECTIONS or not 1 <= depth <= MAX_DEPTH:
+                raise RagError(
+                    "INVALID_QUERY", f"Give upstream or downstream, and a depth of 1 to {MAX_DEPTH}."
+                )
+            return lineage(view, symbol.strip(), direction == "upstream", depth, limit)
+
+        return self._answer("lineage", symbol, limit, ask)
+
+    def record(
+        self, operation: str, route: Route | None, began: float | None = None, **facts: object
+    ) -> None:
+        """Add a row to the history. The other methods do so themselves."""
+        if self._journal is None:
+            return
+        row = {"time": clock.now(), "repo": str(self.root), "operation": operation, "via": self._via, **facts}
+        row["index"] = route.index if route else OWN
+        row["duration_ms"] = began and round((time.perf_counter() - began) * 1000, 3)
+        if route:
+            names = ("freshness_state", "reason", "indexed_commit", "indexed_at", "head")
+            row |= {name: getattr(route, name) for name in names} | {"changed_files": len(route.changes)}
+        try:
+            self._journal.append({key: storable(v) if isinstance(v, str) else v for key, v in row.items()})
+            self.history_problem = None
+        except StoreError as error:
+            self.history_problem = str(error)
+
+    def _routes(self, indexes: list[str], record: bool) -> list[Route]:
+        began = time.perf_counter()
+        with self._lock:
+            survey = self._surveyor.survey()
+            routes = [self._judge_own(survey) if index == OWN else judge_llmc(survey) for index in indexes]
+        for route in routes if record else ():
+            self.record("status", route, began)
+        return routes
+
+    def _judge_own(self, survey: Survey) -> Route:
+        return judge_own(survey, building=self.index_file.is_being_built())
+
+    def _reusable(self) -> tuple[Survey, dict[str, Entry]]:
+        with self._lock:
+            survey = self._surveyor.survey()
+            changes = survey.changes
+            unchanged = [file for file in survey.files.items() if survey.index and file[0] not in changes]
+            entries = (survey.entry(path, stamp) for path, stamp in unchanged)
+            return survey, {entry.path: entry for entry in entries if not entry.needs_parsing}
+
+    def _answer(
+        self, operation: str, query: str, limit: int, ask: Callable[[View], Found]
+    ) -> RagResult[Item]:
+        began, route = time.perf_counter(), None
+        try:
+            if not query.strip() or len(query) > MAX_QUERY_LENGTH or limit < 0:
+                rule = f"Give a query of 1 to {MAX_QUERY_LENGTH:,} characters, and a limit of 0 or more."
+                raise RagError("INVALID_QUERY", rule)
+            with self._lock:
+                route, result = self._ask_disk(ask)
+        except RagError as error:
+            result = error_result(error_code=error.code, message=storable(str(error)))
+        meta = result.meta
+        facts = {"status": meta.status, "error_code": meta.error_code, "items": len(result.items)}
+        self.record(operation, route, began, query=query[:MAX_QUERY_LENGTH], reason=meta.message, **facts)
+        return result
+
+    def _ask_disk(self, ask: Callable[[View], Found]) -> tuple[Route, RagResult[Item]]:
+        survey = self._surveyor.survey()
+        route = self._judge_own(survey)
+        if self._view is None or self._view.survey is not survey:
+            self._view = View(survey)
+        view, found = self._view, None
+        view.texts.clear()
+        while found is None:
+            # The view now holds that file as it was just read, so each file can cause this only once.
+            with suppress(Moved):
+                found = ask(view)
+        if view.moved:
+            self._surveyor.forget(view.moved)
+            if route.use_rag and route.status:
+                reason, status = "Files changed during the query.", replace(route.status, index_state="stale")
+                route = replace(route, freshness_state="STALE", reason=reason, status=status)
+        notes = [] if route.use_rag else [route.reason, "The answer is from the files as they are now."]
+        notes += [found.note, count_skipped(view.skipped)]
+        message = storable(" ".join(filter(None, notes))) or None
+        if route.use_rag:
+            return route, ok_result(found.items, message=message, index_status=route.status)
+        return route, fallback_result(
+            found.items, freshness_state=route.freshness_state, message=message, index_status=route.status
+        )

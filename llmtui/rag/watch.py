@@ -1,0 +1,55 @@
+"""Follows a repository from a long-lived process, for a small and fixed share of one core."""
+
+import resource
+import time
+
+from llmtui.rag.repository import Repository
+from llmtui.rag.route import Route
+
+SHARE_OF_A_CORE = 0.008
+SHORTEST_PAUSE = 1.0
+LONGEST_PAUSE = 60.0
+
+
+class Watcher:
+    """Call `poll` from a thread as often as you like. It looks at the disk only when `due`."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self.routes: list[Route] = []
+        """The latest verdicts, as `Repository.routes` gives them."""
+        self.checked_at = 0.0
+        """When they were reached, by `time.time`."""
+        self._next = 0.0
+
+    @property
+    def due(self) -> bool:
+        """Costs nothing, so a timer can ask before it starts a thread."""
+        return time.monotonic() >= self._next
+
+    def poll(self, *, force: bool = False) -> list[Route] | None:
+        """The routes if they differ from last time, else None. Raises LlmtuiError as `routes` does.
+
+        Only a route whose state has changed goes into the history.
+        """
+        if not (force or self.due):
+            return None
+        before, began, changed = self.routes, _cpu_seconds(), False
+        try:
+            self.routes = self.repository.routes(record=False)
+            self.checked_at = time.time()
+            changed = self.routes != before
+        finally:
+            # A change costs more than a quiet check, and is no reason to be slow to see the next one.
+            pause = 0 if changed else (_cpu_seconds() - began) / SHARE_OF_A_CORE
+            self._next = time.monotonic() + min(max(pause, SHORTEST_PAUSE), LONGEST_PAUSE)
+        states = {(route.index, route.freshness_state) for route in before}
+        for route in self.routes:
+            if (route.index, route.freshness_state) not in states:
+                self.repository.record("status", route)
+        return self.routes if changed else None
+
+
+def _cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.thread_time() + children.ru_utime + children.ru_stime
