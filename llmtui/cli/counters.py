@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from llmtui.cli.common import Installation, emit_json, emit_lines, say, text_or_json
+from llmtui.cli.common import Installation, emit_json, emit_lines, is_terminal, say, text_or_json
 
 if TYPE_CHECKING:
     from llmtui.gate.counters import Counters, CounterView
@@ -20,10 +20,10 @@ lifetime_option = click.option(
 )
 
 
-def _view(installation: Installation) -> CounterView:
+def _view(installation: Installation, *, drills: bool = False) -> CounterView:
     from llmtui.gate.counters import CounterView
 
-    view = CounterView(installation.store, installation.folders)
+    view = CounterView(installation.store, installation.folders, drills=drills)
     view.refresh()
     return view
 
@@ -57,7 +57,7 @@ def reset(installation: Installation, yes: bool) -> None:
     """Start counting afresh. --lifetime and the audit log keep the history."""
     from llmtui.gate.counters import CounterView
 
-    if not yes and not sys.stdin.isatty():
+    if not yes and not is_terminal(sys.stdin):
         raise click.UsageError("There is no terminal to ask on. Add --yes to reset the counters.")
     if yes or click.confirm("Reset the counters? The history is kept.", err=True):
         CounterView(installation.store, installation.folders).reset()
@@ -80,21 +80,21 @@ def export(installation: Installation, file: Path | None, lifetime: bool) -> Non
 
 
 @counters.command(epilog="Example: llmtui counters audit --format json")
+@click.option("--drills", is_flag=True, help="Show the events of --fault drills, which are kept apart.")
 @text_or_json
 @click.pass_obj
-def audit(installation: Installation, output_format: str) -> None:
+def audit(installation: Installation, drills: bool, output_format: str) -> None:
     """Show the latest 1,000 events, oldest first. They hold no prompt, reply or key."""
     from llmtui.core.clock import iso
 
-    rows = [
-        {**row, "time": iso(row["time"] or 0)} for row in _view(installation).audit().reverse().to_dicts()
-    ]
+    latest = _view(installation, drills=drills).audit().reverse()
+    rows = [{**row, "time": iso(row["time"] or 0)} for row in latest.to_dicts()]
     if output_format == "json":
         emit_json({"schema_version": 1, "events": rows})
     elif rows:
         emit_lines(*map(_audit_line, rows))
     else:
-        say("No call has reached the gate yet. Try `llmtui exec -- COMMAND`.")
+        say(f"There are no events yet. Try `llmtui exec {'--fault error ' * drills}-- COMMAND`.")
 
 
 def _summary(figures: Counters) -> list[str]:

@@ -46,6 +46,8 @@ def execute(
         fault=fault,
         expect_no_calls=expect_no_calls,
     )
+    if session.fault == "timeout":
+        say("llmtui: Calls get no answer. A program without a timeout of its own waits until you stop it.")
     outcome = execute(session, command)
     for message in outcome.messages:
         say(f"llmtui: {message}")

@@ -18,17 +18,15 @@ def gateway(
 
     The URLs stay the same across restarts. Each holds a token that admits its caller, so keep them private.
     """
-    import signal
     import threading
 
+    from llmtui.core.signals import on_termination
     from llmtui.gate.gateway.fixed import fixed_gateway
     from llmtui.gate.vendors import REDIRECTED
 
     stop = threading.Event()
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-            signal.signal(number, lambda *_: stop.set())
-    with fixed_gateway(installation.store, installation.folders, upstreams, port) as serving:
+    serve = fixed_gateway(installation.store, installation.folders, upstreams, port)
+    with on_termination(stop.set), serve as serving:
         if output_format == "json":
             emit_json({"schema_version": 1, **serving._asdict()})
         else:

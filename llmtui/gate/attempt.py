@@ -9,6 +9,7 @@ from typing import Any
 from llmtui.gate import faults, reasons
 from llmtui.gate.checkpoint import Ending
 from llmtui.gate.ports import Port, Provider, ProviderError, Reply, Request
+from llmtui.gate.usage import as_count
 
 
 class Attempt:
@@ -32,7 +33,7 @@ class Attempt:
         try:
             self.finished.set_result(judge(self._request.port, self._provider.complete(self._request)))
         except ProviderError as error:
-            self.finished.set_result((Ending(error.reason, error.status, detail=str(error)), None))
+            self.finished.set_result((Ending(error.reason, as_count(error.status), detail=str(error)), None))
         except Exception as error:
             # Only the type: the message of an SDK's error can quote the prompt or the key.
             self.finished.set_result((Ending(reasons.PROVIDER_ERROR, detail=type(error).__name__), None))
@@ -47,25 +48,28 @@ def play(fault: str, port: Port[Any]) -> tuple[Ending, Any]:
 
 def judge(port: Port[Any], reply: Reply) -> tuple[Ending, Any]:
     """The port's value for a reply. Some servers answer with prose even when asked for JSON."""
-    ending = Ending(None, reply.status, reply.input_tokens, reply.output_tokens)
-    value: Any = reply.text
-    problem = f"it stopped early, under a cap of {port.max_tokens} tokens"
-    try:
-        if reply.cut_short:
-            raise ValueError
-        if port.schema:
-            problem = "not JSON that fits the schema"
-            value = json.loads(value)
-            _check_schema(value, port)
-        problem = "the port's parser rejected it"
-        return ending, port.parse(value) if port.parse else value
-    except Exception as error:  # a parser that trips over a reply has rejected it too
-        problem += "" if isinstance(error, ValueError) else f": {type(error).__name__}"
+    ending = Ending(None, as_count(reply.status), as_count(reply.input_tokens), as_count(reply.output_tokens))
+
+    def rejected(problem: str) -> tuple[Ending, None]:
         return ending._replace(reason=reasons.INVALID_REPLY, detail=problem), None
 
+    value: Any = reply.text
+    if reply.cut_short:
+        return rejected(f"it stopped early, under a cap of {port.max_tokens} tokens")
+    if not isinstance(value, str):  # as an SDK gives for a refusal
+        return rejected("it holds no text")
+    if port.schema:
+        from jsonschema import Draft202012Validator  # type: ignore[import-untyped,unused-ignore]
 
-def _check_schema(value: object, port: Port[Any]) -> None:
-    from jsonschema import Draft202012Validator  # type: ignore[import-untyped,unused-ignore]
-
-    if not Draft202012Validator(port.schema).is_valid(value):
-        raise ValueError
+        try:
+            fits = Draft202012Validator(port.schema).is_valid(value := json.loads(value))
+        except (ValueError, RecursionError):
+            fits = False
+        except Exception as error:
+            return rejected(f"the port's schema cannot be used: {type(error).__name__}")
+        if not fits:
+            return rejected("not JSON that fits the schema")
+    try:
+        return ending, port.parse(value) if port.parse else value
+    except Exception as error:  # a parser that trips over a reply has rejected it too
+        return rejected(f"the port's parser raised {type(error).__name__}")

@@ -76,12 +76,13 @@ class CounterView:
     """A live view of the log, for one thread at a time. It reads each event once.
 
     Call `refresh()` first, and then as often as you like: with nothing new it costs a few system calls.
+    With `drills` it reads their log, of which only `audit()` makes sense: drills ignore the switch.
     """
 
-    def __init__(self, store: Store, folders: Folders) -> None:
+    def __init__(self, store: Store, folders: Folders, *, drills: bool = False) -> None:
         self.switch = Switch(folders)
         self.state: SwitchState = self.switch.state()
-        self._stream = events.event_stream(store)
+        self._stream = events.event_stream(store, drill=drills)
         self._tail = self._stream.tail(_COUNTED)
         self._rows, self._position = _compact(self._stream.empty(_COUNTED), "on")
         self._audit_tail: Tail | None = None
@@ -92,7 +93,8 @@ class CounterView:
         """Read the switch and any new events, and say whether anything changed."""
         before, self.state = self.state, self.switch.state()
         if self._rows.is_empty():
-            self._stream.seal()
+            for drill in (False, True):
+                events.event_stream(self._stream.store, drill=drill).seal()
         new = self._tail.read_new()
         if new is not None:
             new, self._position = _compact(new, self._position)

@@ -4,16 +4,20 @@ import os
 import signal
 import subprocess
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from llmtui.core.errors import InputError, describe
 from llmtui.core.text import plural
 from llmtui.gate.session import Session
+from llmtui.gate.undertaker import undertaker
 
 _FORWARDED = (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP)
 _FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
+_END_THE_PROGRAM = 'read -r program && { read -r _; kill "$program"; }'
+_UNPLACED = "Something connected to the gateway without the whole of its base URL, and was refused."
+_SCOPE = "A call is not seen if it ignores the base URL variables, or comes after the program has ended."
 
 
 class Outcome(NamedTuple):
@@ -26,14 +30,18 @@ def execute(session: Session, command: Sequence[str]) -> Outcome:
     with session:
         code = _run(command, {**os.environ, **session.environment("exec")})
         calls = session.calls("exec") or []
+        contacted = session.was_contacted
     seen = f"{plural(len(calls), 'LLM call')} through the gate{_breakdown(calls)}."
-    if session.expects_no_calls and calls:
-        return Outcome(1, [f"FAILED: expected none, but saw {seen} None was sent on."])
+    if session.fault and not session.expects_no_calls:
+        played = any(call["outcome"] == "fault" for call in calls)
+        seen = seen if played else f"NOT TESTED: the fault was never played. {seen}"
+    elif contacted and not calls:
+        seen = f"{seen} {_UNPLACED}"
     if session.expects_no_calls:
+        if calls or contacted:
+            return Outcome(1, [f"FAILED: {seen} Nothing was sent on."])
         verdict = f"NOT TESTED: the program exited {code}, after" if code else "PASSED:"
-        seen = f"{verdict} {seen} A program that ignores the base URL variables is not seen."
-    elif session.fault and not any(call["outcome"] == "fault" for call in calls):
-        seen = f"NOT TESTED: the fault was never played. {seen}"
+        seen = f"{verdict} {seen} {_SCOPE}"
     return Outcome(code, list(filter(None, (seen, session.blind_spot, session.drill_caveat))))
 
 
@@ -53,37 +61,24 @@ def _run(command: Sequence[str], environment: Mapping[str, str]) -> int:
         elif not (number in _FROM_THE_KEYBOARD and _in_the_foreground()):
             child.send_signal(number)
 
-    with ExitStack() as restore, _watchdog() as announce:
+    with ExitStack() as restore, undertaker(_END_THE_PROGRAM) as pipe:
         for number in _FORWARDED:
             if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
                 restore.callback(signal.signal, number, signal.signal(number, forward))
         try:
             # Descriptors that the shell passed, as for <(...), go on to the program; llmtui's own do not.
-            child = subprocess.Popen(command, env=environment, close_fds=False, preexec_fn=announce)
+            child = subprocess.Popen(
+                command,
+                env=environment,
+                close_fds=False,
+                preexec_fn=lambda: os.write(pipe, b"%d\n" % os.getpid()),
+            )
         except OSError as error:
             raise InputError(f"Cannot run {describe(error)}") from error
         for early in pending:
             child.send_signal(early)
         code = child.wait()
     return code if code >= 0 else 128 - code
-
-
-@contextmanager
-def _watchdog() -> Iterator[Callable[[], object]]:
-    """Ends the program if llmtui is killed. Yields what the program's process calls to make itself known."""
-    reader, writer = os.pipe()
-    script = 'read -r program && { read -r _; kill "$program"; }'
-    quiet = subprocess.DEVNULL
-    shell = subprocess.Popen(
-        ["/bin/sh", "-c", script], stdin=reader, stdout=quiet, stderr=quiet, start_new_session=True
-    )
-    try:
-        yield lambda: os.write(writer, b"%d\n" % os.getpid())
-    finally:
-        shell.kill()
-        shell.wait()
-        os.close(reader)
-        os.close(writer)
 
 
 def _in_the_foreground() -> bool:

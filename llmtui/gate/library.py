@@ -117,8 +117,8 @@ class Gate:
             if call.tree.fault:
                 ending, value = play(call.tree.fault, port)
                 return ending, value
-            attempt = Attempt(provider, port, prompt, self._checkpoint.receipt(call.facts["call"]))
             deadline = call.started + port.timeout
+            attempt = Attempt(provider, port, prompt, self._checkpoint.receipt(call.facts["call"]))
             while ending.reason == reasons.CLIENT_LEFT:
                 yield attempt.finished, min(POLL_SECONDS, deadline - time.monotonic())
                 if attempt.finished.done():

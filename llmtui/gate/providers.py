@@ -66,8 +66,6 @@ class HttpProvider(Provider):
             message = json.loads(data)
             usage.read(message)
             text, cut_short = self.answer(message)
-            if not isinstance(text, str):
-                raise TypeError
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise ProviderError(f"not a reply of the {self.name} API", reasons.INVALID_REPLY, 200) from None
         return Reply(text, usage.input_tokens, usage.output_tokens, 200, cut_short)
@@ -78,7 +76,7 @@ class HttpProvider(Provider):
     def body(self, request: Request) -> dict[str, Any]:
         raise NotImplementedError
 
-    def answer(self, message: Any) -> tuple[object, bool]:
+    def answer(self, message: Any) -> tuple[str, bool]:
         """The reply's text, and whether it stopped before its end."""
         raise NotImplementedError
 
@@ -116,7 +114,7 @@ class OpenAICompatible(HttpProvider):
             "response_format": {"type": "json_schema", "json_schema": shape} if port.schema else None,
         }
 
-    def answer(self, message: Any) -> tuple[object, bool]:
+    def answer(self, message: Any) -> tuple[str, bool]:
         choice = message["choices"][0]
         return choice["message"]["content"], choice.get("finish_reason") in ("length", "content_filter")
 
@@ -139,7 +137,7 @@ class Anthropic(HttpProvider):
             else None,
         }
 
-    def answer(self, message: Any) -> tuple[object, bool]:
+    def answer(self, message: Any) -> tuple[str, bool]:
         text = "".join(block["text"] for block in message["content"] if block["type"] == "text")
         return text, message.get("stop_reason") not in (None, "end_turn", "stop_sequence")
 
@@ -158,5 +156,5 @@ class Ollama(HttpProvider):
             "options": {"num_predict": port.max_tokens, **sampling},
         }
 
-    def answer(self, message: Any) -> tuple[object, bool]:
+    def answer(self, message: Any) -> tuple[str, bool]:
         return message["message"]["content"], message.get("done_reason") == "length"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
@@ -16,22 +15,15 @@ from llmtui.core.folders import HOME_VARIABLE, Folders
 from llmtui.core.text import suggestion
 from llmtui.gate import events
 from llmtui.gate.checkpoint import Checkpoint, Event
-from llmtui.gate.faults import FAULTS
+from llmtui.gate.faults import ANSWERS, FAULTS
 from llmtui.gate.gateway.listener import Caller, Listener
+from llmtui.gate.gateway.wire import PROBE_PORTS
+from llmtui.gate.redirection import Redirection
 from llmtui.gate.settings import load_settings
 from llmtui.gate.tree import SWITCH_VARIABLE, Tree
-from llmtui.gate.upstreams import (
-    base_urls,
-    every_url_variable,
-    named_upstreams,
-    placeholder_keys,
-    proxy_exemption,
-    url_variables,
-)
-from llmtui.gate.vendors import REDIRECTED
+from llmtui.gate.undertaker import undertaker
+from llmtui.gate.upstreams import base_urls, named_upstreams
 from llmtui.store import Store
-
-__all__ = ["FAULTS", "Session"]
 
 _CALL_KEYS = ("provider", "model", "port", "outcome", "reason", "status")
 _CALL_FIGURES = ("input_tokens", "output_tokens", "duration_ms")
@@ -76,16 +68,15 @@ class Session:
         )
         self.fault = self._tree.fault
         self.expects_no_calls = expect_no_calls
-        sealed = bool(self._tree.fault or self._checkpoint.switch.refusal(self._tree))
-        if sealed:
+        if self._tree.fault or self._checkpoint.switch.refusal(self._tree):
             named_upstreams(upstreams, {}, {})  # a mistake in a flag is still an error
-        self._upstreams = {} if sealed else named_upstreams(upstreams, inherited, settings.upstreams)
-        self._redirected = every_url_variable(inherited) if sealed else url_variables(self._upstreams)
-        self._common = {
-            **(proxy_exemption(inherited) if self._redirected else {}),
-            **(placeholder_keys(inherited) if sealed else {}),
-            **({SWITCH_VARIABLE: "off"} if llm_off else {}),
-        }
+            self._redirection = Redirection.sealed(inherited)
+        else:
+            named = named_upstreams(upstreams, inherited, settings.upstreams)
+            self._redirection = Redirection.to(named, inherited)
+        self.blind_spot = self._redirection.blind_spot  # a sentence on the calls that cannot be seen
+        self.drill_caveat: str | None = None  # a sentence, once a `timeout` drill gave up before its client
+        self._common = {**self._redirection.variables, **({SWITCH_VARIABLE: "off"} if llm_off else {})}
         if home := inherited.get(HOME_VARIABLE):
             # In a child's own folder, a relative path would name another installation, with another switch.
             self._common[HOME_VARIABLE] = os.path.abspath(os.path.expanduser(home))
@@ -96,37 +87,21 @@ class Session:
     @property
     def sees_calls(self) -> bool:
         """Whether any provider is redirected to the gateway. The library door is always seen."""
-        return bool(self._redirected)
+        return bool(self._redirection.providers)
 
     @property
-    def blind_spot(self) -> str | None:
-        """A sentence on the calls that cannot be seen, or None if all three providers are redirected."""
-        unseen = [name for name in REDIRECTED if name not in self._redirected.values()]
-        if not unseen:
-            return None
-        names = " or ".join(filter(None, (", ".join(unseen[:-1]), unseen[-1])))
-        return (
-            f"Calls made straight to {names} are not seen or stopped. "
-            "Name the provider with --upstream PROVIDER[=URL] to gate them."
-        )
-
-    @property
-    def drill_caveat(self) -> str | None:
-        """A sentence, if a `timeout` drill ended a call whose client would have waited longer."""
-        if not (self._listener and self._listener.outwaited):
-            return None
-        return (
-            f"The program waited {self._checkpoint.settings.fault_hold_seconds:g} s without giving up and "
-            "then got a 504, so its own timeout was not tested. To wait for that, raise fault_hold_seconds "
-            "in gate.toml."
-        )
+    def was_contacted(self) -> bool:
+        """Whether anything has connected to the gateway, even with a request that it could not place."""
+        return bool(self._listener and self._listener.was_contacted)
 
     def __enter__(self) -> Session:
         with ExitStack() as cleanup:
-            self._reports = tempfile.mkdtemp(prefix="llmtui-calls-")
-            cleanup.callback(shutil.rmtree, self._reports, ignore_errors=True)
-            if self._redirected:
-                self._listener = cleanup.enter_context(Listener(self._checkpoint, self._upstreams))
+            folder = tempfile.TemporaryDirectory(prefix="llmtui-calls-", ignore_cleanup_errors=True)
+            self._reports = cleanup.enter_context(folder)
+            cleanup.enter_context(undertaker('read -r _; rm -rf "$1"', self._reports))
+            if self.sees_calls:
+                listener = Listener(self._checkpoint, self._redirection.upstreams)
+                self._listener = cleanup.enter_context(listener)
             self._cleanup = cleanup.pop_all()
         if self._new_scope:
             change = {"time": clock.now(), "event": events.SWITCH, "change": "off", "scope": self._new_scope}
@@ -145,7 +120,7 @@ class Session:
         variables = {**self._common, **tree.variables()}
         if self._listener:
             self._listener.callers.setdefault(token, Caller(self._tree, child.hear))
-            variables.update(base_urls(self._listener.port, token, self._redirected))
+            variables.update(base_urls(self._listener.port, token, self._redirection.providers))
         return variables
 
     def calls(self, caller: str) -> list[dict[str, Any]] | None:
@@ -153,7 +128,7 @@ class Session:
 
         Ask once: it ends the child's calls in flight and forgets the child. Each retry is a call.
         `outcome` is ok, error, timeout, suppressed, cut (by the switch), abandoned (by the child) or fault.
-        For a fault, `reason` is its kind.
+        For a fault, `reason` is its kind. `junk` and `truncated` leave out probes, which they do not spoil.
         """
         seen = []
         if child := self._children.pop(caller, None):
@@ -163,6 +138,13 @@ class Session:
             for event in _take_reports(self._report_file(child.token)):
                 child.hear(event)
             seen = sorted(child.latest.values(), key=lambda event: event["time"])
+        if self.fault in ANSWERS and not self.expects_no_calls:
+            seen = [event for event in seen if event["port"] not in PROBE_PORTS]
+        if self.fault == "timeout" and any(map(_was_answered_by_the_gateway, seen)):
+            self.drill_caveat = (
+                "The program outwaited gateway_timeout_seconds and got a 504, "
+                "so its own timeout was not tested."
+            )
         return list(map(self._describe, seen)) if seen or self.sees_calls else None
 
     def _report_file(self, token: str) -> str:
@@ -176,6 +158,10 @@ class Session:
             call["outcome"] = "abandoned"
         mask = self._store.masker.mask
         return {key: mask(value) if isinstance(value, str) else value for key, value in call.items()}
+
+
+def _was_answered_by_the_gateway(event: Event) -> bool:
+    return event["door"] == "gateway" and event.get("status") is not None
 
 
 def _take_reports(path: str) -> Iterator[Event]:

@@ -15,7 +15,6 @@ class GateSettings(NamedTuple):
     breaker_failures: int = 5
     breaker_seconds: float = 30
     gateway_timeout_seconds: float = 3600
-    fault_hold_seconds: float = 10
     upstreams: Mapping[str, str] = {}
 
 
@@ -35,7 +34,6 @@ def load_settings(folders: Folders) -> GateSettings:
         "breaker_failures": int,
         "breaker_seconds": float,
         "gateway_timeout_seconds": float,
-        "fault_hold_seconds": float,
     }
     table = check_table(read_toml(path), {**numbers, "upstreams": dict}, str(path))
     check_table(table.get("upstreams", {}), dict.fromkeys(REDIRECTED, str), f"{path}, [upstreams]")

@@ -1,26 +1,10 @@
-"""Where the gateway may relay to, and the variables that send a program's calls to it."""
+"""Where the gateway may relay to, and the base URLs that send a program's calls to it."""
 
 from collections.abc import Iterable, Mapping
 
 from llmtui.core.errors import InputError
 from llmtui.core.text import suggestion
-from llmtui.gate.vendors import GATEWAY_PREFIX, REDIRECTED, VENDORS, Endpoint
-
-PLACEHOLDER = "llmtui-placeholder"
-# Replaced only where they are set: adding one could make a program pick a provider that is not redirected.
-_OTHER_KEYS = """
-    ANTHROPIC_AUTH_TOKEN ANTHROPIC_AWS_API_KEY ANTHROPIC_FOUNDRY_API_KEY AWS_BEARER_TOKEN_BEDROCK
-    AZURE_OPENAI_AD_TOKEN AZURE_OPENAI_API_KEY CEREBRAS_API_KEY CLAUDE_CODE_OAUTH_TOKEN COHERE_API_KEY
-    CO_API_KEY DEEPSEEK_API_KEY FIREWORKS_API_KEY GEMINI_API_KEY GOOGLE_API_KEY GROQ_API_KEY MISTRAL_API_KEY
-    OLLAMA_API_KEY OPENAI_ADMIN_KEY OPENROUTER_API_KEY PERPLEXITY_API_KEY TOGETHER_API_KEY XAI_API_KEY
-"""
-# Frameworks read these in place of the SDKs' variables.
-_OTHER_URLS = {
-    "OPENAI_API_BASE": "openai",
-    "ANTHROPIC_API_BASE": "anthropic",
-    "ANTHROPIC_API_URL": "anthropic",
-    "OLLAMA_API_BASE": "ollama",
-}
+from llmtui.gate.vendors import FRAMEWORK_VARIABLES, GATEWAY_PREFIX, REDIRECTED, VENDORS, Endpoint
 
 
 def named_upstreams(
@@ -40,8 +24,21 @@ def named_upstreams(
                 f"{suggestion(name, list(REDIRECTED))}"
             )
         if has_url or name not in found:
-            found[name] = (url if has_url else VENDORS[name].default_url, f"The URL in --upstream {name}")
+            found[name] = (url if has_url else _usual_url(name, inherited), f"The URL in --upstream {name}")
     return {name: Endpoint.parse(name, *found[name]) for name in REDIRECTED if name in found}
+
+
+def _usual_url(provider: str, inherited: Mapping[str, str]) -> str:
+    """The vendor's own address, unless the environment suggests that the user's key is for another."""
+    url = VENDORS[provider].default_url
+    usual = Endpoint.parse(provider, url, provider)
+    for variable in filter(inherited.get, FRAMEWORK_VARIABLES):
+        if FRAMEWORK_VARIABLES[variable] == provider and not usual.is_spelt(provider, inherited[variable]):
+            raise InputError(
+                f"{variable} names another address than {url}. "
+                f"Say which one you mean with --upstream {provider}=URL."
+            )
+    return url
 
 
 def mount_point(provider: str) -> str:
@@ -54,26 +51,6 @@ def url_variables(providers: Iterable[str]) -> dict[str, str]:
     return {VENDORS[name].url_variable: name for name in providers}
 
 
-def every_url_variable(inherited: Mapping[str, str]) -> dict[str, str]:
-    others = {variable: name for variable, name in _OTHER_URLS.items() if inherited.get(variable)}
-    return {**url_variables(REDIRECTED), **others}
-
-
 def base_urls(port: int, token: str, variables: Mapping[str, str]) -> dict[str, str]:
     root = f"http://127.0.0.1:{port}{GATEWAY_PREFIX}{token}"
     return {variable: root + mount_point(name) for variable, name in variables.items()}
-
-
-def placeholder_keys(inherited: Mapping[str, str]) -> dict[str, str]:
-    """With no key at all an SDK fails before it calls, and the call would go unseen."""
-    present = (name for name in _OTHER_KEYS.split() if inherited.get(name))
-    return dict.fromkeys(("OPENAI_API_KEY", "ANTHROPIC_API_KEY", *present), PLACEHOLDER)
-
-
-def proxy_exemption(inherited: Mapping[str, str]) -> dict[str, str]:
-    """Keeps a program from sending its calls for the gateway to the user's proxy."""
-    if not any(name.lower() in ("http_proxy", "https_proxy", "all_proxy") for name in inherited):
-        return {}
-    exempt = inherited.get("no_proxy") or inherited.get("NO_PROXY")
-    hosts = exempt if exempt == "*" else ",".join(filter(None, (exempt, "127.0.0.1")))
-    return {"no_proxy": hosts, "NO_PROXY": hosts}

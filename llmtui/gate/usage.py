@@ -9,6 +9,11 @@ _CACHED = ("cache_read_input_tokens", "cache_creation_input_tokens")
 MAX_TOKENS = 1 << 31
 
 
+def as_count(value: object) -> int | None:
+    """A figure from outside, if the store can hold it."""
+    return value if type(value) is int and 0 <= value < MAX_TOKENS else None
+
+
 class Usage:
     """Reads a whole reply, or a stream's events in turn. A later count replaces an earlier one."""
 
@@ -22,7 +27,7 @@ class Usage:
         for counts in (message, *(holder.get("usage") for holder in holders if isinstance(holder, dict))):
             if isinstance(counts, dict):
                 for name in counts.keys() & {*_INPUT, *_OUTPUT, *_CACHED}:
-                    if type(counts[name]) is int and 0 <= counts[name] < MAX_TOKENS:
+                    if as_count(counts[name]) is not None:
                         self._counts[name] = counts[name]
 
     @property

@@ -26,6 +26,13 @@ VENDORS = {
 }
 # Those whose official SDK reads its base URL from the environment, so that the gateway can stand in.
 REDIRECTED = ("openai", "anthropic", "ollama")
+# Frameworks read these in place of the SDKs' variables.
+FRAMEWORK_VARIABLES = {
+    "OPENAI_API_BASE": "openai",
+    "ANTHROPIC_API_BASE": "anthropic",
+    "ANTHROPIC_API_URL": "anthropic",
+    "OLLAMA_API_BASE": "ollama",
+}
 
 
 class Endpoint(NamedTuple):
@@ -54,6 +61,12 @@ class Endpoint(NamedTuple):
         login = None if url.username is None else unquote(f"{url.username}:{url.password or ''}")
         origin = f"{url.scheme}://{host}:{port}" if port else f"{url.scheme}://{host}"
         return cls(origin, url.path.rstrip("/"), url.query, login)
+
+    def is_spelt(self, vendor: str, text: str) -> bool:
+        try:
+            return self == self.parse(vendor, text, "")
+        except InputError:
+            return False
 
     def url(self, path: str, query: str = "") -> str:
         query = "&".join(filter(None, (self.query, query)))

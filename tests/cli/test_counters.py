@@ -1,4 +1,5 @@
 import json
+import os
 
 from llmtui.gate import Gate, Port, provider
 from llmtui.gate.switch import Switch
@@ -48,3 +49,8 @@ def test_failing_exits_1_and_the_audit_shows_the_attempt(llmtui, folders):
     assert "ollama/m" in audit.stdout and "\x1b" not in done.stdout + audit.stdout
     rows = json.loads(llmtui("counters", "audit", "--format", "json").stdout)["events"]
     assert [row["event"] for row in rows] == ["switch", "provider_attempt", "execution"]
+
+
+def test_a_reset_with_stdin_closed_asks_for_yes(llmtui):
+    done = llmtui("counters", "reset", preexec_fn=lambda: os.close(0))
+    assert done.returncode == 2 and "--yes" in done.stderr

@@ -55,9 +55,19 @@ def test_expect_no_calls_states_its_verdict_and_scope(llmtui, command, code, ver
     assert "through the gate" in done.stderr
 
 
+@pytest.mark.parametrize("url", ["${OLLAMA_HOST%/llmtui/*}/api/chat", "${OPENAI_BASE_URL%/v1}/models"])
+def test_a_call_to_a_shortened_base_url_is_not_passed_as_no_call(llmtui, url):
+    command = ["sh", "-c", f'OPENAI_BASE_URL="{url}" "$@"', "sh", *CALLER]
+    done = llmtui("exec", "--expect-no-calls", "--", *command)
+    assert (done.stdout, done.returncode) == ("403\n", 1)
+    assert done.stderr.startswith("llmtui: FAILED") and "the whole of its base URL" in done.stderr
+
+
 def test_a_drill_plays_its_fault_or_says_that_it_did_not(llmtui):
     played = llmtui("exec", "--fault", "rate-limit", "--", *CALLER)
     assert played.stdout == "429\n" and "1 fault (rate-limit)" in played.stderr
+    assert "fault  rate-limit  429" in llmtui("counters", "audit", "--drills").stdout
+    assert llmtui("counters", "audit").stdout == ""
     assert "NOT TESTED" in llmtui("exec", "--fault", "junk", "--", "true").stderr
 
 
@@ -68,14 +78,14 @@ def detach():
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGKILL])
-def test_no_child_is_left_running(number, project, monkeypatch):
+def test_no_child_and_no_file_is_left(number, project, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(project))
     command = [*LLMTUI, "exec", "--", "sh", "-c", "echo $$; exec sleep 60"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, preexec_fn=detach) as process:
         child = int(process.stdout.readline())
         process.send_signal(number)
         assert process.wait() == (-number if number == signal.SIGKILL else 128 + number)
-    wait_until(lambda: not is_running(child))
+    wait_until(lambda: not is_running(child) and not os.listdir(project))
 
 
 def test_ctrl_c_reaches_the_program_once_and_it_may_carry_on():

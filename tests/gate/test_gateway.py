@@ -160,6 +160,33 @@ def test_an_upstream_that_breaks_off_is_never_counted_as_ok(session, variables, 
     ]
 
 
+SSE = {"Content-Type": "text/event-stream"}
+DONE = b"\n\ndata: [DONE]\n\n"
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (Answer(raw=b'{"error": {"code": 502}}'), "provider_error"),
+        (Answer(raw=b'{"error": null}'), None),
+        (Answer(raw=b"<html>Log in</html>"), "invalid_reply"),
+        (Answer(raw=b'data: {"error": {"code": 500}}' + DONE, headers=SSE), "provider_error"),
+        (
+            Answer(raw=b'data: [{"finish_reason": "error"}]' + DONE, headers=SSE),
+            "provider_error",
+        ),
+        (Answer(raw=b'data: {"choices": [{"finish_reason": ""}]}\n\n', headers=SSE), "invalid_reply"),
+        (Answer(raw=b'data: {"arguments": {"error": "x"}}' + DONE, headers=SSE), None),
+        (Answer(raw=b"data: {}" + DONE), None),
+        (Answer("x" * 5_000_000), None),
+    ],
+)
+def test_a_failure_under_status_200_is_never_counted_as_ok(session, variables, spy, answer, reason):
+    spy.script(answer)
+    assert ask(variables).status == 200
+    assert endings(session) == [("error" if reason else "ok", reason)]
+
+
 def test_nothing_secret_is_kept_or_shown(store, folders, spy, capfd, caplog):
     with DeadEnd() as dead:
         secret_urls = [url.replace("//", "//me:MARKER@") + "/MARKER?key=MARKER" for url in (spy.url, dead)]

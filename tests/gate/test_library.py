@@ -199,6 +199,27 @@ def test_nonsense_falls_back_and_leaves_the_breaker_closed(text):
     assert gate.call(port, "prompt").value == 4
 
 
+@pytest.mark.parametrize("figure", ["11", 1.5, float("nan"), object(), 2**70])
+def test_a_providers_odd_figures_are_unknown_and_do_not_damage_the_log(store, figure):
+    class Odd(Provider):
+        def complete(self, request):
+            return Reply("answer", figure, 2, figure)
+
+    assert Gate([Odd()]).call(TITLE, "prompt").from_provider
+    assert logged(store, "status", "input_tokens", "output_tokens")[1:] == [(None, None, 2)]
+    assert not store.damaged
+
+
+def test_a_reply_with_no_text_is_not_an_answer():
+    result = Gate([Scripted(None)]).call(TITLE, "prompt")
+    assert (result.value, result.provenance.reason) == ("fallback", "invalid_reply")
+
+
+def test_a_broken_schema_is_not_blamed_on_the_reply():
+    result = Gate([Scripted("{}")]).call(TITLE._replace(schema={"type": "objct"}), "prompt")
+    assert "the port's schema cannot be used" in result.detail
+
+
 def test_down_is_told_apart():
     with DeadEnd() as url:
         result = Gate([provider("ollama/m", endpoint=url)]).call(TITLE, "prompt")

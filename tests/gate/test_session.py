@@ -5,7 +5,8 @@ import pytest
 
 from llmtui.core.errors import InputError
 from llmtui.gate import Gate, Port, provider
-from llmtui.gate.session import FAULTS, Session
+from llmtui.gate.faults import FAULTS
+from llmtui.gate.session import Session
 from tests.gate.spy import Answer
 from tests.gate.support import ROUTES, ask, begin, configure, counted, logged, send, url_of
 from tests.support import modules_loaded_by, wait_until
@@ -60,13 +61,14 @@ def test_a_bad_upstream_is_an_input_error(store, folders, flag, llm_off):
 def test_a_sealed_session_redirects_all_and_sends_nothing(store, folders, spy, switch, as_child, how):
     if not how:
         switch.change("off")
-    inherited = {"OPENAI_BASE_URL": spy.url, "OPENAI_API_BASE": spy.url, "GROQ_API_KEY": "real"}
+    inherited = {"OPENAI_BASE_URL": spy.url, "GROQ_API_KEY": "real"}
     with Session(store, folders, inherited=inherited, **how) as session:
         variables = session.environment("child")
         assert [ask(variables, route).status for route in ROUTES] == [403] * 4
         assert as_child({**variables, "LLMTUI_LLM": "on"}, endpoint=spy.url).switched_off
         assert len(session.calls("child")) == 5
     assert variables["OPENAI_API_BASE"] == variables["OPENAI_BASE_URL"]
+    assert variables["OLLAMA_API_BASE"] == variables["OLLAMA_HOST"]
     keys = {name: value for name, value in variables.items() if name.endswith("_KEY")}
     assert keys == dict.fromkeys(
         ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GROQ_API_KEY"), "llmtui-placeholder"
@@ -156,13 +158,14 @@ def test_a_drill_reaches_both_doors_and_touches_nothing_real(store, folders, spy
         "truncated": (200, "invalid_reply"),
         "off": (403, "llm_disabled"),
     }[fault]
-    configure(folders, "fault_hold_seconds = 0.01\nbreaker_failures = 1\ncalls_per_minute = 1")
+    budget = 0.05 if fault == "timeout" else 60
+    configure(folders, f"gateway_timeout_seconds = {budget}\nbreaker_failures = 1\ncalls_per_minute = 1")
     with Session(store, folders, fault=fault, inherited=spy.variables) as session:
         variables = session.environment("child")
         assert {ask(variables, route, stream=on).status for route in ROUTES for on in (False, True)} == {
             status
         }
-        assert send(variables["OLLAMA_HOST"] + "/api/tags").status == status
+        assert send(variables["OLLAMA_HOST"] + "/api/embed", {}).status == status
         result = as_child(variables, PORT._replace(schema={"type": "object"}), endpoint=spy.url)
         assert (result.provenance.reason, result.fault) == (reason, fault)
         assert [(call["outcome"], call["reason"]) for call in session.calls("child")] == [
@@ -182,13 +185,38 @@ def test_a_timeout_drill_waits_for_the_client_to_give_up(store, folders):
     assert session.drill_caveat is None
 
 
-def test_a_timeout_drill_says_when_it_gave_up_first_and_then_stops_holding(store, folders, monkeypatch):
-    configure(folders, "fault_hold_seconds = 0.01")
+def test_a_timeout_drill_says_when_the_gateways_own_budget_ended_it(store, folders, as_child):
+    configure(folders, "gateway_timeout_seconds = 0.05")
     with Session(store, folders, fault="timeout") as session:
-        assert ask(session.environment("first")).status == 504
-        monkeypatch.setattr(session._listener.start().drill, "_hold_seconds", 3600)
-        assert ask(session.environment("second")).status == 504
+        as_child(session.environment("library"))
+        assert session.calls("library") and session.drill_caveat is None
+        assert ask(session.environment("patient")).status == 504
+        session.calls("patient")
     assert "its own timeout was not tested" in session.drill_caveat
+
+
+@pytest.mark.parametrize("fault", ["junk", "truncated"])
+@pytest.mark.parametrize("expect_no_calls", [False, True])
+def test_a_probe_finds_the_server_up_and_has_not_met_the_fault(store, folders, fault, expect_no_calls):
+    with Session(store, folders, fault=fault, expect_no_calls=expect_no_calls) as session:
+        host = session.environment("child")["OLLAMA_HOST"]
+        for path in ("/api/tags", "/v1/models", "/api/version", "/"):
+            assert json.loads(send(host + path).data)["models"] == []
+        assert len(session.calls("child")) == (4 if expect_no_calls else 0)
+
+
+def test_a_frameworks_variable_is_redirected_or_else_named_as_unseen(store, folders, spy):
+    inherited = {**spy.variables, "OPENAI_API_BASE": f"{spy.url}/v1/", "OLLAMA_API_BASE": f"{spy.url}/other"}
+    with Session(store, folders, inherited=inherited) as session:
+        variables = session.environment("child")
+    assert variables["OPENAI_API_BASE"] == variables["OPENAI_BASE_URL"]
+    assert not variables.keys() & {"OLLAMA_API_BASE", "ANTHROPIC_API_BASE"}
+    assert "straight to the address in OLLAMA_API_BASE are not seen" in session.blind_spot
+
+
+def test_the_vendors_address_is_not_assumed_beside_a_frameworks_variable(store, folders, spy):
+    with pytest.raises(InputError, match=r"OPENAI_API_BASE names another address.*openai=URL"):
+        Session(store, folders, upstreams=["openai"], inherited={"OPENAI_API_BASE": spy.url})
 
 
 def test_a_child_in_another_folder_keeps_the_same_switch(store, folders, project):

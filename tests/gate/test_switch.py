@@ -64,7 +64,7 @@ def test_settings_are_read_as_windows_saves_them(folders):
         ('llm = "off"', "unknown key 'llm'"),
         ("calls_per_minute = 0", "above 0"),
         ("breaker_seconds = nan", "above 0"),
-        ("fault_hold_seconds = inf", "at most"),
+        ("gateway_timeout_seconds = inf", "at most"),
         ('[upstreams]\nopenia = "http://x"', "Did you mean openai"),
         ("[upstreams]\ncalls_per_minute = 1", "unknown key"),
     ],

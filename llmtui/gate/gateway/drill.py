@@ -7,36 +7,31 @@ from aiohttp import web
 
 from llmtui.gate import faults, reasons
 from llmtui.gate.gateway.refusals import refusal
-from llmtui.gate.gateway.wire import JSON, Wire
+from llmtui.gate.gateway.wire import JSON, PROBE_PORTS, Wire
 
 Message = dict[str, Any]
 # A whole reply; the events of a stream up to its text; and the events that end the stream.
 Answer = tuple[Message, list[Message], list[Message]]
 
 
-class Drill:
-    def __init__(self, hold_seconds: float) -> None:
-        self._hold_seconds = hold_seconds
-        self.outwaited_by: str | None = None  # the first caller that did not give up
-
-    async def play(self, fault: str, wire: Wire, asked: Message, caller: str) -> web.Response:
-        if fault == "off":
-            return refusal(wire, reasons.LLM_DISABLED)
-        if fault in faults.ANSWERS:
-            return _answer(wire, asked, faults.ANSWERS[fault], cut=fault == "truncated")
-        reason, status = faults.FAILURES[fault]
-        headers = {"retry-after-ms": "1"}  # the SDKs' retries all happen, without their back-off
-        if fault == "timeout":
-            headers = {"x-should-retry": "false"}
-            # Once one child has outwaited the hold, holding the next ones would show nothing new.
-            if self.outwaited_by in (None, caller):
-                await asyncio.sleep(self._hold_seconds)
-                self.outwaited_by = self.outwaited_by or caller
-        body = wire.error(status, reason, f"llmtui: injected fault ({fault})")
-        return web.json_response(body, status=status, headers=headers)
+async def play(fault: str, wire: Wire, asked: Message) -> web.Response:
+    if fault == "off":
+        return refusal(wire, reasons.LLM_DISABLED)
+    if fault == "timeout":
+        # Never a 504: a program may handle that well, and still fail open when its own time runs out.
+        await asyncio.Future()
+    if fault in faults.ANSWERS:
+        return _answer(wire, asked, faults.ANSWERS[fault], cut=fault == "truncated")
+    reason, status = faults.FAILURES[fault]
+    body = wire.error(status, reason, f"llmtui: injected fault ({fault})")
+    # The SDKs' retries all happen, without their back-off.
+    return web.json_response(body, status=status, headers={"retry-after-ms": "1"})
 
 
 def _answer(wire: Wire, asked: Message, text: str, *, cut: bool) -> web.Response:
+    if wire.port in PROBE_PORTS:
+        # A server that answers badly is still up, and a program that checks first must go on to ask it.
+        return web.json_response({"object": "list", "data": [], "has_more": False, "models": []})
     if not wire.generates:
         return web.Response(text=text, content_type=JSON)
     spellings = {"chat": _chat, "responses": _responses, "messages": _messages}

@@ -11,10 +11,10 @@ from aiohttp import web
 from llmtui.core.files import MB
 from llmtui.gate import reasons
 from llmtui.gate.checkpoint import Call, Checkpoint, Ending, Refused
-from llmtui.gate.gateway.drill import Drill
+from llmtui.gate.gateway.drill import play
 from llmtui.gate.gateway.listener import Caller
 from llmtui.gate.gateway.meter import Meter, decoded
-from llmtui.gate.gateway.refusals import error_body, refusal
+from llmtui.gate.gateway.refusals import STATUSES, error_body, refusal
 from llmtui.gate.gateway.upstream import Destination, Upstreams, reply_headers
 from llmtui.gate.gateway.wire import NDJSON, SSE, Wire
 from llmtui.gate.network import cause_of
@@ -38,8 +38,8 @@ class Exchange:
         self.ended = asyncio.Event()
         self._checkpoint = checkpoint
         self._request = request
-        self._wire = Wire.of(route.provider, route.path)
-        self._call = Call("gateway", f"gateway/{self._wire.kind}", route.caller.tree, route.caller.listener)
+        self._wire = Wire.of(route.provider, request.method, route.path)
+        self._call = Call("gateway", self._wire.port, route.caller.tree, route.caller.listener)
         self._call.facts["provider"] = route.provider
         self._deadline = asyncio.timeout(checkpoint.settings.gateway_timeout_seconds)
         self._cut_for = reasons.TIMEOUT
@@ -59,16 +59,14 @@ class Exchange:
             self._deadline.reschedule(0)
             self._cut_for = reason
 
-    async def run(self, upstreams: Upstreams, drill: Drill) -> web.StreamResponse:
+    async def run(self, upstreams: Upstreams) -> web.StreamResponse:
         reason: str | None = reasons.CLIENT_LEFT
         detail = ""
         try:
             async with self._deadline:
                 body, asked = await self._receive(upstreams)
                 if fault := self._call.tree.fault:
-                    response: web.StreamResponse = await drill.play(
-                        fault, self._wire, asked, self.route.token
-                    )
+                    response: web.StreamResponse = await play(fault, self._wire, asked)
                     self._status = response.status
                 else:
                     response = await self._relay(upstreams, body)
@@ -78,6 +76,8 @@ class Exchange:
             return refusal(self._wire, refused.reason, refused.detail)
         except TimeoutError:
             reason = self._cut_for if self._deadline.expired() else reasons.PROVIDER_UNREACHABLE
+            if reason == reasons.TIMEOUT:
+                self._status = self._status or STATUSES[reason]
         except (aiohttp.ClientError, OSError, ValueError) as error:
             if self._request.transport and not self._request.transport.is_closing():
                 reason, detail = reasons.PROVIDER_UNREACHABLE, cause_of(error)
@@ -136,10 +136,9 @@ class Exchange:
             return self._stream
 
     def _fault_in_reply(self) -> str | None:
-        if self._status and self._status >= 300:
+        if (self._status or 0) >= 300 or self._meter.saw_an_error:
             return reasons.PROVIDER_ERROR
-        cut_short = self._wire.generates and self._meter.streamed and not self._meter.saw_the_end
-        return reasons.INVALID_REPLY if cut_short else None
+        return reasons.INVALID_REPLY if self._wire.generates and not self._meter.saw_the_end else None
 
     def _record(self, reason: str | None) -> None:
         if not self._judged:  # it ended while its body was arriving, and is a call all the same
@@ -147,7 +146,7 @@ class Exchange:
                 self._admit(b"", Refused(reason or reasons.CLIENT_LEFT))
         elif self._call.admitted:
             if reason == reasons.CLIENT_LEFT and self._meter.saw_the_end:
-                reason = None  # SDKs hang up at the last event
+                reason = self._fault_in_reply()  # SDKs hang up at the last event
             usage = self._meter.usage
             self._checkpoint.settle(
                 self._call, Ending(reason, self._status, usage.input_tokens, usage.output_tokens)

@@ -47,9 +47,9 @@ class Listener:
         self._server: Server | None = None
 
     @property
-    def outwaited(self) -> bool:
-        """Whether a `timeout` drill gave up before its client did."""
-        return bool(self._server and self._server.drill.outwaited_by)
+    def was_contacted(self) -> bool:
+        # In this order: a connection leaves the queue only once the start is under way.
+        return bool(_readable(self._socket, wait=0) or self._starting.locked() or self._server)
 
     def __enter__(self) -> Listener:
         self._watcher.start()
@@ -73,8 +73,7 @@ class Listener:
 
     def dismiss(self, token: str) -> None:
         """End and record a caller's calls in flight, and withdraw its token."""
-        # In this order: a connection leaves the queue only once the start is under way.
-        if _readable(self._socket, wait=0) or self._starting.locked() or self._server:
+        if self.was_contacted:
             self.start().finish_with(token)
         del self.callers[token]
 

@@ -12,10 +12,13 @@ MAX_DECODED_BYTES = 4 * MB
 
 # Inside a JSON string these quotes would be escaped, so a model's text cannot match.
 _COUNTS = re.compile(rb'(?:_tokens|eval_count)":')
-_END = re.compile(
-    rb'^data: ?\[DONE\]|"finish_reason": ?"'
-    rb'|"type": ?"(?:response\.(?:in)?completed?|message_stop)"|"done": ?true',
-    re.MULTILINE,
+_LAST_EVENT = re.compile(
+    rb'"(?:finish_reason": ?"[^"]|type": ?"(?:response\.(?:in)?completed?|message_stop)"|done": ?true)'
+)
+_DONE = re.compile(rb"^data: ?\[DONE\]", re.MULTILINE)
+# Some servers report a failure under status 200, and then end the stream as usual.
+_ERROR = re.compile(
+    rb'^(?:data: ?)?\{"(?:error": ?[{"]|type": ?"error")|"finish_reason": ?"error"', re.MULTILINE
 )
 
 
@@ -31,6 +34,7 @@ class Meter:
         self.usage = Usage()
         self.streamed = streamed
         self.saw_the_end = False
+        self.saw_an_error = False
         self._pending = bytearray()
 
     @property
@@ -45,13 +49,20 @@ class Meter:
             self._pending += chunk
 
     def finish(self) -> None:
-        if self.streamed:
+        if len(self._pending) > MAX_DECODED_BYTES and not self.streamed:
+            self.saw_the_end = True
+        elif not self.streamed and isinstance(whole := decoded(self._pending), dict):
+            self.usage.read(whole)
+            self.saw_the_end, self.saw_an_error = True, bool(whole.get("error"))
+        else:  # the last line of a stream, or one that came under another content type
             self._read_lines(self._pending)
-        else:
-            self.usage.read(decoded(self._pending))
 
     def _read_lines(self, lines: bytearray) -> None:
-        self.saw_the_end = self.saw_the_end or bool(_END.search(lines))
+        # `in` first: a pattern that starts with an anchor is tried at every byte.
+        if _LAST_EVENT.search(lines) or (b"[DONE]" in lines and _DONE.search(lines)):
+            self.saw_the_end = True
+        if b'"error"' in lines and _ERROR.search(lines):
+            self.saw_an_error = True
         if _COUNTS.search(lines):
             for line in filter(_COUNTS.search, lines.splitlines()):
                 self.usage.read(decoded(line.removeprefix(b"data:")))

@@ -13,7 +13,6 @@ from aiohttp import web
 
 from llmtui.gate import reasons
 from llmtui.gate.checkpoint import Checkpoint
-from llmtui.gate.gateway.drill import Drill
 from llmtui.gate.gateway.exchange import MAX_REQUEST_BYTES, Exchange, Route
 from llmtui.gate.gateway.listener import BACKLOG, Caller
 from llmtui.gate.gateway.upstream import Upstreams
@@ -26,6 +25,7 @@ TURNS_TO_A_HANDLER = 12
 
 _PROVIDERS = {mount_point(name): name for name in REDIRECTED}
 _ROUTE = re.compile(f"{GATEWAY_PREFIX}([^/]+)({'|'.join(_PROVIDERS)})(/.*|)")
+_NOT_AN_ADDRESS = "llmtui: not an address of the gateway. Use the whole base URL, with its path."
 
 # aiohttp's log lines quote the request, with its token and key.
 _SILENT = logging.Logger("llmtui.gateway", logging.CRITICAL + 1)
@@ -41,7 +41,6 @@ class Server:
         callers: Mapping[str, Caller],
         listening: socket.socket,
     ) -> None:
-        self.drill = Drill(checkpoint.settings.fault_hold_seconds)
         self._checkpoint = checkpoint
         self._upstreams = Upstreams(upstreams)
         self._callers = callers
@@ -89,7 +88,7 @@ class Server:
         caller = self._callers.get(found[1]) if found else None
         # `..` would climb out of the base URL that the user named.
         if not found or not caller or ".." in re.split(r"[/\\]", unquote(found[3])):
-            return web.json_response({"error": "llmtui: this is not an address of the gateway"}, status=403)
+            return web.json_response({"error": _NOT_AN_ADDRESS}, status=403)
         exchange = Exchange(
             self._checkpoint, request, Route(found[1], caller, _PROVIDERS[found[2]], found[3])
         )
@@ -98,7 +97,7 @@ class Server:
             self._watching = True
             self._loop.call_later(WATCH_SECONDS, self._obey_switch)
         try:
-            return await exchange.run(self._upstreams, self.drill)
+            return await exchange.run(self._upstreams)
         finally:
             self._in_flight.discard(exchange)
 

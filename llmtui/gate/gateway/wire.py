@@ -18,7 +18,10 @@ _KINDS = {
     "/api/embed": "embeddings",
     "/models": "models",
     "/api/tags": "models",
+    "/api/show": "models",
 }
+# Calls that ask whether a model is there, and not for its answer.
+PROBE_PORTS = ("gateway/models", "gateway/probe")
 _ERROR_TYPES = {
     403: "permission_error",
     413: "request_too_large",
@@ -32,15 +35,20 @@ class Wire(NamedTuple):
     kind: str
 
     @classmethod
-    def of(cls, provider: str, path: str) -> "Wire":
+    def of(cls, provider: str, method: str, path: str) -> "Wire":
         """By path, since one server can speak all three."""
-        kind = next((kind for end, kind in _KINDS.items() if path.endswith(end)), "other")
+        unlisted = "probe" if method in ("GET", "HEAD") else "other"
+        kind = next((kind for end, kind in _KINDS.items() if path.endswith(end)), unlisted)
         if path.startswith("/api/"):
             return cls("ollama", kind)
         if kind == "messages":
             return cls("anthropic", kind)
         speaks_openai = kind in ("chat", "responses") or (provider == "ollama" and path.startswith("/v1/"))
         return cls("openai" if speaks_openai else provider, kind)
+
+    @property
+    def port(self) -> str:
+        return f"gateway/{self.kind}"
 
     @property
     def generates(self) -> bool:
