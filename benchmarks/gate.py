@@ -77,7 +77,8 @@ def mock_and_gateway() -> Iterator[dict[str, str]]:
 
 def seconds_per_call(base: str, clients: int, calls: int, prompt_bytes: int, stream: bool) -> float:
     url = urlsplit(base)
-    body = json.dumps({"model": "m", "messages": [{"role": "user", "content": "x" * prompt_bytes}]})
+    turn = {"role": "user", "content": 'a "quoted" café\n' * 9}  # about 250 bytes, escapes and all
+    body = json.dumps({"messages": [turn] * (prompt_bytes // 250), "model": "m"})
     request = (
         f"POST {url.path}/chat/completions{'?stream' * stream} HTTP/1.1\r\nHost: {url.netloc}\r\n"
         f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}"
@@ -114,7 +115,7 @@ def gateway_door() -> None:
 
         direct, gated = compare(1, 1000)
         row("Gateway, added to a call", added(direct, gated), "1 ms", gated - direct <= 0.001)
-        row("The same with a 400 kB prompt", added(*compare(1, 100, size=400_000)))
+        row("The same with a 400 kB conversation", added(*compare(1, 100, size=400_000)))
         row(f"The same with a stream of {STREAM_CHUNKS} chunks", added(*compare(1, 50, stream=True)))
         direct, gated = compare(32, 6400)
         row(

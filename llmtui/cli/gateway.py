@@ -38,5 +38,7 @@ def gateway(
                 if origin
                 else f"{name}: refused, without --upstream {name}[=URL]"
             )
+        if not serving.llm_enabled:
+            say("LLM calls are OFF, so each call is refused. `llmtui llm status` says why.")
         say("Serving. Press Ctrl-C to stop.")
         stop.wait()

@@ -39,6 +39,12 @@ def test_the_address_survives_a_kill_and_obeys_the_switch(llmtui, folders):
     assert (folders.data / "gateway.json").stat().st_mode & 0o077 == 0
 
 
+def test_it_says_when_it_starts_switched_off(capfd):
+    with gateway(env={"LLMTUI_LLM": "off"}) as variables:
+        assert ask(variables).headers["x-llmtui-reason"] == "llm_disabled"
+    assert "LLM calls are OFF" in capfd.readouterr().err
+
+
 def test_a_damaged_address_is_named_and_not_replaced(llmtui, folders):
     folders.data.mkdir(parents=True)
     (folders.data / "gateway.json").write_text('{"port": 1, "token": ""}')

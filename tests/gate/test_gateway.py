@@ -224,6 +224,13 @@ def test_a_large_or_odd_body_is_relayed_untouched(session, variables, spy, store
     assert len(logged(store, "model")) == 2 * len(bodies) and not store.damaged
 
 
+def test_a_long_header_is_relayed_both_ways(variables, spy):
+    token = "t" * 30_000
+    spy.script(Answer(headers={"X-Long": token}))
+    assert send(url_of(variables), {}, {"Authorization": token}).headers["X-Long"] == token
+    assert spy.requests[0].headers["Authorization"] == token
+
+
 def test_a_forged_receipt_does_not_hide_a_call(variables, store, folders):
     for receipt in ("abc.def", ".", "\xe9"):
         send(url_of(variables), {}, {"x-llmtui-receipt": receipt})

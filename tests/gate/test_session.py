@@ -1,11 +1,14 @@
+import asyncio
 import json
 import os
 
 import pytest
 
 from llmtui.core.errors import InputError
-from llmtui.gate import Gate, Port, provider
+from llmtui.gate import Gate, Port, Provider, Reply, provider
 from llmtui.gate.faults import FAULTS
+from llmtui.gate.gateway.drill import play
+from llmtui.gate.gateway.wire import Wire
 from llmtui.gate.session import Session
 from tests.gate.spy import Answer
 from tests.gate.support import ROUTES, ask, begin, configure, counted, logged, send, url_of
@@ -116,6 +119,15 @@ def test_a_call_through_both_doors_and_two_gateways_counts_once(
     assert ["x-llmtui-receipt" in seen.headers for seen in spy.requests] == [False, False]
 
 
+def test_another_client_that_passes_on_the_receipt_counts_once(session, variables, store, folders):
+    class Own(Provider):
+        def complete(self, request):
+            return Reply(send(url_of(variables), {}, {"x-llmtui-receipt": request.receipt}).data.decode())
+
+    assert "hello there" in Gate([Own()]).call(PORT, "prompt").value
+    assert counted(store, folders).provider_attempt_count_by_port == {"judge": 1}
+
+
 def test_a_child_that_did_not_wait_for_an_answer_is_still_seen(store, folders):
     for _ in range(5):
         with Session(store, folders, expect_no_calls=True) as session:
@@ -183,6 +195,16 @@ def test_a_timeout_drill_waits_for_the_client_to_give_up(store, folders):
         connection.close()
         assert [(call["outcome"], call["status"]) for call in session.calls("child")] == [("fault", None)]
     assert session.drill_caveat is None
+
+
+async def test_a_timeout_drill_outwaits_the_sdks_ten_minutes(monkeypatch):
+    held = asyncio.create_task(play("timeout", Wire("openai", "chat"), {}))
+    await asyncio.sleep(0)
+    loop = asyncio.get_running_loop()
+    real_time = loop.time
+    monkeypatch.setattr(loop, "time", lambda: real_time() + 601)
+    await asyncio.wait([held], timeout=0.01)
+    assert held.cancel()
 
 
 def test_a_timeout_drill_says_when_the_gateways_own_budget_ended_it(store, folders, as_child):

@@ -24,6 +24,7 @@ class Serving(NamedTuple):
     port: int
     variables: dict[str, str]  # each base URL, by the variable that an SDK reads it from
     upstreams: dict[str, str]  # where each provider is relayed to, without any secret of its URL
+    llm_enabled: bool  # at the start
 
 
 @contextmanager
@@ -40,8 +41,9 @@ def fixed_gateway(
     if any(token in endpoint.path for endpoint in upstreams.values()):
         raise InputError("An upstream is this gateway's own address. Name the provider's URL.")
     port = remembered_port if port is None else port
+    checkpoint = Checkpoint(store, folders, settings)
     try:
-        listener = Listener(Checkpoint(store, folders, settings), upstreams, port)
+        listener = Listener(checkpoint, upstreams, port)
     except OSError as error:
         raise InputError(
             f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. "
@@ -53,7 +55,8 @@ def fixed_gateway(
             write_atomic(path, json.dumps({"port": listener.port, "token": token}).encode(), private=True)
         listener.start()
         origins = {name: endpoint.origin for name, endpoint in upstreams.items()}
-        yield Serving(listener.port, base_urls(listener.port, token, url_variables(REDIRECTED)), origins)
+        variables = base_urls(listener.port, token, url_variables(REDIRECTED))
+        yield Serving(listener.port, variables, origins, checkpoint.switch.state().enabled)
 
 
 def _remembered(path: Path) -> tuple[int, str]:

@@ -20,12 +20,14 @@ _DONE = re.compile(rb"^data: ?\[DONE\]", re.MULTILINE)
 _ERROR = re.compile(
     rb'^(?:data: ?)?\{"(?:error": ?[{"]|type": ?"error")|"finish_reason": ?"error"', re.MULTILINE
 )
+# No fraction is ever read, and converting them is most of the work on a reply with embeddings.
+_decode = json.JSONDecoder(parse_float=bool).decode
 
 
 def decoded(data: bytes | bytearray) -> object:
     if len(data) <= MAX_DECODED_BYTES:
         with suppress(ValueError, RecursionError):
-            return json.loads(data)
+            return _decode(data.decode("utf-8-sig"))
     return None
 
 

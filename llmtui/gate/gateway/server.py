@@ -15,7 +15,7 @@ from llmtui.gate import reasons
 from llmtui.gate.checkpoint import Checkpoint
 from llmtui.gate.gateway.exchange import MAX_REQUEST_BYTES, Exchange, Route
 from llmtui.gate.gateway.listener import BACKLOG, Caller
-from llmtui.gate.gateway.upstream import Upstreams
+from llmtui.gate.gateway.upstream import MAX_HEADER_BYTES, Upstreams
 from llmtui.gate.upstreams import mount_point
 from llmtui.gate.vendors import GATEWAY_PREFIX, REDIRECTED, Endpoint
 
@@ -71,6 +71,7 @@ class Server:
             application,
             handler_cancellation=True,  # a client that leaves ends the upstream call
             auto_decompress=False,
+            max_field_size=MAX_HEADER_BYTES,
             access_log=None,
             logger=_SILENT,
             shutdown_timeout=0.5,

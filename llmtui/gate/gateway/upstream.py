@@ -12,6 +12,8 @@ from llmtui.gate.network import proxy_for, tls_context
 from llmtui.gate.ports import Provider
 from llmtui.gate.vendors import RECEIPT_HEADER, Endpoint
 
+MAX_HEADER_BYTES = 64 << 10  # aiohttp's own 8 kB is less than some sign-on tokens
+
 _HOP_BY_HOP = (
     *("connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade"),
     *("proxy-authenticate", "proxy-authorization", "proxy-connection"),
@@ -64,6 +66,7 @@ class Upstreams:
                 connector=aiohttp.TCPConnector(limit=0, ssl=tls_context() if secure else True),
                 cookie_jar=aiohttp.DummyCookieJar(),
                 timeout=aiohttp.ClientTimeout(),
+                max_field_size=MAX_HEADER_BYTES,
                 skip_auto_headers=("User-Agent", "Accept", "Content-Type"),
             )
         return self._client
