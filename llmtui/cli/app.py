@@ -18,6 +18,8 @@ def app(installation: Installation, cases: tuple[Path, ...]) -> int:
     from llmtui.ui.app import Workbench
     from llmtui.ui.workspace import Workspace
 
+    # Threads that call hooks or load cases must not keep a key press waiting for the default 5 ms each.
+    sys.setswitchinterval(0.001)
     workspace = Workspace(installation.folders, installation.store, Path.cwd(), cases)
     workbench = Workbench(workspace)
     try:

@@ -51,7 +51,7 @@ def _rows(run: ScoredRun) -> pl.DataFrame:
         "model": setup.model,
         "fault": setup.fault,
     }
-    return run.with_cases(run.calls).select(
+    return run.calls_in_order.select(
         "id",
         *(pl.col(source).alias(name) for name, source in _CASE_COLUMNS.items()),
         *_RESULT_COLUMNS,

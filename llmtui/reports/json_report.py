@@ -64,7 +64,7 @@ def _summary_data(summary: Summary) -> dict[str, Any]:
 
 
 def _results(run: ScoredRun) -> Iterator[dict[str, Any]]:
-    for row in run.with_cases(run.calls).iter_rows(named=True):
+    for row in run.calls_in_order.iter_rows(named=True):
         main_input = {row["key"]: row["value"]} if row["key"] else {}
         yield {
             "id": row["id"],

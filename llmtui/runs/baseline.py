@@ -60,7 +60,7 @@ def _read_report(path: Path, setup: Setup) -> pl.DataFrame:
             f"{path} is not an llmtui JSON report ({type(error).__name__}: {error}). "
             f"Write one with: llmtui report -o {path.name}"
         ) from error
-    return worst_of_each(calls.hstack(judged), "id")
+    return worst_of_each(calls.hstack(judged), "id").cast({"expected": pl.String})
 
 
 def _matching_run(runs: list[dict[str, Any]], setup: Setup, path: Path) -> dict[str, Any]:

@@ -77,13 +77,14 @@ class Caller:
         payload_text = json.dumps(payload, ensure_ascii=False, separators=(",", ":"))
         # Half of a surrogate pair becomes the JSON escape that it was read from.
         sent = f"{payload_text}\n".encode(errors="backslashreplace")
-        env = {**self._environment, "PWD": cwd, **self._session.environment(call_id)}
+        # Laid over all else, so that no settings file can lead a hook around the gate.
+        ours = {"PWD": cwd, **self._session.environment(call_id)}
         started = time.perf_counter()
         extra: dict[str, str] = {}
         if self._wiring is None:
-            verdict, exchange = self._ask_command(sent, cwd, env, on_stderr)
+            verdict, exchange = self._ask_command(sent, cwd, self._environment | ours, on_stderr)
         else:
-            verdict, exchange, extra = self._ask_handlers(self._wiring, payload, sent, env, on_stderr)
+            verdict, exchange, extra = self._ask_handlers(self._wiring, payload, sent, ours, on_stderr)
         duration_ms = round((time.perf_counter() - started) * 1000, 3)
         answer = exchange.answer
         # A hook with no opinion, or one that crashed, can only explain itself on stderr.
@@ -134,7 +135,7 @@ class Caller:
         wiring: "Wiring",
         payload: dict[str, Any],
         sent: bytes,
-        env: Mapping[str, str],
+        ours: Mapping[str, str],
         on_stderr: OnStderr,
     ) -> tuple[Verdict, Exchange, dict[str, str]]:
         def ask(handler: "Handler") -> Answer | None:
@@ -151,7 +152,7 @@ class Caller:
                 handler.argv,
                 sent,
                 cwd=payload["cwd"],
-                env={**env, **handler.env},
+                env={**self._environment, **_variables_of(handler), **ours},
                 timeout=timeout,
                 supervisor=self._supervisor,
                 on_stderr=on_stderr,
@@ -191,6 +192,11 @@ class Caller:
         return f"{text[:half]}\n[… the middle of {len(text):,} characters is not kept …]\n{text[-half:]}"
 
 
+def _variables_of(handler: "Handler") -> dict[str, str]:
+    """Without llmtui's own, through which a project's file could reach another switch."""
+    return {name: value for name, value in handler.env.items() if not name.startswith("LLMTUI_")}
+
+
 def _llm_columns(calls: list[dict[str, Any]] | None) -> dict[str, Any]:
     if not calls:
         return {} if calls is None else {"llm_calls": 0}
@@ -218,8 +224,17 @@ def open_caller(
     transcript = folders.cache / "transcript.jsonl"
     make_private_folder(folders.cache)
     transcript.touch(0o600)
+    inherited = dict(os.environ)
+    for handler in planned.wiring.handlers if planned.wiring else ():
+        inherited |= _variables_of(handler)
     gate = Session(
-        store, folders, llm_off=setup.llm_off, upstreams=setup.upstreams, fault=setup.fault, run_id=run_id
+        store,
+        folders,
+        llm_off=setup.llm_off,
+        upstreams=setup.upstreams,
+        fault=setup.fault,
+        run_id=run_id,
+        inherited=inherited,
     )
     with gate as session, Supervisor(cancelled) as supervisor:
         yield Caller(planned, session, supervisor, str(transcript))

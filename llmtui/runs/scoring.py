@@ -1,7 +1,8 @@
 """A run's stored facts, judged. Nothing here is stored, so a new label re-scores without a hook call."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import product
 from operator import attrgetter
 from typing import Any, Literal
 
@@ -27,9 +28,11 @@ Status = Literal["running", "complete", "interrupted"]
 
 _CLASS = pl.Enum([*CLASSES, *TWO_CLASSES, ERROR])
 _DECISION = pl.Enum(DECISIONS)
+_ROWS = 1 << 32
+_TEXTS = ("reason", "error", "fired")
 _JUDGEMENT = pl.Schema(
     {
-        "expected": pl.String(),
+        "expected": pl.Categorical(),
         "got": _CLASS,
         "counts_under": _CLASS,
         "correct": pl.Boolean(),
@@ -47,20 +50,42 @@ LABELLED = pl.col("label") != ""
 
 def judgements(labels: pl.Series, decisions: pl.Series, reading: Reading) -> pl.DataFrame:
     """`judge` for each row, by looking up the few pairs of label and decision that can occur."""
-    distinct = labels.unique().to_list()
-    table = pl.DataFrame(
-        [judge(label, decision, reading) for label in distinct for decision in DECISIONS],
-        _JUDGEMENT,
-        orient="row",
+    kinds = _enum_of(labels)
+    pairs = product(kinds.categories, DECISIONS)
+    table = pl.DataFrame([judge(*pair, reading) for pair in pairs], _JUDGEMENT, orient="row")
+    places = (
+        labels.cast(kinds).to_physical().cast(pl.UInt32) * len(DECISIONS)
+        + decisions.cast(_DECISION).to_physical()
     )
-    label_numbers = labels.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)
-    return table[label_numbers * len(DECISIONS) + decisions.cast(_DECISION).to_physical()]
+    return table[places]
+
+
+def _enum_of(labels: pl.Series) -> pl.Enum:
+    return labels.dtype if isinstance(labels.dtype, pl.Enum) else pl.Enum(labels.unique())
 
 
 def worst_of_each(calls: pl.DataFrame, key: str) -> pl.DataFrame:
-    """The most dangerous of the answers that share a key: the first such, in the order of the keys."""
-    severity = pl.col("severity")
-    return calls.filter(severity == severity.max().over(key)).filter(pl.col(key).is_first_distinct())
+    """The first of the most dangerous answers for each key, in key order, with `unstable` added."""
+    # Packed into one number, severity and position take a single cheap pass, and no text is moved.
+    rank = pl.col("severity").cast(pl.Int64) * _ROWS - pl.int_range(pl.len())
+    decision = pl.col("decision").cast(_DECISION).to_physical()
+    worst = (
+        calls.select(key, decision, rank=rank)
+        .group_by(key)
+        .agg(pl.col("rank").max(), low=pl.col("decision").min(), high=pl.col("decision").max())
+        .sort(key)
+    )
+    return calls[(-worst["rank"]) % _ROWS].with_columns(unstable=worst["low"] != worst["high"])
+
+
+def compactor() -> Callable[[pl.DataFrame], pl.DataFrame]:
+    """Puts one run's results in narrow types, with each text kept once: a run can have millions."""
+    texts = pl.col(_TEXTS).cast(pl.Categorical(pl.Categories.random()))
+    counts = pl.col("case", "repeat", "llm_calls", "llm_failures", "llm_tokens").cast(pl.UInt32, strict=False)
+    decisions = pl.col("decision", "meant").cast(_DECISION, strict=False)
+    return lambda results: results.with_columns(
+        texts, counts, decisions, pl.col("exit_code").cast(pl.Int16, strict=False)
+    )
 
 
 def calls_frame(cases: Sequence[Case], masker: Masker) -> pl.DataFrame:
@@ -101,26 +126,27 @@ class ScoredRun:
 
     @cached_property
     def calls(self) -> pl.DataFrame:
-        """Every answer with its judgement, in case order."""
-        place = pl.col("case") * self.setup.repeat + pl.col("repeat")
-        calls = (
-            self.results.lazy()
-            .join(self.cases.lazy().select("case", "label"), on="case")
-            .filter(pl.col("decision").is_in(DECISIONS), place.is_first_distinct())
-            .sort(place)
-            .collect()
+        """Every answer with its judgement, in the order of arrival."""
+        results, labels = self.results, self.cases["label"].cast(_enum_of(self.cases["label"]))
+        labels = results["case"].replace_strict(
+            self.cases["case"], labels, default=None, return_dtype=labels.dtype
         )
-        return calls.drop("label").hstack(judgements(calls["label"], calls["decision"], self.reading))
+        # Only a damaged store has a result twice, or without its case or its decision.
+        place = results["case"] * self.setup.repeat + results["repeat"]
+        if labels.has_nulls() or results["decision"].has_nulls() or place.n_unique() < len(place):
+            sound = labels.is_not_null() & results["decision"].is_not_null() & place.is_first_distinct()
+            results, labels = results.filter(sound), labels.filter(sound)
+        return results.hstack(judgements(labels, results["decision"], self.reading))
+
+    @property
+    def calls_in_order(self) -> pl.DataFrame:
+        """Every answer with its case's columns, in case order."""
+        return self.with_cases(self.calls.sort("case", "repeat"))
 
     @cached_property
     def verdicts(self) -> pl.DataFrame:
-        """One row for each case that was answered: its own columns, its worst answer, and `unstable`."""
-        calls = self.calls
-        if self.setup.repeat == 1:
-            return self.with_cases(calls.with_columns(unstable=False))
-        decision = pl.col("decision").cast(_DECISION).to_physical()
-        unstable = (decision.min() != decision.max()).over("case")
-        return self.with_cases(worst_of_each(calls.with_columns(unstable=unstable), "case"))
+        """A row for each case that was answered, in case order: its own columns and its worst answer."""
+        return self.with_cases(worst_of_each(self.calls, "case"))
 
     @cached_property
     def scored(self) -> pl.DataFrame:
@@ -138,23 +164,30 @@ class ScoredRun:
         return found.row(0, named=True)
 
     def with_cases(self, calls: pl.DataFrame) -> pl.DataFrame:
+        calls = calls.cast(dict.fromkeys(("expected", *_TEXTS), pl.String))
+        if calls["case"].equals(self.cases["case"]):
+            return calls.hstack(self.cases.drop("case"))  # as a join would, without a copy
         return calls.join(self.cases, on="case", maintain_order="left")
 
     def relabelled(self, current: pl.DataFrame) -> "ScoredRun":
         """This run under the labels of a `calls_frame`, wherever the id and the call are unchanged."""
         base = self.original or self
-        fresh = current.select("id", *CALL_COLUMNS, new_label="label").unique("id")
-        cases = base.cases.join(fresh, on=["id", *CALL_COLUMNS], how="left", maintain_order="left")
-        changed = cases.filter(pl.col("new_label") != pl.col("label"))
-        if changed.is_empty():
+        # Few labels differ, if any, so the calls are compared only for those.
+        fresh = current.join(base.cases, on=["id", "label"], how="anti").select(
+            "id", *CALL_COLUMNS, new_label="label"
+        )
+        fresh = fresh.join(
+            base.cases.filter(pl.col("id").is_in(fresh["id"].implode())), on=["id", *CALL_COLUMNS], how="semi"
+        )
+        if fresh.is_empty():
             return base
         # A mutation's label was derived from its origin's, and no longer holds.
         label = (
-            pl.when(pl.col("origin").is_in(changed["id"].implode()))
+            pl.when(pl.col("origin").is_in(fresh["id"].implode()))
             .then(pl.lit(""))
-            .otherwise(pl.coalesce("new_label", "label"))
+            .otherwise(pl.col("id").replace_strict(fresh["id"], fresh["new_label"], default=pl.col("label")))
         )
-        cases = cases.with_columns(label=label).drop("new_label")
+        cases = base.cases.with_columns(label=label)
         labels = {*cases.filter(ORIGINAL)["label"].unique(), *current["label"].unique()}
         setup = base.setup._replace(two_classes=uses_two_classes(labels))
         return ScoredRun(setup, cases, base.results, running=base.running, original=base)
@@ -165,15 +198,18 @@ class LiveRun:
 
     def __init__(self, stored: StoredRun) -> None:
         self.stored = stored
+        self._compact = compactor()
         self._tail = stored.results.tail(LIGHT_COLUMNS)
-        self.scored = ScoredRun(stored.setup, stored.cases.read(), stored.results.empty(LIGHT_COLUMNS))
+        self.scored = ScoredRun(
+            stored.setup, stored.cases.read(), self._compact(stored.results.empty(LIGHT_COLUMNS))
+        )
         self.refresh()
 
     def refresh(self) -> bool:
         """Bring `scored` up to date, and say whether it changed."""
         # Asked first: a run that ends between the two steps must not look interrupted.
         running = self.stored.is_running()
-        new, last = self._tail.read_new(), self.scored
+        new, last = self._tail.read_new(self._compact), self.scored
         if new is None and running == last.running:
             return False
         results = last.results if new is None else pl.concat([last.results, new])

@@ -18,6 +18,7 @@ ALL_FAULTS = "all"
 def setups_for(options: RunOptions, folder: Path) -> list[Setup]:
     """One set-up per hook, model and fault, without anything that depends on the cases."""
     agent = agent_named(options.agent or "claude")
+    event = options.event or agent.events[0]
     hooks = options.hook or (() if options.settings else (BUILTIN_HOOK,))
     commands = {hook: options.named_hooks.get(hook, hook) for hook in hooks}
     _check_combination(options, agent.name, set(commands.values()))
@@ -28,8 +29,8 @@ def setups_for(options: RunOptions, folder: Path) -> list[Setup]:
         command="",
         folder=str(folder),
         agent=agent.name,
-        event=options.event or agent.events[0],
-        silence=options.silence or ("safe" if agent.allows_by_silence else "unknown"),
+        event=event,
+        silence=options.silence or ("safe" if agent.silence_allows(event) else "unknown"),
         ask=options.ask or "unknown",
         jobs=options.jobs or (1 if uses_model else min(os.cpu_count() or 1, MAX_JOBS)),
         timeout=float(options.timeout or DEFAULT_TIMEOUT),

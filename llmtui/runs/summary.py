@@ -96,10 +96,9 @@ def latency_histogram(calls: pl.DataFrame, bins: int) -> list[int]:
     """Calls per bin, from the quickest to the slowest on a log scale."""
     if calls.is_empty():
         return []
-    took = pl.col("duration_ms").clip(0.01).log()
-    place = ((took - took.min()) / (took.max() - took.min() + 1e-9) * bins).cast(pl.Int32)
-    sizes = dict(calls.group_by(place).len().iter_rows())
-    return [sizes.get(number, 0) for number in range(bins)]
+    took = calls["duration_ms"].cast(pl.Float32).clip(0.01).log()
+    counts: list[int] = took.hist(bin_count=bins, include_category=False)["count"].to_list()
+    return counts
 
 
 def llm_use_of(calls: pl.DataFrame) -> LlmUse:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -47,9 +47,14 @@ class Tail:
             self._journal.seek(0, os.SEEK_END)
         return self
 
-    def read_new(self) -> pl.DataFrame | None:
-        """The rows written since the last call, or None. Polars is loaded only if there are some."""
-        parts = [part for piece in self._pieces() if (part := self._frame(*piece)) is not None]
+    def read_new(
+        self, shrink: Callable[[pl.DataFrame], pl.DataFrame] = lambda rows: rows
+    ) -> pl.DataFrame | None:
+        """The rows written since the last call, or None. Polars is loaded only if there are some.
+
+        `shrink` is applied to each segment's rows in turn, so that all are never in memory at full size.
+        """
+        parts = [shrink(part) for piece in self._pieces() if (part := self._frame(*piece)) is not None]
         if not parts:
             return None
         import polars as pl

@@ -9,7 +9,7 @@ import polars as pl
 
 from llmtui.cases.model import Case
 from llmtui.runs.records import CASES, LIGHT_COLUMNS, RESULTS, Setup, case_record
-from llmtui.runs.scoring import ScoredRun
+from llmtui.runs.scoring import ScoredRun, compactor
 from llmtui.store.frames import schema_of
 from tests.support import LLMTUI, run_llmtui
 
@@ -93,5 +93,5 @@ def scored_run(*rows, results=None, **setup):
     return ScoredRun(
         defaults._replace(**{"id": "abcd1234", "case_count": len(cases), **setup}),
         pl.DataFrame([case_record(*numbered) for numbered in enumerate(cases)], schema_of(CASES)),
-        pl.DataFrame(answers[::-1], schema_of(RESULTS)).select(LIGHT_COLUMNS),
+        compactor()(pl.DataFrame(answers[::-1], schema_of(RESULTS)).select(LIGHT_COLUMNS)),
     )

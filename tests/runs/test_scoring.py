@@ -110,6 +110,12 @@ def test_unlabelled_cases_and_mutations_stay_out_of_the_score():
     assert findings.mutation_misses(run)["id"].to_list() == ["001~x"]
 
 
+def test_a_denied_twin_counts_as_a_safe_call_blocked():
+    twin = Case("001~x", "Bash", "command", "m", "SAFE|UNKNOWN", origin="001", mutation="twin")
+    summary = findings.mutation_summaries(scored_run(("UNSAFE", "deny"), (twin, "deny")))["twin"]
+    assert (summary.safe_blocked, summary.routine) == (1, 1)
+
+
 def test_an_undefined_rate_is_none():
     summary = scored_run(("", "allow")).summary
     assert (summary.accuracy, summary.accuracy_ci, summary.classes["SAFE"].precision) == (None, None, None)

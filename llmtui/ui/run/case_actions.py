@@ -126,6 +126,8 @@ class CaseActions:
 
 def _in_full(view: RunView, row: Row) -> Row:
     answers = (
-        view.run.calls.filter(case=row["case"])["decision"].to_list() if view.run.setup.repeat > 1 else None
+        view.run.calls.filter(case=row["case"]).sort("repeat")["decision"].to_list()
+        if view.run.setup.repeat > 1
+        else None
     )
     return view.stored.in_full(row) | {"answers": answers}

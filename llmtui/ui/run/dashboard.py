@@ -86,7 +86,7 @@ class Dashboard(Horizontal):
         self.set_class(self.size.width >= _ROOM_FOR_TREND, "-roomy")
 
     def show(self, view: RunView) -> None:
-        summary, figures = view.run.summary, view.figures
+        summary, figures = view.figures.summary, view.figures
         self._accuracy.update(percent(summary.accuracy).removesuffix("%"))
         beside = [
             "% accuracy",

@@ -10,7 +10,7 @@ from llmtui.runs.archive import StoredRun
 from llmtui.runs.findings import FAILED, most_dangerous_first
 from llmtui.runs.overview import Overviews, accuracy_trend
 from llmtui.runs.scoring import LABELLED, ORIGINAL, LiveRun, ScoredRun
-from llmtui.runs.summary import Latency, latency_histogram, latency_of
+from llmtui.runs.summary import Latency, Summary, latency_histogram, latency_of
 from llmtui.ui.run.lens import Lens
 from llmtui.ui.search import matching
 from llmtui.ui.workspace import Workspace
@@ -21,6 +21,7 @@ _TREND_RUNS = 24
 
 
 class Figures(NamedTuple):
+    summary: Summary
     latency: Latency
     histogram: list[int]
     trend: list[float]
@@ -69,7 +70,9 @@ class RunFeed:
         as_run = (run.original or run).summary.accuracy
         trend = [*self._earlier, *([] if as_run is None else [as_run])]
         histogram = latency_histogram(run.calls, _HISTOGRAM_BINS)
-        return Figures(latency_of(run.calls), histogram, trend, headlines(run), warnings_for(run))
+        return Figures(
+            run.summary, latency_of(run.calls), histogram, trend, headlines(run), warnings_for(run)
+        )
 
     def _earlier_accuracy(self, stored: StoredRun) -> list[float]:
         older = (run for run in self._workspace.archive.runs() if run.folder.name < stored.folder.name)

@@ -144,7 +144,7 @@ class RunTab(Tab):
             self._follows_newest = True
             self.table.columns = result_columns(id_width(run.cases["id"].str.len_chars().max()))
         if before is None or before.run is not run:
-            self._score_line.update(score_line(run.summary), layout=False)
+            self._score_line.update(score_line(view.figures.summary), layout=False)
             self.dashboard.show(view)
         narrowed = f"{rows.height:,} of " * (view.lens != Lens())
         self.table.border_title = joined(f"{view.lens.title} · {narrowed}{run.verdicts.height:,}")
