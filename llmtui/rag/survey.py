@@ -33,7 +33,7 @@ class Survey:
     def entry(self, path: str, stamp: int) -> Entry:
         """A file's entry, which is read again only if its stamp has changed. It may be unparsed."""
         known = self.known.get(path)
-        if known and known.stamp == stamp != UNSETTLED:
+        if known and known.stamp == stamp != UNSETTLED and known.skipped != "unreadable":
             return known
         content = read_content(self.root, path)
         indexed = self.index and self.index.entries.get(path)

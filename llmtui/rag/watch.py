@@ -2,6 +2,7 @@
 
 import resource
 import time
+from collections import deque
 
 from llmtui.rag.repository import Repository
 from llmtui.rag.route import Route
@@ -21,6 +22,7 @@ class Watcher:
         self.checked_at = 0.0
         """When they were reached, by `time.time`."""
         self._next = 0.0
+        self._costs = deque([0.0], maxlen=4)
 
     @property
     def due(self) -> bool:
@@ -34,20 +36,21 @@ class Watcher:
         """
         if not (force or self.due):
             return None
-        before, began, changed = self.routes, _cpu_seconds(), False
+        before, began, cpu_before = self.routes, time.monotonic(), _cpu_seconds()
         try:
             self.routes = self.repository.routes(record=False)
             self.checked_at = time.time()
-            changed = self.routes != before
         finally:
-            # A change costs more than a quiet check, and is no reason to be slow to see the next one.
-            pause = 0 if changed else (_cpu_seconds() - began) / SHARE_OF_A_CORE
+            # The children of other threads count in the CPU time, and a busy machine in the other.
+            self._costs.append(min(_cpu_seconds() - cpu_before, time.monotonic() - began))
+            # One change makes a check or two dear, and is no reason to be slow to see the next.
+            pause = min(self._costs) / SHARE_OF_A_CORE
             self._next = time.monotonic() + min(max(pause, SHORTEST_PAUSE), LONGEST_PAUSE)
         states = {(route.index, route.freshness_state) for route in before}
         for route in self.routes:
             if (route.index, route.freshness_state) not in states:
                 self.repository.record("status", route)
-        return self.routes if changed else None
+        return self.routes if self.routes != before else None
 
 
 def _cpu_seconds() -> float:

@@ -35,6 +35,7 @@ class Resolver:
         self.view = view
         self._resolved: dict[tuple[File, int, str, str], Resolution] = {}
         self._members: dict[tuple[Target, str], list[Target]] = {}
+        self._bound: dict[tuple[File, str], set[int]] = {}
         self._defining: dict[str, list[Symbol]] = {}
         self._subclassed: dict[str, bool] = {}
         self._hops = 0
@@ -88,6 +89,8 @@ class Resolver:
         """The type that `self`, or a Go receiver, stands for."""
         for around in place.enclosing():
             definition = around.definition
+            if definition.kind == "property":
+                break
             if definition.owner and (name in SELF_NAMES or name == definition.receiver):
                 holder = Symbol(place.file, definition.scope)
                 if definition.scope != TOP and holder.definition.kind == "class":
@@ -98,20 +101,20 @@ class Resolver:
     def _look_up(self, place: Symbol, name: str) -> tuple[str, list[Target]]:
         """What a bare name means at a place. Nothing, if a parameter or a local variable may hide it."""
         file = place.file
-        # Java keeps the names of methods apart from those of variables.
-        uses = () if file.family == "java" and name in file.defined else uses_of(file.uses, name)
-        bound = {use.scope for use in uses if use.kind == BINDING}
+        if (file, name) not in self._bound:
+            # Java keeps the names of methods apart from those of variables.
+            uses = () if file.family == "java" and name in file.defined else uses_of(file.uses, name)
+            self._bound[file, name] = {use.scope for use in uses if use.kind == BINDING}
+        bound = self._bound[file, name]
         for around in place.enclosing():
             if around.number in bound:
                 return "name", []
-            if around.definition.kind in ("class", "impl") and file.family == "java":
+            # Members are reached through `self`, except in Java and in the body of a Python class.
+            sees_members = file.family == "java" or (file.family == "python" and around == place)
+            if sees_members and around.definition.kind == "class":
                 found = self._member(around, name)
-            elif around.definition.kind in ("class", "impl") and (around != place or file.family != "python"):
-                continue  # members are reached through `self`
             else:
                 found = [symbol for symbol in _free(file, name) if symbol.definition.scope == around.number]
-                if around == place and around.definition.kind == "class":
-                    found = self._member(around, name)
             if found:
                 return "scope", found
         if TOP in bound:
@@ -173,7 +176,10 @@ class Resolver:
         found: list[Target] = []
         for path in self.modules.files(module):
             if module.family not in PACKAGE_LANGUAGES:
-                found += self._in_file(self.view.file(path), name)[1]
+                file = self.view.file(path)
+                named = file.defined.get(name, ())  # as in `exports.name = function () {}`
+                exported = [s for s in named if s.definition.kind == "property" and s.definition.scope == TOP]
+                found += self._in_file(file, name)[1] or exported
             elif f" {name} " in self.view.entries[path].words:
                 found += (s for s in _free(self.view.file(path), name) if s.definition.scope == TOP)
         return found or ([module.child(name)] if self.modules.files(module.child(name)) else [])
@@ -219,8 +225,11 @@ def aliases_of(file: File, name: str) -> list[str]:
 
 
 def _free(file: File, name: str) -> Iterator[Symbol]:
-    """The definitions of a name that are not members of a type."""
-    return (symbol for symbol in file.defined.get(name, ()) if not symbol.definition.owner)
+    """The definitions of a name that are not members of a type or an object."""
+    named = file.defined.get(name, ())
+    return (
+        symbol for symbol in named if not symbol.definition.owner and symbol.definition.kind != "property"
+    )
 
 
 def _resolution(match: str, targets: list[Target]) -> Resolution:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from llmtui.rag.entries import Entry, read_content, words_in
-from llmtui.rag.languages import TEXT, family_of
+from llmtui.rag.languages import family_of
 from llmtui.rag.navigation.items import Location
 from llmtui.rag.parsing.facts import TOP, Definition, Import, Outline, Uses, unpack_outline, unpack_uses
 from llmtui.rag.stamps import UNSETTLED
@@ -81,7 +81,7 @@ class File:
 
     @property
     def is_parsed(self) -> bool:
-        return self.family != TEXT
+        return self.outline.is_parsed
 
     @property
     def lines(self) -> list[str]:

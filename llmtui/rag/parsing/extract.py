@@ -25,8 +25,12 @@ from llmtui.rag.parsing.facts import (
 from llmtui.rag.parsing.grammars import grammar
 from llmtui.rag.parsing.imports import READERS, text_of
 
+# A file past either limit is matched as words: a query on its tree would take minutes, or gigabytes.
+MAX_NESTING = 1_000
+MAX_NODES = 1_000_000
+
 # Where a name is captured in two ways, the later one here counts.
-_DEFINITION_KINDS = ("variable", "value", "function", "class", "module", "impl")
+_DEFINITION_KINDS = ("variable", "value", "function", "property", "class", "module", "impl")
 _DOTS = (b".", b"::", b"?.", b"!.")
 _LONGEST_QUALIFIER = 200
 
@@ -36,11 +40,23 @@ def extract(text: str, language: str) -> tuple[bytes, bytes]:
     source = text.encode(errors="replace")
     loaded, query = grammar(language)
     tree = Parser(loaded).parse(source)
+    if tree.root_node.descendant_count > MAX_NODES or _is_too_deep(tree.root_node):
+        return pack({}, Outline([], [], is_parsed=False))
     file = _File(source, defaultdict(list, QueryCursor(query).captures(tree.root_node)))
     imports = [found for node in file.in_order("import") for found in READERS[language](node)]
     imports += (Import("default", "", text_of(node)) for node in file.in_order("export"))
     definitions = file.definitions()
     return pack(file.uses(), Outline(definitions, imports))
+
+
+def _is_too_deep(root: Node) -> bool:
+    level = [root]
+    for room in range(MAX_NESTING, 0, -1):
+        # Only a node with that many descendants can reach so far down.
+        level = [child for node in level if node.descendant_count > room for child in node.named_children]
+        if not level:
+            return False
+    return True
 
 
 class _File:

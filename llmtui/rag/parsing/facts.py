@@ -17,7 +17,8 @@ EVERYTHING = "*"
 class Definition(NamedTuple):
     name: str
     kind: str
-    """function, class, variable, value (a variable whose initialiser counts as its body) or impl."""
+    """function, class, module, impl, variable, value (a variable whose initialiser counts as its body), or
+    property (a function that belongs to a JavaScript object)."""
     line: int
     end_line: int
     scope: int
@@ -41,6 +42,8 @@ class Import(NamedTuple):
 class Outline(NamedTuple):
     definitions: list[Definition]
     imports: list[Import]
+    is_parsed: bool = True
+    """If not, names in the file can only be matched as words."""
 
 
 class Use(NamedTuple):
@@ -58,12 +61,12 @@ Uses = dict[str, list[Any]]
 
 def pack(uses: Uses, outline: Outline) -> tuple[bytes, bytes]:
     plain = [[tuple(record) for record in records] for records in (outline.definitions, outline.imports)]
-    return zlib.compress(marshal.dumps(uses), 1), zlib.compress(marshal.dumps(plain), 1)
+    return zlib.compress(marshal.dumps(uses), 1), zlib.compress(marshal.dumps([*plain, outline.is_parsed]), 1)
 
 
 def unpack_outline(packed: bytes) -> Outline:
-    definitions, imports = marshal.loads(zlib.decompress(packed)) if packed else ((), ())
-    return Outline(list(map(Definition._make, definitions)), list(map(Import._make, imports)))
+    definitions, imports, is_parsed = marshal.loads(zlib.decompress(packed)) if packed else ((), (), False)
+    return Outline(list(map(Definition._make, definitions)), list(map(Import._make, imports)), is_parsed)
 
 
 def unpack_uses(packed: bytes) -> Uses:

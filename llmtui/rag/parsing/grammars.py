@@ -1,10 +1,12 @@
 """A tree-sitter query for each language. They share one vocabulary, so that one extractor serves all.
 
-@name      any identifier                 @function @class @variable @value @impl   the name of a definition,
-@member    one after a dot or `::`            whose parent node is the whole definition
-@call      one that is called             @binding   a parameter or a local variable
-@base      a class that is inherited      @import    a whole import statement
-@receiver  a Go method's `(s *Server)`    @export    a name that JavaScript exports as the default
+@name      any identifier                 @binding   a parameter or a local variable
+@member    one after a dot or `::`        @import    a whole import statement
+@call      one that is called             @export    a name that JavaScript exports as the default
+@base      a class that is inherited      @tokens    the arguments of a Rust macro
+@receiver  a Go method's `(s *Server)`
+
+A capture named for a `Definition.kind` marks a name whose parent node is the whole definition.
 """
 
 from functools import cache
@@ -47,9 +49,10 @@ _SCRIPT = """
 (function_expression name: (_) @function)
 (method_definition name: [(property_identifier) (private_property_identifier)] @function)
 (variable_declarator name: (identifier) @function value: [(arrow_function) (function_expression)])
-(pair key: (property_identifier) @function value: [(arrow_function) (function_expression)])
+(object (method_definition name: (property_identifier) @property))
+(pair key: (property_identifier) @property value: [(arrow_function) (function_expression)])
 (assignment_expression
-  left: (member_expression property: (_) @function) right: [(arrow_function) (function_expression)])
+  left: (member_expression property: (_) @property) right: [(arrow_function) (function_expression)])
 (class_declaration name: (_) @class)
 (class name: (_) @class)
 (variable_declarator name: (identifier) @binding)
