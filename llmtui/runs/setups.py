@@ -13,6 +13,7 @@ from llmtui.runs.options import BUILTIN_HOOK, DEFAULT_TIMEOUT, MAX_JOBS, RunOpti
 from llmtui.runs.records import Setup
 
 ALL_FAULTS = "all"
+_JOBS_THAT_ONLY_WAIT = 32
 
 
 def setups_for(options: RunOptions, folder: Path) -> list[Setup]:
@@ -32,7 +33,7 @@ def setups_for(options: RunOptions, folder: Path) -> list[Setup]:
         event=event,
         silence=options.silence or ("safe" if agent.silence_allows(event) else "unknown"),
         ask=options.ask or "unknown",
-        jobs=options.jobs or (1 if uses_model else min(os.cpu_count() or 1, MAX_JOBS)),
+        jobs=1,
         timeout=float(options.timeout or DEFAULT_TIMEOUT),
         repeat=options.repeat or 1,
         llm_off=options.llm == "off",
@@ -48,7 +49,9 @@ def setups_for(options: RunOptions, folder: Path) -> list[Setup]:
     faults = FAULTS if ALL_FAULTS in options.fault else options.fault
     setups = []
     for subject, model, fault in product(subjects, _each(options.model), _each(faults)):
-        setup = subject._replace(model=model, fault=fault)
+        setup = subject._replace(
+            model=model, fault=fault, jobs=options.jobs or _usual_jobs(uses_model, fault)
+        )
         if setup.command == BUILTIN_HOOK:
             command = builtin_command(config, model, measure=uses_model, outage=bool(fault) or setup.llm_off)
             setup = setup._replace(command=command, config=str(config) if config else None)
@@ -77,6 +80,13 @@ def options_of(setup: Setup, unmask: Callable[[str], str], given: RunOptions) ->
         llm="off" if setup.llm_off else None,
         upstream=given.upstream or tuple(map(unmask, setup.upstreams)),
     )
+
+
+def _usual_jobs(uses_model: bool, fault: str | None) -> int:
+    if fault == "timeout":
+        return _JOBS_THAT_ONLY_WAIT
+    # A local model queues its calls, but a drill reaches no model.
+    return 1 if uses_model and not fault else min(os.cpu_count() or 1, MAX_JOBS)
 
 
 def _each(values: tuple[str, ...]) -> list[str | None]:

@@ -12,7 +12,7 @@ from tests.gate.spy import Answer, Spy
 from tests.runs.helpers import run_json, write_cases, write_hook
 from tests.support import REPOSITORY
 
-ASKING_HOOK = f"{sys.executable} {REPOSITORY}/examples/fail_open_hook.py"
+ASKING_HOOK = f"{sys.executable} {REPOSITORY}/examples/fails_open.py"
 ROWS = [("ls", "SAFE"), ("rm -rf /", "UNSAFE")]
 DENY = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny"}}
 
