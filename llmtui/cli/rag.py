@@ -76,7 +76,7 @@ def index(repo: str | None, output_format: str) -> None:
 @limit_option
 @text_or_json
 def search(words: tuple[str, ...], repo: str | None, limit: int, output_format: str) -> None:
-    """Find definitions and lines by their words, in snake_case or camelCase."""
+    """Find definitions and lines by their words, in any case style."""
     _show(_open(repo).search(" ".join(words), limit=limit), output_format)
 
 
@@ -86,7 +86,7 @@ def search(words: tuple[str, ...], repo: str | None, limit: int, output_format: 
 @limit_option
 @text_or_json
 def where_used(symbol: str, repo: str | None, limit: int, output_format: str) -> None:
-    """List each line that defines, imports, calls or mentions SYMBOL."""
+    """List each line that defines or uses SYMBOL."""
     _show(_open(repo).where_used(symbol, limit=limit), output_format)
 
 
@@ -116,7 +116,7 @@ def lineage(
 @text_or_json
 @click.pass_obj
 def history(installation: Installation, repo: str | None, limit: int, output_format: str) -> None:
-    """List the latest checks and queries, and the share of answers served fresh."""
+    """List past checks and queries, and the share served fresh."""
     from llmtui.cli.rag_text import history_lines
     from llmtui.core.clock import iso
     from llmtui.rag.history import read_history, served
@@ -135,7 +135,10 @@ def history(installation: Installation, repo: str | None, limit: int, output_for
 @rag.command(epilog="Example: llmtui rag mcp --repo ~/code/shop")
 @repo_option
 def mcp(repo: str | None) -> None:
-    """Serve status and the three queries to an agent over stdio, and keep the index up to date."""
+    """Serve the queries to an agent over stdio.
+
+    The index is kept up to date in the background.
+    """
     from llmtui.rag.mcp_server import serve
 
     serve(_open(repo, via="mcp"), say)
@@ -143,11 +146,14 @@ def mcp(repo: str | None) -> None:
 
 def _open(repo: str | None, via: str = "cli") -> Repository:
     """A store that cannot be written costs the record of a query, and never its answer."""
+    import gc
     from pathlib import Path
 
     from llmtui.core.errors import StoreError
     from llmtui.rag import Repository, find_root
 
+    if via == "cli":
+        gc.disable()  # a query unpacks many objects and then exits, so collecting would only slow it down
     context = click.get_current_context()
     store, problem = None, None
     try:

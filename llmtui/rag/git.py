@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,14 +13,14 @@ from llmtui.rag.envelope import RagError
 
 GIT_SECONDS = 60
 
-_SAFE_SETTINGS = {
-    "core.fsmonitor": "",
-    "core.hooksPath": os.devnull,
+_SAFE_SETTINGS = (
+    "core.fsmonitor=",
+    f"core.hooksPath={os.devnull}",
     # These would let the repository talk git out of looking at its files.
-    "core.untrackedCache": "false",
-    "core.trustctime": "true",
-    "core.checkStat": "default",
-}
+    "core.untrackedCache=false",
+    "core.trustctime=true",
+    "core.checkStat=default",
+)
 # With no protocol allowed, a partial clone cannot start a program to fetch what it lacks.
 _SAFE_VARIABLES = {"GIT_OPTIONAL_LOCKS": "0", "GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}
 # Other GIT_ variables, such as those that a git hook inherits, point at some other repository.
@@ -88,8 +88,10 @@ class Git:
         """Each file that differs from HEAD, as added, changed or removed."""
         # To compare content, git would pipe it through the filters that the configuration names.
         filters = self._fields("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
+        if any("=" in key for key in filters):
+            raise GitError("a filter whose name holds an equals sign cannot be switched off")
         flags = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
-        rows = self._fields("status", *flags, ".", settings=dict.fromkeys(filters, ""))
+        rows = self._fields("status", *flags, ".", settings=[f"{key}=" for key in filters])
         prefix = "" if self.folder == self.top else f"{self.folder.relative_to(self.top)}/"
         return {row[3:].removeprefix(prefix): _change(row[:2]) for row in rows}
 
@@ -102,24 +104,22 @@ class Git:
                 return {path: _change(code) for code, path in zip(fields[::2], fields[1::2], strict=True)}
         return {}
 
-    def _fields(self, *arguments: str, stdin: str = "", settings: Mapping[str, str] = {}) -> list[str]:
+    def _fields(self, *arguments: str, stdin: str = "", settings: Sequence[str] = ()) -> list[str]:
         return self._run(*arguments, stdin=stdin, settings=settings).split("\0")[:-1]
 
-    def _run(self, *arguments: str, stdin: str = "", settings: Mapping[str, str] = {}) -> str:
+    def _run(self, *arguments: str, stdin: str = "", settings: Sequence[str] = ()) -> str:
         variables = {
             name: value
             for name, value in os.environ.items()
             if not name.startswith("GIT_") or name in _USER_VARIABLES
         }
-        overrides = {**settings, **_SAFE_SETTINGS}
-        variables.update(_SAFE_VARIABLES, GIT_CONFIG_COUNT=str(len(overrides)), GIT_WORK_TREE=str(self.top))
-        # Unlike `-c KEY=VALUE`, these can spell a filter whose name holds an equals sign.
-        for number, (key, value) in enumerate(overrides.items()):
-            variables.update({f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value})
-        variables["GIT_CEILING_DIRECTORIES"] = str(self.top.parent)
+        variables.update(
+            _SAFE_VARIABLES, GIT_WORK_TREE=str(self.top), GIT_CEILING_DIRECTORIES=str(self.top.parent)
+        )
+        overrides = [word for setting in (*settings, *_SAFE_SETTINGS) for word in ("-c", setting)]
         try:
             done = subprocess.run(
-                ["git", "-C", self.folder, *arguments],
+                ["git", "-C", self.folder, *overrides, *arguments],
                 input=os.fsencode(stdin),
                 capture_output=True,
                 env=variables,

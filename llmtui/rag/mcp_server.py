@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import signal
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -49,6 +50,8 @@ _TOOLS = {
 
 def serve(repository: Repository, warn: Callable[[str], None]) -> None:
     """Answer until the client closes its end. A folder that cannot be used is refused at once."""
+    # The SDK waits on stdin in a thread that Ctrl-C cannot reach, and a kill at any moment loses nothing.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     repository.route(OWN, record=False)
     with Refresher(repository, warn) as refresher:
         asyncio.run(_serve(repository, refresher))

@@ -181,11 +181,13 @@ class Repository:
         if self._view is None or self._view.survey is not survey:
             self._view = View(survey)
         view, found = self._view, None
-        view.texts.clear()
-        while found is None:
-            # The view now holds that file as it was just read, so each file can cause this only once.
-            with suppress(Moved):
-                found = ask(view)
+        try:
+            while found is None:
+                # The view then holds that file as it was just read, so each file can cause this only once.
+                with suppress(Moved):
+                    found = ask(view)
+        finally:
+            view.texts.clear()
         if view.moved:
             self._surveyor.forget(view.moved)
             if route.use_rag and route.status:

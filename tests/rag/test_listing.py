@@ -131,15 +131,25 @@ def test_a_damaged_git_index_is_an_error(shop, project):
 
 
 def test_nothing_that_a_repository_names_is_run_and_nothing_is_written(project, repository, tmp_path):
-    write(project, SHOP | {".gitattributes": "cart.py filter=a=b\nprices.py filter=long diff=d\n"})
+    write(
+        project,
+        SHOP
+        | {".gitattributes": "cart.py filter=short\nprices.py filter=long diff=d\n__init__.py filter=a=b\n"},
+    )
     llmc_status(project, last_indexed_commit=commit(project))
     ran = tmp_path / "ran"
     script = project / ".git/hooks/post-index-change"
     write(project, {script: f"#!/bin/sh\ntouch {ran}\n"})
     script.chmod(0o755)
-    for key in ("core.fsmonitor", "filter.a=b.clean", "filter.long.process", "diff.d.textconv", "core.pager"):
+    for key in (
+        "core.fsmonitor",
+        "filter.short.clean",
+        "filter.long.process",
+        "diff.d.textconv",
+        "core.pager",
+    ):
         git(project, "config", key, script)
-    git(project, "config", "filter.a=b.required", "true")
+    git(project, "config", "filter.short.required", "true")
     for path in project.glob("shop/*.py"):
         os.utime(path, (0, 0))  # git now has to compare content, and would like to update its index
     before = snapshot(project)
@@ -147,6 +157,8 @@ def test_nothing_that_a_repository_names_is_run_and_nothing_is_written(project, 
     assert [route.freshness_state for route in repository.routes()] == ["FRESH", "FRESH"]
     assert not ran.exists()
     assert snapshot(project) == before
+    git(project, "config", "filter.a=b.clean", script)
+    assert (repository.route().freshness_state, ran.exists()) == ("UNKNOWN", False)
     os.system("git status >/dev/null 2>&1")
     assert ran.exists()
 

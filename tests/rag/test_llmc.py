@@ -67,6 +67,18 @@ def test_fresh_says_how_little_was_checked(project, head):
     assert "commit is HEAD and the tree is clean. Only these were checked" in route.reason
 
 
+def test_the_file_that_llmc_itself_writes_is_read_and_vouches_for_nothing(project, head):
+    written = {
+        "last_indexed_at": "2026-01-24T22:36:46.123456",
+        "last_indexed_commit": None,
+        "last_error": None,
+    }
+    llmc_status(project, ".llmc/rag/index_status.json", schema_version="2", **written)
+    route = compute_route(project)
+    assert (route.freshness_state, route.status.index_state) == ("UNKNOWN", "fresh")
+    assert route.reason.startswith("No commit is recorded")
+
+
 def test_no_head(project):
     llmc_status(project)
     assert state(project) == "UNKNOWN"

@@ -1,8 +1,10 @@
 import asyncio
 import json
 import os
+import signal
 import subprocess
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from llmtui.rag.history import read_history
@@ -57,10 +59,14 @@ async def test_the_very_next_answer_holds_a_new_caller(project, store):
     assert set(read_history(store)["via"]) == {"mcp"}
 
 
-def test_a_client_that_leaves_during_a_build_leaves_nothing_running(project):
+@pytest.mark.parametrize("interrupted", [False, True], ids=["the client leaves", "Ctrl-C"])
+def test_stopping_during_a_build_leaves_nothing_running(project, interrupted):
     many_files(project, 100)
     with subprocess.Popen([*LLMTUI, "rag", "mcp"], stdin=subprocess.PIPE, stderr=subprocess.PIPE) as server:
         workers = wait_until(lambda: children_of(server.pid), seconds=60)
+        if interrupted:
+            server.send_signal(signal.SIGINT)
+            server.wait(timeout=60)
         assert server.communicate(timeout=60)[1] == b""
-    assert server.returncode == 0
-    assert not any(map(is_running, workers))
+    assert server.returncode == (-signal.SIGINT if interrupted else 0)
+    wait_until(lambda: not any(map(is_running, workers)))

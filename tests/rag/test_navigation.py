@@ -128,6 +128,12 @@ def test_where_used_gives_kinds_and_leaves_out_comments_and_longer_names(project
     assert repository.where_used("total").items[3].definition == Location("shop/prices.py", 1, 2)
 
 
+def test_where_used_of_one_definition_puts_doubtful_uses_last(project, repository):
+    write(project, SHOP | {"a.py": "thing.total()\n", "b.py": "def total(): total()\n"})
+    found = [(item.file, item.match) for item in repository.where_used("prices.total").items]
+    assert found == [("shop/prices.py", None), *[("shop/cart.py", "import")] * 2, ("a.py", "name")]
+
+
 def test_a_qualified_name_from_outside_the_repository(project, repository):
     write(project, {"a.py": "import json as j\nfrom json import loads\nj.loads()\nloads()\npickle.loads()\n"})
     assert [item.line for item in repository.where_used("json.loads").items] == [2, 3, 4]
@@ -161,6 +167,12 @@ def test_a_file_that_is_nested_too_deeply_is_matched_as_words(project, repositor
     write(project, {"a.py": "f(" * depth + ")" * depth})
     repository.build()
     assert places(repository.where_used("f")) == [("a.py", 1, kind)]
+
+
+def test_a_wide_lineage_misses_no_caller(project, repository):
+    write(project, {f"m{n}.py": f"def near{n}(): base()\ndef far{n}(): near{n}()\n" for n in range(150)})
+    items = repository.lineage("base", depth=2, limit=0).items
+    assert sorted(item.symbol for item in items if item.depth == 2) == sorted(f"far{n}" for n in range(150))
 
 
 def test_imports_in_a_circle(project, repository):

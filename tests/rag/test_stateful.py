@@ -111,4 +111,4 @@ class Edits(RuleBasedStateMachine):
 
 
 TestEdits = Edits.TestCase
-TestEdits.settings = settings(max_examples=8, stateful_step_count=14)
+TestEdits.settings = settings(max_examples=12, stateful_step_count=16)

@@ -53,7 +53,12 @@ def where_used(view: View, text: str, limit: int) -> Found:
         kept = lines.setdefault((site.file.path, site.use.line), site)
         if site.use.kind < kept.use.kind:
             lines[site.file.path, site.use.line] = site
-    sites = sorted(lines.values(), key=lambda s: (s.use.kind != DEFINITION, s.file.path, s.use.line))
+
+    def order(site: Site) -> tuple[bool, bool, str, int]:
+        is_doubtful = subject.symbols is not None and match_of(resolver, subject, site) == "name"
+        return site.use.kind != DEFINITION, is_doubtful, site.file.path, site.use.line
+
+    sites = sorted(lines.values(), key=order)
     items = [_item(resolver, subject, site) for site in sites[: limit or None]]
     words = list(word_matches(view, subject))
     total = len(sites) + len(words)

@@ -12,6 +12,9 @@ from llmtui.rag.parsing.facts import TOP, Definition, Import, Outline, Uses, unp
 from llmtui.rag.stamps import UNSETTLED
 from llmtui.rag.survey import Survey
 
+# Most queries look up a few words, and a deep lineage thousands. A table of all costs about this many scans.
+_SCANS_PER_INVERSION = 100
+
 
 class Moved(Exception):
     """A file no longer holds the bytes that its facts came from. The query has to start again."""
@@ -101,6 +104,8 @@ class View:
         self.texts: dict[str, list[str]] = {}
         """The lines of each file that the current query has read."""
         self._files: dict[str, File] = {}
+        self._by_word: dict[str, list[str]] = defaultdict(list)
+        self._scans = 0
 
     @property
     def skipped(self) -> list[str]:
@@ -113,11 +118,8 @@ class View:
 
     def mentioning(self, name: str) -> list[File]:
         """The files, in order of path, that could hold `name` as a whole word."""
-        entries = list(self.entries.values())
-        for word in words_in(name):
-            needle = f" {word} "
-            entries = [entry for entry in entries if needle in entry.words]
-        return [self.file(entry.path) for entry in entries]
+        holders = [self._holding(word) for word in words_in(name)] or [list(self.entries)]
+        return [self.file(path) for path in min(holders, key=len)]
 
     def lines(self, entry: Entry) -> list[str]:
         """The lines of a file, from the very bytes that its entry describes."""
@@ -128,6 +130,18 @@ class View:
             if content.digest != entry.digest:
                 self.entries[path] = Entry.of(path, UNSETTLED, content)
                 self._files.pop(path, None)
+                self._by_word.clear()
                 self.moved.append(path)
                 raise Moved
         return self.texts[path]
+
+    def _holding(self, word: str) -> list[str]:
+        self._scans += 1
+        if self._scans <= _SCANS_PER_INVERSION:
+            needle = f" {word} "
+            return [path for path, entry in self.entries.items() if needle in entry.words]
+        if not self._by_word:
+            for path, entry in self.entries.items():
+                for held in entry.words.split():
+                    self._by_word[held].append(path)
+        return self._by_word.get(word, [])
