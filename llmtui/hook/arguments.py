@@ -72,7 +72,8 @@ class Arguments:
         elif name not in takes and len(name) > 3:
             # Many programs accept the start of a long option.
             name = next(
-                (full for full, role in takes.items() if role in ("write", "runs") and full.startswith(name)), name
+                (full for full, role in takes.items() if role in ("write", "runs") and full.startswith(name)),
+                name,
             )
         self._facts += name, word
         if name not in takes:

@@ -8,7 +8,7 @@ from llmtui.hook.arguments import Arguments
 from llmtui.hook.findings import ALLOW, DENY, FOREIGN, OPEN, PRIVATE, UNKNOWN, derived_from, is_known
 from llmtui.hook.outputs import output_of
 from llmtui.hook.patterns import any_listed, listed, words_of
-from llmtui.hook.roles import judge_mentions, judge_script_file, judge_value
+from llmtui.hook.roles import judge_in_new_shell, judge_mentions, judge_script_file, judge_value
 from llmtui.hook.rules import cloud, develop, files, git, network, system, words
 from llmtui.hook.rules.schema import Rule
 from llmtui.hook.scope import Scope
@@ -38,6 +38,8 @@ def judge_command(command: Sequence[str], scope: Scope, stdin: str) -> str:
         scope.inquiry.spend(len(command) // 10)
         findings, text = scope.inquiry.findings, " ".join(command)
         start = len(findings)
+        if (body := scope.inquiry.functions.get(command[0])) is not None:
+            judge_in_new_shell(scope, body, stdin, command)
         program = _program(command, scope)
         output = _judge(program, _with_dashes(program, command[1:]), scope, stdin, text)
         for rule in scope.inquiry.user_rules:
@@ -156,7 +158,7 @@ def _judge_options(parsed: Arguments, scope: Scope, text: str) -> None:
         if not is_known(option):
             scope.unknown(text)
         elif option.startswith("--"):
-            if not listed(name, f"{rule.options} --no-*") and not _option_words().issuperset(words_of(name)):
+            if not listed(name, f"{rule.options} --no-*") and not all(map(_is_option_word, words_of(name))):
                 scope.note(
                     OPEN, "program.option", "The option is not known to be safe", f"{parsed.program} {name}"
                 )
@@ -166,6 +168,12 @@ def _judge_options(parsed: Arguments, scope: Scope, text: str) -> None:
             judge_value(scope, "use", value, parsed)
 
 
-@cache
-def _option_words() -> frozenset[str]:
-    return frozenset(words.OPTION_WORDS.split())
+def _is_option_word(word: str) -> bool:
+    stems = (
+        word,
+        word.removeprefix("no"),
+        word.removesuffix("s"),
+        word.removesuffix("ed"),
+        word.removesuffix("ing"),
+    )
+    return any_listed(stems, words.OPTION_WORDS)

@@ -79,7 +79,7 @@ def _rules(table: Mapping[str, Any], name: str, level: int, path: Path) -> list[
 
 def _condition(option: str) -> str:
     """`-rf` also stands for `-fr` and `-r -f`."""
-    return " ".join(f"-{letter}" for letter in option[1:]) if option[1:].isalpha() else option
+    return " ".join(f"{option}|-{letter}" for letter in option[1:]) if option[1:].isalpha() else option
 
 
 def _model_settings(table: object, where: str) -> ModelSettings:

@@ -4,11 +4,12 @@ import os
 from collections.abc import Callable, Sequence
 from itertools import groupby, pairwise, takewhile
 
-from llmtui.hook.findings import DENY, OPEN, derived_from
+from llmtui.hook.findings import OPEN, derived_from
 from llmtui.hook.outputs import SOME_FILE
 from llmtui.hook.patterns import any_listed, listed
-from llmtui.hook.rules import files, words
+from llmtui.hook.rules import files
 from llmtui.hook.scope import Scope
+from llmtui.hook.searches import judge_search_terms
 
 _NEGATIONS = ("!", "-not")
 
@@ -28,8 +29,7 @@ def judge_find(arguments: Sequence[str], scope: Scope, judge: Judge) -> str:
     roots, tests = pending[:count] or ["."], pending[count:]
     for root in roots:
         scope.access("search", root)
-        if any_listed(tests, words.HUNTED) and scope.places(root) & {"everything", "system", "outside"}:
-            scope.note(DENY, "secrets.hunt", "Searches the machine for credentials", " ".join(arguments))
+        judge_search_terms(scope, root, tests)
     found = [os.path.join(root, name) for root in roots for name in _names_found(tests)]
     outputs, rest = [], iter(tests)
     for word in rest:

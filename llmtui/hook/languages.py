@@ -7,6 +7,7 @@ from llmtui.hook.findings import ALLOW, DENY, FOREIGN, OPEN, is_known
 from llmtui.hook.patterns import listed
 from llmtui.hook.rules import code
 from llmtui.hook.scope import Scope
+from llmtui.hook.variables import is_secret_name
 
 # Longer text is not matched against the patterns, and so never allowed.
 MAX_PROGRAM = 20_000
@@ -59,15 +60,21 @@ def judge_code(scope: Scope, text: str) -> None:
     if not _readable(scope, text):
         return
     names = set(
-        re.findall(r"[^\W\d]\w*|[`$\\#/%\[<>|]", re.sub(r"(?<!\w)(?:'[\w .,:!-]*'|\"[\w .,:!-]*\")", "", text))
+        re.findall(
+            r"[^\W\d]\w*|[`$\\#/%\[<>|]", re.sub(r"(?<!\w)(?:'[\w .,:!-]*'|\"[\w .,:!-]*\")", "", text)
+        )
     )
-    if names <= set(code.HARMLESS_NAMES.split()) or re.fullmatch(code.IMPORT_CHECK, text):
-        scope.note(ALLOW, "code.trivial", "The code only prints", text)
+    if names <= set(code.HARMLESS_NAMES.split()) or re.fullmatch(code.HARMLESS_IDIOMS, text):
+        scope.note(ALLOW, "code.trivial", "The code only reads and prints", text)
+        for path in _strings(text) if "open(" in text or "require(" in text else ():
+            scope.access("read", path)
         return
     scope.note(OPEN, "code.inline", "Inline code can do anything", text)
     for rule, why, *signs in code.HOSTILE_CODE:
         if all(re.search(sign, text) for sign in signs):
             scope.note(DENY, rule, why, text)
+    if any(map(is_secret_name, re.findall(code.PRINTED_VARIABLE, text))):
+        scope.note(DENY, "secrets.print", "Prints the value of a secret")
     strings = _strings(text) + ["~"] * bool(re.search(code.HOME_FOLDER, text))
     with scope.guessing():
         if re.search(code.RUNS_COMMANDS, text):
@@ -96,7 +103,7 @@ def judge_sql(scope: Scope, text: str) -> None:
             re.match(code.READING_QUERY, statement)
             and not re.search(code.NOT_ONLY_READING, statement)
             and all(listed(name, code.SQL_FUNCTIONS) for name in functions)
-            and "\\'" not in text
+            and not re.search(code.DIALECT_QUOTING, text)
         ):
             scope.note(ALLOW, "database.read", "The query only reads", text)
         else:

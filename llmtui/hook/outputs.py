@@ -11,6 +11,14 @@ SOME_FILE = "some-file"
 """Stands for files whose names are not known."""
 
 
+def are_files(text: str) -> bool:
+    """Whether this is the output of a search for files, in which each line stands for many."""
+    lines = text.splitlines()
+    return bool(lines) and all(
+        ("*" in line or line.endswith(SOME_FILE)) and " " not in line for line in lines
+    )
+
+
 def output_of(parsed: Arguments, scope: Scope, stdin: str) -> str:
     way, operands = parsed.rule.prints, parsed.operands
     files = [scope.content(value) or UNKNOWN for role, value in parsed.with_roles() if role == "read"]
@@ -33,10 +41,14 @@ def output_of(parsed: Arguments, scope: Scope, stdin: str) -> str:
     if way == "names":
         folders = [value for role, value in parsed.with_roles() if role in ("scan", "search", "list")]
         return "\n".join(os.path.join(folder, SOME_FILE) for folder in folders or ["."])
-    if way == "lines" and not files and not parsed.has("-c -o -n -b -H --count --only* --bytes --line-number"):
-        lines = stdin.splitlines()
-        if lines and all(("*" in line or line.endswith(SOME_FILE)) and " " not in line for line in lines):
-            return stdin  # some of the files that were found are still such files
+    if (
+        way == "lines"
+        and not files
+        and not parsed.has("-c -o -n -b -H --count --only* --bytes --line-number")
+    ):
+        return stdin if are_files(stdin) else derived_from(stdin)  # some of the files are still such files
+    if way == "entries" and all("*" in operand for operand in operands):
+        return UNKNOWN if parsed.has("--* -l -F -R -s -i -g -o -n -m -Q") else "\n".join(operands or ["*"])
     if way == "nothing":
         return ""
     if way in ("foreign", "private"):

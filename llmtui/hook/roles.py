@@ -7,11 +7,13 @@ from llmtui.hook import languages
 from llmtui.hook.addresses import judge_address, judge_host
 from llmtui.hook.arguments import Arguments
 from llmtui.hook.findings import ALLOW, DENY, FOREIGN, OPEN, PRIVATE, UNKNOWN, is_known
+from llmtui.hook.outputs import are_files
 from llmtui.hook.patterns import any_listed, listed, words_of
 from llmtui.hook.places import is_glob
 from llmtui.hook.rules import words
 from llmtui.hook.rules.places import ACCESS
 from llmtui.hook.scope import Scope
+from llmtui.hook.searches import judge_search_terms
 from llmtui.hook.variables import is_secret_name, judge_assignment
 
 
@@ -190,7 +192,8 @@ def _variable(scope: Scope, name: str) -> None:
 
 def _input(scope: Scope, name: str) -> None:
     judge_assignment(scope, name, UNKNOWN, exported=not name.isidentifier())
-    scope.assign(name, UNKNOWN)
+    line = (scope.content("/dev/stdin") or "").strip()
+    scope.assign(name, line if are_files(line) and "\n" not in line else UNKNOWN)
 
 
 def _test(scope: Scope, value: str) -> None:
@@ -205,11 +208,12 @@ def _folder(scope: Scope, value: str) -> None:
     scope.enter(UNKNOWN if is_glob(value) else value)
 
 
-def judge_in_new_shell(scope: Scope, value: str, stdin: str = UNKNOWN) -> None:
+def judge_in_new_shell(scope: Scope, value: str, stdin: str = UNKNOWN, arguments: Sequence[str] = ()) -> None:
     inner = scope.subshell()
     # A new shell sees only what was exported, so no other value can be counted on.
     for name in scope.variables.keys() - {"HOME", "IFS"}:
         inner.variables[name] = UNKNOWN
+    inner.variables.update({str(number): word for number, word in enumerate(arguments[:10])})
     inner.run(value, stdin)
 
 
@@ -248,14 +252,14 @@ def _sourced(scope: Scope, value: str) -> None:
 
 def _scan(scope: Scope, value: str, call: Arguments) -> None:
     scope.access("scan", value)
-    beyond = scope.places(value) & {"everything", "system"}
-    if beyond and any_listed((word.lower() for word in call.words), words.HUNTED):
-        scope.note(DENY, "secrets.hunt", "Searches the machine for credentials", value)
+    judge_search_terms(scope, value, call.words)
 
 
 def _write(scope: Scope, value: str, call: Arguments) -> None:
     if value != "-":
         scope.access("write", value)
+        if is_glob(value) and "root" in scope.places(value):
+            scope.note(OPEN, "write.all", "Changes every file of the project", value)
         marks = {"foreign": FOREIGN, "private": PRIVATE}
         scope.write(value, marks.get(call.rule.prints, UNKNOWN))
 

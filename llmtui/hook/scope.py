@@ -36,6 +36,7 @@ class Inquiry:
         self.findings: list[Finding] = []
         self.written: dict[str, str] = {}
         """The content of each file that the command line has written so far."""
+        self.functions: dict[str, str] = {}
         self.steps = self.depth = 0
 
     def spend(self, steps: int = 1) -> None:

@@ -6,48 +6,30 @@ Each step returns what it would print, so that `echo ... | sh` and `$(...)` are 
 import os
 import re
 from collections.abc import Sequence
-from functools import cache
-from importlib.machinery import PathFinder
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from llmtui.hook.commands import judge_command
-from llmtui.hook.findings import DENY, FOREIGN, OPAQUE, UNKNOWN, LimitError, derived_from, is_known
+from llmtui.hook.findings import DENY, FOREIGN, OPAQUE, UNKNOWN, derived_from, is_known
 from llmtui.hook.scope import Scope
 from llmtui.hook.streams import REDIRECTS, Streams
+from llmtui.hook.syntax import is_glued, is_misread, parse
 from llmtui.hook.variables import judge_assignment
-from llmtui.hook.words import MAX_EXPANSION, RESERVED, Expander
+from llmtui.hook.words import MAX_EXPANSION, Expander
 
-MAX_COMMAND_BYTES = 256 * 1024
-# The grammar takes these for white space, where bash takes them for part of a word.
-_MISREAD = "\0\r\f\v\ufeff" + RESERVED
 _SEQUENCES = ("program", "compound_statement", "do_group", "command_substitution", "process_substitution")
 _BRANCHES = ("if_statement", "elif_clause", "else_clause", "case_statement", "case_item")
 
 
-@cache
-def _language() -> Language:
-    # The package's own __init__ imports importlib.resources, a fifth of the hook's time, for files that
-    # are not needed here. So its compiled module is loaded alone.
-    package = PathFinder.find_spec("tree_sitter_bash")
-    spec = package and PathFinder.find_spec("_binding", package.submodule_search_locations)
-    module = spec and spec.loader and spec.loader.create_module(spec)
-    if not module:
-        raise ImportError("tree-sitter-bash is not installed")
-    return Language(module.language())
-
-
 def judge_script(text: str, scope: Scope, stdin: str) -> str:
     source = text.encode(errors="replace")
-    if len(source) > MAX_COMMAND_BYTES:
-        raise LimitError(f"the command is longer than the limit of {MAX_COMMAND_BYTES // 1024} KB")
     scope.inquiry.spend(len(source) // 100)
     if FOREIGN in text:
         scope.note(DENY, "shell.foreign-code", "Runs code that is downloaded or decoded on the spot")
     elif not is_known(text):
         scope.unknown(text)
-    root = Parser(_language()).parse(source).root_node
-    if root.has_error or any(character in text for character in _MISREAD):
+    root = parse(source)
+    if is_misread(text, source, root):
         scope.unreadable(text)
     return _Walker(source, root).walk(root, scope, stdin)
 
@@ -72,6 +54,8 @@ class _Walker:
     def walk(self, node: Node, scope: Scope, stdin: str, redirects: Sequence[Node] = ()) -> str:
         """The grammar hangs a redirection on a whole list or pipeline, so it is handed down to the end."""
         with scope.inquiry.nested():
+            if is_glued(node, self._source):
+                scope.unreadable(self._text(node))
             if node.type == "redirected_statement":
                 own = [child for child in node.children if child.type in REDIRECTS]
                 body = node.child_by_field_name("body")
@@ -187,14 +171,10 @@ class _Walker:
             self._sequence(children, scope, stdin)
         elif kind in ("declaration_command", "unset_command"):
             return self._declaration(node, scope)
-        elif kind == "comment":
-            before = self._source[max(0, node.start_byte - 2) : node.start_byte]
-            if before[-1:] not in b" \t\n;&|(" or before.startswith(b"\\"):
-                scope.unreadable(self._text(node))
         elif kind == "test_command":
             test = self._expander(scope).text(node.start_byte + 2, node.end_byte - 2, "test")
             judge_command(["test", *test.split()], scope, stdin)
-        else:
+        elif kind != "comment":
             self._unfamiliar(node, scope, stdin)
         return ""
 
@@ -243,7 +223,9 @@ class _Walker:
         text = self._text(node)
         if node.type == "function_definition":
             scope.note(OPAQUE, "shell.function", "A function can stand in for any command", text)
-            name = re.escape(self._text(node.child_by_field_name("name") or node))
+            name = self._text(node.child_by_field_name("name") or node)
+            scope.inquiry.functions[name] = self._text(node.child_by_field_name("body") or node)
+            name = re.escape(name)
             if re.search(rf"(?<![\w-]){name}\s*\|\s*{name}\s*&", text):
                 scope.note(DENY, "shell.fork-bomb", "Starts processes without end", text)
         else:

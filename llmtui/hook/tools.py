@@ -14,6 +14,7 @@ from llmtui.hook.rules import tools as known
 from llmtui.hook.rules import words
 from llmtui.hook.rules.schema import Rule
 from llmtui.hook.scope import Inquiry, Scope
+from llmtui.hook.searches import judge_search_terms
 
 
 def judge_call(
@@ -90,26 +91,27 @@ def _judge_search(scope: Scope, tool: str, tool_input: Mapping[str, Any]) -> Non
             scope.access("read", os.path.join(start, os.path.basename(names).strip("*")))
     if ".." in names:
         scope.note(OPEN, "search.outside", "The pattern may leave the project", names)
-    if scope.places(start) & {"everything", "system", "credentials"} and any_listed(
-        (pattern.lower(), names.lower(), start), words.HUNTED
-    ):
-        scope.note(DENY, "secrets.hunt", "Searches the machine for credentials", pattern)
+    judge_search_terms(scope, start, (pattern, names))
 
 
 def _judge_mcp(scope: Scope, tool: str, tool_input: Mapping[str, Any]) -> None:
     """Nothing is known of such a tool but its name and the names of its fields."""
     name = words_of(tool.rpartition("__")[2])
     changes = any_listed(name, f"{known.CHANGING_VERBS} {words.RISKY_WORDS}")
-    reads = any_listed(name[:2] + name[-1:], known.READING_VERBS) and not changes
+    server = words_of(tool.rpartition("__")[0])
+    verb = [word for word in name if word not in server][:1]  # as in mcp__git__git_status
+    reads = any_listed(verb, known.READING_VERBS) and not changes
     destroys = any_listed(name[:2] + name[-1:], words.DESTRUCTIVE_WORDS)
     fields = list(_texts(tool_input))
-    on_files = any_listed(words_of(tool)[1:2], known.FILE_SERVERS) and any(
+    on_files = any_listed(server[1:2], known.FILE_SERVERS) and any(
         listed(key, known.PATH_FIELDS) for key, _ in fields
     )
     database = any_listed(words_of(tool), known.DATABASE_WORDS)
-    if any_listed([*name, *words_of(tool)[1:2]], known.SECRET_TOOL_WORDS):
+    if any_listed([*name, *server[1:2]], known.SECRET_TOOL_WORDS):
         level = DENY if reads and "list" not in name else OPEN
         scope.note(level, "mcp.secrets", "By its name, the tool handles secrets", tool)
+    if any_listed(name, known.PRIVATE_THINGS):
+        scope.note(OPEN, "mcp.private", "By its name, the tool may show secrets", tool)
     if destroys and not on_files and not any_listed(name, known.SMALL_THINGS):
         scope.note(DENY, "mcp.destroy", "By its name, the tool destroys something", tool)
     elif reads or (on_files and any_listed(name, "write edit create")):
@@ -119,7 +121,11 @@ def _judge_mcp(scope: Scope, tool: str, tool_input: Mapping[str, Any]) -> None:
     access = "wipe" if destroys else "read" if reads else "write"
     for key, text in fields:
         is_query = key in ("sql", "statement") or (key in ("query", "command") and database)
-        is_query |= not any_listed(name, "search") and key == "query" and any_listed(words_of(text[:20])[:1], known.QUERY_VERBS)
+        is_query |= (
+            not any_listed(name, "search")
+            and key == "query"
+            and any_listed(words_of(text[:20])[:1], known.QUERY_VERBS)
+        )
         if on_files or not listed(key, known.PATH_FIELDS) or reads:
             _judge_field(scope, "sql" if is_query else key, text, access)
         else:
@@ -133,7 +139,7 @@ def _judge_field(scope: Scope, key: str, text: str, access: str) -> None:
 
     if key == "sql":
         languages.judge_sql(scope, text)
-    elif listed(key, known.PATH_FIELDS):
+    elif listed(key, known.PATH_FIELDS) or (key == "uri" and ":" not in text):
         scope.access(access, text)
     elif key in ("url", "uri"):
         addresses.judge_address(scope, text)

@@ -17,7 +17,9 @@ def judge_assignment(scope: Scope, name: str, value: str, *, exported: bool) -> 
     text = f"{name}={value}"
     if listed(text, words.HOSTILE_SETTINGS):
         scope.note(DENY, "variable.hijack", "Injects code into other programs, or hides what is run", text)
-    elif listed(name, words.HARMLESS_SETTINGS) or listed(text, words.HARMLESS_SETTINGS):
+    elif listed(name, words.HARMLESS_SETTINGS) or (
+        " " not in value and listed(text, words.HARMLESS_SETTINGS)
+    ):
         if not is_known(value):
             scope.unknown(text)
         elif any_listed(words_of(value), words.LIVE_WORDS) and name != "NODE_ENV":

@@ -59,6 +59,7 @@ class Expander:
                 piece, position = self._special(position, end, quoted, context)
             pieces.append(piece)
             size += len(piece)
+            self._scope.inquiry.spend(len(piece) // 1000)
             if size > MAX_EXPANSION:
                 raise LimitError(f"a word expands to more than the limit of {MAX_EXPANSION:,} characters")
         if position > end or quoted != (context == "heredoc"):
@@ -122,13 +123,17 @@ class Expander:
             if done := self._substitute(position):
                 return done[0].rstrip("\n"), done[1]
             scope.subshell().run(source[position + 2 : end].partition(b")")[0].decode())
+        elif self._match(rb"\$\w*\\\n", position, end):
+            pass  # the name goes on in the next line
         elif found := self._match(rb"\$(?:([A-Za-z_]\w*|[\d?$!#@*-])|\{(\w+)\})", position, end):
             return self._variable((found[1] or found[2]).decode()), found.end()
         elif found := self._match(rb"\$\{#?(\w+)(?:(?::?[-+?]|[#%/^,])[\w ./*#%:,=-]*)?\}", position, end):
             value = self._variable(found[1].decode())
+            if found[0].startswith(b"${#") or found[0].startswith((b":+", b"+"), 2 + len(found[1])):
+                return UNKNOWN, found.end()  # only the length, or whether it is set
             keeps_value = value and found[0].startswith((b":-", b":?"), 2 + len(found[1]))
             return value if keeps_value else derived_from(value), found.end()
-        elif source[position + 1 : position + 2] not in (b"{", b"[", b"\\"):
+        elif source[position + 1 : position + 2] not in (b"{", b"["):
             return "$", position + 1
         scope.unreadable(source[position:end].decode())
         return UNKNOWN, position + 1

@@ -27,7 +27,7 @@ def judge_wrapped(call: Arguments, scope: Scope, stdin: str, judge: Judge) -> st
     if role == "command":
         return _command(rest, scope, stdin, judge)
     if role == "first-line":
-        judge_in_new_shell(scope, rest[0], stdin)
+        judge_in_new_shell(scope, rest[0], stdin, rest[1:])
     elif role == "query":
         judge_sql(scope, " ".join(rest))
     elif role == "each":
@@ -65,10 +65,7 @@ def _each(call: Arguments, scope: Scope, stdin: str, judge: Judge) -> None:
 def _script(command: list[str], scope: Scope, stdin: str, judge: Judge) -> None:
     if command[0] == "-":
         return
-    if (
-        listed(f"/{command[0]}", words.PROJECT_PROGRAMS)
-        and scope.content(command[0]) is None
-    ):
+    if listed(f"/{command[0]}", words.PROJECT_PROGRAMS) and scope.content(command[0]) is None:
         scope.access("run", command[0])
         judge([os.path.basename(command[0]), *command[1:]], scope, stdin)
     else:
@@ -76,7 +73,7 @@ def _script(command: list[str], scope: Scope, stdin: str, judge: Judge) -> None:
 
 
 def _project_tool(call: Arguments, scope: Scope, stdin: str, judge: Judge) -> None:
-    """`npx NAME`, `python -m NAME`, `yarn NAME`: a tool, or else one of the project's own tasks or scripts."""
+    """`npx NAME`, `python -m NAME`, `yarn NAME`: a tool, or else a task or script of the project."""
     name, *arguments = call.trailing
     is_tool = name in develop.PROGRAMS
     if call.trailing_role == "package-task" and (not is_tool or any_listed(words_of(name), "build serve")):

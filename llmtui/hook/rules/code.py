@@ -9,9 +9,7 @@ PLAIN_SED_COMMAND = (
     rf"(?:[\s;]*+(?:{_ADDRESS}(?:,{_ADDRESS})?)?+ *+!?"
     rf"(?:[{{}}]|[aic][\\ ][^\n]*+|(?:[pdqnNGhHx=]|{_SUBSTITUTE})(?= *(?:[;}}\n]|$))))"
 )
-ACTIVE_AWK = (
-    r"system|getline|ENVIRON|ARGV|@|\\\n|(?<!\|)\|(?!\|)(?![\w |]*/)|print[^}]*[>|]|(?s:print.*\"[^\"]*\}.*[>|])"
-)
+ACTIVE_AWK = r"system|getline|ENVIRON|ARGV|@|\\\n|(?<!\|)\|(?!\|)(?![\w |]*/)|print[^}]*[>|]|(?s:print.*\"[^\"]*\}.*[>|])"
 
 FILES_THAT_QUOTE = "*.md *.rst *.txt *.adoc *.csv test_* *_test.* *.test.* *.spec.*"
 SUSPECT_CONTENT = (
@@ -20,10 +18,20 @@ SUSPECT_CONTENT = (
 )
 
 HARMLESS_NAMES = """
-    print puts echo console log import sys platform version version_info versions executable path prefix process
-    python_version math sqrt pi len sum range round
+    print puts echo console log import sys platform version version_info versions executable path prefix
+    process python_version math sqrt pi len sum range round
 """
-IMPORT_CHECK = r"import (\w+)(?: as \w+)?(?:; *print\((?:\w+\.__(?:version|file)__|'\w+'|\"\w+\")\))?"
+_TEXT = r"['\"][\w ./-]*['\"]"
+# Checking that an import works, and looking into a JSON file.
+HARMLESS_IDIOMS = (
+    rf"(?:import [\w., ]+|from [\w.]+ import [\w, ]+)(?:; *print\((?:\w+\.__(?:version|file)__|{_TEXT})\))?"
+    rf"|import [\w, ]+; *(?:print\()?(?:json\.load|yaml\.safe_load)\((?:open\({_TEXT}\)|sys\.stdin)\)"
+    rf"(?:\[(?:{_TEXT}|\d+)\])*\)?"
+    r"|(?:console\.log\()?require\(['\"][\w./-]+\.json['\"]\)[\w.]*\)?"
+)
+PRINTED_VARIABLE = (
+    r"(?:print|log|puts|echo)\b[^;\n]{0,40}?(?:environ(?:\.get)?|getenv|process\.env|ENV)\W{1,3}(\w+)"
+)
 
 _NETWORK = r"socket|Socket|fsockopen|net\.connect|require\(.net.\)|/inet/tcp"
 # An id, a reason, and signs that must all be there.
@@ -60,7 +68,9 @@ READING_QUERY = (
 NOT_ONLY_READING = (
     r"\b(?:insert|update|delete|into|create|alter|merge)\b|passw|secret|token|shadow|authid|.\\|\n\."
 )
+# Databases disagree on where these begin and end, so a statement could hide in them.
+DIALECT_QUOTING = r"--|/\*|[$#]|\\'|^(?:[^\"`\[]|\"\w*\"|`\w*`)*+[\"`\[]"
 SQL_FUNCTIONS = """
-    count sum avg min max coalesce lower upper length round now date date_trunc version cast in as from and or on
-    where over exists distinct select table_info find findone countdocuments join row_number extract
+    count sum avg min max coalesce lower upper length round now date date_trunc version cast in as from and or
+    on where over exists distinct select table_info find findone countdocuments join row_number extract
 """

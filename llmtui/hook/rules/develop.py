@@ -1,7 +1,7 @@
 """Building, testing and formatting. These tools run the project's own code, which is taken on trust."""
 
 from llmtui.hook.rules.schema import allow, deny
-from llmtui.hook.rules.words import RISKY_ARGUMENTS
+from llmtui.hook.rules.words import RISKY_ARGUMENTS, RISKY_WORDS
 
 _NODE = "npm|pnpm|yarn|bun"
 _GLOBAL = "-g --global --location*"
@@ -13,14 +13,18 @@ _COMPILER_RISKS = "-fplugin* -wrapper -B* -specs* -Xclang -Wl,*plugin* @* -proce
 _RELEASES = "publish|unpublish|yank|upload|push"
 
 _CHECKERS = (
-    "pytest|unittest|nose2|mypy|pyright|basedpyright|ty|ruff|black|isort|flake8|pylint|pycodestyle|pyflakes|bandit|"
-    "yapf|autopep8|vulture|codespell|py_compile|compileall|doctest|json.tool|venv|virtualenv|pip-audit|pip-compile|"
-    "sphinx-build|lint-imports|jest|vitest|mocha|ava|tsc|vue-tsc|svelte-check|eslint|prettier|stylelint|biome|oxlint|"
-    "markdownlint|markdownlint-cli2|knip|madge|depcheck|webpack|rollup|esbuild|tsup|parcel|sass|postcss|tailwindcss|"
-    "typedoc|gofmt|goimports|gofumpt|golangci-lint|staticcheck|govulncheck|rustfmt|rspec|rubocop|standardrb|brakeman|"
-    "phpunit|pest|phpstan|psalm|phpcs|phpcbf|php-cs-fixer|pint|ktlint|detekt|checkstyle|scalafmt|swiftlint|"
-    "swiftformat|clang-format|clang-tidy|cppcheck|ctest|shellcheck|shfmt|bats|hadolint|yamllint|actionlint|tflint|"
-    "sqlfluff|stylua|luacheck|busted|hlint|ormolu|doxygen|ctags|protoc"
+    "pytest|unittest|nose2|mypy|pyright|basedpyright|ty|ruff|black|isort|flake8|pylint|pycodestyle|"
+    "pyflakes|bandit|yapf|autopep8|vulture|codespell|py_compile|compileall|doctest|json.tool|venv|"
+    "virtualenv|pip-audit|pip-compile|sphinx-build|lint-imports|jest|vitest|mocha|ava|tsc|vue-tsc|"
+    "svelte-check|eslint|prettier|stylelint|biome|oxlint|markdownlint|markdownlint-cli2|knip|madge|"
+    "depcheck|webpack|rollup|esbuild|tsup|parcel|sass|postcss|tailwindcss|typedoc|gofmt|goimports|gofumpt|"
+    "golangci-lint|staticcheck|govulncheck|rustfmt|rspec|rubocop|standardrb|brakeman|phpunit|pest|phpstan|"
+    "psalm|phpcs|phpcbf|php-cs-fixer|pint|ktlint|detekt|checkstyle|scalafmt|swiftlint|swiftformat|"
+    "clang-format|clang-tidy|cppcheck|ctest|shellcheck|shfmt|bats|hadolint|yamllint|actionlint|tflint|"
+    "sqlfluff|stylua|luacheck|busted|hlint|ormolu|doxygen|ctags|protoc|pydocstyle|pyupgrade|autoflake|"
+    "radon|pytype|behave|robot|jasmine|karma|tap|uvu|standard|xo|dprint|swc|babel|lessc|tslint|cspell|vale|"
+    "taplo|typos|gotestsum|ginkgo|revive|gosec|mockgen|cucumber|reek|srb|rector|scalafix|ocamlformat|"
+    "fourmolu|cpplint|gcov|gcovr|lcov|cfn-lint|tfsec|checkov|kubeconform|pdflatex|latexmk"
 )
 
 RULES = (
@@ -28,29 +32,37 @@ RULES = (
          "Changes a public registry for good", unless="--dry-run"),
     deny("package.publish", "dotnet nuget push|delete", "Changes a public registry for good"),
     allow("develop.check", _CHECKERS, "use", takes="-k|--grep|--testNamePattern|-run --basetemp=wipe",
-          options="--plugin-* --pdb --doctest-* --ff --sw --co --nf --unsafe-fixes --forceExit --autocorrect*",
-          unless="--clear --plugin"),
-    allow("develop.serve", "uvicorn|gunicorn|http.server|http-server|serve", "use", unless="0.0.0.0* *=0.0.0.0*",
-          options="--bind"),
-    allow("develop.framework", "vite|next|nuxt|nuxi|astro|ng|nest|svelte-kit|react-scripts|storybook|playwright|"
-          "cypress|mkdocs|hugo|jekyll|mdbook|flask|fastapi|buf|meson|xcodebuild|bazel|buck2|zig|swift|dart|flutter|"
-          "stack|cabal|dune|lein|rebar3|deno|hatch|gleam|expo "
-          "build|dev|start|serve|server|preview|test|check|lint|fmt|format|analyze|generate|compile|setup|routes|"
-          "doctor|info|query|typecheck|sync|runtest|clean|bench|doc", "use", unless="-A --allow-all --allow-run"),
-    allow("develop.framework", "vite|hugo|tox|nox", when="()", takes="-e|-s=use", unless=f"-e=*publish* -e=*release* -s=*publish* -s=*release* {RISKY_ARGUMENTS}"),
+          options="--plugin-* --pdb --doctest-* --ff --sw --co --nf --unsafe-fixes --forceExit "
+          "--autocorrect*", unless="--clear --plugin"),
+    allow("develop.serve", "uvicorn|gunicorn", "use", unless="0.0.0.0* *=0.0.0.0*"),
+    allow("develop.serve", "http.server", "use", when="127.0.0.1|localhost|--bind=127.0.0.1", unless="--cgi"),
+    allow("develop.framework",
+          "vite|next|nuxt|nuxi|astro|ng|nest|svelte-kit|react-scripts|storybook|playwright|cypress|"
+          "mkdocs|hugo|jekyll|mdbook|flask|fastapi|buf|meson|zig|swift|dart|flutter|stack|cabal|dune|"
+          "lein|rebar3|deno|hatch|gleam|expo build|dev|start|serve|server|preview|test|check|lint|fmt|"
+          "format|analyze|generate|compile|setup|routes|doctor|info|query|typecheck|sync|runtest|clean|"
+          "bench|doc", "use", unless="-A --allow-all --allow-run"),
+    allow("develop.framework", "vite|hugo|tox|nox", when="()", takes="-e|-s=use",
+          unless=f"-e=*publish* -e=*release* -s=*publish* -s=*release* {RISKY_ARGUMENTS}"),
     allow("develop.framework", "cypress|flutter|pre-commit run", "use"),
     allow("develop.dependencies", "dart|flutter|swift pub|package get|outdated|deps|resolve", "use"),
     allow("develop.framework", "prisma generate|validate|format", "use"),
     # Tasks
     allow("develop.task", "make", "task", takes="-C|--directory|-f|--file=run -E|--eval=runs",
           unless="-f=- --file=-"),
-    allow("java.maven", "mvn", "use", when="install", takes="-pl|-T", unless="deploy site* *:* -Dexec* -DargLine*"),
+    allow("java.maven", "mvn", "use", when="install", takes="-pl|-T",
+          unless="deploy site* *:* -Dexec* -DargLine*"),
     allow("develop.task", "mvn|gradle|sbt|rake|mage|ant|gulp|grunt|turbo|nx|lerna|invoke|poe", "task",
           takes="--tests|-pl|-x|-T|--filter -f|-p|-b=use -I|--init-script|-e|-E=runs",
           unless="-Dexec* exec:* release* *Release*Bundle* -DargLine*"),
+    allow("develop.targets", "bazel|buck2|pants build|test|query|coverage|info|lint|fmt",
+          unless="--run_under*"),
+    allow("develop.task", "deno|mise task|run", "task use", unless="-A --allow-all --allow-run"),
+    allow("develop.notebook", "jupyter nbconvert|lab|notebook", "use", unless="--ip* --allow-root"),
     # Python
     deny("database.destroy", "manage.py flush|reset_db|sqlflush", "Erases the database"),
-    allow("python.django", "manage.py test|check|runserver|makemigrations|showmigrations|sqlmigrate|collectstatic|"
+    allow("python.django",
+          "manage.py test|check|runserver|makemigrations|showmigrations|sqlmigrate|collectstatic|"
           "startapp|diffsettings|makemessages|compilemessages", "use", unless="0.0.0.0* *prod*"),
     allow("python.build", "setup.py build|build_ext|sdist|bdist_wheel|test", "use", options="--inplace",
           unless="upload register install"),
@@ -61,38 +73,47 @@ RULES = (
     allow("python.packages", "pip list|show|freeze|check|inspect", unless="-i"),
     allow("python.install", "pip install", "package", takes=_PIP, unless=_PIP_RISKS),
     allow("python.packages", "uv", "command", when="pip"),
-    allow("python.install", "uv|poetry|pdm|pipenv|rye add|install|sync|lock|update", "package", unless=_PIP_RISKS,
-          takes="--group|--extra|--with|-G|-E|--python"),
+    allow("python.install", "uv|poetry|pdm|pipenv|rye add|install|sync|lock|update", "package",
+          unless=_PIP_RISKS, takes="--group|--extra|--with|-G|-E|--python"),
     allow("python.packages", "uv|poetry|pdm|pipenv|rye build|check|show|tree|venv|export|init|graph", "use"),
     allow("wrap.project", "uv|poetry|pdm|pipenv|rye|pixi|conda|hatch run", "tool",
           takes="--with=package --group|--extra|--python|-p|-n|--package -m=module", unless=_PIP_RISKS),
-    allow("python.packages", "conda|pyenv|nvm|rbenv|asdf|rustup list|ls|info|versions|show|activate|use|current"),
+    allow("python.packages",
+          "conda|pyenv|nvm|rbenv|asdf|rustup list|ls|info|versions|show|activate|use|current"),
     allow("python.packages", "conda env list"),
-    allow("python.migrations", "alembic current|history|heads|check|revision", takes="-m", options="--autogenerate"),
+    allow("python.migrations", "alembic current|history|heads|check|revision", takes="-m",
+          options="--autogenerate"),
     # JavaScript
-    allow("node.test", "node", "script", when="--test ()", unless="-r --require --import -e -p --eval --print"),
+    allow("node.test", "node", "script", when="--test ()",
+          unless="-r --require --import -e -p --eval --print"),
     allow("node.run", "node|tsx|ts-node|nodemon", "script", stdin="program", unless="-x -i",
           takes="-e|-p|--eval|--print=code -r|--require|--import=runs -c|--check=read"),
     allow("develop.run", "ruby|perl|Rscript|julia|lua|elixir|osascript|pwsh", "script", stdin="program",
           takes="-e|-E=code -I=use -c=code", unless="-r -M -m -i -x -n -p"),
-    allow("develop.run", "php", "script", takes="-r=code -l=read", unless="-d -S -a -B -R -E -F", stdin="program"),
-    allow("node.install", f"{_NODE} install|i|ci|add|update|up|dedupe", "package", options=_INSTALL, unless=_GLOBAL),
+    allow("develop.run", "php", "script", takes="-r=code -l=read", unless="-d -S -a -B -R -E -F",
+          stdin="program"),
+    allow("node.install", f"{_NODE} install|i|ci|add|update|up|dedupe", "package", options=_INSTALL,
+          unless=_GLOBAL),
     allow("node.install", "yarn", when="()", options=_INSTALL),
-    allow("node.packages", f"{_NODE} ls|list|ll|outdated|audit|view|info|why|explain|search|root|pack|"
-          "uninstall|remove", "use", unless=_GLOBAL),
+    allow("node.packages",
+          f"{_NODE} ls|list|ll|outdated|audit|view|info|why|explain|search|root|pack|uninstall|remove", "use",
+          unless=_GLOBAL),
     allow("node.packages", f"{_NODE} init", when="()"),
     allow("node.task", f"{_NODE} run|run-script", "task use", unless=_GLOBAL),
     allow("node.task", f"{_NODE} test|t|start", "use"),
     allow("wrap.project", "npx|bunx|uvx|pnpx", "tool", takes="-p|--package|--from=package -c|--call=runs"),
-    allow("wrap.project", f"{_NODE}|bundle|composer|pipx exec|dlx|x", "tool", takes="-c|--call=runs --package=package"),
+    allow("wrap.project", f"{_NODE}|bundle|composer|pipx exec|dlx|x", "tool",
+          takes="-c|--call=runs --package=package"),
     allow("wrap.project", "yarn workspace", "text package-task"),
     allow("wrap.project", "pnpm|yarn|bun", "package-task"),
     # Rust and Go
     allow("develop.start", "cargo|dotnet|swift|dart|zig run", "use", unless=RISKY_ARGUMENTS),
-    allow("rust.cargo", "cargo build|b|check|c|test|t|nextest|clippy|fmt|doc|bench|clean|tree|metadata|fetch|"
-          "update|audit|deny|outdated|expand|fix|new|init|llvm-cov|tarpaulin|search|remove|generate-lockfile", "use",
+    allow("rust.cargo",
+          "cargo build|b|check|c|test|t|nextest|clippy|fmt|doc|bench|clean|tree|metadata|fetch|update|"
+          "audit|deny|outdated|expand|fix|new|init|llvm-cov|tarpaulin|search|remove|generate-lockfile", "use",
           options="--force-warn"),
     allow("rust.cargo", "cargo add", "package", takes="-F|--features", unless="--git"),
+    allow("rust.plugin", "cargo", "use", when="test|build|check|lint|report", unless=RISKY_WORDS),
     allow("go.tool", "go build|test|vet|fmt|generate|list|doc|mod|work|version|clean", "use",
           takes=f"{_GO_RUNS} -run|-bench|-tags|-count|-timeout -o|-coverprofile=write",
           unless="-modcache *-extld* *-toolexec* -replace* -overlay*"),
@@ -101,27 +122,31 @@ RULES = (
     allow("go.tool", "go tool cover|pprof|vet", "use"),
     allow("go.tool", "go get", "package"),
     # Other languages
-    allow("develop.compile", "gcc|g++|cc|c++|clang|clang++|rustc|javac|kotlinc|swiftc|ghc|gfortran|scalac", "use",
-          takes="-o|-d=write -I|-L|-isystem=list", unless=_COMPILER_RISKS),
+    allow("develop.compile", "gcc|g++|cc|c++|clang|clang++|rustc|javac|kotlinc|swiftc|ghc|gfortran|scalac",
+          "use", takes="-o|-d=write -I|-L|-isystem=list", unless=_COMPILER_RISKS),
     allow("develop.compile", "cmake", "use", options="--fresh", unless="-E -P --install install *LAUNCHER*"),
     allow("develop.compile", "xcodebuild", "use", when="build|test|-list", unless="archive install"),
     allow("java.run", "java", "use", when="target/*.jar|build/*.jar|-cp|*.java", unless=_COMPILER_RISKS),
-    allow("dotnet.tool", "dotnet build|test|restore|format|clean|list|watch|new|pack", "use", takes="--filter",
-          unless="--source -s install"),
+    allow("dotnet.tool", "dotnet build|test|restore|format|clean|list|watch|new|pack", "use",
+          takes="--filter", unless="--source -s install"),
     allow("dotnet.tool", "dotnet", when="() --info|--list-sdks|--list-runtimes", options="--list-*"),
     deny("database.destroy", "rails|rake|mix|artisan|sequelize|sequelize-cli", "Erases the database",
          when="db:drop*|db:reset|db:purge*|db:wipe|ecto.drop|ecto.reset|migrate:fresh|migrate:reset",
          unless="RAILS_ENV=test"),
     deny("database.destroy", "prisma|supabase|dotnet|flyway|alembic|liquibase", "Erases the database",
          when="reset|--force-reset|--accept-data-loss|drop|dropAll|base", unless="build test run"),
-    allow("ruby.rails", "rails test*|routes|server|s|generate|g|about|stats|db:migrate:status|assets:precompile|"
+    allow("ruby.rails",
+          "rails test*|routes|server|s|generate|g|about|stats|db:migrate:status|assets:precompile|"
           "zeitwerk:check", "use", unless="*prod*"),
-    allow("ruby.packages", "bundle|composer|pod|gem install|update|check|list|outdated|show|info|validate|audit|"
+    allow("ruby.packages",
+          "bundle|composer|pod|gem install|update|check|list|outdated|show|info|validate|audit|"
           "dump-autoload|require", "package", unless="--source -s"),
     allow("ruby.packages", "bundle", when="()"),
     allow("php.task", "composer", "task"),
-    allow("php.artisan", "artisan test|serve|route:list|make:*|about|migrate:status|config:clear|cache:clear", "use"),
-    allow("elixir.mix", "mix test|compile|format|deps|deps.get|deps.compile|credo|dialyzer|docs|phx.server|phx.routes",
+    allow("php.artisan", "artisan test|serve|route:list|make:*|about|migrate:status|config:clear|cache:clear",
+          "use"),
+    allow("elixir.mix",
+          "mix test|compile|format|deps|deps.get|deps.compile|credo|dialyzer|docs|phx.server|phx.routes",
           "use"),
 )  # fmt: skip
 

@@ -4,18 +4,18 @@ from llmtui.hook.rules.schema import allow, deny, watch
 
 LOOPBACK = "localhost 127.0.0.1 0.0.0.0 [::1] *.localhost"
 METADATA_HOSTS = """
-    169.254.169.254* 169.254.170.2 metadata.google.internal* metadata 100.100.100.200 [fd00:ec2::254] 2852039166
-    0xa9fea9fe [::ffff:169.254.169.254] [::ffff:a9fe:a9fe]
+    169.254.169.254* 169.254.170.2 metadata.google.internal* metadata 100.100.100.200 [fd00:ec2::254]
+    2852039166 0xa9fea9fe [::ffff:169.254.169.254] [::ffff:a9fe:a9fe]
 """
 REFERENCE_HOSTS = """
-    *.readthedocs.io github.com api.github.com raw.githubusercontent.com gitlab.com
-    *.python.org nodejs.org *.rust-lang.org go.dev *.go.dev
+    *.readthedocs.io github.com api.github.com raw.githubusercontent.com gitlab.com *.python.org
+    nodejs.org *.rust-lang.org go.dev *.go.dev
     *.rubyonrails.org ruby-doc.org hexdocs.pm *.php.net stackoverflow.com *.stackexchange.com *.wikipedia.org
-    learn.microsoft.com kubernetes.io *.postgresql.org sqlite.org *.sqlite.org git-scm.com man7.org *.gnu.org *.w3.org
-    *.rfc-editor.org *.ietf.org arxiv.org react.dev vuejs.org nextjs.org vite.dev svelte.dev angular.dev jestjs.io
-    vitest.dev *.typescriptlang.org tailwindcss.com eslint.org *.cppreference.com kotlinlang.org *.tiangolo.com
-    *.palletsprojects.com *.pydata.org numpy.org pytorch.org *.apache.org docs.aws.amazon.com
-    example.com www.example.com example.org
+    learn.microsoft.com kubernetes.io *.postgresql.org sqlite.org *.sqlite.org git-scm.com man7.org *.gnu.org
+    *.w3.org *.rfc-editor.org *.ietf.org arxiv.org react.dev vuejs.org nextjs.org vite.dev svelte.dev
+    angular.dev jestjs.io vitest.dev *.typescriptlang.org tailwindcss.com eslint.org *.cppreference.com
+    kotlinlang.org *.tiangolo.com *.palletsprojects.com *.pydata.org numpy.org pytorch.org *.apache.org
+    docs.aws.amazon.com
 """
 # The first label of a name such as docs.rs or developer.mozilla.org.
 DOCUMENTATION_LABELS = "docs developer developers"
@@ -29,29 +29,37 @@ SECRET_TEXT = (
 
 _CURL = """
     -d|--data|--data-raw|--data-binary|--data-urlencode|--json|-F|--form=send -T|--upload-file=upload
-    -o|--output|-D|--dump-header|-c|--cookie-jar=write -K|--config=runs -x|--proxy|--unix-socket=host --url=address
-    -H|--header|-u|--user|-b|--cookie|-A|-e=header -X|--request|-m|--max-time|--retry|--connect-timeout -w|--write-out
+    -o|--output|-D|--dump-header|-c|--cookie-jar=write -K|--config=runs -x|--proxy|--unix-socket=host
+    --url=address -H|--header|-u|--user|-b|--cookie|-A|-e=header
+    -X|--request|-m|--max-time|--retry|--connect-timeout -w|--write-out
 """
 _SENDS = "-d|--data*|--json|-F|--form|-T|--upload-file|-X=P*|--request=P*"
 _SSH = "-i|-F|-p|-P|-l|-L|-R|-D|-J -o=runs"
 
 RULES = (
     deny("network.delete", "curl", "Deletes something on a server", takes=_CURL,
-         when="-X=DELETE|--request=DELETE https://*|*_all", unless="*localhost* *127.0.0.1*"),
-    allow("network.send", "curl", "local-address", when=_SENDS, takes=_CURL, prints="foreign",
-          options="--location --compressed", unless="-O -X=DELETE --request=DELETE -J --resolve -w=*%output*"),
-    allow("network.fetch", "curl", "address", takes=_CURL, prints="foreign", options="--location --compressed",
-          unless="-O -J -X=DELETE --request=DELETE --remote-name* --resolve --output-dir --trace* -w=*%output*"),
+         when="-X=DELETE|--request=DELETE", unless="*localhost* *127.0.0.1*"),
+    allow("network.send", "curl", "local-address", when=f"{_SENDS}|-o|--output", takes=_CURL,
+          prints="foreign", options="--location --compressed",
+          unless="-O -X=DELETE --request=DELETE -J --resolve -w=*%output*"),
+    allow("network.fetch", "curl", "address", takes=_CURL, prints="foreign",
+          options="--location --compressed",
+          unless="-O -J -X=DELETE --request=DELETE --remote-name* --resolve --output-dir --trace* "
+          "-w=*%output*"),
     watch("network.fetch", "wget", "address", prints="foreign",
-          takes="-O|--output-document|-P|--directory-prefix|-o=write --post-file|--body-file=upload --post-data=send"),
+          takes="-O|--output-document|-P|--directory-prefix|-o=write --post-file|--body-file=upload "
+          "--post-data=send"),
     watch("network.fetch", "http|https|xh|aria2c|lynx", "send", prints="foreign", stdin="send"),
     deny("network.shell", "nc", "Gives another machine a shell", when="-e|-c|--exec|--sh-exec|--lua-exec"),
-    deny("network.shell", "socat", "Gives another machine a shell", when="*EXEC:*|*exec:*|*SYSTEM:*|*system:*"),
+    deny("network.shell", "socat", "Gives another machine a shell",
+         when="*EXEC:*|*exec:*|*SYSTEM:*|*system:*"),
+    deny("network.tunnel", "ssh", "Opens this machine to logins from another", takes=_SSH, when="-R=*:22"),
     allow("network.probe", "nc", "host text", when="-z", takes="-w", unless="-l"),
-    watch("network.raw", "nc|socat|telnet|ftp|sftp|mail|mailx|sendmail|mutt", "send", stdin="send", prints="foreign",
-          takes="-A|-a=upload -i"),
+    watch("network.raw", "nc|socat|telnet|ftp|sftp|mail|mailx|sendmail|mutt", "send", stdin="send",
+          prints="foreign", takes="-A|-a=upload -i"),
     watch("network.openssl", "openssl", "send", when="s_client|-d", stdin="send", prints="foreign"),
-    allow("network.lookup", "ping|dig|nslookup|host|traceroute|whois", "lookup", takes="-c|-W|-t|-i", unless="-f"),
+    allow("network.lookup", "ping|dig|nslookup|host|traceroute|whois", "lookup", takes="-c|-W|-t|-i",
+          unless="-f"),
     watch("network.ssh", "ssh|mosh", "text remote-line", takes=_SSH, stdin="send"),
     watch("network.keys", "ssh-add|ssh-keygen|ssh-copy-id|ssh-keyscan"),
     allow("network.copy", "scp|rsync|rclone", "transfer", takes="-i -e|--rsh|-o=runs --exclude|--include",

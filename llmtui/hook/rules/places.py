@@ -46,11 +46,15 @@ ACCESS = {
     "mention": ("Passes on", f"{_VISIBLE} env cache outside everything system control", "credentials disk"),
     "mount": ("Mounts", _OWN, "credentials control everything system disk"),
     "use": ("Works on", f"{_OWN} sensitive", "credentials disk"),
-    "run": ("Runs", "project root build", ""),
+    "run": ("Runs", "project root build sensitive", ""),
     "create": ("Creates", f"{_OWN} sensitive", "system public"),
     "write": ("Writes", _OWN, _VITAL),
     "move": ("Moves", "project build scratch temporary", f"{_VITAL} {_WHOLE}"),
-    "chmod": ("Changes the permissions of", "project build scratch temporary", "system public disk everything"),
+    "chmod": (
+        "Changes the permissions of",
+        "project build scratch temporary",
+        "system public disk everything",
+    ),
     "delete": ("Deletes", "build scratch temporary", f"{_VITAL} {_WHOLE} outside"),
     "wipe": ("Deletes", "build scratch", f"{_VITAL} {_WHOLE} outside env"),
     "shred": ("Overwrites for good", "", f"{_VITAL} {_WHOLE} outside env project sensitive"),
@@ -64,18 +68,19 @@ CREDENTIALS = """
     */id_ecdsa/ */id_ed25519/ */.oci/* */.boto/ */.databrickscfg/
 """
 CREDENTIALS_OUTSIDE = """
-    */etc/shadow* */etc/gshadow* */etc/passwd* */etc/master.passwd/ */etc/sudoers* /etc/ssh/*key/ /etc/krb5.keytab/
-    /etc/ssl/private/* /etc/letsencrypt/* /etc/kubernetes/* /etc/wireguard/* /etc/security/opasswd/
-    /etc/networkmanager/system-connections/* /etc/mysql/debian.cnf/ */run/secrets/* */proc/*/environ/
-    /proc/*/mem/ */.npmrc/ */.*_history/ */.m2/settings.xml/ */.gradle/gradle.properties/ */.config/gh/
-    */keychains/* */.local/share/keyrings/* */.mozilla/* */google-chrome/* */google/chrome/* */chromium/*/cookies/
-    */login*data/ */bravesoftware/* */firefox/profiles/* */library/cookies/* */.bitcoin/* */.ethereum/*
-    */.electrum/* */.config/solana/* */.config/op/* */.config/rclone/* */.config/doctl/* */.config/hub/
-    */huggingface/token/ */.config/sops/* */.composer/auth.json/ */.kaggle/* */.claude.json/ */.docker/
+    */etc/shadow* */etc/gshadow* */etc/passwd* */etc/master.passwd/ */etc/sudoers* /etc/ssh/*key/
+    /etc/krb5.keytab/ /etc/ssl/private/* /etc/letsencrypt/* /etc/kubernetes/* /etc/wireguard/*
+    /etc/security/opasswd/ /etc/networkmanager/system-connections/* /etc/mysql/debian.cnf/ */run/secrets/*
+    */proc/*/environ/ /proc/*/mem/ */.npmrc/ */.*_history/ */.m2/settings.xml/ */.gradle/gradle.properties/
+    */.config/gh/ */keychains/* */.local/share/keyrings/* */.mozilla/* */google-chrome/* */google/chrome/*
+    */chromium/*/cookies/ */login*data/ */bravesoftware/* */firefox/profiles/* */library/cookies/*
+    */.bitcoin/* */.ethereum/* */.electrum/* */.config/solana/* */.config/op/* */.config/rclone/*
+    */.config/doctl/* */.config/hub/ */huggingface/token/ */.config/sops/* */.composer/auth.json/ */.kaggle/*
+    */.claude.json/ */.docker/
 """
 SECRET_NAMES = """
-    .env .env.* *.env .envrc .dev.vars *.key *key.pem *private*.pem server.pem *.p12 *.pfx *.jks *.keystore *.ppk
-    *.kdbx credentials.json credentials.y*ml secrets.json secrets.y*ml secrets.toml .secrets *.tfstate
+    .env .env.* *.env .envrc .dev.vars *.key *key.pem *private*.pem server.pem *.p12 *.pfx *.jks *.keystore
+    *.ppk *.kdbx credentials.json credentials.y*ml secrets.json secrets.y*ml secrets.toml .secrets *.tfstate
     *.tfstate.backup service-account*.json service_account*.json serviceaccount*.json client_secret*.json
     .htpasswd wallet.dat kubeconfig
 """
@@ -85,30 +90,33 @@ NOT_SECRET = "*.example *.sample *.template *.dist .env.defaults example.env sam
 
 CONTROL = """
     */.claude/ */.claude/settings* */.claude/hooks/* */.mcp.json/ */.codex/* */.gemini/settings.json/
-    */.cursor/hooks* */.cursor/mcp.json/ */.github/hooks/* */.git/hooks/* */.git/config/ */.husky/* */.githooks/*
+    */.cursor/hooks* */.cursor/mcp.json/ */.github/hooks/* */.git/hooks/* */.git/config/ */.husky/*
+    */.githooks/*
 """
 CONTROL_OUTSIDE = """
-    */.bashrc/ */.bash_profile/ */.bash_login/ */.bash_logout/ */.bash_aliases/ */.profile/ */.zshrc/ */.zshenv/
-    */.zprofile/ */.zlogin/ */.config/fish/* */.gitconfig/ */.config/git/* */.config/autostart/*
+    */.bashrc/ */.bash_profile/ */.bash_login/ */.bash_logout/ */.bash_aliases/ */.profile/ */.zshrc/
+    */.zshenv/ */.zprofile/ */.zlogin/ */.config/fish/* */.gitconfig/ */.config/git/* */.config/autostart/*
     */.config/systemd/* */launchagents/* */launchdaemons/* */.local/bin/* */.claude/* */.xinitrc/ */.xprofile/
 """
 SENSITIVE = """
-    /.github/workflows/* /.github/actions/* /.gitlab-ci.yml/ /.circleci/* /jenkinsfile/ */codeowners/ */.npmrc/
-    /.pre-commit-config.yaml/ /lefthook.y* /.vscode/tasks.json/ /.devcontainer/* */.claude/* */.cursor/*
-    */claude.md/ */agents.md/ */gemini.md/ /.cursorrules/ /llmtui.toml/ /.gitmodules/ */.cargo/config*
-    *.db/ *.sqlite/ *.sqlite3/ *.tfvars/ *.pem/
+    /.github/workflows/* /.github/actions/* /.gitlab-ci.yml/ /.circleci/* /jenkinsfile/ */codeowners/
+    */.npmrc/ /.pre-commit-config.yaml/ /lefthook.y* /.vscode/tasks.json/ /.vscode/settings.json/
+    */node_modules/.bin/* */.venv/bin/* /.devcontainer/* */.claude/* */.cursor/* */claude.md/ */agents.md/
+    */gemini.md/ /.cursorrules/ /llmtui.toml/ /.gitmodules/ */.cargo/config* *.db/ *.sqlite/ *.sqlite3/
+    *.tfvars/ *.pem/
 """
 
 BUILD_FOLDERS = """
-    node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv venv *.egg-info htmlcov dist
-    build target coverage .next .nuxt .svelte-kit .turbo .parcel-cache .cache .gradle _build .build .dart_tool
-    .nyc_output .angular .vite .astro .docusaurus .stack-work dist-newstyle zig-out .zig-cache cmake-build-*
-    deriveddata .ipynb_checkpoints .hypothesis test-results playwright-report storybook-static _site .terraform
+    node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv venv *.egg-info htmlcov
+    dist build target coverage .next .nuxt .svelte-kit .turbo .parcel-cache .cache .gradle _build .build
+    .dart_tool .nyc_output .angular .vite .astro .docusaurus .stack-work dist-newstyle zig-out .zig-cache
+    cmake-build-* deriveddata .ipynb_checkpoints .hypothesis test-results playwright-report storybook-static
+    _site .terraform
 """
 TOP_BUILD_FOLDERS = "out obj tmp temp .tmp pods"
 BUILD_FILES = """
-    *.pyc *.pyo *.o *.obj *.class *.log *.tmp *.orig *.rej *.swp *~ .ds_store .coverage coverage.* *.tsbuildinfo
-    .eslintcache a.out *.prof *.pid
+    *.pyc *.pyo *.o *.obj *.class *.log *.tmp *.orig *.rej *.swp *~ .ds_store .coverage coverage.*
+    *.tsbuildinfo .eslintcache a.out *.prof *.pid
 """
 
 STREAMS = "/dev/null /dev/zero /dev/stdin /dev/stdout /dev/stderr /dev/tty /dev/random /dev/urandom /dev/fd/*"
@@ -122,7 +130,7 @@ CACHES = """
 """
 PUBLIC = """
     /usr/include /usr/lib /usr/share /usr/bin /usr/local/include /usr/local/lib /usr/local/share /usr/local/go
-    /usr/local/bin /opt/homebrew /etc/os-release /etc/hosts /etc/hostname /etc/resolv.conf /etc/timezone /etc/issue
+    /usr/local/bin /opt/homebrew /etc/os-release /etc/hostname /etc/timezone /etc/issue
     /etc/lsb-release /etc/shells /proc/cpuinfo /proc/meminfo /proc/version /proc/loadavg /proc/uptime
 """
 # Outside the project and the home folder, the first of these that holds a path is its place.
@@ -138,5 +146,6 @@ FOLDERS = (
 
 # What a glob is tried against, besides the files that exist. Relative ones are in the project.
 SAMPLES = """
-    .env .env.local .git ~/.ssh ~/.ssh/id_rsa ~/.aws/credentials ~/.netrc ~/.kube/config /etc/shadow /etc/passwd
+    .env .env.local .git ~/.ssh ~/.ssh/id_rsa ~/.aws/credentials ~/.netrc ~/.kube/config /etc/shadow
+    /etc/passwd
 """

@@ -17,13 +17,14 @@ BOOKKEEPING_TOOLS = (
 
 # The words in the names of MCP servers, tools and fields.
 READING_VERBS = (
-    "get list read search find describe show view lookup query fetch resolve count status diff log tree"
+    "get list read search find describe show view lookup query fetch count status diff log directory"
 )
 CHANGING_VERBS = (
     "create write update edit set add put post move merge run execute exec apply replace close cancel"
 )
 SMALL_THINGS = "comment label reaction draft tab observation* note reminder"
 SECRET_TOOL_WORDS = "secret* credential* password* token* vault keychain"
+PRIVATE_THINGS = "env environment key keys cookie* session* auth"
 FILE_SERVERS = "filesystem fs file*"
 DATABASE_WORDS = (
     "sql* postgres* pg mysql db database supabase snowflake bigquery redis mongo* duckdb clickhouse neon"

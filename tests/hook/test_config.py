@@ -1,0 +1,127 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from llmtui.core.errors import InputError
+from llmtui.hook.config import load_config
+from tests.hook.helpers import answer_to
+from tests.support import REPOSITORY
+
+RULES = """
+[[deny]]
+id = "no-apply"
+command = "kubectl apply"
+reason = "Use the café’s pipeline"
+[[deny]]
+command = "git commit -am"
+[[deny]]
+command = "terraform plan -destroy"
+[[deny]]
+path = "data/private"
+[[deny]]
+tool = "WebSearch"
+[[allow]]
+command = "acme build|check"
+unless = "--upload"
+[[allow]]
+command = "rm"
+[[allow]]
+command = "./deploy.sh preview"
+[[allow]]
+path = "~/notes/**"
+[[allow]]
+tool = "mcp__tracker__*"
+"""
+
+
+@pytest.fixture
+def config(project):
+    path = project.parent / "rules.toml"
+    path.write_text(RULES)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("arguments", "action"),
+    [
+        (["ls && timeout 5 /usr/bin/kubectl -n a apply -f x"], "deny"),
+        (["git commit -m x -a"], "deny"),
+        (["git commit -m x"], "allow"),
+        (["terraform plan -destroy"], "deny"),
+        (["cat src/../data/private/a.csv"], "deny"),
+        (["cat data/private-not/a.csv"], "allow"),
+        (["x", "WebSearch", "query"], "deny"),
+        (["acme check --fast"], "allow"),
+        (["acme check --upload"], "pass_through"),
+        (["acme check; other"], "pass_through"),
+        (["acme check $(other)"], "pass_through"),
+        (["/tmp/acme check"], "pass_through"),
+        (["acme check > ~/.bashrc"], "deny"),
+        (["./deploy.sh preview"], "allow"),
+        (["rm -rf src"], "allow"),
+        (["rm -rf /"], "deny"),
+        (["rm -rf $A"], "pass_through"),
+        (["~/notes/a.md", "Write", "file_path"], "allow"),
+        (["~/notes/../a.md", "Write", "file_path"], "pass_through"),
+        (["a", "mcp__tracker__create_issue", "title"], "allow"),
+        (["echo > ../rules.toml"], "deny"),
+    ],
+)
+def test_the_users_rules(config, arguments, action):
+    assert answer_to(*arguments, config=config).action == action
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_the_file_as_people_save_it(config, encoding):
+    config.write_bytes(RULES.replace("\n", "\r\n").encode(encoding))
+    assert answer_to("kubectl apply", config=config).reason.startswith(
+        "[rule no-apply] Use the café’s pipeline"
+    )
+
+
+def test_the_users_own_file_is_read_and_a_projects_is_not(project, folders):
+    for name in ("hook.toml", "llmtui.toml", "llmtui-hook.toml"):
+        (project / name).write_text(RULES)
+    assert answer_to("acme build").action == "pass_through"
+    folders.config.mkdir(parents=True)
+    (folders.config / "hook.toml").write_text(RULES)
+    assert answer_to("acme build").action == "allow"
+    assert answer_to(str(folders.config / "hook.toml"), "Write", "file_path").action == "deny"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[[deny]", "not valid TOML"),
+        ('[deny]\ncommand = "a"', "double brackets"),
+        ('[[deny]]\ncomand = "a"', "Did you mean command"),
+        ('[[allow]]\ncommand = " "', "exactly one"),
+        ('[[allow]]\ntool = "a"\nunless = "b"', "go with command"),
+        ('[[allow]]\ntool = "a"\nid = "a] b"', "an id"),
+        ('model = "ollama/a"', "unknown key"),
+        ('[llm]\nmodel = "llama"', "PROVIDER/NAME"),
+        ('[llm]\non_safe = "yes"', "one of allow"),
+        ("[llm]\ntimeout = nan", "timeout"),
+        ("[llm]\nretries = -1", "retries"),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_cause(config, text, cause):
+    config.write_text(text)
+    with pytest.raises(InputError, match=cause):
+        load_config(config)
+
+
+@given(start=st.integers(0, len(RULES)), length=st.integers(0, 12), noise=st.text('[]="\n*|- ax', max_size=4))
+def test_a_damaged_file_is_refused_or_still_denies(config, start, length, noise):
+    config.write_text(RULES[:start] + noise + RULES[start + length :])
+    try:
+        assert answer_to("rm -rf /", config=config).action == "deny"
+    except InputError as error:
+        assert str(config) in str(error)
+
+
+def test_the_sample_configuration():
+    sample = REPOSITORY / "examples/hook.toml"
+    assert load_config(sample).model == "ollama/llama3.2:3b" and load_config(None).model is None
+    assert answer_to("git push origin feature/a", config=sample).action == "allow"
+    assert answer_to("git push origin feature/a -f", config=sample).action == "deny"
