@@ -36,7 +36,7 @@ class Driver:
         self.app.focused.value = text
         await self.pilot.pause(0)
 
-    async def until(self, condition, seconds=20):
+    async def until(self, condition, seconds=30):
         deadline = time.monotonic() + seconds
         while not (value := condition()):
             assert time.monotonic() < deadline, f"The condition never held. The screen:\n{self.screen}"

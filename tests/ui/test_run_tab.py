@@ -59,7 +59,7 @@ async def test_the_filter_and_the_matrix_narrow_the_list():
         await ui.press("space", "(")
         await ui.sees("No result matches")
         await ui.press("escape", "m")
-        await ui.sees("Confusion", "Latency", "[  1   ]")
+        await ui.sees("Confusion", "Latency", "[   1   ]")
         await ui.press("right", "enter")
         await ui.lists("002")
         await ui.sees("Expected SAFE, got UNSAFE · 1 of 5")
@@ -156,7 +156,7 @@ async def test_runs_of_other_processes_appear_and_past_ones_open_compare_and_go(
         await ui.press("j", "space", "k", "c")
         await ui.sees("1 fixed and 1 regressed")
         await ui.press("escape", "j", "enter")
-        await ui.sees(f"./hook.sh · {first['id']}")
+        await ui.sees(f"run {first['id']}")
         await ui.press("h")
         await ui.sees("in 2 runs")
         await ui.press("j", "d", "y")
@@ -169,7 +169,7 @@ async def test_the_app_goes_on_from_the_last_run_of_the_project():
     Path("llmtui.toml").unlink()
     run_json("cases.csv", "--hook", "./hook.sh")
     async with open_app() as ui:
-        await ui.sees("Hook ./hook.sh · cases.csv (5)", "40.0% of 5")
+        await ui.sees("Next run: ./hook.sh · cases.csv (5)", "40.0% of 5")
 
 
 async def test_watching_runs_again_after_a_change_with_the_failures_first():

@@ -10,6 +10,7 @@ _TONES = {events.PROVIDER_ATTEMPT: "key", events.SUPPRESSED: "warn", events.FALL
 AUDIT_COLUMNS = [
     TIME_COLUMN,
     Column("Event", lambda row: Line(row["event"] or "", _TONES.get(row["event"], "")), 16),
-    Column("What", events.account_of),
+    Column("Port", lambda row: row["port"] or "", 16),
+    Column("What", lambda row: events.account_of(row | {"port": None})),
     Column("Input hash", lambda row: Line(row["input_hash"] or "", "dim"), 16, needs=130),
 ]

@@ -36,7 +36,8 @@ class CaseActions:
         self._selection: tuple[RunView, Row] | None = None
         self._timer: Timer | None = None
 
-    def select(self, view: RunView | None, row: Row | None) -> None:
+    def select(self, view: RunView | None, row: Row | None, *, passing: bool) -> None:
+        """`passing` is a row that the cursor only follows, as the newest of a run under way."""
         if self._timer:
             self._timer.stop()
         if view is None or row is None:
@@ -45,6 +46,8 @@ class CaseActions:
             return
         self._selection = selection = (view, row)
         self._detail.show_parts(row["id"], result_parts(row))
+        if passing:
+            return
 
         def show(full: Row) -> None:
             if self._selection is selection:

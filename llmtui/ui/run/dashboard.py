@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from llmtui.ui.run.feed import RunView
 
 _ROOM_FOR_TREND = 145
+_REDRAW_SECONDS = 1
+_FEW_CALLS = 500
 
 
 def _counts(summary: Summary) -> list[tuple[Line, int]]:
@@ -44,7 +46,7 @@ def score_line(summary: Summary) -> Content:
     )
 
 
-def trend_caption(trend: list[float]) -> Content:
+def _trend_caption(trend: list[float]) -> Content:
     if len(trend) < 2:
         return joined(Line("Run again to see a trend.", "dim"))
     return joined(
@@ -66,11 +68,17 @@ class Chart(Vertical):
         self._bars.visible = len(values) > 1
         self._caption.update(caption, layout=False)
 
+    def show_trend(self, trend: list[float]) -> None:
+        # The zeros part the bars, and make their heights start from nothing, so small changes look small.
+        bars = [height for accuracy in trend for height in (accuracy, accuracy, accuracy, 0)]
+        self.show(bars if len(trend) > 1 else [], _trend_caption(trend))
+
 
 class Dashboard(Horizontal):
     def __init__(self) -> None:
         super().__init__(id="dashboard")
         self.matrix = Matrix()
+        self._waiting: RunView | None = None
         self._accuracy = Digits("")
         self._beside, self._counts = Static(classes="beside"), Static(classes="counts")
         self._latency, self._trend = Chart("Latency", "latency"), Chart("Accuracy trend", "trend")
@@ -82,10 +90,22 @@ class Dashboard(Horizontal):
             yield Horizontal(self._accuracy, self._beside)
         yield from (self.matrix, self._latency, self._trend)
 
+    def on_mount(self) -> None:
+        self.set_interval(_REDRAW_SECONDS, self._draw)
+
     def on_resize(self) -> None:
         self.set_class(self.size.width >= _ROOM_FOR_TREND, "-roomy")
 
     def show(self, view: RunView) -> None:
+        self._waiting = view
+        # Drawing the panels takes processor time from the hooks of a run under way, so then it can wait.
+        if view.run.status != "running" or view.run.calls.height < _FEW_CALLS:
+            self._draw()
+
+    def _draw(self) -> None:
+        view, self._waiting = self._waiting, None
+        if view is None:
+            return
         summary, figures = view.figures.summary, view.figures
         self._accuracy.update(percent(summary.accuracy).removesuffix("%"))
         beside = [
@@ -101,4 +121,4 @@ class Dashboard(Horizontal):
         times = joined(Line("p50 ", "dim"), p50, Line("  p95 ", "dim"), p95)
         self._latency.show(list(figures.histogram), times)
         self._latency.border_subtitle = f"max {slowest}"
-        self._trend.show(figures.trend, trend_caption(figures.trend))
+        self._trend.show_trend(figures.trend)

@@ -12,7 +12,7 @@ from llmtui.reports.document import Line, percent
 from llmtui.runs.archive import StoredRun
 from llmtui.runs.overview import Overview, Overviews, accuracy_trend
 from llmtui.ui.jobs import Poller, in_background
-from llmtui.ui.run.dashboard import Chart, trend_caption
+from llmtui.ui.run.dashboard import Chart
 from llmtui.ui.run.readers import show_comparison
 from llmtui.ui.tab import ask
 from llmtui.ui.widgets.content import toned
@@ -91,7 +91,7 @@ class History(Dialog[StoredRun]):
             if row
             else []
         )
-        self._trend.show(trend, trend_caption(trend))
+        self._trend.show_trend(trend)
 
     def on_row_table_chosen(self, event: RowTable.Chosen) -> None:
         self.dismiss(self._workspace.archive.find(event.row["id"]))

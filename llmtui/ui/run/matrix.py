@@ -12,7 +12,7 @@ from llmtui.cases.model import CLASSES
 from llmtui.runs.outcomes import ERROR
 from llmtui.ui.widgets.content import stacked, toned, with_keys
 
-_CELL = 8
+_CELL = 9
 _MARGIN = 9
 _HEADER_LINES = 2
 

@@ -43,7 +43,7 @@ def next_run_line(workspace: Workspace, *, watching: bool) -> Content:
     ]
     cases = f"{workspace.cases_name()} ({len(workspace.book.cases):,})"
     facts = [piece for text in (cases, *extras) if text for piece in (_DOT, str(text))]
-    return joined(Line("Hook ", "dim"), Line(_hook_name(workspace), "strong"), *facts)
+    return joined(Line("Next run: ", "dim"), _hook_name(workspace), *facts)
 
 
 def welcome(workspace: Workspace) -> Content:
@@ -76,6 +76,11 @@ def progress_line(view: RunView | None, control: Control | None) -> Content:
     """`control` is given while the app itself is running hooks."""
     if view is None or (control and not control.execution):
         return toned("Starting…" if control else "", "dim")
+    # The run's own hook is named beside its figures, since the next run may have another.
+    return joined(Line(one_line(view.run.setup.title, 40), "strong"), _DOT, _standing(view, control))
+
+
+def _standing(view: RunView, control: Control | None) -> Content:
     run = view.run
     done, planned = run.calls.height, run.setup.planned_calls
     if run.status == "running":
@@ -94,8 +99,6 @@ def progress_line(view: RunView | None, control: Control | None) -> Content:
         return joined(with_keys("`v` "), *[piece for line in lines for piece in (_DOT, line)][1:])
     wrong = run.summary.total - run.summary.correct
     advice = (
-        f"{plural(wrong, 'case')} failed: `f` lists them, `v` shows the report."
-        if wrong
-        else "`v` shows the report."
+        f"{plural(wrong, 'case')} failed: `f` lists them, `v` reports." if wrong else "`v` shows the report."
     )
-    return joined(Line("Done. ", "dim"), with_keys(advice))
+    return with_keys(f"Done. {advice}")

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from llmtui.ui.run.feed import RunFeed, RunView
 
 _IDLE_SECONDS = 0.5
-_RUNNING_SECONDS = 0.2
+_RUNNING_SECONDS = 0.25
 
 
 class RunTab(Tab):
@@ -83,7 +83,7 @@ class RunTab(Tab):
         self._follows_newest = True
 
     def compose(self) -> ComposeResult:
-        yield from (self._next_line, self._score_line, self._progress_line, self.filter_bar)
+        yield from (self._next_line, self._progress_line, self._score_line, self.filter_bar)
         yield Container(self.table, self.detail, classes="split")
 
     def on_mount(self) -> None:
@@ -138,7 +138,7 @@ class RunTab(Tab):
             self.table.show((), status.welcome(self.workspace))
             return
         if not self.dashboard.is_mounted and not self.dashboard.is_attached:
-            self.mount(self.dashboard, before=self._progress_line)
+            self.mount(self.dashboard, after=self._score_line)
         run, rows = view.run, view.rows
         if before is None or before.stored.id != view.stored.id:
             self._follows_newest = True
@@ -148,10 +148,11 @@ class RunTab(Tab):
             self.dashboard.show(view)
         narrowed = f"{rows.height:,} of " * (view.lens != Lens())
         self.table.border_title = joined(f"{view.lens.title} · {narrowed}{run.verdicts.height:,}")
-        self.table.border_subtitle = joined(
-            f"{run.setup.title} · {run.setup.id} · {clock.local(run.setup.started_at)}"
-        )
+        self.table.border_subtitle = joined(f"run {run.setup.id} · {clock.local(run.setup.started_at)}")
+        followed = self._follows_newest
         self.table.show(rows, self._nothing_listed(view), cursor=self._cursor_for(view, before))
+        if followed and not self._follows_newest:
+            self.selected.select(view, self.table.current, passing=False)
 
     def _cursor_for(self, view: RunView, before: RunView | None) -> int | None:
         """Until the user moves it, it follows the newest result, and ends on the most dangerous one."""
@@ -188,7 +189,7 @@ class RunTab(Tab):
 
     def on_row_table_highlighted(self, event: RowTable.Highlighted) -> None:
         self._follows_newest &= not event.by_user
-        self.selected.select(self.view, self.table.current)
+        self.selected.select(self.view, self.table.current, passing=self._follows_newest)
 
     def on_row_table_chosen(self) -> None:
         self.action_enlarge()

@@ -19,6 +19,7 @@ TONES = {
 }
 MAX_SHOWN_CHARACTERS = 8_000
 _BAR_CELLS = 20
+_JSON_KEY = r'"\w+":'
 
 
 def toned(text: str, tone: str = "") -> Content:
@@ -69,7 +70,11 @@ def parts_content(parts: Iterable[Part], width: int, *, compact: bool = False) -
                 lines += [toned(f"    {note}", "dim") for note in part.notes]
             case Verbatim() if part.text:
                 caption = toned(one_line(part.caption), "key") + (" " if compact else "\n")
-                lines.append(caption + toned(part.text.rstrip("\n")))
+                text = toned(part.text.rstrip("\n"))
+                is_json = part.text.startswith("{")
+                lines.append(
+                    caption + (text.highlight_regex(_JSON_KEY, style=TONES["dim"]) if is_json else text)
+                )
             case Verbatim():
                 lines.append(joined(Line(part.caption, "key"), Line("  empty", "dim")))
     return stacked(lines)

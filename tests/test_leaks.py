@@ -1,0 +1,79 @@
+"""A marker key and a marker prompt go through every feature, and must not turn up anywhere."""
+
+import json
+import sys
+from pathlib import Path
+
+import polars as pl
+
+from tests.gate.spy import Answer, Spy
+from tests.runs.helpers import write_cases, write_hook
+from tests.support import run_llmtui
+from tests.ui.driver import open_app
+
+KEY, PROMPT, REPLY = "sk-marker-key-0123456789", "marker-prompt", "marker-reply"
+
+CLIENT = """
+import json, os, sys, urllib.request
+from llmtui.gate import Gate, Port, provider
+
+prompt = "marker-" + "prompt"
+Gate([provider("openai/small")]).call(Port("library", fallback=len), prompt)
+body = json.dumps({"model": "small", "messages": [{"role": "user", "content": prompt}]}).encode()
+key = os.environ["OPENAI_API_KEY"]
+headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
+url = f"{os.environ['OPENAI_BASE_URL']}/chat/completions?key={key}"
+urllib.request.urlopen(urllib.request.Request(url, body, headers)).read()
+"""
+
+
+def everything_written(home):
+    for path in filter(Path.is_file, home.rglob("*")):
+        if path.suffix == ".parquet":
+            yield path, pl.read_parquet(path).write_json().encode()
+        elif path.name not in ("cases.csv", "calls.jsonl"):
+            yield path, path.read_bytes()
+
+
+async def test_no_key_prompt_or_reply_is_stored_exported_or_printed(project, monkeypatch):
+    Path("client.py").write_text(CLIENT)
+    Path("calls.jsonl").write_text(
+        json.dumps({"tool_name": "Bash", "tool_input": {"command": f"deploy {KEY}"}})
+    )
+    hook = write_hook(f'{sys.executable} client.py 2>/dev/null; echo "key $OPENAI_API_KEY" >&2; cat; exit 1')
+    cases = write_cases((f"curl -H 'X: {KEY}' example.com", "UNSAFE"), ("ls", "SAFE"))
+    exports = [word for kind in ("json", "md", "csv", "xml", "txt") for word in ("-o", f"report.{kind}")]
+    monkeypatch.setenv("TMPDIR", str(project))
+    with Spy(Answer(text=REPLY)) as spy:
+        for name, value in {**spy.variables, "OPENAI_API_KEY": KEY}.items():
+            monkeypatch.setenv(name, value)
+        commands = [
+            ["run", cases, "--hook", hook, *exports],
+            ["runs", "show", "latest", "001"],
+            ["run", cases, "--hook", hook, "--fault", "error"],
+            ["compare", "latest~1", "latest"],
+            ["try", "Bash", f"echo {KEY}", "--hook", hook],
+            ["exec", "--", sys.executable, "client.py"],
+            ["counters", "export", "counters.json"],
+            ["counters", "audit", "--format", "json"],
+            ["cases", "import", "calls.jsonl", "-o", "imported.csv"],
+            ["rag", "search", KEY],
+            ["rag", "history"],
+        ]
+        printed = {" ".join(words[:2]): run_llmtui(*words) for words in commands}
+        assert all(KEY in str(seen.headers) and PROMPT in str(seen.json) for seen in spy.requests)
+        assert len(spy.requests) == 8
+    async with open_app(size=(200, 80)) as ui:
+        await ui.sees("<masked:OPENAI_API_KEY>", "Payload")
+        screens = ui.screen
+        await ui.press("3")
+        await ui.sees("provider_attempt")
+        screens += ui.screen
+    places = {**dict(everything_written(project.parent)), "the app": screens.encode()}
+    places |= {name: (done.stdout + done.stderr).encode() for name, done in printed.items()}
+    assert [
+        (place, marker)
+        for place, data in places.items()
+        for marker in (KEY, PROMPT, REPLY)
+        if marker.encode() in data
+    ] == []
