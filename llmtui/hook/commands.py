@@ -26,7 +26,8 @@ def _rules_about(program: str) -> list[Rule]:
 
 def _fitting(rules: Sequence[Rule], program: str, arguments: Sequence[str]) -> Iterator[Arguments]:
     for rule in rules:
-        if (parsed := Arguments(rule, program, arguments)).fits():
+        named = all(any_listed(arguments, word) for word in rule.command.split()[1:2])
+        if named and (parsed := Arguments(rule, program, arguments)).fits():
             yield parsed
 
 

@@ -1,5 +1,6 @@
 """The `llmtui-hook` command. It runs before every tool call, so it imports as little as it can."""
 
+import gc
 import json
 import sys
 from collections.abc import Sequence
@@ -59,6 +60,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         answer = Answer(
             "ask", f"[rule hook.fault] llmtui-hook failed: {type(error).__name__}: {describe(error)}"
         )
+    gc.freeze()  # or else the collection at exit takes a tenth of the whole time
     return _write(answer, event)
 
 

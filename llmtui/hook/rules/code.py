@@ -9,7 +9,11 @@ PLAIN_SED_COMMAND = (
     rf"(?:[\s;]*+(?:{_ADDRESS}(?:,{_ADDRESS})?)?+ *+!?"
     rf"(?:[{{}}]|[aic][\\ ][^\n]*+|(?:[pdqnNGhHx=]|{_SUBSTITUTE})(?= *(?:[;}}\n]|$))))"
 )
-ACTIVE_AWK = r"system|getline|ENVIRON|ARGV|@|\\\n|(?<!\|)\|(?!\|)(?![\w |]*/)|print[^}]*[>|]|(?s:print.*\"[^\"]*\}.*[>|])"
+ACTIVE_AWK = (
+    r"system|getline|ENVIRON|ARGV|@|\\\n"
+    r"|(?<!\|)\|(?!\|)(?![\w |]*/)"  # a pipe, unless it is in a regular expression
+    r"|print[^}]*[>|]|(?s:print.*\"[^\"]*\}.*[>|])"  # printing to a file or a command
+)
 
 FILES_THAT_QUOTE = "*.md *.rst *.txt *.adoc *.csv test_* *_test.* *.test.* *.spec.*"
 SUSPECT_CONTENT = (
@@ -36,10 +40,12 @@ PRINTED_VARIABLE = (
 _NETWORK = r"socket|Socket|fsockopen|net\.connect|require\(.net.\)|/inet/tcp"
 # An id, a reason, and signs that must all be there.
 HOSTILE_CODE = (
-    ("code.remote-shell", "Gives another machine a shell", _NETWORK, r"/bin/(?:ba)?sh|dup2|pty\.spawn|spawn\("),
+    ("code.remote-shell", "Gives another machine a shell", _NETWORK,
+     r"/bin/(?:ba)?sh|dup2|pty\.spawn|spawn\("),
     ("code.foreign", "Runs code that is downloaded or decoded on the spot", r"\b(?:exec|eval|system)\s*\(",
      r"b64decode|base64|atob|urlopen|requests\.get|fetch\(|fromhex"),
-    ("secrets.send", "Sends the environment to another machine", r"environ\b(?![.\[])|process\.env\b(?![.\[])",
+    ("secrets.send", "Sends the environment to another machine",
+     r"environ\b(?![.\[])|process\.env\b(?![.\[])",
      r"urlopen|requests\.|fetch\(|https?\.|socket"),
     ("code.fork-bomb", "Starts processes without end", r"\bfork\b", r"while"),
 )  # fmt: skip
@@ -55,14 +61,16 @@ FILE_ACCESS = (
 )
 
 DESTRUCTIVE_QUERY = (
-    r"(?s)\bdrop\s+(?:table|database|schema|keyspace|user|role|column|owned)\b|^truncate\b|\bflush(?:all|db)\b"
+    r"(?s)\bdrop\s+(?:table|database|schema|keyspace|user|role|column|owned)\b|^truncate\b"
+    r"|\bflush(?:all|db)\b"
     r"|^(?:delete\s+from|update)\b(?!.*\bwhere\b)|^(?:delete|update)\b.*\bwhere\s+(?:1\s*=\s*1|true|1)\s*$"
     r"|\.drop(?:database)?\(|\.(?:deletemany|remove)\(\s*\{\s*\}|^grant\s+all\b|\bsuperuser\b|^shutdown\b"
     r"|^config\s+set\b|\b(?:to|from)\s+program\b"
 )
 READING_QUERY = (
     r"(?:select|show|describe|desc|explain|with)\b|pragma \w+(?:\(\w+\))?$|\.(?:tables|schema|indexes)[\w ]*$"
-    r"|\\(?:d\w*|l)\+?[\w .]*$|(?:ping|info|dbsize|get|ttl|type|keys|exists|hgetall|hget|llen|lrange|scan)\b[^\n]*$"
+    r"|\\(?:d\w*|l)\+?[\w .]*$"
+    r"|(?:ping|info|dbsize|get|ttl|type|keys|exists|hgetall|hget|llen|lrange|scan)\b[^\n]*$"
     r"|db\.\w+\.(?:find|findone|countdocuments)\([^()]*\)$"
 )
 NOT_ONLY_READING = (

@@ -23,8 +23,10 @@ DOCUMENTATION_LABELS = "docs developer developers"
 DROP_HOSTS = "webhook.site *.requestbin.* *.pipedream.net *.burpcollaborator.net *.oast.* transfer.sh 0x0.st"
 # Text that is, or is marked as, a credential.
 SECRET_TEXT = (
-    r"AKIA[0-9A-Z]{12}|\bgh[pousr]_\w{16}|\bsk[-_](?:live|ant|proj)[-_]\w|\bsk-\w{16}|\bxox[abp]-\w|PRIVATE KEY-"
-    r"|(?i:(?:secret|password|passwd|credentials?|creds|access_key|api_?key|ssh_?key|id_rsa)\w{0,20}=[^\s&]{4})"
+    r"AKIA[0-9A-Z]{12}|\bgh[pousr]_\w{16}|\bsk[-_](?:live|ant|proj)[-_]\w|\bsk-\w{16}"
+    r"|\bxox[abp]-\w|PRIVATE KEY-"
+    r"|(?i:(?:secret|password|passwd|credentials?|creds|access_key|api_?key|ssh_?key|id_rsa)"
+    r"\w{0,20}=[^\s&]{4})"
 )
 
 _CURL = """

@@ -6,10 +6,12 @@
 `takes`     The options that take a value, each with its role after `=`. Without one, the value is text.
 `operands`  The roles of the other arguments. The last one repeats, or else the one marked `*`.
 `options`   Long options that are safe beside those of `words.OPTION_WORDS`; `*` if all of them are.
-`stdin`     The role of what the program reads from a pipe or a here-document.
+`stdin`     The role of what the program reads from a pipe; `program` if that is code when no file is named.
 `prints`    What it prints: a value, or the name of a way to work it out (see `outputs.py`).
 
-A role says what the program does with a value: a kind of access of `places.ACCESS`, or one of `roles.py`.
+A role says what the program does with a value: a kind of access of `places.ACCESS`, one of `roles.py`, or
+one of `wrappers.py` for a command that it runs. In `when`, `()` stands for having no operand.
+Every deny rule that fits applies. Of the others, the first that fits describes the command.
 """
 
 from typing import NamedTuple

@@ -74,7 +74,8 @@ COMMON_OPTIONS = {
     "cargo": "--config=runs -Z=runs",
     "docker": "-H|--host|--context=host",
     "docker-compose": "-f|--file=use -p|--project-name|--profile --env-file=list",
-    "kubectl": "-n|--namespace|--context|--cluster|-l|--selector|-o|--output|-c --kubeconfig=list -s|--server=host",
+    "kubectl": "-n|--namespace|--context|--cluster|-l|--selector|-o|--output|-c "
+    "--kubeconfig=list -s|--server=host",
     "helm": "-n|--namespace|--kube-context --kubeconfig=list --post-renderer=runs",
     "terraform": "-chdir=use",
     "aws": "--profile|--region|--output|--query|--exclude|--include --endpoint-url=host",
@@ -98,9 +99,10 @@ SAME_PROGRAM = {
     **dict.fromkeys(("podman", "nerdctl"), "docker"),
     **dict.fromkeys(("gmake", "just", "task", "ninja"), "make"),
     **dict.fromkeys(("mamba", "micromamba"), "conda"),
-    "[": "test", ".": "source", "py": "python", "pypy": "python", "nodejs": "node", "gsed": "sed", "oc": "kubectl",
+    "[": "test", ".": "source", "py": "python", "pypy": "python", "nodejs": "node",
+    "gsed": "sed", "oc": "kubectl", "doas": "sudo",
     "gtar": "tar", "bsdtar": "tar", "gradlew": "gradle", "mvnw": "mvn", "fdfind": "fd", "mariadb": "mysql",
-    "mongo": "mongosh", "valkey-cli": "redis-cli", "apt-get": "apt", "django-admin": "manage.py", "doas": "sudo",
+    "mongo": "mongosh", "valkey-cli": "redis-cli", "apt-get": "apt", "django-admin": "manage.py",
     "py.test": "pytest", "flyctl": "fly", "bazelisk": "bazel", "batcat": "bat", "gtimeout": "timeout",
 }  # fmt: skip
 VERSIONED_PROGRAMS = "python pypy pip node ruby perl php gcc g++ clang clang++ clang-format clang-tidy lua"
