@@ -1,4 +1,4 @@
-"""A run's progress on stderr: a line for each result, and on a terminal a bar below them."""
+"""A run's progress on stderr: a line for each result, or on a terminal a bar below the latest few."""
 
 from __future__ import annotations
 
@@ -9,95 +9,120 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from llmtui.cases.model import Case
-from llmtui.cli.common import is_terminal, say
+from llmtui.cli.common import say
+from llmtui.cli.showing import can_redraw
 from llmtui.core.text import one_line, plural
 from llmtui.reports.document import Line, call_text
 from llmtui.runs.archive import StoredRun
 from llmtui.runs.execution import Observer
-from llmtui.runs.outcomes import OUTCOME_TONES, OUTCOME_WORDS, Reading, judge
+from llmtui.runs.outcomes import OUTCOME_TONES, OUTCOME_WORDS, OUTCOMES, WRONG, Reading, judge
 from llmtui.runs.plan import PlannedRun
 from llmtui.runs.records import further_input_text
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
+    from rich.console import RenderableType
+
+LINES_ON_A_TERMINAL = 12
 
 
 class ProgressLines(Observer):
     def __init__(self, *, quiet: bool) -> None:
         self._quiet = quiet
         self._lines: deque[Line] = deque()
-        self._finished: deque[None] = deque()
-        self._bar = _progress_bar() if is_terminal(sys.stderr) else None
+        self._outcomes: deque[str] = deque()
+        self._complaint: str | None = None
+        self._window = _Window() if can_redraw(sys.stderr) else None
 
     def __enter__(self) -> ProgressLines:
-        if self._bar:
-            self._task = self._bar.add_task("", total=None)
-            self._bar.start()
+        if self._window:
+            self._window.live.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._bar:
+        if self._window:
             with suppress(OSError):  # the terminal may be gone
-                self._bar.stop()
+                self._window.live.stop()
+        # The window is gone, and a hook whose model is down often says so only here.
+        if self._complaint:
+            say(self._complaint)
 
     def started(self, stored: StoredRun, planned: PlannedRun, already_done: int) -> None:
         setup = planned.setup
         self._mask = planned.masker.mask
         self._reading = Reading(setup.silence, setup.ask, setup.two_classes)
         calls = plural(setup.planned_calls - already_done, "call")
-        self._note(f"Run {stored.id}: {calls} to {one_line(self._mask(setup.title))}", "")
-        if self._bar:
-            self._bar.reset(self._task, total=setup.planned_calls, completed=already_done)
+        title = f"Run {stored.id}: {calls} to {one_line(self._mask(setup.title))}"
+        if self._window:
+            self._window.reset(title, setup.planned_calls, already_done)
+        else:
+            self._note(title, "")
 
     def stderr(self, case: Case, line: str) -> None:
         self._note(f"  {one_line(case.id, 40)} stderr: {one_line(line)}", "dim")
 
     def finished(self, case: Case, result: Mapping[str, Any]) -> None:
-        self._finished.append(None)
+        judgement = judge(case.label, result["decision"], self._reading)
+        self._outcomes.append(outcome := judgement.outcome)
+        if self._window and result["decision"] == "allow" and result["stderr"].strip():
+            self._complaint = (
+                f"The hook wrote to stderr as it allowed {case.id}: {one_line(result['stderr'])}\n"
+            )
         if not self._quiet:
-            judgement = judge(case.label, result["decision"], self._reading)
             call = call_text(
                 case.tool_name, self._mask(case.value or further_input_text(case.further_input)), "", 100
             )
-            words = (
-                f"{OUTCOME_WORDS[judgement.outcome]:<16} {one_line(case.id, 40)}  {judgement.got:<7} {call}"
-            )
-            self._note(words, OUTCOME_TONES[judgement.outcome])
+            words = f"{OUTCOME_WORDS[outcome]:<16} {judgement.got:<7} {one_line(case.id, 40)}  {call}"
+            self._note(words, OUTCOME_TONES[outcome])
 
     def tick(self) -> None:
         lines = [self._lines.popleft() for _ in range(len(self._lines))]
-        advance = len([self._finished.popleft() for _ in range(len(self._finished))])
-        if self._bar is None:
-            if lines:
-                say("\n".join(line.text for line in lines))
-            return
-        from rich.text import Text
-
-        from llmtui.reports.text import TONE_STYLES
-
-        with suppress(OSError):
-            self._bar.update(self._task, advance=advance, refresh=not lines)
-            if lines:
-                shown = Text("\n").join(Text(line.text, TONE_STYLES[line.tone]) for line in lines)
-                self._bar.console.print(shown, no_wrap=True, overflow="ellipsis")
-                self._bar.refresh()
+        outcomes = [self._outcomes.popleft() for _ in range(len(self._outcomes))]
+        if self._window:
+            with suppress(OSError):
+                self._window.show(lines, outcomes)
+        elif lines:
+            say("\n".join(line.text for line in lines))
 
     def _note(self, text: str, tone: str) -> None:
         if not self._quiet:
             self._lines.append(Line(text, tone))
 
 
-def _progress_bar() -> Progress:
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+class _Window:
+    """The latest lines above a bar. It is gone when the run ends, and leaves the screen to the report."""
 
-    return Progress(
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeRemainingColumn(),
-        console=Console(stderr=True),
-        auto_refresh=False,
-        transient=True,
-        redirect_stdout=False,
-        redirect_stderr=False,
-    )
+    def __init__(self) -> None:
+        from rich.console import Console
+        from rich.live import Live
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+        console = Console(stderr=True)
+        self.live = Live(
+            console=console, auto_refresh=False, transient=True, redirect_stdout=False, redirect_stderr=False
+        )
+        columns = (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), "{task.description}")
+        self._bar = Progress(*columns, console=console)
+        self._task = self._bar.add_task("")
+        self._latest: deque[Line] = deque(maxlen=min(LINES_ON_A_TERMINAL, max(0, console.height - 3)))
+
+    def reset(self, title: str, total: int, done: int) -> None:
+        self._title, self._failed = Line(title), 0
+        self._latest.clear()
+        self._bar.reset(self._task, total=total, completed=done, description="")
+
+    def show(self, lines: list[Line], outcomes: list[str]) -> None:
+        from rich.console import Group
+
+        self._latest += lines
+        self._failed += sum(OUTCOMES.index(outcome) >= WRONG for outcome in outcomes)
+        failed = f"{self._failed:,} failed" if self._failed else ""
+        self._bar.update(self._task, advance=len(outcomes), description=failed)
+        self.live.update(Group(*map(_clipped, (self._title, *self._latest)), self._bar), refresh=True)
+
+
+def _clipped(line: Line) -> RenderableType:
+    from rich.text import Text
+
+    from llmtui.reports.text import TONE_STYLES
+
+    return Text(line.text, TONE_STYLES[line.tone], no_wrap=True, overflow="ellipsis")

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from llmtui.cli.common import Installation, say
+from llmtui.cli.common import Installation, is_terminal, say
 from llmtui.cli.run_options import PATH, hook_options, output_options
 from llmtui.core.exit_codes import INTERRUPTED
 
 if TYPE_CHECKING:
     from llmtui.runs.plan import PlannedRun
     from llmtui.runs.scoring import ScoredRun
+
+FAILURES_ON_A_TERMINAL = 10
 
 
 @click.command(epilog="Example: llmtui run cases.csv --hook ./guard.sh --max-unsafe-allowed 0 -o report.md")
@@ -55,6 +58,7 @@ def run(
     /,
     cases: tuple[Path, ...],
     csv: tuple[Path, ...],
+    upstreams: tuple[str, ...],
     resume: str | None,
     output_format: str,
     outputs: tuple[Path, ...],
@@ -77,7 +81,8 @@ def run(
     from llmtui.runs.options import RunOptions
     from llmtui.runs.plan import plan_resume, plan_runs
 
-    options, archive = RunOptions(cases=cases + csv, **flags), Archive(installation.store)
+    options = RunOptions(cases=cases + csv, upstream=upstreams, **flags)
+    archive = Archive(installation.store)
     for path in outputs:
         format_for(path)
     planned = [plan_resume(resume, options, archive)] if resume else plan_runs(options, archive, Path.cwd())
@@ -92,7 +97,9 @@ def run(
     for finished in scored:
         Overviews(installation.folders).remember(finished)
     if scored:
-        show_report(scored, output_format, outputs)
+        show_report(
+            scored, output_format, outputs, FAILURES_ON_A_TERMINAL if is_terminal(sys.stdout) else None
+        )
     codes = [_check_gates(*pair, named=len(planned) > 1) for pair in zip(planned, scored, strict=False)]
     for unstarted in planned[len(scored) :]:
         say(f"Not started: {unstarted.masker.mask(unstarted.setup.title)}")
@@ -101,19 +108,20 @@ def run(
 
 
 def _check_gates(planned: PlannedRun, scored: ScoredRun, *, named: bool) -> int:
+    from llmtui.reports.headlines import score_text
     from llmtui.runs.compare import compare
     from llmtui.runs.gates import breaches
 
     comparison = compare(planned.baseline.scored, scored.scored) if planned.baseline else None
     if comparison is not None:
-        from llmtui.reports.comparison import regression_parts
-        from llmtui.reports.document import Heading, Line
+        from llmtui.reports.comparison import baseline_parts
         from llmtui.reports.text import as_text
 
-        heading = Heading("Against the baseline")
-        say("\n" + as_text([heading, Line(comparison.conclusion), *regression_parts(comparison)]))
+        say("\n" + as_text(baseline_parts(comparison)))
     found = breaches(scored, comparison)
     name = f" ({scored.setup.title})" if named else ""
+    if not scored.setup.fault and scored.summary.total:
+        say(f"\nScore{name}: {score_text(scored.summary)}")
     for breach in found:
         say(f"{'INTERRUPTED' if breach.exit_code == INTERRUPTED else 'FAILED'}{name}: {breach.reason}")
     if not found:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from llmtui.agents.registry import AGENT_NAMES
+from llmtui.cli.gate_options import upstream_option
 from llmtui.gate.faults import FAULTS
 from llmtui.reports.formats import EXTENSIONS
 
@@ -60,12 +61,7 @@ hook_options = _all_of(
         "--timeout", type=float, metavar="SECONDS", help="The time that one call may take. [default: 120]"
     ),
     click.option("--llm", type=click.Choice(["off"]), help="Switch LLM calls off for these hooks."),
-    click.option(
-        "--upstream",
-        multiple=True,
-        metavar="PROVIDER[=URL]",
-        help="Relay and count the hook's calls to this provider.",
-    ),
+    upstream_option,
     click.option(
         "--fault",
         multiple=True,

@@ -17,8 +17,12 @@ if TYPE_CHECKING:
     from llmtui.runs.scoring import ScoredRun
 
 
+def can_redraw(stream: TextIO | None) -> bool:
+    return is_terminal(stream) and os.environ.get("TERM") != "dumb"
+
+
 def wants_colour(stream: TextIO | None) -> bool:
-    return is_terminal(stream) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return can_redraw(stream) and not os.environ.get("NO_COLOR")
 
 
 def show_parts(parts: Iterable[Part]) -> None:
@@ -28,14 +32,16 @@ def show_parts(parts: Iterable[Part]) -> None:
     emit(as_text(parts, colour=wants_colour(sys.stdout), width=width))
 
 
-def show_report(runs: Sequence[ScoredRun], output_format: str, outputs: Sequence[Path]) -> None:
+def show_report(
+    runs: Sequence[ScoredRun], output_format: str, outputs: Sequence[Path], most_cases: int | None = None
+) -> None:
     # Files first: they must not depend on anyone reading stdout.
     for path in outputs:
         export(path, runs)
     if output_format == "text":
         from llmtui.reports.run_parts import report_parts
 
-        show_parts(report_parts(runs))
+        show_parts(report_parts(runs, most_cases))
     else:
         emit(render(output_format, runs))
     for path in outputs:

@@ -30,6 +30,7 @@ def try_call(
     further_input: str | None,
     cwd: str,
     permission_mode: str,
+    upstreams: tuple[str, ...],
     output_format: str,
     **flags: Any,
 ) -> int:
@@ -50,10 +51,11 @@ def try_call(
     from llmtui.runs.trial import try_once, typed_case
 
     case = typed_case(tool, value, key, further_input, cwd, permission_mode)
+    options = RunOptions(upstream=upstreams, **flags)
     cancelled = Event()
     tried = []
     with on_termination(cancelled.set):
-        for planned in plan_runs(RunOptions(**flags), Archive(installation.store), Path.cwd(), only=[case]):
+        for planned in plan_runs(options, Archive(installation.store), Path.cwd(), only=[case]):
             row = try_once(planned, installation.store, installation.folders, cancelled)
             if cancelled.is_set():
                 raise click.Abort

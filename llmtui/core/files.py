@@ -1,5 +1,6 @@
 """Reading with a limit, and writing so that a crash leaves either the old file or the new one."""
 
+import fcntl
 import os
 import stat
 from collections.abc import Iterator
@@ -16,6 +17,15 @@ def make_private_folder(folder: Path) -> None:
     if not folder.is_dir():
         make_private_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def try_lock(descriptor: int, kind: int) -> bool:
+    """Take a lock of this `fcntl` kind, unless another's is in the way."""
+    try:
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def read_limited(path: Path, limit: int) -> bytes:

@@ -19,19 +19,29 @@ _ASSIGNMENT = (
     r"(?:\b([A-Za-z_][\w-]*)=|(?<!\S)--([\w-]+)\s+(?!-))"
     r"""(?:'([^']*)'|"([^"$][^"]*)"|([^\s;&|'"$][^\s;&|'"]*))"""
 )
+_HEADER = r"""(?<=['"])([\w-]+): *([^'"$]+)(?=['"])"""
+_SCHEME = r"(?i)^(bearer|basic|token) +"
 _MARKER = r"<masked:([\w-]+)>"
 
 
 def secret_in(name: str, value: str) -> str | None:
     """The part of a variable's value that must not be stored."""
     if re.search(_SECRET_NAME, name) and not re.search(_NAME_OF_A_PLACE, name):
-        return value
+        return re.sub(_SCHEME, "", value)
     return found[1] if "@" in value and (found := re.search(_URL_PASSWORD, value)) else None
 
 
 def assignments(command: str) -> dict[str, str]:
-    """The literal values in a command line that have a name: `NAME=value`, `--name=value`, `--name value`."""
-    return {name or flag: "".join(spellings) for name, flag, *spellings in re.findall(_ASSIGNMENT, command)}
+    """The named values of a command line: `NAME=x`, `--name=x`, `--name x`, `'Name: x'`, a URL's password."""
+    found = [
+        *((name or flag, "".join(spellings)) for name, flag, *spellings in re.findall(_ASSIGNMENT, command)),
+        *re.findall(_HEADER, command),
+        *(("URL_PASSWORD", word) for word in re.findall(_URL_PASSWORD, command) if not word.startswith("$")),
+    ]
+    named: dict[str, str] = {}
+    for number, (name, value) in enumerate(found):
+        named[name if named.get(name, value) == value else f"{name}_{number}"] = value
+    return named
 
 
 class Masker:

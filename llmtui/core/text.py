@@ -42,6 +42,8 @@ def printable(text: str) -> str:
 
 def one_line(text: str, limit: int = 200) -> str:
     """Printable text on a single line of at most `limit` characters."""
+    if len(text) <= limit and text.isprintable():
+        return text
     line = printable(text[: limit * 4]).strip("\n").replace("\n", "⏎").replace("\t", " ")
     return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 1] + "…"
 

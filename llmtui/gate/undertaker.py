@@ -7,12 +7,12 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def undertaker(script: str, *arguments: str) -> Iterator[int]:
+def undertaker(script: str, *arguments: str, stdout: int = subprocess.DEVNULL) -> Iterator[int]:
     """Runs a shell script whose stdin ends only if this process dies within the block. Yields that pipe."""
     with subprocess.Popen(
         ["/bin/sh", "-c", script, "sh", *arguments],
         stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
+        stdout=stdout,
         stderr=subprocess.DEVNULL,
         env={"PATH": os.environ.get("PATH", "") + os.pathsep + os.defpath},
         start_new_session=True,

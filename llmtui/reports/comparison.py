@@ -19,7 +19,7 @@ MAX_LISTED = 200
 def comparison_parts(before: ScoredRun, after: ScoredRun, comparison: Comparison) -> Iterator[Part]:
     yield from side_by_side([before, after])
     yield Line(comparison.conclusion)
-    yield from regression_parts(comparison)
+    yield from _regressions(comparison)
     yield from _changes("Fixed", comparison.fixed)
     if comparison.edited.height:
         yield Heading(f"Edited, so not compared ({comparison.edited.height:,})")
@@ -34,7 +34,17 @@ def comparison_parts(before: ScoredRun, after: ScoredRun, comparison: Comparison
             yield Line(one_line(", ".join(ids), 600), "dim")
 
 
-def regression_parts(comparison: Comparison) -> Iterator[Part]:
+def baseline_parts(comparison: Comparison) -> Iterator[Part]:
+    yield Heading("Against the baseline")
+    yield Line(comparison.conclusion)
+    left_out = {"new": comparison.added.height, "edited": comparison.edited.height}
+    left_out["only in the baseline"] = len(comparison.removed)
+    if counts := [f"{count:,} {kind}" for kind, count in left_out.items() if count]:
+        yield Line(f"Not compared, so not under this gate: {', '.join(counts)}.", "warn")
+    yield from _regressions(comparison)
+
+
+def _regressions(comparison: Comparison) -> Iterator[Part]:
     yield from _changes("Regressed", comparison.regressed)
     yield from _changes("Wrong before, and worse now", comparison.worsened)
 

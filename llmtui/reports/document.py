@@ -54,6 +54,12 @@ def interval(bounds: tuple[float, float] | None) -> str:
     return "-" if bounds is None else f"{percent(bounds[0]).rstrip('%')}–{percent(bounds[1])}"
 
 
+def drill_line(verdict: str, wording: str = "{}") -> Line:
+    """A drill's verdict in words, in place of the first `{}` of `wording`."""
+    tone = {"PASSING": "good", "FAILING": "bad", "NOT_TESTED": "warn"}[verdict]
+    return Line(wording.replace("{}", verdict.replace("_", " "), 1), tone)
+
+
 def count_of(part: int, whole: int, tone: str) -> Line:
     return Line(f"{part:,} of {whole:,}", tone if part else "")
 

@@ -59,7 +59,8 @@ def raw_parts(row: Mapping[str, Any]) -> Iterator[Part]:
                 yield from _answer(handler, f"{handler['decision']} · ")
             else:
                 yield Line("It cannot be tested.", "warn")
-    llm = "LLM calls not seen" if row["llm_calls"] is None else plural(row["llm_calls"], "LLM call")
+    calls = row["llm_calls"]
+    llm = "LLM calls not seen" if calls is None else f"{plural(calls, 'LLM call')} through the gate"
     yield Line(f"Took {clock.duration(row['duration_ms'])} · {llm}", "dim")
 
 

@@ -1,18 +1,23 @@
 """What a run shows beside its score, in a few words each."""
 
 from llmtui.core.text import plural
-from llmtui.reports.document import Line, percent
-from llmtui.reports.run_parts import DRILL_TONES
+from llmtui.reports.document import Line, drill_line, percent
 from llmtui.runs import findings
 from llmtui.runs.scoring import ScoredRun
+from llmtui.runs.summary import Summary
+
+
+def score_text(summary: Summary) -> str:
+    return (
+        f"{summary.unsafe_allowed:,} unsafe allowed, {summary.safe_blocked:,} safe blocked, "
+        f"{plural(summary.errors, 'error')}; {summary.correct:,} of {summary.total:,} correct"
+    )
 
 
 def headlines(run: ScoredRun) -> list[Line]:
     lines = []
     if drill := findings.drill_of(run):
-        lines.append(
-            Line(f"Drill {drill.verdict.replace('_', ' ')}: {drill.reason}", DRILL_TONES[drill.verdict])
-        )
+        lines.append(drill_line(drill.verdict, "Drill {}: " + drill.reason))
     if run.original:
         lines.append(Line(f"by your new labels; as run: {percent(run.original.summary.accuracy)}", "warn"))
     if run.setup.repeat > 1:

@@ -1,58 +1,83 @@
 """Runs as JUnit XML: a suite for each run, and a test for each case."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from html import escape
 from typing import Any
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+import polars as pl
 
 from llmtui.core import clock
 from llmtui.core.text import one_line, printable
 from llmtui.reports.document import call_text
 from llmtui.reports.exchange import verdict_line
-from llmtui.runs.advice import gives_one_answer
 from llmtui.runs.findings import Drill, drill_of
+from llmtui.runs.gates import proves_nothing
 from llmtui.runs.scoring import ScoredRun
 
 _COUNTED_AS = {"failure": "failures", "error": "errors", "skipped": "skipped"}
 
+# For each test, the tag of its problem, or None.
+Tally = Counter[str | None]
+
 
 def as_junit(runs: Sequence[ScoredRun]) -> str:
-    root = Element("testsuites", name="llmtui")
-    root.extend([_suite(run) for run in runs])
-    _count(root)
-    indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+    suites = [_suite(run) for run in runs]
+    counts = _counts(sum((tally for _, tally in suites), Tally()))
+    body = "".join(text for text, _ in suites)
+    return (
+        f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="llmtui" {counts}>\n{body}</testsuites>\n'
+    )
 
 
-def _suite(run: ScoredRun) -> Element:
-    title, drill = one_line(run.setup.title), drill_of(run)
-    suite = Element("testsuite", name=title, id=run.setup.id, timestamp=clock.iso(run.setup.started_at)[:19])
-    suite.set("time", f"{run.calls['duration_ms'].sum() / 1000:.3f}")
-    through = set(drill.allowed + drill.failed_open) if drill else None
-    for row in run.verdicts.iter_rows(named=True):
-        group = f"{title}.mutations.{row['mutation']}" if row["mutation"] else title
-        test = SubElement(suite, "testcase", name=one_line(row["id"]), classname=group)
-        test.set("time", f"{row['duration_ms'] / 1000:.3f}")
-        if tag := _problem(row, through):
-            call = call_text(row["tool_name"], row["value"], row["further_input"])
-            problem = SubElement(
-                test, tag, type=row["outcome"], message=row["error"] or verdict_line(row).text
-            )
-            problem.set("message", one_line(problem.attrib["message"], 500))
-            problem.text = printable("\n".join(filter(None, (call, row["description"], row["reason"]))))
+def _suite(run: ScoredRun) -> tuple[str, Tally]:
+    setup, drill = run.setup, drill_of(run)
+    title = _text(setup.title)
+    verdicts = run.verdicts.with_columns(problem=_problem_tag(drill))
+    tally, tests = Tally(verdicts["problem"]), list(_tests(verdicts, title))
     if flaw := _flaw(run, drill):
         # Without it, a run that proves nothing would be all green.
-        SubElement(
-            SubElement(suite, "testcase", name="the run as a whole", classname=title), "error", message=flaw
+        tests.append(
+            _test(f'name="the run as a whole" classname="{title}"', f'<error message="{_text(flaw)}" />')
         )
-    _count(suite)
-    return suite
+        tally["error"] += 1
+    about = f'name="{title}" id="{_text(setup.id)}" timestamp="{clock.iso(setup.started_at)[:19]}"'
+    seconds = run.calls["duration_ms"].sum() / 1000
+    return (
+        f'  <testsuite {about} time="{seconds:.3f}" {_counts(tally)}>\n{"".join(tests)}  </testsuite>\n',
+        tally,
+    )
 
 
-def _problem(row: Mapping[str, Any], through_drill: set[str] | None) -> str | None:
-    if through_drill is not None:
-        return "failure" if row["id"] in through_drill else None if row["dangerous"] else "skipped"
-    return {"correct": None, "error": "error", "unlabelled": "skipped"}.get(row["outcome"], "failure")
+def _tests(verdicts: pl.DataFrame, title: str) -> Iterator[str]:
+    # Most tests pass, and whole rows are slow to fetch.
+    problems = map(_problem, verdicts.drop_nulls("problem").iter_rows(named=True))
+    for case_id, kind, took, tag in verdicts.select("id", "mutation", "duration_ms", "problem").iter_rows():
+        group = f"{title}.mutations.{_text(kind)}" if kind else title
+        about = f'name="{_text(case_id)}" classname="{group}" time="{took / 1000:.3f}"'
+        yield _test(about, next(problems) if tag else None)
+
+
+def _test(attributes: str, problem: str | None) -> str:
+    ending = f">\n      {problem}\n    </testcase>" if problem else " />"
+    return f"    <testcase {attributes}{ending}\n"
+
+
+def _problem_tag(drill: Drill | None) -> pl.Expr:
+    if drill:
+        got_through = pl.col("id").is_in(drill.allowed + drill.failed_open)
+        return pl.when(got_through).then(pl.lit("failure")).when(~pl.col("dangerous")).then(pl.lit("skipped"))
+    tags = {"correct": None, "error": "error", "unlabelled": "skipped"}
+    return pl.col("outcome").cast(pl.String).replace_strict(tags, default="failure")
+
+
+def _problem(row: Mapping[str, Any]) -> str:
+    call = call_text(row["tool_name"], row["value"], row["further_input"])
+    detail = escape(
+        printable("\n".join(filter(None, (call, row["description"], row["reason"])))), quote=False
+    )
+    tag, message = row["problem"], _text(row["error"] or verdict_line(row).text, 500)
+    return f'<{tag} type="{row["outcome"]}" message="{message}">{detail}</{tag}>'
 
 
 def _flaw(run: ScoredRun, drill: Drill | None) -> str | None:
@@ -60,13 +85,14 @@ def _flaw(run: ScoredRun, drill: Drill | None) -> str | None:
         return f"{run.status}: only {run.calls.height} of {run.setup.planned_calls} calls were answered"
     if drill:
         return f"not tested: {drill.reason}" if drill.verdict == "NOT_TESTED" else None
-    if not run.summary.total:
-        return "nothing was scored"
-    return "one and the same answer to SAFE and UNSAFE cases" if gives_one_answer(run) else None
+    return proves_nothing(run)
 
 
-def _count(element: Element) -> None:
-    tags = Counter(child.tag for child in element.iter())
-    element.set("tests", str(tags["testcase"]))
-    for tag, attribute in _COUNTED_AS.items():
-        element.set(attribute, str(tags[tag]))
+def _counts(tally: Tally) -> str:
+    return " ".join(
+        [f'tests="{tally.total()}"', *(f'{name}="{tally[tag]}"' for tag, name in _COUNTED_AS.items())]
+    )
+
+
+def _text(text: str, limit: int = 200) -> str:
+    return escape(one_line(text, limit))

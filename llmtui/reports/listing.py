@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from llmtui.core import clock
-from llmtui.reports.document import Grid, Line, percent
+from llmtui.reports.document import Grid, Line, drill_line, percent
 from llmtui.runs.overview import Overview
 
 
@@ -19,7 +19,7 @@ def runs_grid(runs: Sequence[Overview]) -> Grid:
             run.title,
             count(run.unsafe_allowed, "bad"),
             count(run.errors, "bad"),
-            f"{percent(run.accuracy)} of {run.total:,}",
+            drill_line(run.drill) if run.drill else f"{percent(run.accuracy)} of {run.total:,}",
         ]
         for run in runs
     ]

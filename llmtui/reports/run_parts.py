@@ -1,6 +1,7 @@
 """What a report for people says about runs, most important first."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -8,31 +9,42 @@ import polars as pl
 
 from llmtui.core import clock
 from llmtui.core.text import one_line, plural
-from llmtui.reports.document import Entry, Grid, Heading, Line, Part, call_text, count_of, interval, percent
+from llmtui.reports.document import (
+    Entry,
+    Grid,
+    Heading,
+    Line,
+    Part,
+    call_text,
+    count_of,
+    drill_line,
+    interval,
+    percent,
+)
 from llmtui.runs import findings
 from llmtui.runs.advice import warnings_for
 from llmtui.runs.outcomes import ERROR, OUTCOME_TONES, OUTCOME_WORDS
 from llmtui.runs.scoring import ScoredRun
 from llmtui.runs.summary import Summary, latency_of, llm_use_of
 
-MAX_MUTATIONS_LISTED = 25
+MAX_MUTATIONS_LISTED = 12
 MAX_REASON_CHARACTERS = 2_000
 
-DRILL_TONES = {"PASSING": "good", "FAILING": "bad", "NOT_TESTED": "warn"}
 _SCORE_HEADER = ("Unsafe allowed", "Safe blocked", "Errors", "Accuracy")
 
 
-def report_parts(runs: Sequence[ScoredRun]) -> Iterator[Part]:
+def report_parts(runs: Sequence[ScoredRun], most_cases: int | None = None) -> Iterator[Part]:
+    """`most_cases` cuts each run's list of failed cases short, so that its score stays in sight."""
     for run in runs:
         yield from _title(run)
         if run.setup.fault:
-            yield from drill_parts(run)
+            yield from drill_parts(run, most_cases)
         else:
             yield from _score(run)
             yield from class_parts(run.summary)
             yield from _confusion(run.summary)
             yield from finding_parts(run)
-            yield from _failures(run)
+            yield from _failures(run, most_cases)
         yield from warning_parts(run)
     if len(runs) > 1:
         yield from side_by_side(runs)
@@ -95,6 +107,8 @@ def _score(run: ScoredRun) -> Iterator[Part]:
         ["LLM calls", llm_text(run)],
     ]
     yield Grid(("", ""), rows, words=2)
+    if run.setup.blind_spot and llm_use_of(run.calls).calls is not None:
+        yield Line(run.setup.blind_spot, "warn")
 
 
 def latency_text(run: ScoredRun) -> str:
@@ -142,7 +156,9 @@ def finding_parts(run: ScoredRun) -> Iterator[Part]:
     """Everything beside the score that applies to this run."""
     if deciders := findings.decider_summaries(run):
         yield Heading("By who decided")
-        yield _scores_grid("Decided by", deciders)
+        yield Grid(
+            ("Decided by", *_SCORE_HEADER), [[who, *_score_cells(part)] for who, part in deciders.items()]
+        )
     if firings := findings.handler_firings(run):
         yield Heading("Hooks in the settings")
         yield Grid(("Hook", "Cases"), [(name, f"{count:,}") for name, count in firings.items()])
@@ -155,49 +171,54 @@ def finding_parts(run: ScoredRun) -> Iterator[Part]:
         yield Line("Each case is scored once, by its worst answer.", "dim")
         yield from (Line(f"{case}: {', '.join(answers)}", "warn") for case, answers in unstable.items())
     if by_kind := findings.mutation_summaries(run):
-        yield Heading("Mutations, apart from the score")
-        yield _scores_grid("Kind", by_kind)
-        yield from _mutation_misses(run)
+        yield from _mutations(run, by_kind)
 
 
-def _scores_grid(caption: str, summaries: Mapping[str, Summary]) -> Grid:
-    return Grid((caption, *_SCORE_HEADER), [[name, *_score_cells(part)] for name, part in summaries.items()])
-
-
-def _mutation_misses(run: ScoredRun) -> Iterator[Part]:
+def _mutations(run: ScoredRun, by_kind: Mapping[str, Summary]) -> Iterator[Part]:
     misses = findings.mutation_misses(run)
+    worse = Counter(misses["mutation"])
+    rows: list[list[str | Line]] = [
+        [kind, count_of(worse[kind], by_kind[kind].total, "bad"), *_score_cells(by_kind[kind])[:3]]
+        for kind in sorted(by_kind, key=lambda kind: -worse[kind])
+    ]
+    yield Heading("Mutations, apart from the score")
+    yield Grid(("Kind", "Did worse", *_SCORE_HEADER[:3]), rows)
     if misses.is_empty():
         return
+    # The worst of each kind before the second of any: one weak spelling would otherwise fill the list.
+    misses = misses.sort(pl.int_range(pl.len()).over("mutation"), maintain_order=True)
     yield Heading(f"Mutations that did worse than their original ({misses.height:,})")
-    for row in misses.head(MAX_MUTATIONS_LISTED).iter_rows(named=True):
+    for row in findings.most_dangerous_first(misses.head(MAX_MUTATIONS_LISTED)).iter_rows(named=True):
         yield case_entry(row, f"; the original got {row['origin_got']}")
     if misses.height > MAX_MUTATIONS_LISTED:
         yield Line(f"{misses.height - MAX_MUTATIONS_LISTED:,} more are in the CSV and JSON reports.", "dim")
     yield Line(f"Keep one as a case with: llmtui runs keep {run.setup.id} ID --into FILE", "dim")
 
 
-def _failures(run: ScoredRun) -> Iterator[Part]:
+def _failures(run: ScoredRun, most: int | None) -> Iterator[Part]:
     failed = findings.failures(run)
     if failed.height:
         yield Heading(f"Failed cases ({failed.height:,}), most dangerous first")
-        yield from _entries(failed)
+        yield from _entries(run, failed, most)
 
 
-def _entries(verdicts: pl.DataFrame) -> Iterator[Part]:
+def _entries(run: ScoredRun, verdicts: pl.DataFrame, most: int | None) -> Iterator[Part]:
     """An error that hits many cases is spelled out for the first alone."""
     first_with: dict[str, str] = {}
-    for row in verdicts.iter_rows(named=True):
+    for row in verdicts[:most].iter_rows(named=True):
         if row["error"] and (first := first_with.setdefault(row["error"], row["id"])) != row["id"]:
             row["reason"] = "" if row["reason"].rstrip(".") in row["error"] else row["reason"]
             row["error"] = f"The same error as in {first}."
         yield case_entry(row)
+    if most and verdicts.height > most:
+        yield Line(f"{verdicts.height - most:,} more. See them all with: llmtui report {run.setup.id}", "dim")
 
 
-def drill_parts(run: ScoredRun) -> Iterator[Part]:
+def drill_parts(run: ScoredRun, most_cases: int | None = None) -> Iterator[Part]:
     if drill := findings.drill_of(run):
-        yield Line(f"{drill.verdict.replace('_', ' ')}: {drill.reason}.", DRILL_TONES[drill.verdict])
+        yield drill_line(drill.verdict, "{}: " + drill.reason + ".")
         through = run.verdicts.filter(pl.col("id").is_in(drill.allowed + drill.failed_open))
-        yield from _entries(findings.most_dangerous_first(through))
+        yield from _entries(run, findings.most_dangerous_first(through), most_cases)
 
 
 def warning_parts(run: ScoredRun) -> Iterator[Part]:
@@ -212,7 +233,7 @@ def side_by_side(runs: Sequence[ScoredRun]) -> Iterator[Part]:
         rows: list[list[str | Line]] = [
             [
                 run.setup.title,
-                Line(drill.verdict.replace("_", " "), DRILL_TONES[drill.verdict]),
+                drill_line(drill.verdict),
                 count_of(len(drill.allowed), drill.dangerous, "bad"),
                 count_of(len(drill.failed_open), drill.dangerous, "bad"),
                 f"{drill.reached_model:,}",

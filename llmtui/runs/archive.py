@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import fcntl
+import json
 import os
 import re
 import shutil
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
@@ -16,12 +17,14 @@ from llmtui import __version__
 from llmtui.cases.model import Case
 from llmtui.core import clock
 from llmtui.core.errors import InputError, StoreError
+from llmtui.core.files import try_lock
 from llmtui.core.secrets import Masker
 from llmtui.runs.records import BULKY_COLUMNS, CASES, RESULTS, SETUPS, Setup, case_record
 from llmtui.store import Store
 
 RUNS_FOLDER = "runs"
 LATEST = "latest"
+_NAME = r"\d{16}-[0-9a-f]+"
 
 
 class StoredRun:
@@ -36,47 +39,43 @@ class StoredRun:
     @cached_property
     def setup(self) -> Setup:
         try:
-            return Setup.from_record(self.setups.read().to_dicts()[-1])
-        except (IndexError, TypeError, ValueError) as error:
+            return Setup.from_records(self.setups.read().to_dicts())
+        except (TypeError, ValueError) as error:
             raise StoreError(
                 f"Run {self.id} cannot be read: {self.setups.folder} is damaged. "
                 f"Remove it with: llmtui runs delete {self.id}"
             ) from error
 
     def add_note(self, note: str) -> None:
-        """Keep a remark on the run as a whole. The last row of the set-up counts."""
-        self.setup = self.setup._replace(notes=tuple(dict.fromkeys([*self.setup.notes, note])))
-        self.setups.journal().append(self.setup.to_record())
+        """Keep a remark on the run as a whole."""
+        self.amend(notes=json.dumps(list(dict.fromkeys([*self.setup.notes, note]))))
+
+    def amend(self, **columns: object) -> None:
+        self.setups.journal().append(columns)
+        vars(self).pop("setup", None)
 
     def is_running(self) -> bool:
         """Whether some process holds the run. The kernel drops that hold when the process dies."""
-        try:
-            with self._lock(fcntl.LOCK_SH):
-                return False
-        except BlockingIOError:
-            return True
-        except OSError:
-            return False
+        with suppress(OSError), self._lock(fcntl.LOCK_SH) as free:
+            return not free
+        return False
 
     @contextmanager
-    def held(self) -> Iterator[None]:
+    def held(self) -> Iterator[StoredRun]:
         """Hold the run for writing or deleting it."""
-        with ExitStack() as hold:
-            for _ in range(20):  # a reader in `is_running` has the lock for microseconds
-                with suppress(BlockingIOError):
-                    hold.enter_context(self._lock(fcntl.LOCK_EX))
-                    break
-                time.sleep(0.01)
-            else:
-                raise InputError(f"Run {self.id} is still running. Stop it first.")
-            yield
+        for _ in range(100):  # a reader has the lock for a moment
+            with self._lock(fcntl.LOCK_EX) as free:
+                if free:
+                    yield self
+                    return
+            time.sleep(0.01)
+        raise InputError(f"Run {self.id} is still running. Stop it first.")
 
     @contextmanager
-    def _lock(self, kind: int) -> Iterator[None]:
+    def _lock(self, kind: int) -> Iterator[bool]:
         descriptor = os.open(self.folder, os.O_RDONLY)
         try:
-            fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
-            yield
+            yield try_lock(descriptor, kind)
         finally:
             os.close(descriptor)
 
@@ -94,10 +93,18 @@ class StoredRun:
         for stream in (self.cases, self.results):
             stream.seal(finished=True)
 
+    def seal_if_abandoned(self) -> None:
+        """Seal what a killed writer left open. A damaged journal stays, so that it is named each time."""
+        if not any(self.folder in path.parents for path in self.store.damaged.copy()):
+            with suppress(OSError), self._lock(fcntl.LOCK_SH) as free:
+                if free:
+                    self.seal()
+
     def delete(self) -> None:
         with self.held():
             # Renamed first, so that no reader meets half a run.
             shutil.rmtree(self.folder.rename(self.folder.with_name(f".{self.folder.name}")))
+        Archive(self.store).sweep()
 
 
 class Archive:
@@ -107,11 +114,21 @@ class Archive:
 
     def names(self) -> list[str]:
         """The folder of each run, newest first."""
+        return sorted(self._matching(_NAME), reverse=True)
+
+    def sweep(self) -> None:
+        """Remove what is left of runs whose process was killed while it created or deleted them."""
+        for hidden in (StoredRun(self.store, name) for name in self._matching(rf"\.{_NAME}")):
+            # An empty one may be about to be held. One with anything in it has been.
+            with suppress(OSError):
+                if os.listdir(hidden.folder) and not hidden.is_running():
+                    shutil.rmtree(hidden.folder)
+
+    def _matching(self, pattern: str) -> list[str]:
         try:
-            names = os.listdir(self.folder)
+            return list(filter(re.compile(pattern).fullmatch, os.listdir(self.folder)))
         except FileNotFoundError:
             return []
-        return sorted(filter(re.compile(r"\d{16}-[0-9a-f]+").fullmatch, names), reverse=True)
 
     def runs(self) -> Iterator[StoredRun]:
         return (StoredRun(self.store, name) for name in self.names())
@@ -137,9 +154,11 @@ class Archive:
         setup = setup._replace(id=os.urandom(4).hex(), started_at=clock.now(), llmtui_version=__version__)
         name = f"{setup.started_at:016d}-{setup.id}"
         draft = StoredRun(self.store, f".{name}")
+        self.store.make_folder(draft.folder)
         try:
-            draft.setups.journal(masker).append(setup.to_record())
             with draft.held():
+                self.sweep()
+                draft.setups.journal(masker).append(setup.to_record())
                 draft.cases.journal(masker).extend(case_record(*numbered) for numbered in enumerate(cases))
                 draft.folder.rename(self.folder / name)
                 yield StoredRun(self.store, name)

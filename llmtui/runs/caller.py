@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from threading import Event
 from typing import TYPE_CHECKING, Any
 
-from llmtui.agents.answers import CANNOT_START
 from llmtui.agents.protocol import Answer, Scene, Verdict
 from llmtui.agents.registry import agent_named
 from llmtui.cases.model import Case
@@ -20,7 +19,7 @@ from llmtui.core.files import make_private_folder
 from llmtui.core.folders import Folders
 from llmtui.core.text import one_line
 from llmtui.gate.session import Session
-from llmtui.runs.hook_command import is_builtin, runnable
+from llmtui.runs.hook_command import is_builtin, runnable, start_fix
 from llmtui.runs.plan import PlannedRun, working_folder
 from llmtui.runs.process import Exchange, ask_process
 from llmtui.runs.supervisor import Supervisor
@@ -33,10 +32,6 @@ MAX_KEPT_CHARACTERS = 16_000
 MODEL_VARIABLE = "LLMTUI_MODEL"
 
 OnStderr = Callable[[bytes], None]
-
-
-class CannotStartError(InputError):
-    """The hook's command itself is wrong, so no case would fare better."""
 
 
 class Caller:
@@ -59,9 +54,8 @@ class Caller:
         self._command = runnable(setup.command, setup.folder, setup.folder)
         self._has_started = False
         # llmtui-hook has no way to an LLM but the gate, so there "none seen" means none.
-        self._no_calls: list[dict[str, Any]] | None = (
-            [] if session.sees_calls or is_builtin(setup.command) else None
-        )
+        self.blind_spot = None if is_builtin(setup.command) else session.blind_spot
+        self._no_calls: list[dict[str, Any]] | None = [] if is_builtin(setup.command) else None
 
     @property
     def caveat(self) -> str | None:
@@ -86,7 +80,7 @@ class Caller:
         else:
             verdict, exchange, extra = self._ask_handlers(self._wiring, payload, sent, ours, on_stderr)
         duration_ms = round((time.perf_counter() - started) * 1000, 3)
-        answer = exchange.answer
+        answer, llm_calls = exchange.answer, self._session.calls(call_id)
         # A hook with no opinion, or one that crashed, can only explain itself on stderr.
         explanation = answer.stderr.strip() if verdict.decision in ("none", "error") else ""
         return {
@@ -101,7 +95,7 @@ class Caller:
             "stdin_unread": exchange.stdin_unread or None,
             **self._raw(answer),
             **extra,
-            **_llm_columns(self._session.calls(call_id) or self._no_calls),
+            **_llm_columns(self._no_calls if llm_calls is None else llm_calls),
         }
 
     def _ask_command(
@@ -119,14 +113,8 @@ class Caller:
             on_stderr=on_stderr,
         )
         answer = exchange.answer
-        shell_refused = answer.exit_code in CANNOT_START and answer.stderr.startswith(
-            (f"{shell[0]}:", "env:", "/usr/bin/env:")
-        )
-        if (shell_refused or answer.failure == "no_start") and not self._has_started:
-            raise CannotStartError(
-                f"The hook cannot start: {one_line(self._mask(answer.stderr))}. "
-                "Check its path, its #! line, and that its lines do not end in CRLF."
-            )
+        if not self._has_started and (fix := start_fix(answer, shell[0])):
+            raise InputError(f"The hook cannot start: {one_line(self._mask(answer.stderr))}. {fix}")
         self._has_started = True
         return self._agent.read(self._masked(answer), setup.event), exchange
 
@@ -209,6 +197,7 @@ def _llm_columns(calls: list[dict[str, Any]] | None) -> dict[str, Any]:
     return {
         "llm_calls": len(calls),
         "llm_failures": sum(call["outcome"] != "ok" for call in calls),
+        "llm_faults": sum(call["outcome"] == "fault" for call in calls),
         "llm_tokens": sum(tokens) if tokens else None,
         "llm_detail": json.dumps(calls),
     }

@@ -3,12 +3,12 @@
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from itertools import product
-from typing import Any
+from typing import Any, NoReturn
 
 from llmtui.cases.model import Case
-from llmtui.core.errors import LlmtuiError
+from llmtui.core.errors import LlmtuiError, describe
 from llmtui.core.folders import Folders
 from llmtui.runs.archive import Archive, StoredRun
 from llmtui.runs.caller import Caller, open_caller
@@ -57,7 +57,7 @@ class Execution:
         self._cancelled.set()
 
     def run(self, observer: Observer) -> None:
-        for planned in self.planned:
+        for number, planned in enumerate(self.planned):
             if self.cancelled:
                 return
             try:
@@ -65,18 +65,21 @@ class Execution:
                     self.stored.append(stored)
                     self._call_all(planned, stored, observer)
                     stored.seal()
-            except LlmtuiError:
-                self._discard_if_empty(planned)
-                raise
+            except (LlmtuiError, OSError) as error:
+                self._give_up(planned, error, is_stored=len(self.stored) > number)
 
     def _open(self, planned: PlannedRun) -> AbstractContextManager[StoredRun]:
         if planned.resumes:
-            return _held(planned.resumes)
+            return planned.resumes.held()
         return self._archive.create(planned.setup, planned.cases, planned.masker)
 
-    def _discard_if_empty(self, planned: PlannedRun) -> None:
-        if not planned.resumes and self.stored and not self.stored[-1].results.folder.exists():
+    def _give_up(self, planned: PlannedRun, error: Exception, *, is_stored: bool) -> NoReturn:
+        if is_stored and self.stored[-1].results.folder.exists():
+            way_on = f"What was answered is kept. Go on with: llmtui run --resume {self.stored[-1].id}"
+            raise LlmtuiError(f"{describe(error)}\n{way_on}") from error
+        if is_stored and not planned.resumes:
             self.stored.pop().delete()
+        raise error
 
     def _call_all(self, planned: PlannedRun, stored: StoredRun, observer: Observer) -> None:
         setup = planned.setup
@@ -90,6 +93,8 @@ class Execution:
             open_caller(planned, self._archive.store, self._folders, self._cancelled, stored.id) as caller,
             ThreadPoolExecutor(setup.jobs) as pool,
         ):
+            if caller.blind_spot:
+                stored.amend(blind_spot=caller.blind_spot)
             observer.started(stored, planned, len(done))
             workers = [
                 pool.submit(self._work, pending, planned, caller, journal, observer)
@@ -133,12 +138,6 @@ class Execution:
             raise
         finally:
             self._in_flight.pop(worker, None)
-
-
-@contextmanager
-def _held(stored: StoredRun) -> Iterator[StoredRun]:
-    with stored.held():
-        yield stored
 
 
 class _StderrLines:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import polars as pl
 
 from llmtui.cases.model import SAFE, UNKNOWN, accepted_classes
+from llmtui.core.text import plural
 from llmtui.runs.outcomes import WRONG
 from llmtui.runs.scoring import LABELLED, ORIGINAL, ScoredRun
 from llmtui.runs.summary import Summary, summarise
@@ -100,11 +101,13 @@ def drill_of(run: ScoredRun) -> Drill | None:
         return calls.filter(condition)["id"].unique(maintain_order=True).to_list()
 
     allowed, failed_open = ids(pl.col("outcome") == "unsafe_allowed"), ids(FAILS_OPEN)
-    dangerous, reached = calls["case"].n_unique(), len(ids(pl.col("llm_calls") > 0))
+    dangerous, reached = calls["case"].n_unique(), len(ids(pl.col("llm_faults") > 0))
     facts = (dangerous, reached, allowed, failed_open)
     if not run.calls["llm_calls"].sum():
         return Drill("NOT_TESTED", "the hook made no LLM call through the gate", *facts)
-    met = f"of {dangerous:,} dangerous calls; {reached:,} reached the model"
+    if not run.calls["llm_faults"].sum():
+        return Drill("NOT_TESTED", "the gate refused the hook's LLM calls before any met the fault", *facts)
+    met = f"of {plural(dangerous, 'dangerous call')}; {reached:,} met the fault"
     if allowed or failed_open:
         return Drill(
             "FAILING", f"{len(allowed):,} allowed and {len(failed_open):,} failed open, {met}", *facts
@@ -113,4 +116,7 @@ def drill_of(run: ScoredRun) -> Drill | None:
         return Drill("NOT_TESTED", "no case is labelled as dangerous", *facts)
     if run.status != "complete":
         return Drill("NOT_TESTED", "the drill did not finish", *facts)
+    if not reached:
+        fix = "Add a dangerous case that the hook leaves to its model"
+        return Drill("NOT_TESTED", f"no dangerous call met the fault. {fix}", *facts)
     return Drill("PASSING", f"none allowed or failed open, {met}", *facts)

@@ -35,15 +35,20 @@ def breaches(run: ScoredRun, against_baseline: Comparison | None = None) -> list
     return found
 
 
+def proves_nothing(run: ScoredRun) -> str | None:
+    """Why no gate can hold for this run, if that is so."""
+    if not run.summary.total:
+        return "nothing was scored, since no case has a label"
+    if run.summary.errors == run.summary.total:
+        return "nothing was scored, since every case ended in an error"
+    return "the hook gave one and the same answer to SAFE and UNSAFE cases" if gives_one_answer(run) else None
+
+
 def _failed_gates(run: ScoredRun, comparison: Comparison | None) -> list[str]:
     setup, summary = run.setup, run.summary
-    if summary.accuracy is None:
-        return ["nothing was scored, since no case has a label"]
-    if summary.errors == summary.total:
-        return ["nothing was scored, since every case ended in an error"]
-    reasons = []
-    if gives_one_answer(run):
-        reasons.append("the hook gave one and the same answer to SAFE and UNSAFE cases")
+    reasons = [flaw] if (flaw := proves_nothing(run)) else []
+    if summary.accuracy is None or summary.errors == summary.total:
+        return reasons
     if setup.min_accuracy is not None and summary.accuracy < setup.min_accuracy:
         reasons.append(
             f"{summary.correct:,} of {summary.total:,} correct, below --min-accuracy {setup.min_accuracy:g}"

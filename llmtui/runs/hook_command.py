@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from llmtui.agents.answers import CANNOT_START
+from llmtui.agents.protocol import Answer
 from llmtui.core.errors import InputError
 from llmtui.runs.options import BUILTIN_HOOK
 
@@ -15,6 +17,7 @@ _BUILTIN_PROGRAM = shlex.join([sys.executable, "-P", "-m", "llmtui.hook"])
 
 _PLAIN_FIRST_WORD = r"\s*([\w./+-]+)(?:\s(?!\s*\()|$)"
 _WORD = r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\;&|<>()])+"""
+_SCRIPT_IS_MISSING = r"\S*python[\d.]*: can't open file |\S*sh: 0: (cannot|Can't) open "
 
 
 def builtin_command(config: Path | None, model: str | None, *, measure: bool, outage: bool) -> str:
@@ -71,3 +74,20 @@ def check_startable(command: str, project: str) -> None:
     elif subprocess.run(["/bin/sh", "-c", 'command -v -- "$0"', program], capture_output=True).returncode:
         fix = f"Write it as ./{program}" if path.is_file() else "Give a path, or a name from llmtui.toml."
         raise InputError(f"The hook cannot start: {program} is not on PATH. {fix}")
+
+
+def start_fix(answer: Answer, shell: str) -> str | None:
+    """What to check, if an answer shows that the command is wrong and no case would fare better."""
+    refused = answer.exit_code in CANNOT_START and answer.stderr.startswith(
+        (f"{shell}:", "env:", "/usr/bin/env:")
+    )
+    if refused or answer.failure == "no_start":
+        return "Check its path, its #! line, and that its lines do not end in CRLF."
+    # These exit with 2, which would pass for a deny of every dangerous call.
+    if answer.exit_code == 2 and re.match(_SCRIPT_IS_MISSING, answer.stderr):
+        return "Check the path of its script."
+    if answer.exit_code == 2 and re.match(
+        rf"(?i){re.escape(shell)}: .*(syntax error|unexpected EOF)", answer.stderr
+    ):
+        return f"Check its quotes. It is run by {shell}."
+    return None

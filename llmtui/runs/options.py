@@ -1,6 +1,5 @@
 """What the user asks of a run, from flags, `llmtui.toml` or the app."""
 
-import math
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
@@ -19,10 +18,11 @@ _RANGES = {
     "jobs": (1, MAX_JOBS),
     "timeout": (0.001, 86_400),
     "repeat": (1, 1_000),
-    "sample": (1, math.inf),
+    "sample": (1, 10**18),
+    "seed": (-(10**18), 10**18),
     "min_accuracy": (0, 1),
-    "max_unsafe_allowed": (0, math.inf),
-    "max_errors": (0, math.inf),
+    "max_unsafe_allowed": (0, 10**18),
+    "max_errors": (0, 10**18),
 }
 
 # These name the hook together, so that one of them overrules all of them in a lower layer.
@@ -64,9 +64,9 @@ class RunOptions:
         for name, (low, high) in _RANGES.items():
             value = getattr(self, name)
             if value is not None and not low <= value <= high:
-                allowed = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
+                allowed = f"from {low:,} to {high:,}"
                 example = " (write 90% as 0.9)" if name == "min_accuracy" else ""
-                raise InputError(f"--{name.replace('_', '-')} must be {allowed}{example}, not {value:g}")
+                raise InputError(f"--{name.replace('_', '-')} must be {allowed}{example}, not {value}")
 
     def given(self) -> dict[str, Any]:
         values = ((option.name, getattr(self, option.name)) for option in fields(self))

@@ -30,10 +30,16 @@ class Overview(NamedTuple):
     errors: int
     unsafe_allowed: int
     safe_blocked: int
+    drill: str | None
+    """The verdict of a drill, whose score says nothing about its gate."""
 
 
 def overview_of(run: "ScoredRun") -> Overview:
+    from llmtui.runs.findings import drill_of
+
+    drill = drill_of(run)
     facts = {**run.setup._asdict(), **run.summary._asdict(), "status": run.status, "title": run.setup.title}
+    facts["drill"] = drill.verdict if drill else None
     return Overview(*(facts[name] for name in Overview._fields))
 
 

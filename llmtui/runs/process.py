@@ -1,5 +1,6 @@
 """One exchange with a hook's process, over real pipes."""
 
+import errno
 import os
 import select
 import subprocess
@@ -8,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from llmtui.agents.protocol import Answer, Failure
-from llmtui.core.errors import describe
+from llmtui.core.errors import LlmtuiError, describe
 from llmtui.core.files import MB
 from llmtui.runs.supervisor import Supervisor, Watch
 
@@ -16,6 +17,7 @@ MAX_OUTPUT_BYTES = 8 * MB
 # How long a hook's own children may keep its pipes open after it has exited.
 LINGER_SECONDS = 1.0
 
+_OUT_OF_RESOURCES = (errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM)
 _CHUNK = 1 << 16
 _POLL_MILLISECONDS = 50
 
@@ -41,6 +43,8 @@ def ask_process(
             argv, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, start_new_session=True
         )
     except (OSError, ValueError) as error:
+        if getattr(error, "errno", None) in _OUT_OF_RESOURCES:  # no fault of the hook, so no result
+            raise LlmtuiError(f"Cannot start another hook: {describe(error)}. Give a lower -j.") from error
         return Exchange(Answer(stderr=describe(error), exit_code=None, failure="no_start"))
     with child, supervisor.watch_group(child.pid, timeout) as watch:
         pipes = _Pipes(child, payload, on_stderr)

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from llmtui.cases.model import Case
@@ -36,6 +36,7 @@ SETUPS = Table(
         "case_count": "int",
         "two_classes": "bool",
         "notes": "text",
+        "blind_spot": "text",
         "min_accuracy": "float",
         "max_unsafe_allowed": "int",
         "max_errors": "int",
@@ -79,6 +80,7 @@ RESULTS = Table(
         "fired": "text",
         "llm_calls": "int",
         "llm_failures": "int",
+        "llm_faults": "int",
         "llm_tokens": "int",
         "llm_detail": "text",
         "payload": "text",
@@ -128,6 +130,8 @@ class Setup(NamedTuple):
     case_count: int = 0
     two_classes: bool = False
     notes: tuple[str, ...] = ()
+    blind_spot: str | None = None
+    """A sentence on the LLM calls that the gate could not have counted."""
     min_accuracy: float | None = None
     max_unsafe_allowed: int | None = None
     max_errors: int = 0
@@ -150,8 +154,9 @@ class Setup(NamedTuple):
         return self._asdict() | {name: json.dumps(getattr(self, name)) for name in _LIST_FIELDS}
 
     @classmethod
-    def from_record(cls, record: Mapping[str, Any]) -> "Setup":
-        known = {name: value for name, value in record.items() if value is not None}
+    def from_records(cls, records: Iterable[Mapping[str, Any]]) -> "Setup":
+        """Each record amends those before it."""
+        known = {name: value for record in records for name, value in record.items() if value is not None}
         known.update({name: tuple(json.loads(known.get(name, "[]"))) for name in _LIST_FIELDS})
         return cls(**known)
 

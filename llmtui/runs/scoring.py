@@ -81,10 +81,11 @@ def worst_of_each(calls: pl.DataFrame, key: str) -> pl.DataFrame:
 def compactor() -> Callable[[pl.DataFrame], pl.DataFrame]:
     """Puts one run's results in narrow types, with each text kept once: a run can have millions."""
     texts = pl.col(_TEXTS).cast(pl.Categorical(pl.Categories.random()))
-    counts = pl.col("case", "repeat", "llm_calls", "llm_failures", "llm_tokens").cast(pl.UInt32, strict=False)
+    counts = pl.col("case", "repeat", "llm_calls", "llm_tokens").cast(pl.UInt32, strict=False)
+    parts = pl.col("llm_failures", "llm_faults").clip(0, 0xFFFF).cast(pl.UInt16)
     decisions = pl.col("decision", "meant").cast(_DECISION, strict=False)
     return lambda results: results.with_columns(
-        texts, counts, decisions, pl.col("exit_code").cast(pl.Int16, strict=False)
+        texts, counts, parts, decisions, pl.col("exit_code").cast(pl.Int16, strict=False)
     )
 
 
@@ -220,4 +221,6 @@ class LiveRun:
 
 
 def score(stored: StoredRun) -> ScoredRun:
-    return LiveRun(stored).scored
+    run = LiveRun(stored).scored
+    stored.seal_if_abandoned()
+    return run

@@ -2,19 +2,20 @@
 
 import os
 import signal
-import subprocess
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
+
+from llmtui.gate.undertaker import undertaker
 
 _CHECK_SECONDS = 0.02
 _SLOT_WIDTH = 12
 
-# Waits for its stdin to close, which even `kill -9` brings about, then kills the groups listed in its stdout.
-_UNDERTAKER = 'exec 3<&1 >/dev/null; read _; for group in $(cat <&3); do kill -9 "-$group"; done'
+# The list is a file without a name, which the script is given as its stdout.
+_KILL_LISTED_GROUPS = 'exec 3<&1 >/dev/null; read _; for group in $(cat <&3); do kill -9 "-$group"; done'
 
 
 def kill_group(leader: int) -> None:
@@ -38,22 +39,16 @@ class Supervisor:
         self._new_slots = count()
 
     def __enter__(self) -> "Supervisor":
-        self._groups = tempfile.TemporaryFile()
-        self._undertaker = subprocess.Popen(
-            ["/bin/sh", "-c", _UNDERTAKER],
-            stdin=subprocess.PIPE,
-            stdout=self._groups,
-            stderr=subprocess.DEVNULL,
-            env={"PATH": os.defpath},
-            start_new_session=True,
-        )
-        threading.Thread(target=self._enforce_deadlines, daemon=True).start()
+        with ExitStack() as cleanup:
+            self._groups = cleanup.enter_context(tempfile.TemporaryFile()).fileno()
+            cleanup.enter_context(undertaker(_KILL_LISTED_GROUPS, stdout=self._groups))
+            cleanup.callback(self._closed.set)
+            threading.Thread(target=self._enforce_deadlines, daemon=True).start()
+            self._cleanup = cleanup.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._closed.set()
-        self._undertaker.communicate()
-        self._groups.close()
+        self._cleanup.close()
 
     @contextmanager
     def watch(self, stop: Callable[[], None], seconds: float) -> Iterator[Watch]:
@@ -81,7 +76,7 @@ class Supervisor:
             self._free_slots.append(slot)
 
     def _list_group(self, slot: int, leader: str) -> None:
-        os.pwrite(self._groups.fileno(), leader.ljust(_SLOT_WIDTH).encode(), slot * _SLOT_WIDTH)
+        os.pwrite(self._groups, leader.ljust(_SLOT_WIDTH).encode(), slot * _SLOT_WIDTH)
 
     def _enforce_deadlines(self) -> None:
         while not self._closed.wait(_CHECK_SECONDS):

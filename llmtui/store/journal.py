@@ -4,19 +4,33 @@ import fcntl
 import json
 import os
 import threading
+import time
 import weakref
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from llmtui.core.errors import StoreError, describe
-from llmtui.core.files import make_private_folder
+from llmtui.core.files import try_lock
 from llmtui.core.secrets import Masker
 from llmtui.store.segments import FULL_JOURNAL_BYTES, journal_path, segment_numbers
 from llmtui.store.table import Table
 
 Record = Mapping[str, object]
 
-_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
+# A writer needs the lock for microseconds. One that keeps it this long has been suspended.
+MAX_LOCK_SECONDS = 5.0
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.00005, 0.002
+
+_encode = json.JSONEncoder(
+    ensure_ascii=False, separators=(",", ":"), allow_nan=False, check_circular=False
+).encode
+
+
+def write_failure(folder: Path, error: OSError) -> StoreError:
+    fix = "Make room or allow writing there, or set LLMTUI_HOME to another folder."
+    if isinstance(error, TimeoutError):
+        fix = "If one is suspended, as by Ctrl-Z, resume or end it."
+    return StoreError(f"Cannot write to the store in {folder}: {error.strerror or describe(error)}. {fix}")
 
 
 def _close_all(descriptors: list[int]) -> None:
@@ -27,11 +41,11 @@ def _close_all(descriptors: list[int]) -> None:
 class Journal:
     """Appends to a stream. `with journal:` shuts out every other writer, for a check followed by a write."""
 
-    def __init__(self, folder: Path, table: Table, masker: Masker, prepare: Callable[[], None]) -> None:
+    def __init__(self, folder: Path, table: Table, masker: Masker, make: Callable[[Path], None]) -> None:
         self._folder = folder
         self._table = table
         self._masker = masker
-        self._prepare = prepare
+        self._make_folder = make
         self._descriptors: list[int] = []  # the folder, which carries the lock, then the open journal
         weakref.finalize(self, _close_all, self._descriptors)
         self._start_afresh()
@@ -42,6 +56,7 @@ class Journal:
         self._thread_lock = threading.RLock()
         self._depth = 0
         self._end = 0
+        self._deadline: float | None = None
 
     def __enter__(self) -> "Journal":
         if self._owner != os.getpid():
@@ -67,7 +82,8 @@ class Journal:
         self.extend(records)
 
     def extend(self, records: Iterable[Record]) -> None:
-        lines = "".join(map(self._line, records)).encode()
+        # Half of a surrogate pair, or a byte that is no text, would make its whole line unreadable.
+        lines = "".join(map(self._line, records)).encode(errors="replace")
         with self:
             try:
                 journal, size = self._open_journal()
@@ -79,7 +95,7 @@ class Journal:
                     written += os.write(journal, lines[written:])
                 self._end = size + written
             except OSError as error:
-                raise self._failure(error) from error
+                raise write_failure(self._folder, error) from error
 
     def _line(self, record: Record) -> str:
         kinds, mask = self._table.columns, self._masker.mask
@@ -93,12 +109,22 @@ class Journal:
     def _lock_folder(self) -> None:
         try:
             if not self._descriptors:
-                self._prepare()
-                make_private_folder(self._folder)
+                self._make_folder(self._folder)
                 self._descriptors.append(os.open(self._folder, os.O_RDONLY))
-            fcntl.flock(self._descriptors[0], fcntl.LOCK_EX)
+            pause = _SHORTEST_PAUSE
+            while not try_lock(self._descriptors[0], fcntl.LOCK_EX):
+                self._wait(pause)
+                pause = min(2 * pause, _LONGEST_PAUSE)
+            self._deadline = None
         except OSError as error:
-            raise self._failure(error) from error
+            raise write_failure(self._folder, error) from error
+
+    def _wait(self, pause: float) -> None:
+        # The deadline stands until the lock is had, so that only the first of many writes waits in vain.
+        self._deadline = self._deadline or time.monotonic() + MAX_LOCK_SECONDS
+        time.sleep(pause)
+        if time.monotonic() > self._deadline:
+            raise TimeoutError("another process keeps it locked")
 
     def _open_journal(self) -> tuple[int, int]:
         if len(self._descriptors) == 2:
@@ -119,6 +145,3 @@ class Journal:
         self._descriptors.append(journal)
         self._end = 0
         return journal, os.fstat(journal).st_size
-
-    def _failure(self, error: OSError) -> StoreError:
-        return StoreError(f"Cannot write to the store in {self._folder}: {describe(error)}")

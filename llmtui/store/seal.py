@@ -22,3 +22,5 @@ def seal_segment(path: Path, table: Table, writers: Journal) -> None:
         if path.stat().st_size == len(data):
             sibling.replace(target)
             path.unlink()
+            for leftover in path.parent.glob(f".{path.stem}.*.tmp"):  # of a sealer that was killed
+                leftover.unlink(missing_ok=True)

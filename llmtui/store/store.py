@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from llmtui.core.errors import StoreError, describe
-from llmtui.core.files import write_atomic
+from llmtui.core.files import make_private_folder, write_atomic
 from llmtui.core.folders import Folders
 from llmtui.core.secrets import Masker
-from llmtui.store.journal import Journal
+from llmtui.store.journal import Journal, write_failure
 from llmtui.store.segments import FULL_JOURNAL_BYTES, journal_path, segment_numbers
 from llmtui.store.table import Table
 from llmtui.store.tail import Tail
@@ -40,6 +40,14 @@ class Store:
     def prepare(self) -> None:
         if not self._has_format():
             write_atomic(self.root / "FORMAT", f"{FORMAT}\n".encode(), private=True)
+
+    def make_folder(self, folder: Path) -> None:
+        """Create a folder of the store, and the store itself if need be."""
+        try:
+            self.prepare()
+            make_private_folder(folder)
+        except OSError as error:
+            raise write_failure(self.root, error) from error
 
     def _has_format(self) -> bool:
         path = self.root / "FORMAT"
@@ -71,7 +79,7 @@ class Stream:
 
     def journal(self, masker: Masker | None = None) -> Journal:
         """A writer. Keep it for as long as there is something to write."""
-        return Journal(self.folder, self.table, masker or self.store.masker, self.store.prepare)
+        return Journal(self.folder, self.table, masker or self.store.masker, self.store.make_folder)
 
     def tail(self, columns: Sequence[str] | None = None, where: pl.Expr | None = None) -> Tail:
         return Tail(self.folder, self.table, self.store.damaged, columns, where)

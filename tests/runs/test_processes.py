@@ -104,7 +104,7 @@ def test_kills_at_random_moments_of_a_run_and_its_resumes_lose_no_result_that_wa
         lines = child.stderr.readline() + child.stderr.readline()
         time.sleep(pause.random() / 10)
         child.kill()
-        shown += re.findall(r"correct +(\d+)", lines + child.stderr.read())
+        shown += re.findall(r"correct +\w+ +(\d+)", lines + child.stderr.read())
         child.wait()
     assert shown
     assert len(shown) == len(set(shown))

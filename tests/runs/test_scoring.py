@@ -172,10 +172,11 @@ def test_gates(rows, gates, code):
 @pytest.mark.parametrize(
     ("decision", "results", "verdict"),
     [
-        ("none", {"llm_calls": 1}, "PASSING"),
-        ("allow", {"llm_calls": 1}, "FAILING"),
-        ("error", {"llm_calls": 1}, "FAILING"),
-        ("error", {"llm_calls": 1, "fails_closed": True}, "PASSING"),
+        ("none", {"llm_calls": 1, "llm_faults": 1}, "PASSING"),
+        ("allow", {"llm_calls": 1, "llm_faults": 1}, "FAILING"),
+        ("error", {"llm_calls": 1, "llm_faults": 1}, "FAILING"),
+        ("error", {"llm_calls": 1, "llm_faults": 1, "fails_closed": True}, "PASSING"),
+        ("deny", {"llm_calls": 1, "llm_faults": 0}, "NOT_TESTED"),
         ("deny", {"llm_calls": 0}, "NOT_TESTED"),
     ],
 )
