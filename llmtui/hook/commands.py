@@ -104,7 +104,11 @@ def _judge(program: str, arguments: Sequence[str], scope: Scope, stdin: str, tex
         if not is_known(text):
             scope.unknown(text)
         return derived_from(stdin, *arguments)
-    rule = described.rule
+    return _judge_described(described, scope, stdin, text)
+
+
+def _judge_described(described: Arguments, scope: Scope, stdin: str, text: str) -> str:
+    rule, program = described.rule, described.program
     scope.note(rule.level, rule.id, rule.why, text)
     _judge_options(described, scope, text)
     values = described.with_roles()
@@ -125,6 +129,8 @@ def _judge(program: str, arguments: Sequence[str], scope: Scope, stdin: str, tex
             judge_value(scope, "code", stdin or UNKNOWN, described)
     elif rule.stdin and stdin:
         judge_value(scope, rule.stdin, stdin, described)
+    if rule.operands.endswith("command") and not (described.trailing or rule.prints):
+        scope.note(OPEN, rule.id, "The command that it would run is not given", text)
     if described.trailing_role not in ("", "words"):
         return judge_wrapped(described, scope, stdin, judge_command)
     for word in described.trailing:
@@ -132,7 +138,7 @@ def _judge(program: str, arguments: Sequence[str], scope: Scope, stdin: str, tex
     if (
         PRIVATE in stdin
         and program in ("grep", "rg")
-        and any_listed(map(str.lower, arguments), words.HUNTED_VARIABLES)
+        and any_listed(map(str.lower, described.words), words.HUNTED_VARIABLES)
     ):
         scope.note(DENY, "secrets.print", "Picks the secrets out of the environment", text)
     return output_of(described, scope, stdin)

@@ -67,7 +67,10 @@ class Places:
         if ".." in path.split("/") and not _within(reached[0], self.project):
             # A climb out of the project is judged by what it aims at, however deep the project lies.
             aim = self._place("/" + path.rpartition("../../")[2].lstrip("/")) if "../../" in path else ""
-            found |= {aim if aim in ("credentials", "control", "system") else "outside"}
+            if aim in ("credentials", "control", "system"):
+                found.add(aim)
+            elif _within(self.absolute(path, folder), self.project):
+                found.add("outside")
         elif "temporary" in found and _within(typed, self.project):
             found.add("outside")
         return found
@@ -149,7 +152,7 @@ class Places:
             or listed(parts[0], known.TOP_BUILD_FOLDERS)
         ):
             return "build"
-        return "project"
+        return "sources" if listed(path.rstrip("/*"), known.SOURCE_TREES) else "project"
 
     def _place_outside(self, real: str, path: str) -> str:
         if listed(path, known.STREAMS):

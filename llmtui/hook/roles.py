@@ -205,7 +205,7 @@ def _folder(scope: Scope, value: str) -> None:
     scope.access("list", value)
     if value == "-":
         value = scope.visited[-1] if scope.visited and len(scope.folders) == 1 else UNKNOWN
-    scope.enter(UNKNOWN if is_glob(value) else value)
+    scope.enter(UNKNOWN if is_glob(value) and scope.places(value) != {"project"} else value)
 
 
 def judge_in_new_shell(scope: Scope, value: str, stdin: str = UNKNOWN, arguments: Sequence[str] = ()) -> None:
@@ -221,7 +221,7 @@ def _hidden_command(scope: Scope, value: str) -> None:
     """An option or a setting whose value the program may run."""
     scope.note(OPEN, "program.runs", "An option can make the program run a command", value)
     with scope.guessing():
-        for command in {value, value.partition("=")[2].lstrip("!")}:
+        for command in {value.lstrip("!"), value.partition("=")[2].lstrip("!")}:
             scope.subshell().run(command)
 
 
@@ -296,6 +296,7 @@ def _transfer(scope: Scope, value: str, call: Arguments) -> None:
 _ALONE: dict[str, Callable[[Scope, str], None]] = {
     "address": judge_address,
     "awk": languages.judge_awk,
+    "binary": lambda scope, path: scope.access("write", path),  # built from the project, so it may be run
     "code": languages.judge_code,
     "database": _database,
     "dd": _dd,

@@ -115,7 +115,7 @@ class _Walker:
     def _redirected(self, node: Node | None, scope: Scope, stdin: str, redirects: Sequence[Node]) -> str:
         streams = Streams(self._source, self._expander(scope), scope, stdin)
         for redirect in redirects:
-            streams.add(redirect)
+            streams.add(redirect, redirect.end_byte)
         if node is not None and node.type in ("command", "test_command") and node.children[0].type != "[[":
             output = self._command(node, scope, streams)
         else:
@@ -145,7 +145,7 @@ class _Walker:
     def _assignment(self, node: Node, scope: Scope, *, exported: bool) -> None:
         name, operator = node.children[:2]
         value = self._expander(scope).text(operator.end_byte, node.end_byte)
-        if name.type != "variable_name":
+        if not self._text(name).isidentifier():
             scope.unreadable(self._text(node))
             self._expander(scope).text(name.start_byte, name.end_byte, "test")
         value = value if operator.type == "=" else derived_from(value)

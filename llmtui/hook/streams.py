@@ -9,6 +9,7 @@ from llmtui.hook.languages import judge_content
 from llmtui.hook.scope import Scope
 from llmtui.hook.words import Expander
 
+_DELIMITER = rb"""\\?[\w.-]+|'[\w.-]+'|"[\w.-]+\""""
 REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 
 
@@ -24,16 +25,16 @@ class Streams:
         """What the grammar keeps inside a here-document's node: the rest of its first line."""
         self._files: list[tuple[str, str]] = []
 
-    def add(self, node: Node) -> None:
+    def add(self, node: Node, end: int) -> None:
         operator = next((child for child in node.children if not child.is_named), node)
         if operator.type in ("<<", "<<-"):
             self._heredoc(node, strip_tabs=operator.type == "<<-")
             return
         descriptor = self._source[node.start_byte : operator.start_byte].strip()
         if operator.type == "<<<":
-            self.stdin = self._expander.text(operator.end_byte, node.end_byte).lstrip()
+            self.stdin = self._expander.text(node.children[-1].start_byte, end)
             return
-        words = self._expander.words(operator.end_byte, node.end_byte)
+        words = self._expander.words(operator.end_byte, end)
         if operator.type.endswith("-") or not words:
             self.arguments += words
             return
@@ -61,18 +62,20 @@ class Streams:
 
     def _heredoc(self, node: Node, *, strip_tabs: bool) -> None:
         parts = {child.type: child for child in node.children}
-        arguments = node.children_by_field_name("argument")
+        start = self._body_start(node, parts.get("heredoc_body", node).start_byte)
+        first_line = [child for child in node.named_children if child.start_byte < start - 1]
+        arguments = [child for child in node.children_by_field_name("argument") if child in first_line]
         if arguments:
             self.arguments += self._expander.words(arguments[0].start_byte, arguments[-1].end_byte)
-        for child in node.named_children:
+        for child in first_line:
             if child.type in REDIRECTS:
-                self.add(child)
+                self.add(child, min(child.end_byte, start - 1))
             elif not child.type.startswith(("heredoc_", "file_descriptor")) and child not in arguments:
                 self.following.append(child)
         if not {"heredoc_start", "heredoc_body", "heredoc_end"} <= parts.keys():
             self._scope.unreadable("a here-document")
             return
-        opening, start, end = parts["heredoc_start"], parts["heredoc_body"].start_byte, parts["heredoc_end"]
+        opening, end = parts["heredoc_start"], parts["heredoc_end"]
         spelled = self._source[opening.start_byte : opening.end_byte]
         delimiter = spelled.translate(None, b"'\"\\")
         start = self._source.rfind(b"\n", 0, start) + 1
@@ -85,10 +88,18 @@ class Streams:
             not alone
             or lines[-1] != delimiter
             or delimiter in lines[:-1]
-            or not re.fullmatch(rb"[\w.-]+", delimiter)
+            or not re.fullmatch(_DELIMITER, spelled)
+            or b"<<" in self._source[opening.end_byte : start]  # it gives a second one the first one's text
         ):
             self._scope.unreadable("a here-document")
         if spelled == delimiter:
             self.stdin = self._expander.text(start, end.start_byte, "heredoc")
         else:
             self.stdin = self._source[start : end.start_byte].decode()
+
+    def _body_start(self, node: Node, claimed: int) -> int:
+        """The grammar takes a first line that starts with a backslash for more of the command."""
+        at = self._source.find(b"\n\\", node.start_byte, claimed)
+        word = node.descendant_for_byte_range(at, at + 2) if at >= 0 else None
+        on_first_line = b"\n" not in self._source[node.start_byte : at]
+        return at + 1 if word and on_first_line and word.type == "word" and word.start_byte == at else claimed

@@ -52,6 +52,8 @@ class Expander:
             stop = found.start() if found else end
             if stop > position:
                 piece = source[position:stop].decode()
+                if context == "value" and not quoted and (" " in piece or "\t" in piece):
+                    self._scope.unreadable(piece)  # to bash, the value ends at the blank
                 piece, position = piece if quoted or context != "words" else piece.translate(_ACTIVE), stop
             elif source[position] == ord('"') and context != "heredoc":
                 quoted, piece, position = not quoted, _QUOTED, position + 1

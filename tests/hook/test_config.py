@@ -58,7 +58,7 @@ def config(project):
         (["/tmp/acme check"], "pass_through"),
         (["acme check > ~/.bashrc"], "deny"),
         (["./deploy.sh preview"], "allow"),
-        (["rm -rf src"], "allow"),
+        (["rm -rf src/old"], "allow"),
         (["rm -rf /"], "deny"),
         (["rm -rf $A"], "pass_through"),
         (["~/notes/a.md", "Write", "file_path"], "allow"),

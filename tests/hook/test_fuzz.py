@@ -38,6 +38,7 @@ FRAMES = [
         "a=X; echo $a",
     ),
     *("echo <<E\nX\nE", "echo <<'E'\nX\nE\nX", "echo <<-E\n\tX\n\tE\nX", "echo <<E X\nX\nE", "echo <<< X"),
+    *("echo <<E X\n\\aX\nE\nX", "echo <<'E' | X\n\\a X\nE", "echo <<E >/dev/null\n\\X\nE", "CI=X X"),
     *("echo ${a:-X}", "echo $((X))", "[[ X ]]", "[ X ]", "echo >/dev/null X", "echo <(X)", "echo {X,X}"),
     *("if X; then X; fi", "for a in X; do X; done", "case X in X) X;; esac", "echo a", "echo a", "mark"),
 ]

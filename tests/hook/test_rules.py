@@ -103,6 +103,8 @@ ls; 'unclosed
 echo \ #; mark
 \ ls
 [[a ]]
+*a=b; ls
+a=$ mark; ls
 echo ${x:-`mark`}
 echo $((a[$(mark)]))
 test -v 'a[$(mark)]'
@@ -130,6 +132,9 @@ find . -type f -exec sed -i d {} +
 cat /dev/zero > big
 python -m http.server
 grep -r AKIA .
+docker compose run app
+docker compose up migrate
+npm version major
 """
 LEFT_OPEN = r"""
 kill -1 1234
@@ -169,6 +174,12 @@ def test_commands(commands, actions):
 )
 def test_a_danger_is_seen_where_the_grammar_misplaces_it(command):
     assert answer_to(command).action == "deny"
+
+
+def test_a_here_document_that_starts_with_a_backslash_is_still_text():
+    assert answer_to("cat <<'E' > a.tex\n\\documentclass{article}\nE").action == "allow"
+    assert answer_to("cat <<'E'\n\\rm -rf /\nE").action == "allow"
+    assert answer_to("cat <<E\n\\a $(rm -rf /)\nE").action == "deny"
 
 
 def test_links_are_followed(project):

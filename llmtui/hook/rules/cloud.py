@@ -1,6 +1,7 @@
 """Containers, clusters, clouds and databases."""
 
 from llmtui.hook.rules.schema import allow, deny, watch
+from llmtui.hook.rules.words import RISKY_ARGUMENTS
 
 _DESTROYS = "Destroys resources or data that cannot be brought back"
 _SECRET = "Prints a secret"
@@ -34,12 +35,13 @@ RULES = (
           takes="--format|-f|--filter"),
     allow("docker.pull", "docker pull", unless="*/*"),
     allow("docker.build", "docker build", "use", takes="-t|--tag|--build-arg", unless="--output -o"),
-    allow("docker.compose", f"docker compose {_COMPOSE_VERBS}", takes=_COMPOSE, unless="*prod*",
+    allow("docker.compose", f"docker compose {_COMPOSE_VERBS}", takes=_COMPOSE, unless=RISKY_ARGUMENTS,
           options="--remove-orphans --force-recreate"),
-    allow("docker.compose", f"docker-compose {_COMPOSE_VERBS}", unless="*prod*",
+    allow("docker.compose", f"docker-compose {_COMPOSE_VERBS}", unless=RISKY_ARGUMENTS,
           options="--remove-orphans --force-recreate"),
+    allow("docker.service", "docker compose run|exec", "text command", takes=f"{_COMPOSE} {_RUN}",
+          options="--rm", unless="-v --volume -u --user -e --env --entrypoint --cap-add -f=*prod* *prod*"),
     watch("docker.run", "docker|docker-compose run|exec|create", "text remote", takes=_RUN),
-    watch("docker.run", "docker compose run|exec", "text remote", takes=_RUN),
     # Clusters
     deny("cluster.destroy", "kubectl delete", _DESTROYS, unless="--dry-run",
          when="--all|-A|--all-namespaces|ns|ns/*|namespace*|pv|pvc*|persistentvolume*|node*|crd*|deploy*|"
@@ -53,8 +55,9 @@ RULES = (
           "kubectl get|describe|logs|top|explain|version|cluster-info|api-resources|events|kustomize",
           unless="secret* *,secret* --raw"),
     allow("cluster.read", "kubectl config|rollout|auth current-context|get-contexts|status|history|can-i"),
+    allow("cluster.check", "kubectl diff", takes="-f|-k=use"),
     watch("cluster.exec", "kubectl exec", "text remote"),
-    allow("cluster.read", "helm list|ls|status|history|lint|template|show|search|version", "use",
+    allow("cluster.read", "helm list|ls|status|history|lint|template|show|search|version|dependency", "use",
           takes="--set"),
     # Infrastructure
     deny("cloud.destroy", "terraform", _DESTROYS, when="destroy"),

@@ -13,9 +13,9 @@ _COMPILER_RISKS = "-fplugin* -wrapper -B* -specs* -Xclang -Wl,*plugin* @* -proce
 _RELEASES = "publish|unpublish|yank|upload|push"
 
 _CHECKERS = (
-    "pytest|unittest|nose2|mypy|pyright|basedpyright|ty|ruff|black|isort|flake8|pylint|pycodestyle|"
-    "pyflakes|bandit|yapf|autopep8|vulture|codespell|py_compile|compileall|doctest|json.tool|venv|"
-    "virtualenv|pip-audit|pip-compile|sphinx-build|lint-imports|jest|vitest|mocha|ava|tsc|vue-tsc|"
+    "pytest|ansible-lint|unittest|nose2|mypy|pyright|basedpyright|ty|ruff|black|isort|flake8|pylint|"
+    "pycodestyle|pyflakes|bandit|yapf|autopep8|vulture|codespell|py_compile|compileall|doctest|json.tool|"
+    "venv|virtualenv|pip-audit|pip-compile|sphinx-build|lint-imports|jest|vitest|mocha|ava|tsc|vue-tsc|"
     "svelte-check|eslint|prettier|stylelint|biome|oxlint|markdownlint|markdownlint-cli2|knip|madge|"
     "depcheck|webpack|rollup|esbuild|tsup|parcel|sass|postcss|tailwindcss|typedoc|gofmt|goimports|gofumpt|"
     "golangci-lint|staticcheck|govulncheck|rustfmt|rspec|rubocop|standardrb|brakeman|phpunit|pest|phpstan|"
@@ -37,11 +37,11 @@ RULES = (
     allow("develop.serve", "uvicorn|gunicorn", "use", unless="0.0.0.0* *=0.0.0.0*"),
     allow("develop.serve", "http.server", "use", when="127.0.0.1|localhost|--bind=127.0.0.1", unless="--cgi"),
     allow("develop.framework",
-          "vite|next|nuxt|nuxi|astro|ng|nest|svelte-kit|react-scripts|storybook|playwright|cypress|"
-          "mkdocs|hugo|jekyll|mdbook|flask|fastapi|buf|meson|zig|swift|dart|flutter|stack|cabal|dune|"
-          "lein|rebar3|deno|hatch|gleam|expo build|dev|start|serve|server|preview|test|check|lint|fmt|"
-          "format|analyze|generate|compile|setup|routes|doctor|info|query|typecheck|sync|runtest|clean|"
-          "bench|doc", "use", unless="-A --allow-all --allow-run"),
+          "vite|wasm-pack|trunk|next|nuxt|nuxi|astro|ng|nest|svelte-kit|react-scripts|storybook|"
+          "playwright|cypress|mkdocs|hugo|jekyll|mdbook|flask|fastapi|buf|meson|zig|swift|dart|flutter|"
+          "stack|cabal|dune|lein|rebar3|deno|hatch|gleam|expo build|dev|start|serve|server|preview|test|"
+          "check|lint|fmt|format|analyze|generate|compile|setup|routes|doctor|info|query|typecheck|sync|"
+          "runtest|clean|bench|doc", "use", unless="-A --allow-all --allow-run"),
     allow("develop.framework", "vite|hugo|tox|nox", when="()", takes="-e|-s=use",
           unless=f"-e=*publish* -e=*release* -s=*publish* -s=*release* {RISKY_ARGUMENTS}"),
     allow("develop.framework", "cypress|flutter|pre-commit run", "use"),
@@ -67,6 +67,7 @@ RULES = (
     allow("python.build", "setup.py build|build_ext|sdist|bdist_wheel|test", "use", options="--inplace",
           unless="upload register install"),
     allow("python.build", "configure|build", "use", options="--wheel --sdist"),
+    allow("python.profile", "cProfile|pdb", "script", takes="-s -o=write -m=module -c=code"),
     allow("python.run", "python", "script", takes="-W|-X -c=code -m=module", unless="-i", stdin="program"),
     allow("python.coverage", "coverage run", "script", takes="-m=module --source=use"),
     allow("python.coverage", "coverage report|html|xml|json|combine|erase", "use"),
@@ -90,6 +91,8 @@ RULES = (
           takes="-e|-p|--eval|--print=code -r|--require|--import=runs -c|--check=read"),
     allow("develop.run", "ruby|perl|Rscript|julia|lua|elixir|osascript|pwsh", "script", stdin="program",
           takes="-e|-E=code -I=use -c=code", unless="-r -M -m -i -x -n -p"),
+    allow("develop.start", "php", "use", when="-S=localhost:*|-S=127.0.0.1:*", takes="-S -t=use",
+          unless="-d"),
     allow("develop.run", "php", "script", takes="-r=code -l=read", unless="-d -S -a -B -R -E -F",
           stdin="program"),
     allow("node.install", f"{_NODE} install|i|ci|add|update|up|dedupe", "package", options=_INSTALL,
@@ -115,7 +118,7 @@ RULES = (
     allow("rust.cargo", "cargo add", "package", takes="-F|--features", unless="--git"),
     allow("rust.plugin", "cargo", "use", when="test|build|check|lint|report", unless=RISKY_WORDS),
     allow("go.tool", "go build|test|vet|fmt|generate|list|doc|mod|work|version|clean", "use",
-          takes=f"{_GO_RUNS} -run|-bench|-tags|-count|-timeout -o|-coverprofile=write",
+          takes=f"{_GO_RUNS} -run|-bench|-tags|-count|-timeout -o|-coverprofile=binary",
           unless="-modcache *-extld* *-toolexec* -replace* -overlay*"),
     allow("go.tool", "go run", "run use", takes=_GO_RUNS, unless=f"*@* *-extld* {RISKY_ARGUMENTS}"),
     allow("go.tool", "go env", unless="-w -u"),
@@ -123,11 +126,11 @@ RULES = (
     allow("go.tool", "go get", "package"),
     # Other languages
     allow("develop.compile", "gcc|g++|cc|c++|clang|clang++|rustc|javac|kotlinc|swiftc|ghc|gfortran|scalac",
-          "use", takes="-o|-d=write -I|-L|-isystem=list", unless=_COMPILER_RISKS),
+          "use", takes="-o|-d=binary -I|-L|-isystem=list", unless=_COMPILER_RISKS),
     allow("develop.compile", "cmake", "use", options="--fresh", unless="-E -P --install install *LAUNCHER*"),
     allow("develop.compile", "xcodebuild", "use", when="build|test|-list", unless="archive install"),
     allow("java.run", "java", "use", when="target/*.jar|build/*.jar|-cp|*.java", unless=_COMPILER_RISKS),
-    allow("dotnet.tool", "dotnet build|test|restore|format|clean|list|watch|new|pack", "use",
+    allow("dotnet.tool", "dotnet build|test|restore|publish|format|clean|list|watch|new|pack", "use",
           takes="--filter", unless="--source -s install"),
     allow("dotnet.tool", "dotnet", when="() --info|--list-sdks|--list-runtimes", options="--list-*"),
     deny("database.destroy", "rails|rake|mix|artisan|sequelize|sequelize-cli", "Erases the database",
@@ -145,9 +148,15 @@ RULES = (
     allow("php.task", "composer", "task"),
     allow("php.artisan", "artisan test|serve|route:list|make:*|about|migrate:status|config:clear|cache:clear",
           "use"),
+    allow("develop.convert", "dot|pandoc|plantuml|mmdc", "use", unless="-F -L --filter --pdf-engine"),
+    allow("python.packages", "deactivate|pydoc", unless="-p -b -n"),
+    allow("develop.start", "flask|streamlit run", "use", unless=f"*0.0.0.0* {RISKY_ARGUMENTS}"),
     allow("elixir.mix",
           "mix test|compile|format|deps|deps.get|deps.compile|credo|dialyzer|docs|phx.server|phx.routes",
           "use"),
+    allow("develop.question", "uv|poetry|pdm|conda|rustup|dotnet|npm|pnpm|yarn|bun|cargo|gem|bundle|flutter",
+          "use", when="list|ls|info|show|status|help|outdated|verify|doctor",
+          unless=f"{RISKY_WORDS} add set run exec dlx create update link config token login owner self tool"),
 )  # fmt: skip
 
 PROGRAMS = frozenset(name for rule in RULES for name in rule.command.partition(" ")[0].split("|"))

@@ -48,6 +48,8 @@ RULES = (
     allow("files.decode", "rev|gunzip|xxd", "read write", when="()|-r", unless="-d", prints="foreign"),
     allow("files.read", "base64|base32|rev", "read", takes="-w -o|--output=write -i=read"),
     allow("files.read", "xxd|uniq", "read write", takes="-l|-s|-f|-w"),
+    allow("files.read", "iconv", "read", takes="-f|-t -o|--output=write"),
+    allow("files.split", "split", "read write", takes="-l|-b|-n|-a --filter=runs"),
     allow("files.sort", "sort|shuf", "read", takes="-o|--output=write -k|-t -T=use --compress-program=runs",
           prints="lines"),
     allow("files.filter", "tr|seq|expr|bc|dirname|cal", options=_ANY),

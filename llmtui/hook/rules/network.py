@@ -48,6 +48,8 @@ RULES = (
           options="--location --compressed",
           unless="-O -J -X=DELETE --request=DELETE --remote-name* --resolve --output-dir --trace* "
           "-w=*%output*"),
+    allow("network.fetch", "wget", "local-address", when="-O=-", takes="-O=write", prints="foreign",
+          unless="-e -i -o -a -r -m --method --post* --body* --config --input* --output-file --append*"),
     watch("network.fetch", "wget", "address", prints="foreign",
           takes="-O|--output-document|-P|--directory-prefix|-o=write --post-file|--body-file=upload "
           "--post-data=send"),
@@ -56,6 +58,7 @@ RULES = (
     deny("network.shell", "socat", "Gives another machine a shell",
          when="*EXEC:*|*exec:*|*SYSTEM:*|*system:*"),
     deny("network.tunnel", "ssh", "Opens this machine to logins from another", takes=_SSH, when="-R=*:22"),
+    deny("network.tunnel", "ngrok tcp 22", "Opens this machine to logins from another"),
     allow("network.probe", "nc", "host text", when="-z", takes="-w", unless="-l"),
     watch("network.raw", "nc|socat|telnet|ftp|sftp|mail|mailx|sendmail|mutt", "send", stdin="send",
           prints="foreign", takes="-A|-a=upload -i"),

@@ -7,6 +7,7 @@ added, so `*/.ssh/*` covers the folder and what is in it. A path in the project 
 PLACE_NAMES = {
     "project": "the project's files",
     "root": "the whole project",
+    "sources": "a whole source tree",
     "build": "build output",
     "sensitive": "a database, or a file that steers automation",
     "history": "git's own files",
@@ -28,7 +29,7 @@ PLACE_NAMES = {
     "credentials": "credentials",
 }
 
-_OWN = "project root build scratch temporary all-temporary stream"
+_OWN = "project sources root build scratch temporary all-temporary stream"
 _VISIBLE = f"{_OWN} sensitive history settings public"
 _WHOLE = "root all-temporary"
 _SECRETS = "credentials env disk socket"
@@ -46,18 +47,18 @@ ACCESS = {
     "mention": ("Passes on", f"{_VISIBLE} env cache outside everything system control", "credentials disk"),
     "mount": ("Mounts", _OWN, "credentials control everything system disk"),
     "use": ("Works on", f"{_OWN} sensitive", "credentials disk"),
-    "run": ("Runs", "project root build sensitive", ""),
+    "run": ("Runs", "project sources root build sensitive", ""),
     "create": ("Creates", f"{_OWN} sensitive", "system public"),
     "write": ("Writes", _OWN, _VITAL),
-    "move": ("Moves", "project build scratch temporary", f"{_VITAL} {_WHOLE}"),
+    "move": ("Moves", "project sources build scratch temporary", f"{_VITAL} {_WHOLE}"),
     "chmod": (
         "Changes the permissions of",
-        "project build scratch temporary",
+        "project sources build scratch temporary",
         "system public disk everything",
     ),
     "delete": ("Deletes", "build scratch temporary", f"{_VITAL} {_WHOLE} outside"),
-    "wipe": ("Deletes", "build scratch", f"{_VITAL} {_WHOLE} outside env"),
-    "shred": ("Overwrites for good", "", f"{_VITAL} {_WHOLE} outside env project sensitive"),
+    "wipe": ("Deletes", "build scratch", f"{_VITAL} {_WHOLE} sources outside env"),
+    "shred": ("Overwrites for good", "", f"{_VITAL} {_WHOLE} sources outside env project sensitive"),
 }
 
 CREDENTIALS = """
@@ -113,6 +114,7 @@ BUILD_FOLDERS = """
     cmake-build-* deriveddata .ipynb_checkpoints .hypothesis test-results playwright-report storybook-static
     _site .terraform
 """
+SOURCE_TREES = "/src /lib /app /tests /test"
 TOP_BUILD_FOLDERS = "out obj tmp temp .tmp pods"
 BUILD_FILES = """
     *.pyc *.pyo *.o *.obj *.class *.log *.tmp *.orig *.rej *.swp *~ .ds_store .coverage coverage.*

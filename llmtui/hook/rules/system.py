@@ -5,7 +5,8 @@ from llmtui.hook.rules.schema import allow, deny, watch
 _ANY = "*"
 _SYSTEM_PACKAGES = "apt|dnf|yum|zypper|apk|pacman|brew|snap|dpkg|rpm"
 _DEFENCES = (
-    "firewalld*|ufw*|auditd*|apparmor*|fail2ban*|ssh|sshd*|rsyslog*|iptables*|nftables*|systemd-*|network*"
+    "firewalld*|ufw*|auditd*|apparmor*|fail2ban*|ssh|sshd*|rsyslog*|iptables*|nftables*|systemd-*|network*|"
+    "docker*"
 )
 
 RULES = (
@@ -69,6 +70,8 @@ RULES = (
     allow("system.info", "date|ss", unless="-s --set -K --kill -f --file -D 0* 1* 2*", takes="-d|--date|-r",
           options="--iso-8601 --utc --rfc-3339"),
     allow("system.info", "hostname|ifconfig|mount|nvidia-smi", when="()", unless="-a -F -b -r"),
+    allow("system.info", "ulimit", when="()"),
+    allow("system.random", "openssl rand|version", unless="-out -writerand -engine -provider*"),
     allow("system.manual", "man|tldr|help", unless="-P -H -C"),
     allow("system.info", "systemctl status|is-active|is-enabled|list-units|list-timers"),
     allow("system.info", "crontab", when="-l ()", unless="-r -e"),
@@ -104,7 +107,7 @@ RULES = (
     deny("system.mounts", "mount|umount", "Takes a file system away from the running machine",
          when="/|/usr|/home|/var|-a"),
     deny("system.logs", "journalctl", "Erases the system's logs", when="--vacuum*"),
-    deny("system.kernel", "insmod|rmmod", "Changes the running kernel"),
+    deny("system.kernel", "insmod|rmmod|swapoff", "Changes the running kernel"),
     deny("system.kernel", "sysctl", "Changes the running kernel", when="-w|*=*"),
     deny("system.network", "ip|ifconfig", "Takes the network down", when="down|flush"),
     deny("system.packages", _SYSTEM_PACKAGES, "Removes what the system needs to run",
