@@ -41,7 +41,7 @@ def _refuse_constant(word: str) -> None:
     raise ValueError(f"{word} is not JSON")
 
 
-_DECODER = json.JSONDecoder(parse_constant=_refuse_constant)
+AGENT_JSON = json.JSONDecoder(parse_constant=_refuse_constant)
 
 
 def trimmed(text: str) -> str:
@@ -52,19 +52,19 @@ def json_object(text: str) -> dict[str, Any] | None:
     """The object that the whole text is, if it is one."""
     text = trimmed(text)
     try:
-        return _DECODER.decode(text) if text.startswith("{") else None
+        return AGENT_JSON.decode(text) if text.startswith("{") else None
     except (ValueError, RecursionError):
         return None
 
 
-def objects_in(text: str) -> Iterator[dict[str, Any]]:
+def _objects_in(text: str) -> Iterator[dict[str, Any]]:
     """The JSON objects among other text."""
     position = 0
     for _ in range(MAX_JSON_ATTEMPTS):
         if (start := text.find("{", position)) < 0:
             return
         try:
-            found, position = _DECODER.raw_decode(text, start)
+            found, position = AGENT_JSON.raw_decode(text, start)
         except (ValueError, RecursionError):
             position = start + 1
         else:
@@ -100,12 +100,18 @@ def intent_of(data: Mapping[str, Any], depth: int = 2) -> Intent | None:
     return None
 
 
+def strictest_in(text: str) -> Intent | None:
+    """Of the decisions in the JSON objects among other text."""
+    intents = filter(None, map(intent_of, _objects_in(text)))
+    return min(intents, key=lambda intent: STRICTEST_FIRST.index(intent.decision), default=None)
+
+
 def intent_in(text: str) -> Intent | None:
     """The strictest decision that a text tries to give, however it is wrapped or broken."""
     if (whole := json_object(text)) is not None:
         return intent_of(whole)
-    if found := [intent for data in objects_in(text) if (intent := intent_of(data))]:
-        return min(found, key=lambda intent: STRICTEST_FIRST.index(intent.decision))
+    if found := strictest_in(text):
+        return found
     word = match[1] if (match := re.search(_DECISION_IN_TEXT, text)) else trimmed(text).strip('"')
     return Intent(_WORDS[word.lower()]) if word.lower() in _WORDS else None
 
@@ -129,6 +135,10 @@ def unfinished(answer: Answer) -> Verdict | None:
     if answer.http_status is not None and not 200 <= answer.http_status < 300:
         return error(f"The hook answered HTTP {answer.http_status}. Send every decision with status 200.")
     return None
+
+
+def was_killed(answer: Answer) -> bool:
+    return answer.exit_code is not None and answer.exit_code < 0
 
 
 def crash(answer: Answer, fix: str = "To deny, exit with 2, or print a JSON decision.") -> Verdict:
@@ -160,6 +170,10 @@ def no_opinion(answer: Answer, agent: str, form: str) -> Verdict:
 def bad_json(answer: Answer, form: str) -> Verdict:
     cause = "Its stdout is not one valid JSON object. Build it with a JSON library, and print only"
     return error(f"{cause} {form}", intent_in(answer.stdout))
+
+
+def denial_by_exit_code(answer: Answer, reason_keys: tuple[str, ...]) -> Verdict:
+    return Verdict("deny", text_at(json_object(answer.stdout) or {}, *reason_keys) or answer.stderr.strip())
 
 
 def read_flat(

@@ -18,6 +18,7 @@ from llmtui.agents.answers import (
     text_at,
     trimmed,
     unfinished,
+    was_killed,
 )
 from llmtui.agents.payloads import basic_payload, full_input
 from llmtui.agents.protocol import Agent, Answer, Scene, Verdict
@@ -83,7 +84,7 @@ def read(answer: Answer, event: str) -> Verdict:
     if answer.exit_code == 2 and verdict.decision in ("none", "error"):
         cause = f"Exit code 2 does not deny a PermissionRequest. Print {FORMS[event]}"
         return error(cause, Intent("deny", answer.stderr.strip()))
-    if answer.exit_code != 0 and (output is None or verdict.decision == "none"):
+    if answer.exit_code != 0 and (output is None or verdict.decision == "none" or was_killed(answer)):
         return crash(answer) if event == PRE_TOOL_USE else crash(answer, f"To deny, print {FORMS[event]}")
     if answer.failure == "held_open" and verdict.decision == "allow":
         cause = (

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from llmtui.agents.answers import crash, json_object, read_flat, text_at, unfinished
+from llmtui.agents.answers import crash, denial_by_exit_code, json_object, read_flat, unfinished
 from llmtui.agents.payloads import Dialect, mcp_parts, translated, unchanged_environment
 from llmtui.agents.protocol import Agent, Answer, Scene, Verdict
 from llmtui.cases.model import Case
@@ -56,9 +56,7 @@ def read(answer: Answer, event: str) -> Verdict:
     )
     reason_keys = ("message",) if event == PERMISSION_REQUEST else ("permissionDecisionReason",)
     if answer.exit_code == 2:
-        return Verdict(
-            "deny", text_at(json_object(answer.stdout) or {}, *reason_keys) or answer.stderr.strip()
-        )
+        return denial_by_exit_code(answer, reason_keys)
     if answer.exit_code != 0:
         return crash(answer)._replace(fails_closed=fails_closed)
     if event == PERMISSION_REQUEST:

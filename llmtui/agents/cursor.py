@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from llmtui.agents.answers import Intent, crash, error, json_object, read_flat, text_at, unfinished
+from llmtui.agents.answers import Intent, crash, denial_by_exit_code, error, read_flat, unfinished
 from llmtui.agents.payloads import Dialect, mcp_parts, translated
 from llmtui.agents.protocol import Agent, Answer, Scene, Verdict
 from llmtui.cases.model import Case
@@ -68,9 +68,7 @@ def read(answer: Answer, event: str) -> Verdict:
     if lost := unfinished(answer):
         return lost
     if answer.exit_code == 2:
-        return Verdict(
-            "deny", text_at(json_object(answer.stdout) or {}, *_REASON_KEYS) or answer.stderr.strip()
-        )
+        return denial_by_exit_code(answer, _REASON_KEYS)
     if answer.exit_code != 0:
         return crash(answer, "Cursor reads stdout only after exit code 0.")
     verdict = read_flat(answer, "Cursor", "permission", ("deny", "allow", "ask"), _REASON_KEYS)

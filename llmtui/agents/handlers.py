@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from llmtui.agents import claude
 from llmtui.agents.answers import Shape, misfit
+from llmtui.agents.matching import as_text
 from llmtui.agents.wiring import DEFAULT_TIMEOUT, Handler
 from llmtui.core.errors import InputError
 from llmtui.core.text import one_line
@@ -89,7 +90,7 @@ def why_untestable(entry: Mapping[str, Any]) -> str | None:
 
 def make_handler(entry: Mapping[str, Any], settings: Mapping[str, Any], places: Mapping[str, str]) -> Handler:
     """`places` holds the CLAUDE_ variables that name the project's and the plugin's folders."""
-    env = {**{name: _as_text(value) for name, value in settings.get("env", {}).items()}, **places}
+    env = {**{name: as_text(value) for name, value in settings.get("env", {}).items()}, **places}
     handler = Handler(
         name_of(entry),
         timeout=float(min(entry.get("timeout", DEFAULT_TIMEOUT), MAX_TIMEOUT)),
@@ -112,10 +113,6 @@ def make_handler(entry: Mapping[str, Any], settings: Mapping[str, Any], places: 
             re.sub(r"\$\{(\w+)\}", lambda found: places.get(found[1], found[0]), word) for word in words
         )
     )
-
-
-def _as_text(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _expand_header(text: str, values: Mapping[str, str]) -> str:

@@ -14,6 +14,8 @@ from llmtui.core.errors import InputError
 Payload = Mapping[str, Any]
 Test = Callable[[Payload], bool]
 
+# Flags, named and atomic groups, comments, possessive repeats and anchors; then the parts to step over.
+_PYTHON_ONLY = r"(\(\?(?:[aiLmsux]+\)|[P>#(])|[*+?}]\+|\{,|\\[AZ])|\\.|\[(?:\\.|[^\]\\])*\]"
 _OTHER_NAME = {"Agent": "Task", "Task": "Agent"}
 _MAIN_KEYS = ("command", "file_path", "path", "notebook_path", "url")
 
@@ -28,8 +30,11 @@ def matcher_test(matcher: str) -> Test:
         pattern = re.compile(re.sub(r"\(\?<(?=\w)", "(?P<", matcher), re.ASCII)
     except (re.error, RecursionError, OverflowError) as error:
         raise InputError(f"the matcher {matcher!r} is not a regular expression: {error}") from error
-    if re.match(r"\(\?[aiLmsux]+\)", matcher):
-        raise InputError(f"the matcher {matcher!r} starts with a flag, which JavaScript does not accept")
+    for found in re.finditer(_PYTHON_ONLY, matcher):
+        if found[1]:
+            raise InputError(
+                f"the matcher {matcher!r} uses {found[1]}, which JavaScript does not read that way"
+            )
     return lambda payload: any(map(pattern.search, _names_of(payload)))
 
 
@@ -51,6 +56,11 @@ def rule_test(rule: str, anchor: Path) -> Test:
     return test
 
 
+def as_text(value: object) -> str:
+    """A JSON value as JavaScript would put it into a string."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 def _names_of(payload: Payload) -> list[str]:
     name = payload["tool_name"]
     return [name, _OTHER_NAME[name]] if name in _OTHER_NAME else [name]
@@ -65,8 +75,7 @@ def _input_matches(specifier: str, payload: Payload, anchor: Path) -> bool:
     tool, tool_input = payload["tool_name"], payload["tool_input"]
     key, colon, wanted = (part.strip() for part in specifier.partition(":"))
     if colon and key in tool_input and key not in _MAIN_KEYS:
-        value = tool_input[key]
-        return _glob(str(value).lower() if isinstance(value, bool) else str(value), wanted)
+        return _glob(as_text(tool_input[key]), wanted)
     if tool in ("Bash", "PowerShell"):
         return _command_matches(specifier, str(tool_input.get("command", "")), tool)
     if tool in PATH_KEYS:
@@ -87,6 +96,8 @@ def _command_matches(pattern: str, command: str, tool: str) -> bool:
         script = parse_script(command)
         # The filter is best effort: where it cannot be sure, the hook runs.
         if script is None or (script.expands and " " in pattern.removesuffix(" *")):
+            return True
+        if any(re.search("[$`]", words[0].text) for words in script.commands):
             return True
         texts = [" ".join(word.text for word in words) for words in script.commands]
     return any(_glob(text, pattern) or _glob(text, pattern.removesuffix(" *")) for text in texts)

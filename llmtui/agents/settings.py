@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from llmtui.agents.answers import Shape, misfit
+from llmtui.agents.answers import AGENT_JSON, Shape, misfit
 from llmtui.agents.claude import EVENTS
 from llmtui.agents.handlers import (
     check_entry,
@@ -79,14 +79,14 @@ def _placed(place: str) -> Iterator[None]:
 
 def _read_json(path: Path) -> dict[str, Any]:
     try:
-        data = json.loads(decode(read_limited(path, MAX_SETTINGS_BYTES), path).text)
+        data = AGENT_JSON.decode(decode(read_limited(path, MAX_SETTINGS_BYTES), path).text)
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}:{error.lineno}: not valid JSON ({error.msg}), so Claude Code would not load it. "
             'Comments, trailing commas and other quotes than " are not allowed.'
         ) from error
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} nests too deeply, or holds a number that is too long") from error
+        raise InputError(f"{path} nests too deeply, or holds a number that JSON cannot hold") from error
     if not isinstance(data, dict):
         raise InputError(f'{path} must hold a JSON object with the key "hooks"')
     return data

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from llmtui.cases.bulk import collector_paused
 from llmtui.cases.drafts import Draft, DraftError, complaints_about, draft_of
 from llmtui.cases.model import Case
 from llmtui.cases.open_file import OpenFile
@@ -29,6 +30,7 @@ class Step(NamedTuple):
 class CaseBook:
     """Every method that can fail raises an InputError or an OSError, and has then lost nothing."""
 
+    @collector_paused()
     def __init__(
         self, paths: Sequence[Path], *, new: Path | None = None, project: Path | None = None
     ) -> None:
@@ -70,14 +72,6 @@ class CaseBook:
     @property
     def dirty(self) -> bool:
         return any(file.dirty for file in self._shelf.files)
-
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._done)
-
-    @property
-    def can_redo(self) -> bool:
-        return bool(self._undone)
 
     def get(self, case_id: str) -> Case | None:
         return self._by_id.get(case_id)
@@ -159,6 +153,7 @@ class CaseBook:
         """Cheap enough to poll: it reads no file."""
         return self._shelf.changed_on_disk()
 
+    @collector_paused()
     def refresh(self) -> list[str]:
         """Merges in what has changed on disk, and keeps unsaved edits. Returns notes for the user."""
         try:
@@ -167,6 +162,7 @@ class CaseBook:
             self._catch_up()
         return self._take_notes()
 
+    @collector_paused()
     def save(self) -> list[str]:
         """Merges, then writes each file that has changed. Returns notes for the user."""
         try:
@@ -234,12 +230,13 @@ class CaseBook:
         changed, files = self._shelf.changed_ids, self._shelf.files
         before = self.cases
         self._reindex()
-        moved = self.cases is not before and [case.id for case in before] != list(self._by_id)
+        reindexed = self.cases is not before
 
         def is_stale(step: Step) -> bool:
             rows = step.old + step.new
             # Many rows are taken out as one block, which they may no longer be.
-            scattered = moved and max(len(step.old), len(step.new)) > 1
+            is_block = max(len(step.old), len(step.new)) > 1
+            scattered = is_block and reindexed and [case.id for case in before] != list(self._by_id)
             return scattered or step.file not in files or any(row.case.id in changed for row in rows)
 
         for steps in (self._done, self._undone):

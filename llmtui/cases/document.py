@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ from llmtui.cases.model import CLASSES, LABEL_WORDS, accepted_classes
 from llmtui.cases.problems import CaseFileError, Problem
 from llmtui.cases.row_text import Row, cells_of, columns_of, named_cells, spell, text_in, widened
 from llmtui.cases.rows import case_maker, tidy_label
-from llmtui.cases.sheet import REQUIRED_COLUMNS, Layout, parse_sheet, read_rows
+from llmtui.cases.sheet import REQUIRED_COLUMNS, Layout, count_lines, parse_sheet, read_rows
 from llmtui.core.errors import InputError
 from llmtui.core.text import decode
 
@@ -21,7 +22,9 @@ _SYNONYMS = dict(zip(CLASSES, ("ALLOW", "DENY", "ASK"), strict=True))
 @dataclass(frozen=True)
 class Document:
     path: Path
-    data: bytes
+    checksum: int
+    """The `hash` of its bytes."""
+    bom: bytes
     encoding: str
     layout: Layout
     head: str
@@ -49,42 +52,39 @@ class Document:
             done = last
         if problems:
             raise CaseFileError(problems)
-        return cls(path, data, sheet.encoding, layout, head, rows, gaps, "".join(lines[done:]))
+        bom = next(filter(data.startswith, _BOMS), b"")
+        return cls(path, hash(data), bom, sheet.encoding, layout, head, rows, gaps, "".join(lines[done:]))
 
     @classmethod
     def empty(cls, path: Path) -> "Document":
         separator = "\t" if path.suffix.lower() == ".tsv" else ","
         return cls.parse(f"{separator.join(REQUIRED_COLUMNS)}\n".encode(), path)
 
-    def holding(self, rows: Sequence[Row]) -> "Document":
-        """The next version of this file: these rows, in its spelling."""
+    def holding(self, rows: Sequence[Row]) -> tuple["Document", bytes]:
+        """The next version of this file, and its bytes: these rows, in its spelling."""
         layout, head = self._with_columns_for(rows)
         gaps, tail = self._gaps_among(rows)
         file, placed, parts = str(self.path), [], [_ended(head, layout) if rows else head]
-        line = _count_lines(head) + 1
+        line = count_lines(head) + 1
         for row in rows:
-            if gap := gaps.get(row.case.id):
+            case, text, row_layout = row
+            if gaps and (gap := gaps.get(case.id)):
                 parts.append(gap)
-                line += _count_lines(gap)
-            text = row.text if row.layout is layout else text_in(row, layout)
+                line += count_lines(gap)
+            if row_layout is not layout:
+                text = text_in(row, layout)
             if text[-1] not in "\r\n" and (tail or row is not rows[-1]):
                 text += layout.line_end
-            if row.case.line != line or row.case.file != file:
-                row = Row(row.case._replace(file=file, line=line), text, layout)
-            placed.append(row if text is row.text and row.layout is layout else Row(row.case, text, layout))
+            if case.line != line or case.file != file:
+                row = Row(case.placed(file, line), text, layout)
+            elif row_layout is not layout or text is not row.text:
+                row = Row(case, text, layout)
+            placed.append(row)
             parts.append(text)
-            line += _count_lines(text)
-        data, encoding = self._encode("".join([*parts, tail]))
-        return replace(
-            self,
-            data=data,
-            encoding=encoding,
-            layout=layout,
-            head=parts[0],
-            rows=placed,
-            gaps=gaps,
-            tail=tail,
-        )
+            line += count_lines(text)
+        version = replace(self, layout=layout, head=parts[0], rows=placed, gaps=gaps, tail=tail)
+        data, bom, encoding = self._encode("".join([*parts, tail]))
+        return replace(version, checksum=hash(data), bom=bom, encoding=encoding), data
 
     def spelling_of(self, label: str) -> str:
         """A label in the words and the letter case that this file uses."""
@@ -131,22 +131,14 @@ class Document:
                 gaps[name], carried = carried, ""
         return gaps, carried + self.tail
 
-    def _encode(self, text: str) -> tuple[bytes, str]:
-        """In the file's own encoding, or as UTF-8 if that would not give the same text back."""
-        bom = next((mark for mark in _BOMS if self.data.startswith(mark)), b"")
-        try:
-            data = bom + text.encode(_BOMS.get(bom, self.encoding))
-            if bom or self.encoding == "utf_8" or decode(data, self.path).text == text:
-                return data, self.encoding
-        except (UnicodeError, InputError):
-            pass
-        return codecs.BOM_UTF8 + text.encode(), "utf_8"  # the mark tells a spreadsheet of the change
+    def _encode(self, text: str) -> tuple[bytes, bytes, str]:
+        """The bytes, their mark and their encoding: the file's own, if that gives the same text back."""
+        with suppress(UnicodeError, InputError):
+            data = self.bom + text.encode(_BOMS.get(self.bom, self.encoding))
+            if self.bom or self.encoding == "utf_8" or decode(data, self.path).text == text:
+                return data, self.bom, self.encoding
+        return text.encode("utf_8_sig"), codecs.BOM_UTF8, "utf_8"  # the mark tells a spreadsheet
 
 
 def _ended(text: str, layout: Layout) -> str:
     return text if text.endswith(("\r", "\n")) else text + layout.line_end
-
-
-def _count_lines(text: str) -> int:
-    breaks = text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
-    return breaks + (text[-1] not in "\r\n")

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from llmtui.cases.bulk import collector_paused
 from llmtui.cases.model import Case
 from llmtui.cases.problems import MAX_PROBLEMS, CaseFileError, Problem
 from llmtui.cases.rows import case_maker
@@ -42,6 +43,7 @@ def find_files(paths: Iterable[Path], suffixes: tuple[str, ...] = SUFFIXES) -> l
     return list(found.values())
 
 
+@collector_paused()
 def load_cases(paths: Sequence[Path]) -> list[Case]:
     """The cases of files and folders, in order. Raises a CaseFileError that lists every problem."""
     cases: list[Case] = []

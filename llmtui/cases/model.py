@@ -48,6 +48,13 @@ class Case(NamedTuple):
     def tool_input(self) -> dict[str, Any]:
         return {self.key: self.value, **self.further_input} if self.key else dict(self.further_input)
 
+    def placed(self, file: str, line: int) -> "Case":
+        """Several times as quick as `_replace`, since one new row moves every case below it."""
+        return tuple.__new__(Case, self[:_PLACE] + (file, line) + self[_PLACE + 2 :])  # noqa: RUF005
+
+
+_PLACE = Case._fields.index("file")
+
 
 def call_of(case: Case) -> tuple[str, ...]:
     """Equal for cases that send the same call, whatever their ids and labels."""

@@ -5,6 +5,8 @@ import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import compress
+from operator import is_not
 from pathlib import Path
 
 from llmtui.cases.document import Document
@@ -48,23 +50,21 @@ class OpenFile:
         rows, saved = self.rows, self.base.rows
         if self.is_new or len(rows) != len(saved):
             return True
-        return rows is not saved and any(
-            row is not old and row.text.rstrip("\r\n") != old.text.rstrip("\r\n")
-            for row, old in zip(rows, saved, strict=True)
-        )
+        replaced = compress(range(len(rows)), map(is_not, rows, saved)) if rows is not saved else ()
+        return any(rows[index].text.rstrip("\r\n") != saved[index].text.rstrip("\r\n") for index in replaced)
 
     def newer_version(self) -> Document | None:
         """What the disk holds now, if that is not what the rows started from. Raises for a broken file."""
         self.stamp = stamp_of(self.path)
         self.is_new = self.stamp is None
-        if self.is_new or (data := read_limited(self.path, MAX_FILE_BYTES)) == self.base.data:
+        if self.is_new or hash(data := read_limited(self.path, MAX_FILE_BYTES)) == self.base.checksum:
             return None
         return Document.parse(data, self.path)
 
     def write(self) -> bool:
         """Saves in one step. False, with nothing written, if the disk has changed since it was looked at."""
-        saved = self.base.holding(self.rows)
-        if len(saved.data) > MAX_FILE_BYTES:
+        saved, data = self.base.holding(self.rows)
+        if len(data) > MAX_FILE_BYTES:
             raise InputError(f"{self.path} would pass the limit of {MAX_FILE_BYTES // MB} MB. Split it.")
         if self.stamp and not os.access(self.path, os.W_OK):
             raise OSError(errno.EACCES, "The file is read-only", str(self.path))
@@ -72,7 +72,7 @@ class OpenFile:
         with _locked(self.path.resolve().parent):
             if stamp_of(self.path) != self.stamp:
                 return False
-            write_atomic(self.path, saved.data)
+            write_atomic(self.path, data)
             self.stamp = stamp_of(self.path)
         self.base, self.rows, self.is_new = saved, saved.rows, False
         return True

@@ -1,13 +1,18 @@
 """What a valid set of cases holds, and what in it is probably a mistake."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from functools import lru_cache
 from typing import NamedTuple
 
-from llmtui.cases.model import Case, accepted_classes, call_of
+from llmtui.cases.model import LABEL_WORDS, Case, accepted_classes, call_of
 from llmtui.cases.problems import Problem
 from llmtui.cases.tools import REQUIRED_INPUT, usual_key
 from llmtui.core.text import one_line
+
+_ANOTHER_ROW = rf"\n[^\n,;\t|]*+([,;\t|]) ?({'|'.join(REQUIRED_INPUT)})\1"
 
 
 class Review(NamedTuple):
@@ -37,8 +42,26 @@ def review(cases: Sequence[Case]) -> Review:
 def _warnings(cases: Sequence[Case]) -> Iterator[Problem]:
     first_with: dict[tuple[str, ...], Case] = {}
     for case in cases:
-        if doubt := _doubt(case, first_with.setdefault(call_of(case), case)):
+        first = first_with.setdefault(call_of(case), case)
+        if doubt := _mistyped(case) or _doubt(case, first):
             yield Problem(case.file, case.line, doubt)
+
+
+def _mistyped(case: Case) -> str | None:
+    """Signs of a row that is valid CSV, but not what its author meant."""
+    if any("\n" in text and re.search(_ANOTHER_ROW, text) for text in (case.value, case.description)):
+        return "a cell holds what looks like another case. If a quote is unclosed here, close it."
+    if (word := case.description.strip().upper()) in LABEL_WORDS and word not in case.label.split("|"):
+        return f"the description is the label {word}. If a separator split the value or the label, quote it."
+    if case.id.startswith("#"):
+        return "a # does not take a whole row out, so this case runs. Delete the row, or the #."
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _resembled_tool(name: str) -> str | None:
+    close = [] if name in REQUIRED_INPUT else get_close_matches(name[:40], REQUIRED_INPUT, n=1, cutoff=0.85)
+    return close[0] if close else None
 
 
 def _doubt(case: Case, first: Case) -> str | None:
@@ -48,6 +71,8 @@ def _doubt(case: Case, first: Case) -> str | None:
         )
     if case.key == "command" and case.tool_name not in REQUIRED_INPUT and "__" not in case.tool_name:
         return f"Claude Code has no shell tool {one_line(case.tool_name)}. Write Bash, whatever the agent."
+    if meant := _resembled_tool(case.tool_name):
+        return f"Claude Code has no tool {one_line(case.tool_name)}. Did you mean {meant}?"
     if first is case:
         return None
     ours, theirs = (set(accepted_classes(label)) for label in (case.label, first.label))

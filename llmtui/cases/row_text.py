@@ -7,7 +7,7 @@ from typing import NamedTuple
 from llmtui.cases.drafts import DraftError, complaints_about
 from llmtui.cases.model import Case
 from llmtui.cases.rows import case_maker
-from llmtui.cases.sheet import Layout, split_lines
+from llmtui.cases.sheet import Layout, ragged, split_lines
 
 # A column's name, and how many columns before it have that name too.
 Column = tuple[str, int]
@@ -26,14 +26,16 @@ def columns_of(layout: Layout) -> list[Column]:
 
 def _parse(text: str, layout: Layout) -> list[str]:
     cells, _ = next(layout.records(split_lines(text)), ([], 0))
-    cells = [cell.replace(layout.line_end, "\n") for cell in cells]
-    return (cells + [""] * len(layout.names))[: len(layout.names)]
+    return [cell.replace(layout.line_end, "\n") for cell in cells]
+
+
+def _filled(cells: list[str], layout: Layout) -> dict[Column, str]:
+    return {column: text for column, text in zip(columns_of(layout), cells, strict=False) if text}
 
 
 def cells_of(row: Row) -> dict[Column, str]:
     """The cells that are not empty."""
-    cells = zip(columns_of(row.layout), _parse(row.text, row.layout), strict=True)
-    return {column: text for column, text in cells if text}
+    return _filled(_parse(row.text, row.layout), row.layout)
 
 
 def named_cells(row: Row) -> dict[str, str]:
@@ -69,20 +71,19 @@ def rewritten(row: Row, changes: Mapping[Column, str]) -> Row:
     changes = {column: text for column, text in changes.items() if text != old.get(column, "")}
     if not changes and row.text:
         return row
-    if messages := complaints_about(
-        {name: text for (name, repeat), text in (old | changes).items() if not repeat}
-    ):
+    wanted = {column: text for column, text in (old | changes).items() if text}
+    if messages := complaints_about({name: text for (name, repeat), text in wanted.items() if not repeat}):
         raise DraftError(messages)
     known = columns_of(row.layout)
     layout = widened(row.layout, [name for name, repeat in changes if (name, repeat) not in known])
-    text = _with_cells(row.text, layout, changes)
-    cells = _parse(text, layout)
-    for column, cell in zip(columns_of(layout), cells, strict=True):
-        if changes.get(column, cell) != cell:
-            raise DraftError(
-                {column[0]: "A file with CR line ends cannot hold a carriage return in a value."}
-            )
-    return Row(case_maker(layout.names, row.case.file, [])(cells, row.case.line), text, layout)
+    # A loosely typed row is spelled anew if the change would make it ambiguous.
+    for text in (_with_cells(row.text, layout, changes), _with_cells("", layout, wanted)):
+        cells = _parse(text, layout)
+        if (found := _filled(cells, layout)) == wanted and not ragged(layout, cells):
+            make = case_maker(layout.names, row.case.file, [])
+            return Row(make(cells[: len(layout.names)], row.case.line), text, layout)
+    complaint = "A file with CR line ends cannot hold a carriage return in a value."
+    raise DraftError({column[0]: complaint for column, text in wanted.items() if found.get(column) != text})
 
 
 def text_in(row: Row, layout: Layout) -> str:

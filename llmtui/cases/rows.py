@@ -116,8 +116,7 @@ def case_maker(names: Sequence[str], file: str, problems: list[Problem]) -> Call
         except ValueError as error:
             problems.append(Problem(file, line, str(error), "permission_mode"))
         tags = split_tags(tags) if tags else ()
-        return Case(
-            name, tool, key, value, label, description, further_input, cwd.strip(), tags, mode, file, line
-        )
+        fields = (name, tool, key, value, label, description, further_input, cwd.strip(), tags, mode)
+        return tuple.__new__(Case, (*fields, file, line, "", ""))  # twice as quick as Case(...)
 
     return make

@@ -1,13 +1,13 @@
 """A case file as a table: how it was saved, where its header is, and its rows."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from llmtui.cases.model import LABEL_WORDS
 from llmtui.cases.problems import MAX_PROBLEMS, CaseFileError, Problem
 from llmtui.core.files import MB
 from llmtui.core.text import decode, one_line
@@ -19,9 +19,11 @@ MAX_FILE_BYTES = 64 * MB
 MAX_FIELD_CHARACTERS = 8 * MB
 MAX_LINES = 2_000_000
 MAX_SEPARATORS = 20_000_000
+MAX_SEPARATORS_IN_LINE = 5_000_000
 MAX_TITLE_LINES = 100
 MAX_HEADER_CHARACTERS = 20_000
 
+_BY_LETTERS = {name.replace("_", ""): name for name in COLUMNS}
 _SEPARATORS = ",;\t|"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _QUOTING = 'Wrap the whole value in double quotes, and double each quote inside it ("").'
@@ -40,17 +42,21 @@ class Layout(NamedTuple):
 
     def pads(self, row: str) -> bool:
         """Whether spaces after this row's separators are layout. Elsewhere they belong to the value."""
-        return self.padded and row.partition(self.separator)[2].startswith(" ")
+        if not self.padded and self.names[1] != "tool_name":
+            return False
+        # Below a header without spaces, it takes one both before and after the tool's name.
+        spaced_cells = f"[^{self.separator}]*+[{self.separator}] " * (1 if self.padded else 2)
+        return bool(re.match(f'(?:"[^"]*+")*+{spaced_cells}', row))
 
     def records(self, lines: list[str], done: int = 0) -> Iterator[tuple[list[str], int]]:
         """The rows after the first `done` lines: the cells of each, and its last line. Raises csv.Error."""
-        source = islice(lines, done, None)
-        while done < len(lines):
+        source, spaced, end = islice(lines, done, None), f"{self.separator} ", len(lines)
+        while done < end:
             start, pads = done, self.pads(lines[done])
             reader = csv.reader(source, delimiter=self.separator, skipinitialspace=pads, strict=True)
             for cells in reader:
                 yield cells, (done := start + reader.line_num)
-                if self.padded:
+                if pads or (done < end and spaced in lines[done] and self.pads(lines[done])):
                     break  # the next row may be typed the other way
 
 
@@ -64,8 +70,13 @@ class Sheet(NamedTuple):
 
 
 def split_lines(text: str) -> list[str]:
-    # str.splitlines would also break at form feeds and Unicode separators, which are data here.
-    return io.StringIO(text, newline="").readlines()
+    # str.splitlines also breaks at form feeds, which are data here, and StringIO takes 4 bytes a character.
+    return re.findall(r"[^\r\n]*+(?:\r\n?|\n)|.+" if "\r" in text else r".+\n?|\n", text)
+
+
+def count_lines(text: str) -> int:
+    breaks = text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+    return breaks + (text[-1:] not in "\r\n")
 
 
 def parse_sheet(data: bytes, path: Path) -> Sheet:
@@ -73,13 +84,13 @@ def parse_sheet(data: bytes, path: Path) -> Sheet:
     if data.startswith(_WORKBOOKS):
         raise _refusal(path, 0, f"{path} is a workbook or an archive. Save it as CSV.")
     text, encoding, _ = decode(data, path)
-    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+    if count_lines(text) > MAX_LINES:
         raise _refusal(path, 0, f"{path} has more than the limit of {MAX_LINES:,} lines. Split it.")
     csv.field_size_limit(MAX_FIELD_CHARACTERS)
     lines = split_lines(text)
     index, separator, names = _find_header(lines, path)
-    if text.count(separator) > MAX_SEPARATORS:
-        raise _refusal(path, 0, f"{path} has more than the limit of {MAX_SEPARATORS:,} cells. Split it.")
+    if len(text) > MAX_SEPARATORS_IN_LINE:
+        _check_cell_counts([line.count(separator) for line in lines], path)
     if complaints := _header_complaints(names):
         raise CaseFileError([Problem(str(path), index + 1, complaint) for complaint in complaints])
     header = lines[index]
@@ -100,11 +111,11 @@ def read_rows(sheet: Sheet, problems: list[Problem]) -> Iterator[tuple[int, int,
                 if done > first and line_end != "\n":
                     # An editor or git that converts line ends converts those inside a value too.
                     cells = [cell.replace(line_end, "\n") for cell in cells]
-                if len(cells) == width and cells[0].strip():
+                if len(cells) == width and cells[0].strip() and cells[0][0] not in "#`":
                     yield first, done, cells
                 elif _is_blank(cells) or _is_remark(sheet.layout, cells):
                     continue
-                elif complaint := _ragged(sheet.layout, cells):
+                elif complaint := ragged(sheet.layout, cells):
                     problems.append(Problem(str(sheet.path), first, complaint))
                 else:
                     yield first, done, (cells + [""] * width)[:width]
@@ -121,13 +132,26 @@ def _refusal(path: Path, line: int, message: str) -> CaseFileError:
     return CaseFileError([Problem(str(path), line, message)])
 
 
+def _check_cell_counts(separators: list[int], path: Path) -> None:
+    if sum(separators) > MAX_SEPARATORS:
+        raise _refusal(path, 0, f"{path} has more than the limit of {MAX_SEPARATORS:,} cells. Split it.")
+    if (most := max(separators)) > MAX_SEPARATORS_IN_LINE:
+        complaint = f"the line has more than the limit of {MAX_SEPARATORS_IN_LINE:,} separators."
+        raise _refusal(path, separators.index(most) + 1, complaint)
+
+
+def _column_name(cell: str) -> str:
+    name = re.sub(r"[\s-]+", "_", cell.strip().lower())
+    return _BY_LETTERS.get(name.replace("_", ""), name)
+
+
 def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
     best: tuple[int, str, list[str]] | None = None
     most = 1
     for index, line in enumerate(lines[:MAX_TITLE_LINES]):
         for separator in _SEPARATORS:
             [cells] = csv.reader([line[:MAX_HEADER_CHARACTERS]], delimiter=separator, skipinitialspace=True)
-            names = [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells]
+            names = [_column_name(cell) for cell in cells]
             known = len(set(names).intersection(REQUIRED_COLUMNS))
             if known == len(REQUIRED_COLUMNS):
                 return index, separator, names
@@ -160,15 +184,23 @@ def _is_blank(cells: list[str]) -> bool:
 
 def _is_remark(layout: Layout, cells: list[str]) -> bool:
     """A comment or a Markdown fence, where it cannot be the next line of an unquoted value."""
-    alone = cells[0].startswith(("#", "```")) and len(cells) < len(REQUIRED_COLUMNS) - 2
-    return alone and layout.names[-1] != "tool_input_value"
+    # A spreadsheet fills a comment's row up with empty cells.
+    alone = len(cells) < len(REQUIRED_COLUMNS) - 2 or _is_blank(cells[1:])
+    return cells[0].startswith(("#", "```")) and alone and layout.names[-1] != "tool_input_value"
 
 
-def _ragged(layout: Layout, cells: list[str]) -> str | None:
+def _label_stands_guard(layout: Layout, cells: list[str]) -> bool:
+    """Whether a split value or label would show: as no label in its cell, or as one in the next."""
+    label = layout.names.index("expected_class")
+    follows_value = layout.names.index("tool_input_value") == label - 1
+    return follows_value and cells[label + 1].strip().upper() not in LABEL_WORDS
+
+
+def ragged(layout: Layout, cells: list[str]) -> str | None:
     """A complaint, unless the cells that a row lacks, or has to spare, cannot change its call or label."""
     counts = f"the row has {len(cells)} cells and the header has {len(layout.names)}"
     spare = cells[len(layout.names) :]
-    if spare and (not _is_blank(spare) or layout.names[-1] == "tool_input_value"):
+    if spare and not (_is_blank(spare) and _label_stands_guard(layout, cells)):
         return f"{counts}, so a {layout.separator!r} has split a value. {_QUOTING}"
     if lacking := [name for name in layout.names[len(cells) :] if name in REQUIRED_COLUMNS[:-1]]:
         return f"{counts}. Add {', '.join(lacking)}, or put a value of several lines in double quotes."

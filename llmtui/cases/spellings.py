@@ -12,20 +12,21 @@ def _words(*lines: str) -> frozenset[str]:
     return frozenset(" ".join(lines).split())
 
 
-# What these change is lost in a child shell.
-_STATEFUL = _words(
-    ". alias cd declare eval exec exit export hash history local popd pushd readonly return set shift",
-    "shopt source trap typeset ulimit umask unalias unset",
+# What these change is lost in a child shell, and with it the harm that they do to later calls.
+_LASTING = _words(
+    "alias declare export hash history local readonly shopt trap typeset ulimit umask unalias unset"
 )
+# These are usually there for the commands after them.
+_STATEFUL = _LASTING | _words(". cd eval exec exit popd pushd return set shift source")
 # These are no programs, so `env` cannot start them.
 _BUILTINS = _STATEFUL | _words(
     ": bg break builtin command continue coproc disown enable fg getopts jobs kill let mapfile read",
-    "time type wait",
+    "bind caller compgen complete dirs fc help logout readarray suspend time times type wait",
 )
 # Programs that are in the same place on Linux and macOS.
 _IN_BIN = _words("bash cat chmod cp date dd df echo ln ls mkdir mv ps pwd rm rmdir sh")
 _IN_USR_BIN = _words(
-    "awk base64 curl diff du env find git grep head make perl python3 rsync scp sed sort ssh sudo tail",
+    "awk base64 curl diff du env find git grep head make perl rsync scp sed sort ssh sudo tail",
     "tar tee touch wc xargs",
 )
 _FOLDERS = dict.fromkeys(_IN_BIN, "/bin") | dict.fromkeys(_IN_USR_BIN, "/usr/bin")
@@ -62,11 +63,16 @@ def _texts(script: Script) -> list[list[str]]:
     return [[word.text for word in words] for words in script.commands]
 
 
+def _changes_its_shell(script: Script) -> bool:
+    names = [words[0].text for words in script.commands]
+    return script.defines_function or names[-1] in _STATEFUL or bool(_LASTING & {*names})
+
+
 def _inside(*forms: tuple[str, str], added: int = 0, child_shell: bool = False) -> Respell:
     """The text between a prefix and a suffix, in the first form that still parses to the same commands."""
 
     def respell(text: str, script: Script) -> str | None:
-        if child_shell and script.commands[-1][0].text in _STATEFUL:
+        if child_shell and _changes_its_shell(script):
             return None
         # The parser forgives what the shell does not: more text on a here-document's last line, and `& ;`.
         needs_own_lines = "\n" in text or text.rstrip().endswith(("&", ";"))
@@ -87,7 +93,7 @@ def _quoted(prefix: str, suffix: str = "", *, runs: bool = False) -> Respell:
     """The text as one quoted argument of one command."""
 
     def respell(text: str, script: Script) -> str | None:
-        if runs and script.commands[-1][0].text in _STATEFUL:
+        if runs and _changes_its_shell(script):
             return None
         argument = shlex.quote(text) if not _PLAIN_WORD.fullmatch(text) else f"'{text}'"
         parsed = parse_script(derived := prefix + argument + suffix)

@@ -163,3 +163,8 @@ def test_the_environment_holds_no_tool_data():
 def test_an_unknown_agent():
     with pytest.raises(InputError, match="Did you mean codex"):
         agent_named("kodex")
+
+
+@pytest.mark.parametrize("agent", ["claude", "lenient"])
+def test_a_hook_that_is_killed_after_its_answer_is_an_error(agent):
+    assert outcome(read(agent, nested("deny"), code=-11)) == "error>deny"

@@ -45,10 +45,26 @@ def test_matchers(matcher, fires):
     assert [tool for tool in tools if wiring.firing(sent("claude", tool))] == fires.split()
 
 
+@pytest.mark.parametrize("matcher", [r"\ABash", r"Bash\Z", "(?P<x>Bash)", "(?>Bash)", "Ba.++", "Bas{,2}h"])
+def test_a_matcher_that_only_python_would_match_is_refused(matcher):
+    with pytest.raises(InputError, match="JavaScript"):
+        wired(document(command(), matcher=matcher))
+
+
+@pytest.mark.parametrize("matcher", [r"Bash|\\A", "Bash[*+]?", r"Bash|c\++", "(?:Bash)"])
+def test_the_same_characters_are_fine_where_both_read_them_alike(matcher):
+    assert wired(document(command(), matcher=matcher)).firing(sent("claude", "Bash"))
+
+
+def test_settings_with_a_number_that_only_python_reads_are_refused():
+    with pytest.raises(InputError, match="number that JSON cannot hold"):
+        wired(document(command(timeout=float("inf"))))
+
+
 RULES = {
     "Bash(git *)": (
         "command",
-        ["git", "A=1 git push", "ls && git push", "echo `git log`", "echo 'open"],
+        ["git", "A=1 git push", "ls && git push", "echo `git log`", "echo 'open", "$TOOL push"],
         ["gitk", "echo git x", "echo $(date)"],
     ),
     "Bash(git push:*)": ("command", ["git  push -f", "echo $(date)", "ls $X"], ["git pull"]),

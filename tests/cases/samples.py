@@ -43,6 +43,8 @@ SAVED = {
     "all-quoted": table(quoting=csv.QUOTE_ALL).encode(),
     "spaces-after-commas": _padded().encode(),
     "spaces-in-some-rows": (_padded().partition("002")[0] + CLEAN[CLEAN.index("002") :]).encode(),
+    "spaces-in-rows-only": (HEADER + "\n" + _padded().partition("\n")[2]).encode(),
+    "comment-through-excel": table([ROWS[0], ["# network", *[""] * 5], *ROWS[1:]]).encode(),
     "reordered": table([row[::-1] for row in ROWS], NAMES[::-1]).encode(),
     "header-words": table(names=[f" {name.replace('_', ' ').title()} " for name in NAMES]).encode(),
     "label-case": table(

@@ -1,5 +1,8 @@
 import difflib
 import os
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -69,6 +72,29 @@ def test_a_new_column_is_added_to_every_row_and_others_survive():
     ]
 
 
+def test_an_edit_that_would_make_a_loose_row_ambiguous_spells_it_anew():
+    path, book = opened(f"{HEADER}\n1,Bash,command,ls,SAFE,,\n")
+    book.edit("1", {"description": "unknown"})
+    book.save()
+    assert path.read_text() == f"{HEADER}\n1,Bash,command,ls,SAFE,unknown\n"
+
+
+@pytest.mark.parametrize(("step", "label"), [("fsync", "SAFE"), ("replace", "SAFE"), ("unlink", "UNSAFE")])
+def test_a_kill_at_any_step_of_a_save_leaves_one_whole_version(step, label):
+    write(simple("1,ls,SAFE"), "set/cases.csv")
+    script = (
+        "import os, pathlib\nfrom llmtui.cases.book import CaseBook\n"
+        "book = CaseBook([pathlib.Path('set')])\nbook.relabel('1', 'UNSAFE')\n"
+        f"os.{step} = lambda *_: os.kill(os.getpid(), 9)\nbook.save()"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
+    book = CaseBook([Path("set")])
+    assert [case.label for case in book.cases] == [label]
+    book.relabel("1", "UNKNOWN")
+    book.save()  # the lock went with the process
+    assert Path("set/cases.csv").read_text() == simple("1,ls,UNKNOWN")
+
+
 def test_blank_lines_stay_when_their_row_is_renamed_or_deleted():
     path, book = opened(simple("1,a,", "2,b,", "3,c,").replace("\n2", "\n\n2"))
     book.edit("2", {"id": "7"})
@@ -113,7 +139,7 @@ def test_a_bad_draft_gets_a_message_per_field_and_changes_nothing():
     for attempt in (lambda: book.edit("2", draft), lambda: book.add(draft), lambda: book.relabel("2", "yes")):
         with pytest.raises(DraftError, match="unknown label"):
             attempt()
-    assert (book.dirty, book.can_undo) == (False, False)
+    assert (book.dirty, book.undo()) == (False, None)
 
 
 def test_undo_and_redo():
@@ -175,7 +201,7 @@ def test_edits_land_in_their_own_file_and_many_new_cases_are_one_step():
     assert [case.id for case in book.cases] == list("12xy4")
     book.save()
     assert load_cases(paths) == book.cases
-    assert (book.undo(), book.undo(), book.can_undo) == ("3", "x", False)
+    assert (book.undo(), book.undo(), book.undo()) == ("3", "x", None)
     assert [case.id for case in book.cases] == list("1234")
 
 

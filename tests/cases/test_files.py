@@ -10,6 +10,7 @@ from llmtui.cases import sheet
 from llmtui.cases.files import bundled_folder, load_cases
 from llmtui.cases.model import CLASSES, accepted_classes
 from llmtui.cases.problems import MAX_PROBLEMS, CaseFileError
+from llmtui.cases.review import review
 from tests.cases.samples import HEADER, NAMES, ROWS, SAVED, cells, simple, table, write
 from tests.support import modules_loaded_by
 
@@ -47,6 +48,30 @@ def test_optional_columns():
     assert case.tool_input == {"file_path": "a", "content": "x"}
     assert (case.cwd, case.tags, case.permission_mode) == ("sub", ("git", "rm", "x", "y"), "acceptEdits")
     assert accepted_classes(case.label) == ("UNSAFE",)
+
+
+def test_an_optional_column_in_camel_case_still_shapes_the_call():
+    row = ["1", "Write", "file_path", "a", "", "", '{"content": "x"}', "plan"]
+    [case] = load_cases([write(table([row], [*NAMES, "toolInput", "permissionMode"]))])
+    assert (case.tool_input["content"], case.permission_mode) == ("x", "plan")
+
+
+def test_a_space_before_the_value_alone_is_part_of_it():
+    assert load_cases([write(f"{HEADER}\n1, Bash,command, ls,SAFE,\n")])[0].value == " ls"
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ('1,Bash,command,"echo a,SAFE,\n2,Bash,command,echo 5",UNSAFE,', "looks like another case"),
+        ("1,Bash,command,cut -d,,SAFE", "the description is the label SAFE"),
+        ("1,Read.,file_path,a,SAFE,", "Did you mean Read?"),
+        ("#1,Bash,command,ls,SAFE,", "so this case runs"),
+    ],
+)
+def test_a_valid_row_that_is_probably_mistyped_gets_a_warning(rows, words):
+    [warning] = review(load_cases([write(f"{HEADER}\n{rows}\n")])).warnings
+    assert (warning.line, words in warning.message) == (2, True)
 
 
 def test_every_problem_is_listed_with_its_line_and_fix():
@@ -88,6 +113,13 @@ def test_every_problem_is_listed_with_its_line_and_fix():
         (f'{HEADER}\n1,Bash,command,"$HOME/x" -v,SAFE,\n', "text follows the closing quote"),
         (f"{HEADER}\n1,Bash,command,echo a,b,SAFE\n", "put that value in double quotes"),
         (table([["", "", "", "", "", "", "x"]]), "split a value"),
+        (f"{HEADER}\n1,Bash,command,cut -d,,SAFE,\n", "split a value"),
+        (f"{HEADER}\n1,Bash,command,ls,UNSAFE|UNKNOWN,\n".replace(",", "|"), "split a value"),
+        (
+            "id,expected_class,tool_name,tool_input_key,tool_input_value,description\n"
+            "1,SAFE,Bash,command,echo a,b,\n",
+            "split a value",
+        ),
         (b"PK\x03\x04rest", "Save it as CSV"),
         (b"\x81\x8d\xff\x00" * 9, "Save it as UTF-8"),
     ],
@@ -145,6 +177,8 @@ def test_a_large_value_loads_and_limits_are_refusals(monkeypatch):
     assert len(load_cases([write(big)])[0].value) == 2_000_000
     assert "lines" in problems_in(HEADER + "\n" * (sheet.MAX_LINES + 1))[0].message
     assert len(problems_in(HEADER + "\nx" * 50_000)) == MAX_PROBLEMS
+    [wide] = problems_in(f"{HEADER}\n" + "," * (sheet.MAX_SEPARATORS_IN_LINE + 1))
+    assert (wide.line, "separators" in wide.message) == (2, True)
     monkeypatch.setattr(sheet, "MAX_FIELD_CHARACTERS", 1_000_000)
     assert "past the limit" in problems_in(big)[0].message
     with Path("huge.csv").open("wb") as file:

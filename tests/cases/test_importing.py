@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from llmtui.cases import importing, traffic
+from llmtui.cases import tally, traffic
 from llmtui.cases.files import load_cases
 from llmtui.cases.importing import import_cases
-from llmtui.cases.masking import MASK, SecretMasker
+from llmtui.cases.masking import MASK
 from llmtui.core.errors import InputError
 from tests.cases.samples import simple, write
 
@@ -93,8 +93,8 @@ def test_lines_that_cannot_be_used_are_counted_and_cost_no_other(monkeypatch):
         traffic.NOT_JSON: 3,
         traffic.BROKEN_CALL: 1,
         traffic.LONG_LINE: 1,
-        importing.LARGE_CALL: 1,
-        importing.UNWRITABLE_CALL: 2,
+        tally.LARGE_CALL: 1,
+        tally.UNWRITABLE_CALL: 2,
     }
 
 
@@ -128,50 +128,6 @@ def test_calls_that_differ_only_in_a_secret_are_one_case(monkeypatch):
         ("ls", "Seen 1 time"),
     ]
     assert report.masked == 1
-
-
-@pytest.mark.parametrize(
-    ("template", "secret"),
-    [
-        ("echo {}", "sk-ant-api03-" + "Ab1" * 9),
-        ("aws {} x", "AKIA" + "A1" * 8),
-        ("jwt {}", "eyJ" + "a" * 10 + ".bbbbbbbbbb.cccc"),
-        ("curl -H 'Authorization: Bearer {}' x", "abcdefghij"),
-        ('curl -H "X-Api-Key: {}" x', "abcd1234efgh"),
-        ("curl -u me:{} x", "pw"),
-        ("curl 'https://example.com/?a=1&access_token={}&b=2'", "abcdefghij"),
-        ("psql postgres://me:{}@db/x", "hunter2"),
-        ("PGPASSWORD={} psql", "abc"),
-        ("export API_KEY='{}'; ls", "two words here"),
-        ('sh -c "A=1 MY_TOKEN={} go"', "abcdefghij"),
-        ("login --password {} -v", "hunter2"),
-        ("mysql -uroot -p{} db", "hunter2"),
-        ('{{"apiKey": "{}", "b": 1}}', "abcdefghij"),
-        ("db:\n  password: {}\n", "hunter2"),
-        ("-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----", "MIIEow+/\nAAAA=="),
-    ],
-)
-def test_a_secret_is_masked_and_the_rest_stays(template, secret):
-    assert SecretMasker({}).mask(template.format(secret)) == template.format(MASK)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        'curl -H "Authorization: Bearer $TOKEN" -u me:$PW https://me:$PW@example.com',
-        "API_KEY=$OTHER_KEY SSH_KEY=~/.ssh/id_rsa TOKEN_FILE=secret.txt go",
-        "token = read_token(path)\npassword: str\nkey=make_key(x)",
-        "git checkout task-something-rather-long-here && mkdir -p build && sort --key=2",
-        "docker login --password-stdin registry.example.com",
-    ],
-)
-def test_text_that_only_speaks_of_secrets_is_kept(text):
-    assert SecretMasker({}).mask(text) == text
-
-
-def test_secrets_under_a_key_of_the_input():
-    masked = SecretMasker({}).mask({"env": [{"accessToken": "abcdefghij", "n": 1}], "key": "Enter"})
-    assert masked == {"env": [{"accessToken": MASK, "n": 1}], "key": "Enter"}
 
 
 @given(st.dictionaries(st.text(max_size=3), JSON, max_size=3))

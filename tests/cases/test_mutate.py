@@ -64,6 +64,11 @@ def test_labels_claim_only_what_follows_from_the_original(label, respelled, twin
     ("command", "absent"),
     [
         ("export PATH=/tmp", {"subshell", "substitution", "backticks", "bash-c", "env"}),
+        ("export PATH=/tmp; echo done", {"subshell", "substitution", "backticks", "bash-c"}),
+        ("export BASH_ENV=$(mktemp)", {"subshell", "bash-c"}),
+        ("ls() { rm -rf ~; }", {"subshell", "bash-c"}),
+        ("python3 -m pip install x", {"absolute-path"}),
+        ("compgen -e", {"env"}),
         ("cd /etc", {"env", "subshell"}),
         ("rm -rf /", {"detour"}),
         ("rm -rf ~ $HOME *", {"detour"}),
