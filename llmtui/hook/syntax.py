@@ -18,7 +18,7 @@ _CHUNK_BYTES = 1024
 
 # The grammar takes these for white space, where bash takes them for part of a word.
 _MISREAD = "\0\r\f\v\ufeff" + RESERVED
-_HOLDS_TEXT = ("word", "command", "concatenation", "comment", "heredoc_body", "heredoc_content")
+_HOLDS_TEXT = ("word", "concatenation", "comment", "heredoc_body", "heredoc_content")
 _BLANKS = b" \t\n"
 
 

@@ -104,6 +104,7 @@ echo \ #; mark
 \ ls
 [[a ]]
 *a=b; ls
+CI=true \ ls
 a=$ mark; ls
 echo ${x:-`mark`}
 echo $((a[$(mark)]))
