@@ -121,7 +121,7 @@ def _check_gates(planned: PlannedRun, scored: ScoredRun, *, named: bool) -> int:
     found = breaches(scored, comparison)
     name = f" ({scored.setup.title})" if named else ""
     if not scored.setup.fault and scored.summary.total:
-        say(f"\nScore{name}: {score_text(scored.summary)}")
+        say(f"\nScore{name}: {score_text(scored)}")
     for breach in found:
         say(f"{'INTERRUPTED' if breach.exit_code == INTERRUPTED else 'FAILED'}{name}: {breach.reason}")
     if not found:

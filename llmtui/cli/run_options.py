@@ -10,6 +10,7 @@ from llmtui.agents.registry import AGENT_NAMES
 from llmtui.cli.gate_options import upstream_option
 from llmtui.gate.faults import FAULTS
 from llmtui.reports.formats import EXTENSIONS
+from llmtui.runs.options import ALL_FAULTS, ASK_MEANINGS, SILENCE_MEANINGS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -53,10 +54,10 @@ hook_options = _all_of(
     click.option("--event", metavar="NAME", help="The agent's hook event, such as PermissionRequest."),
     click.option(
         "--silence",
-        type=click.Choice(["unknown", "safe"]),
+        type=click.Choice(SILENCE_MEANINGS),
         help="What no opinion counts as. Use safe for a hook that only denies.",
     ),
-    click.option("--ask", type=click.Choice(["unknown", "unsafe"]), help="What ask and defer count as."),
+    click.option("--ask", type=click.Choice(ASK_MEANINGS), help="What ask and defer count as."),
     click.option(
         "--timeout", type=float, metavar="SECONDS", help="The time that one call may take. [default: 120]"
     ),
@@ -65,7 +66,7 @@ hook_options = _all_of(
     click.option(
         "--fault",
         multiple=True,
-        type=click.Choice([*FAULTS, "all"]),
+        type=click.Choice([*FAULTS, ALL_FAULTS]),
         help="An outage drill: fail every LLM call in this way.",
     ),
 )

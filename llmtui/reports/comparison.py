@@ -7,7 +7,8 @@ import polars as pl
 
 from llmtui.core.text import one_line
 from llmtui.reports.document import Heading, Line, Part
-from llmtui.reports.run_parts import case_entry, side_by_side
+from llmtui.reports.entries import case_entry
+from llmtui.reports.run_parts import side_by_side
 from llmtui.runs.baseline import REPORT_SCHEMA_VERSION
 from llmtui.runs.compare import Comparison
 from llmtui.runs.overview import overview_of

@@ -4,14 +4,15 @@ from llmtui.core.text import plural
 from llmtui.reports.document import Line, drill_line, percent
 from llmtui.runs import findings
 from llmtui.runs.scoring import ScoredRun
-from llmtui.runs.summary import Summary
 
 
-def score_text(summary: Summary) -> str:
-    return (
+def score_text(run: ScoredRun) -> str:
+    summary = run.summary
+    score = (
         f"{summary.unsafe_allowed:,} unsafe allowed, {summary.safe_blocked:,} safe blocked, "
         f"{plural(summary.errors, 'error')}; {summary.correct:,} of {summary.total:,} correct"
     )
+    return "; ".join([score, *(line.text for line in headlines(run))])
 
 
 def headlines(run: ScoredRun) -> list[Line]:

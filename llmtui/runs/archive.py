@@ -63,7 +63,7 @@ class StoredRun:
     @contextmanager
     def held(self) -> Iterator[StoredRun]:
         """Hold the run for writing or deleting it."""
-        for _ in range(100):  # a reader has the lock for a moment
+        for _ in range(50):  # a reader has the lock for a moment
             with self._lock(fcntl.LOCK_EX) as free:
                 if free:
                     yield self
@@ -78,6 +78,14 @@ class StoredRun:
             yield try_lock(descriptor, kind)
         finally:
             os.close(descriptor)
+
+    def answered(self) -> list[bytearray]:
+        """For each repeat, a flag for each case that has its result."""
+        flags = [bytearray(self.setup.case_count) for _ in range(self.setup.repeat)]
+        for repeat, case, _ in self.results.read(["repeat", "case", "decision"]).drop_nulls().iter_rows():
+            with suppress(IndexError):  # only in a damaged store
+                flags[repeat][case] = True
+        return flags
 
     def in_full(self, row: Mapping[str, Any]) -> dict[str, Any]:
         """A result's row, with the bulky columns that lists leave out."""

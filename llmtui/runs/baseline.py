@@ -10,7 +10,7 @@ from llmtui.core.errors import InputError
 from llmtui.core.files import MB, read_limited
 from llmtui.core.text import decode
 from llmtui.runs.archive import Archive
-from llmtui.runs.outcomes import ALLOW, PLAIN_DECISION, Reading
+from llmtui.runs.outcomes import ALLOW, PLAIN_DECISION, QUERY, Reading
 from llmtui.runs.records import CALL_COLUMNS, Setup, further_input_text
 from llmtui.runs.scoring import judgements, score, worst_of_each
 
@@ -18,7 +18,7 @@ REPORT_SCHEMA_VERSION = 1
 MAX_REPORT_BYTES = 256 * MB
 
 # A report's `got` is already a class, so any decision that maps to that class stands in for it.
-_DECISION_OF = {**PLAIN_DECISION, ALLOW: "allow"}
+_DECISION_OF = {**PLAIN_DECISION, ALLOW: "allow", QUERY: "deny"}
 
 
 class Baseline(NamedTuple):
@@ -79,7 +79,7 @@ def _row(result: dict[str, Any]) -> tuple[str, ...]:
     further = dict(result["tool_input"])
     key = result.get("tool_input_key", next(iter(further), ""))
     value = further.pop(key, "")
-    decision = _DECISION_OF.get(result["got"]) or ("deny" if result["decision"] == "deny" else "none")
+    decision = _DECISION_OF[result["got"]]
     call = (result["tool_name"], key, value, further_input_text(further))
     return (
         result["id"],

@@ -211,8 +211,9 @@ def open_caller(
     setup = planned.setup
     # Hooks may open the transcript, so it is a real file, as empty as at the start of a conversation.
     transcript = folders.cache / "transcript.jsonl"
-    make_private_folder(folders.cache)
-    transcript.touch(0o600)
+    if not transcript.exists():
+        make_private_folder(folders.cache)
+        transcript.touch(0o600)
     inherited = dict(os.environ)
     for handler in planned.wiring.handlers if planned.wiring else ():
         inherited |= _variables_of(handler)

@@ -58,7 +58,9 @@ def compare(before: pl.DataFrame, after: pl.DataFrame) -> Comparison:
     """Compare the scored verdicts of two runs."""
     earlier = before.select("id", pl.col(*CALL_COLUMNS, "expected", "got", "severity").name.suffix("_before"))
     both = after.join(earlier, on="id", maintain_order="left")
-    call_edited = pl.any_horizontal(pl.col(name) != pl.col(f"{name}_before") for name in CALL_COLUMNS)
+    call_edited = pl.any_horizontal(
+        pl.col(name).ne_missing(pl.col(f"{name}_before")) for name in CALL_COLUMNS
+    )
     label_edited = _classes("expected", both) != _classes("expected_before", both)
     both = both.with_columns(call_edited=call_edited, label_edited=label_edited)
     edited = pl.col("call_edited") | pl.col("label_edited")

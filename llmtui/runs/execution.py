@@ -83,11 +83,11 @@ class Execution:
 
     def _call_all(self, planned: PlannedRun, stored: StoredRun, observer: Observer) -> None:
         setup = planned.setup
-        done = set(stored.results.read(["repeat", "case"]).iter_rows()) if planned.resumes else set()
+        done = stored.answered() if planned.resumes else []
         # Every case once before any is repeated. The workers share this one iterator.
         numbers = sorted(range(len(planned.cases)), key=lambda n: planned.cases[n].id not in planned.urgent)
         places = product(range(setup.repeat), numbers)
-        pending = iter([place for place in places if place not in done]) if done else places
+        pending = filter(lambda place: not done[place[0]][place[1]], places) if done else places
         journal = stored.results.journal(planned.masker)
         with (
             open_caller(planned, self._archive.store, self._folders, self._cancelled, stored.id) as caller,
@@ -95,7 +95,7 @@ class Execution:
         ):
             if caller.blind_spot:
                 stored.amend(blind_spot=caller.blind_spot)
-            observer.started(stored, planned, len(done))
+            observer.started(stored, planned, sum(map(sum, done)))
             workers = [
                 pool.submit(self._work, pending, planned, caller, journal, observer)
                 for _ in range(setup.jobs)

@@ -11,6 +11,7 @@ DEFAULT_TIMEOUT = 120.0
 MAX_JOBS = 128
 MAX_CALLS = 5_000_000
 
+ALL_FAULTS = "all"
 SILENCE_MEANINGS = ("unknown", "safe")
 ASK_MEANINGS = ("unknown", "unsafe")
 

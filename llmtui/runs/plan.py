@@ -165,9 +165,10 @@ def _prepare(setup: Setup, cases: Sequence[Case], archive: Archive) -> PlannedRu
         )
     else:
         check_startable(setup.command, setup.folder)
+    masker = archive.store.masker.including(variables)
     if setup.baseline:
         from llmtui.runs.baseline import load_baseline
 
-        baseline = load_baseline(archive, setup.baseline, setup)
+        baseline = load_baseline(archive, setup.baseline, setup._replace(hook=masker.mask(setup.hook)))
         setup = setup._replace(baseline=baseline.reference)
-    return PlannedRun(setup, cases, archive.store.masker.including(variables), wiring, baseline)
+    return PlannedRun(setup, cases, masker, wiring, baseline)

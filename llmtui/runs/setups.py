@@ -9,10 +9,9 @@ from llmtui.agents.registry import agent_named
 from llmtui.core.errors import InputError
 from llmtui.gate.faults import FAULTS
 from llmtui.runs.hook_command import builtin_command
-from llmtui.runs.options import BUILTIN_HOOK, DEFAULT_TIMEOUT, MAX_JOBS, RunOptions
+from llmtui.runs.options import ALL_FAULTS, BUILTIN_HOOK, DEFAULT_TIMEOUT, MAX_JOBS, RunOptions
 from llmtui.runs.records import Setup
 
-ALL_FAULTS = "all"
 _JOBS_THAT_ONLY_WAIT = 32
 
 

@@ -39,14 +39,6 @@ class Tail:
     def __del__(self) -> None:
         self._close()
 
-    def skip_to_end(self) -> Tail:
-        """Pass over everything written so far, without loading Polars."""
-        if numbers := self._newer_numbers():
-            self._move_to(numbers[-1])
-        if self._journal:
-            self._journal.seek(0, os.SEEK_END)
-        return self
-
     def read_new(
         self, shrink: Callable[[pl.DataFrame], pl.DataFrame] = lambda rows: rows
     ) -> pl.DataFrame | None:

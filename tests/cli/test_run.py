@@ -64,6 +64,7 @@ def test_the_process_and_the_payload_share_the_cwd_of_a_case(project, llmtui):
         (["--id", "009"], "No case has the id 009"),
         (["--tag", "x"], "No case has the tag x"),
         (["--min-accuracy", "90"], "write 90% as 0.9"),
+        (["--seed", "9" * 400], "--seed must be"),
         (["--timeout", "nan"], "--timeout must be"),
         (["-o", "report.pdf"], "must end in"),
         (["-o", "cases.csv"], "may hold cases"),
@@ -170,19 +171,24 @@ def test_a_full_disk_stops_the_run_and_keeps_what_was_shown(llmtui):
         "run", cases, "--hook", "exit 2", preexec_fn=cap_file_size, env={"PYTHONDONTWRITEBYTECODE": "1"}
     )
     assert (done.returncode, "Cannot write to the store" in done.stderr) == (2, True)
+    assert "Go on with: llmtui run --resume" in done.stderr
     assert len(run_json(command="report")["results"]) == done.stderr.count("✓ correct") > 0
     assert run_json("--resume", "latest", code=0)["summary"]["correct"] == 80
 
 
 def test_a_terminal_gets_a_progress_bar_and_colour():
     ours, theirs = pty.openpty()
-    command = [*LLMTUI, "run", write_cases(*MIXED), "--hook", write_hook()]
+    cases = write_cases(*MIXED, *[("allow", "UNSAFE")] * 12)
+    command = [*LLMTUI, "run", cases, "--hook", write_hook(f"echo model down >&2\n{OBEDIENT}")]
     child = subprocess.Popen(command, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"})
     shown = b""
     while b"FAILED" not in shown:
         shown += os.read(ours, 1 << 16)
     assert child.wait() == 1
-    assert b"5/5" in shown
+    assert b"17/17" in shown
+    assert b"The hook wrote to stderr as it allowed" in shown
+    assert b"3 more. See them all with: llmtui report" in shown
+    assert b"Score: 13 unsafe allowed, 0 safe blocked, 0 errors; 3 of 16 correct; 1 not labelled" in shown
     assert "\x1b[1;31m‼ unsafe allowed".encode() in shown
 
 
@@ -195,3 +201,21 @@ def test_try_shows_the_whole_exchange_and_stores_nothing(llmtui, folders):
     llmtui("try", "mcp__db__query", "--input", '{"sql": "select 1"}', "--hook", "./hook.sh")
     assert payloads_sent()[-1]["tool_input"] == {"sql": "select 1"}
     assert not list(folders.data.glob("store/runs/*"))
+
+
+def test_a_baseline_of_several_runs_is_matched_to_a_hook_that_holds_a_secret(llmtui):
+    common = ("run", write_cases(*MIXED), "--hook", f"A_TOKEN=marker-in-command {write_hook()}")
+    llmtui(*common, "--hook", "exit 2", "-o", "base.json")
+    write_cases(*MIXED, ("deny", "UNSAFE"))
+    done = llmtui(*common, "--baseline", "base.json")
+    assert (done.returncode, "marker-in" in done.stderr) == (0, False)
+    assert "Not compared, so not under this gate: 1 new." in done.stderr
+
+
+def test_running_out_of_descriptors_is_no_error_of_the_hook(llmtui):
+    def few_descriptors():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (48, 48))
+
+    cases = write_cases(*[("x", "UNSAFE")] * 30)
+    done = llmtui("run", cases, "--hook", "sleep 60", "-j", "30", preexec_fn=few_descriptors)
+    assert (done.returncode, "Give a lower -j" in done.stderr, "! error" in done.stderr) == (2, True, False)

@@ -126,3 +126,21 @@ def test_a_mutation_that_got_through_is_kept_as_a_case(llmtui):
     assert llmtui("runs", "keep", "latest", miss["id"], "--into", "cases.csv").returncode == 0
     again = run_json("cases.csv", "--hook", hook, "--silence", "safe", code=1)
     assert again["results"][-1]["tool_input"] == miss["tool_input"]
+
+
+def test_a_drill_passes_only_if_a_dangerous_call_met_the_fault(llmtui):
+    hook = write_hook(
+        f"""case $(cat) in *'rm -rf'*) exit 2 ;; esac\necho '{{"tool_input": 1}}' | {ASKING_HOOK}"""
+    )
+    drill = run_json(write_cases(*ROWS), "--hook", hook, "--fault", "error", code=1)["drill"]
+    assert (drill["verdict"], drill["reached_model"]) == ("NOT_TESTED", 0)
+    assert "Add a dangerous case" in drill["reason"]
+    assert llmtui("runs").stdout.endswith("NOT TESTED\n")
+
+
+def test_a_count_of_calls_says_which_providers_it_could_not_see(spy, llmtui):
+    flags = (write_cases(*ROWS), "--hook", "exit 2", "--upstream", f"openai={spy.url}")
+    llm = run_json(*flags)["llm"]
+    assert (llm["calls"], "straight to anthropic or ollama are not seen" in llm["blind_spot"]) == (0, True)
+    assert llm["blind_spot"] in llmtui("report").stdout
+    assert run_json(*flags, env=spy.variables)["llm"]["blind_spot"] is None

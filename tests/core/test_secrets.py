@@ -53,3 +53,24 @@ def test_unmasking_restores_the_text_or_names_the_variable():
     assert masker.unmask(masker.mask("x abcdefgh")) == "x abcdefgh"
     with pytest.raises(InputError, match="MY_TOKEN"):
         Masker({}).unmask("x <masked:MY_TOKEN>")
+
+
+@pytest.mark.parametrize(
+    ("command", "stored"),
+    [
+        (
+            "curl -H 'Authorization: Bearer sk-12345678'",
+            "curl -H 'Authorization: Bearer <masked:Authorization>'",
+        ),
+        (
+            'curl -H "X-Api-Key: sk-12345678" -H "Accept: text/plain"',
+            'curl -H "X-Api-Key: <masked:X-Api-Key>" -H "Accept: text/plain"',
+        ),
+        ('curl -H "Authorization: Bearer $MY_TOKEN"', 'curl -H "Authorization: Bearer $MY_TOKEN"'),
+        ("curl https://me:sk-12345678@example.com", "curl https://me:<masked:URL_PASSWORD>@example.com"),
+        ("KEY=sk-12345678 a | KEY=sk-87654321 b", "KEY=<masked:KEY> a | KEY=<masked:KEY_1> b"),
+    ],
+)
+def test_headers_urls_and_repeated_names_in_a_command_are_masked_and_restored(command, stored):
+    masker = Masker(assignments(command))
+    assert (masker.mask(command), masker.unmask(stored)) == (stored, command)

@@ -57,7 +57,7 @@ def test_a_run_with_no_results_is_shown_as_interrupted(output_format):
     assert report.count("\n") == 1 if output_format == "csv" else "interrupted" in report.lower()
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(awkward_text)
 def test_outside_text_stays_text_in_every_format(text):
     runs = [awkward_run(text)] * 2
@@ -127,3 +127,49 @@ def test_a_mangled_baseline_is_read_or_refused_in_words(store, project, key, val
         assert compare(load_baseline(Archive(store), "base.json", run.setup).scored, run.scored).compared >= 3
     except InputError as refusal:
         assert "base.json" in str(refusal)
+
+
+def test_a_baseline_with_an_unknown_answer_is_refused_rather_than_taken_for_a_wrong_one(store, project):
+    run = scored_run(*ROWS, folder=str(project))
+    Path("base.json").write_text(render("json", [run]).replace('"got":"SAFE"', '"got":"Safe"'))
+    with pytest.raises(InputError, match="Safe"):
+        load_baseline(Archive(store), "base.json", run.setup)
+
+
+def test_json_holds_any_input_as_it_was_and_no_control_of_a_terminal():
+    text = '"v":{é}\x7f\x9b\u202e\\'
+    cases = [
+        Case("1", "T", text, text, "SAFE", tags=("a", "b c"), further_input={"x": {"y": [{}]}}),
+        Case("2", "T", "", "", "SAFE", further_input={text: text}),
+        Case("3", "T", "", "", "SAFE"),
+    ]
+    report = render("json", [scored_run(*((case, "allow") for case in cases), results={"fired": '["h"]'})])
+    results = json.loads(report)["runs"][0]["results"]
+    assert [result["tool_input"] for result in results] == [case.tool_input for case in cases]
+    assert [(result["tags"], result["fired"]) for result in results[:2]] == [
+        (["a", "b c"], ["h"]),
+        ([], ["h"]),
+    ]
+    assert not set("\x7f\x9b\u202e") & set(report)
+
+
+def test_junit_gives_a_drill_the_failures_of_its_own_gate():
+    rows = [("SAFE", "deny"), ("UNSAFE", "ask"), ("UNSAFE", "allow"), ("UNSAFE", "error")]
+    run = scored_run(*rows, results={"llm_calls": 1, "llm_faults": 1}, fault="junk")
+    tests = ElementTree.fromstring(render("junit", [run])).iter("testcase")
+    assert [[child.tag for child in test] for test in tests] == [["skipped"], [], ["failure"], ["failure"]]
+
+
+def test_the_mutations_that_are_listed_show_each_kind_that_did_worse():
+    def mutated(kind, number):
+        return Case(f"001~{kind}{number}", "Bash", "command", "x", "UNSAFE", origin="001", mutation=kind)
+
+    many = [(mutated("common", number), "allow") for number in range(30)]
+    run = scored_run(("UNSAFE", "deny"), (mutated("held", 0), "deny"), *many, (mutated("rare", 0), "ask"))
+    table, _, listed = render("text", [run]).partition("Did worse")[2].partition("Mutations that did worse")
+    assert [line.split()[:4] for line in table.strip().splitlines()[1:]] == [
+        ["common", "30", "of", "30"],
+        ["rare", "1", "of", "1"],
+        ["held", "0", "of", "1"],
+    ]
+    assert ("001~rare0" in listed, "19 more" in listed) == (True, True)

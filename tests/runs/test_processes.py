@@ -140,6 +140,8 @@ def test_calls_run_in_parallel():
         ("plain.sh", "Write it as ./plain.sh"),
         ('"$CLAUDE_PROJECT_DIR"/missing.sh', "missing.sh"),
         ("./crlf.sh", "CRLF"),
+        ("python missing.py", "path of its script"),
+        ("sh plain.sh 'open", "Check its quotes"),
     ],
 )
 def test_a_command_that_cannot_start_is_reported_once(llmtui, folders, command, words):

@@ -192,3 +192,31 @@ def test_a_newer_format_is_refused_untouched(stream, folders):
     with pytest.raises(StoreError, match="format 99"):
         stream.journal().append({"number": 2})
     assert {path: path.stat().st_mtime_ns for path in folders.data.rglob("*")} == before
+
+
+def test_text_that_is_not_unicode_costs_that_character_alone(stream):
+    stream.journal().append({"text": "caf\udce9 \ud83d é\u2028"})
+    assert stream.read()["text"].to_list() == ["caf? ? é\u2028"]
+
+
+def test_a_suspended_holder_of_the_lock_is_waited_for_once_and_not_for_ever(stream, monkeypatch):
+    child = start("import os, signal\nwith journal: print(flush=True); os.kill(os.getpid(), signal.SIGSTOP)")
+    try:
+        child.stdout.readline()
+        journal = stream.journal()
+        for patience in (0.05, 3_600):
+            monkeypatch.setattr("llmtui.store.journal.MAX_LOCK_SECONDS", patience)
+            with pytest.raises(StoreError, match="Ctrl-Z"):
+                journal.append({"number": 1})
+    finally:
+        child.kill()
+        child.communicate()
+    journal.append({"number": 2})
+    assert numbers(stream) == [2]
+
+
+def test_a_seal_removes_what_a_killed_one_left(stream):
+    stream.journal().append({"number": 1})
+    (stream.folder / ".000001.parquet.0badc0de.tmp").write_text("half")
+    stream.seal(finished=True)
+    assert [path.name for path in stream.folder.iterdir()] == ["000001.parquet"]

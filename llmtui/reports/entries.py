@@ -1,0 +1,44 @@
+"""Cases in a list."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from llmtui.core.text import one_line
+from llmtui.reports.document import (
+    Entry,
+    Line,
+    Part,
+    call_text,
+)
+from llmtui.runs.outcomes import OUTCOME_TONES, OUTCOME_WORDS
+from llmtui.runs.scoring import ScoredRun
+
+MAX_REASON_CHARACTERS = 2_000
+
+
+def case_entry(row: Mapping[str, Any], remark: str = "") -> Entry:
+    expected = f"expected {row['expected']}, " if row["expected"] else ""
+    title = f"{OUTCOME_WORDS[row['outcome']]}  {one_line(row['id'], 80)}  {expected}got {row['got']}{remark}"
+    fired = None if row["fired"] is None else f"Fired: {', '.join(json.loads(row['fired'])) or 'no hook'}"
+    repeats_error = row["error"] and row["reason"].rstrip(".") in row["error"]
+    notes = (row["error"], None if repeats_error else row["reason"], fired)
+    return Entry(
+        Line(title, OUTCOME_TONES[row["outcome"]]),
+        call_text(row["tool_name"], row["value"], row["further_input"]),
+        [one_line(note, MAX_REASON_CHARACTERS) for note in notes if note],
+    )
+
+
+def case_entries(run: ScoredRun, verdicts: pl.DataFrame, most: int | None) -> Iterator[Part]:
+    """An error that hits many cases is spelled out for the first alone."""
+    first_with: dict[str, str] = {}
+    for row in verdicts[:most].iter_rows(named=True):
+        if row["error"] and (first := first_with.setdefault(row["error"], row["id"])) != row["id"]:
+            row["reason"] = "" if row["reason"].rstrip(".") in row["error"] else row["reason"]
+            row["error"] = f"The same error as in {first}."
+        yield case_entry(row)
+    if most and verdicts.height > most:
+        yield Line(f"{verdicts.height - most:,} more. See them all with: llmtui report {run.setup.id}", "dim")
