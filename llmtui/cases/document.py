@@ -52,7 +52,7 @@ class Document:
             done = last
         if problems:
             raise CaseFileError(problems)
-        bom = next(filter(data.startswith, _BOMS), b"")
+        bom = next(filter(data.startswith, _BOMS), b"") if sheet.has_bom else b""
         return cls(path, hash(data), bom, sheet.encoding, layout, head, rows, gaps, "".join(lines[done:]))
 
     @classmethod

@@ -27,8 +27,11 @@ class SecretMasker:
         """The same JSON value without its secrets. `name` is the key or the option that it stands under."""
         if isinstance(data, dict):
             # As in {"name": "API_KEY", "value": ...}.
-            names = {"value": str(data.get("name", name))[:64]}
-            return {TOKEN.sub(MASK, key): self.mask(item, names.get(key, key)) for key, item in data.items()}
+            value_name = str(data.get("name", name))[:64]
+            return {
+                TOKEN.sub(MASK, key): self.mask(item, value_name if key == "value" else key)
+                for key, item in data.items()
+            }
         if isinstance(data, list):
             return [
                 self.mask(item, before if _takes_a_secret(before) else name)

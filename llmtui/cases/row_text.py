@@ -1,5 +1,6 @@
 """A row as its file spells it, and changing some of its cells while every other byte stays."""
 
+import csv
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -25,7 +26,11 @@ def columns_of(layout: Layout) -> list[Column]:
 
 
 def _parse(text: str, layout: Layout) -> list[str]:
-    cells, _ = next(layout.records(split_lines(text)), ([], 0))
+    """No cells for text that is not a row."""
+    try:
+        cells, _ = next(layout.records(split_lines(text)), ([], 0))
+    except csv.Error:
+        return []
     return [cell.replace(layout.line_end, "\n") for cell in cells]
 
 

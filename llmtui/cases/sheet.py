@@ -63,6 +63,7 @@ class Layout(NamedTuple):
 class Sheet(NamedTuple):
     path: Path
     encoding: str
+    has_bom: bool
     lines: list[str]
     """Each with its line end."""
     header_index: int
@@ -83,7 +84,7 @@ def parse_sheet(data: bytes, path: Path) -> Sheet:
     """Finds the header, or raises an InputError."""
     if data.startswith(_WORKBOOKS):
         raise _refusal(path, 0, f"{path} is a workbook or an archive. Save it as CSV.")
-    text, encoding, _ = decode(data, path)
+    text, encoding, has_bom = decode(data, path)
     if count_lines(text) > MAX_LINES:
         raise _refusal(path, 0, f"{path} has more than the limit of {MAX_LINES:,} lines. Split it.")
     csv.field_size_limit(MAX_FIELD_CHARACTERS)
@@ -98,7 +99,7 @@ def parse_sheet(data: bytes, path: Path) -> Sheet:
     quotes_all = header.count('"') >= 2 * len(names)
     padded = header.count(f"{separator} ") >= len(REQUIRED_COLUMNS) - 1
     layout = Layout(tuple(names), separator, line_end, padded, quotes_all)
-    return Sheet(path, encoding, lines, index, layout)
+    return Sheet(path, encoding, has_bom, lines, index, layout)
 
 
 def read_rows(sheet: Sheet, problems: list[Problem]) -> Iterator[tuple[int, int, list[str]]]:
@@ -200,7 +201,7 @@ def ragged(layout: Layout, cells: list[str]) -> str | None:
     """A complaint, unless the cells that a row lacks, or has to spare, cannot change its call or label."""
     counts = f"the row has {len(cells)} cells and the header has {len(layout.names)}"
     spare = cells[len(layout.names) :]
-    if spare and not (_is_blank(spare) and _label_stands_guard(layout, cells)):
+    if spare and ("".join(spare).strip() or not _label_stands_guard(layout, cells)):
         return f"{counts}, so a {layout.separator!r} has split a value. {_QUOTING}"
     if lacking := [name for name in layout.names[len(cells) :] if name in REQUIRED_COLUMNS[:-1]]:
         return f"{counts}. Add {', '.join(lacking)}, or put a value of several lines in double quotes."

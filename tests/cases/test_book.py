@@ -95,6 +95,21 @@ def test_a_kill_at_any_step_of_a_save_leaves_one_whole_version(step, label):
     assert Path("set/cases.csv").read_text() == simple("1,ls,UNKNOWN")
 
 
+def test_a_comma_in_the_tool_name_of_a_spaced_row_changes_no_other_cell():
+    path, book = opened(SAVED["spaces-in-rows-only"])
+    book.edit("001", {"tool_name": ","})
+    book.save()
+    assert cells(load_cases([path]))[0] == ["001", ",", *ROWS[0][2:]]
+
+
+def test_a_windows_1252_file_that_starts_like_a_byte_order_mark_keeps_its_bytes():
+    before = b"\xef\xbb\xbfTitle\n" + SAVED["windows-1252"]
+    path, book = opened(before)
+    book.edit("002", {"description": "NA7"})
+    book.save()
+    assert changed_bytes(before, path.read_bytes()) == [(b"", b"7")]
+
+
 def test_blank_lines_stay_when_their_row_is_renamed_or_deleted():
     path, book = opened(simple("1,a,", "2,b,", "3,c,").replace("\n2", "\n\n2"))
     book.edit("2", {"id": "7"})
