@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from llmtui.cases.bulk import collector_paused
 from llmtui.cases.model import CLASSES, SAFE, UNKNOWN, Case, accepted_classes, call_of
 from llmtui.cases.spellings import AS_DATA, SAME_MEANING, climb, detour
 from llmtui.cases.tools import PATH_KEYS
@@ -17,7 +16,6 @@ MUTATION_KINDS = {
 }
 
 
-@collector_paused()
 def mutations(cases: Iterable[Case]) -> list[Case]:
     """In the order of the cases, then of MUTATION_KINDS. No call comes twice, or repeats a given case."""
     originals = list(cases)
