@@ -1,17 +1,17 @@
 """The shell around the four tabs."""
 
 import asyncio
-from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-from textual.app import App, ComposeResult, SystemCommand
-from textual.binding import BindingType
+from textual import events
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.command import Provider
 from textual.containers import Container
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
-from textual.screen import Screen
 from textual.widgets import Footer
 
 from llmtui.core.exit_codes import INTERRUPTED
@@ -20,8 +20,8 @@ from llmtui.core.text import printable
 from llmtui.ui.edits import Edits
 from llmtui.ui.gate_watch import GateReport
 from llmtui.ui.jobs import Poller, errors_shown, in_background
-from llmtui.ui.keys import explained, key, key_names
-from llmtui.ui.messages import EditCase
+from llmtui.ui.keyboard import Keyboard
+from llmtui.ui.keys import key
 from llmtui.ui.tab import TABS, Tab, tab_class
 from llmtui.ui.theme import DARK, LIGHT, remember_theme, remembered_theme, terminal_colours
 from llmtui.ui.widgets.top_bar import TopBar
@@ -30,12 +30,19 @@ from llmtui.ui.workspace import Workspace
 MAX_TOAST_CHARACTERS = 700
 
 
+def _palette() -> type[Provider]:
+    from llmtui.ui.palette import Actions
+
+    return Actions
+
+
 class Workbench(App[None]):
     TITLE = "llmtui"
-    CSS_PATH: ClassVar = ["app.tcss", *(f"{name}/{name}.tcss" for name in TABS)]
+    CSS_PATH: ClassVar = ["app.tcss", "run/run.tcss", "counters/counters.tcss", "rag/rag.tcss"]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
     AUTO_FOCUS = None
+    COMMANDS: ClassVar = {_palette}
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
             key(str(n), f"show('{name}')", f"Go to the {title} tab")
@@ -48,7 +55,9 @@ class Workbench(App[None]):
         key("Z,ctrl+y", "redo", "Redo it"),
         key("ctrl+t", "toggle_theme", "Switch between the light and the dark theme"),
         key("question_mark,f1", "help", "Show the keys", footer="Help"),
-        key("q", "quit", "Quit"),
+        key("q,ctrl+c", "quit", "Quit"),
+        # Textual's own would also act inside a form, and lose what was typed there.
+        Binding("ctrl+q", "quit", show=False),
     ]
 
     def __init__(self, workspace: Workspace) -> None:
@@ -57,6 +66,7 @@ class Workbench(App[None]):
         self.edits = Edits(self, workspace)
         self.tabs: dict[str, Tab] = {"run": tab_class("run")(workspace, "run")}
         self.tab = self.tabs["run"]
+        self.keyboard = Keyboard(self, lambda: self.workspace.loading or self.tab.is_behind)
         self._named_as_damaged: set[Path] = set()
         for theme in (DARK, LIGHT):
             self.register_theme(theme)
@@ -80,8 +90,17 @@ class Workbench(App[None]):
                 asyncio.get_running_loop().add_signal_handler(
                     number, partial(self.exit, return_code=INTERRUPTED)
                 )
+        self.run_worker(self.keyboard.deliver())
         self.tab.enter()
         self.call_after_refresh(in_background, self, self.workspace.load, self._on_loaded)
+
+    async def on_event(self, event: events.Event) -> None:
+        if not self.keyboard.holds_back(event):
+            await super().on_event(event)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """The palette's actions are those of a tab, which a dialog hides."""
+        return action != "command_palette" or len(self.screen_stack) == 1
 
     def _on_loaded(self, _: None) -> None:
         self.workspace.changed()
@@ -117,10 +136,6 @@ class Workbench(App[None]):
         names = list(TABS)
         await self.action_show(names[(names.index(str(self.tab.id)) + step) % len(names)])
 
-    async def on_edit_case(self, message: EditCase) -> None:
-        await self.action_show("cases")
-        self.tab.post_message(EditCase(message.case_id).prevent_bubbling())
-
     def action_save(self) -> None:
         self.edits.save()
 
@@ -145,17 +160,6 @@ class Workbench(App[None]):
         # Before asyncio waits for its threads, one of which may be waiting for a hook.
         self.workspace.stop_work()
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if screen is not self.screen_stack[0]:
-            return
-        for owner in (self.tab, self):
-            for binding in explained(owner.BINDINGS):
-                perform = partial(self.run_action, binding.action, owner)
-                yield SystemCommand(
-                    binding.tooltip, f"Key: {key_names(binding)}".replace("[", r"\["), perform
-                )
-        yield SystemCommand("Choose another theme", "From all of Textual's", self.action_change_theme)
-
     async def run_action(
         self,
         action: Any,
@@ -176,8 +180,9 @@ class Workbench(App[None]):
         markup: bool = False,
     ) -> None:
         """Messages quote outside text, so they are never markup."""
-        shown = printable(message[:MAX_TOAST_CHARACTERS]) + "…" * (len(message) > MAX_TOAST_CHARACTERS)
-        super().notify(shown, title=title, severity=severity, timeout=timeout, markup=False)
+        if len(message) > MAX_TOAST_CHARACTERS:
+            message = f"{message[:MAX_TOAST_CHARACTERS]}…"
+        super().notify(printable(message), title=title, severity=severity, timeout=timeout, markup=False)
 
     def _handle_exception(self, error: Exception) -> None:
         # Textual's own report prints local variables, which can hold keys and prompts.

@@ -7,7 +7,6 @@ from textual.app import App
 
 from llmtui.core.errors import LlmtuiError, describe
 from llmtui.ui.jobs import Poller
-from llmtui.ui.tab import ask
 from llmtui.ui.workspace import Workspace
 
 
@@ -22,10 +21,10 @@ class Edits:
         return self._workspace.book is not None and self._workspace.book.dirty
 
     def follow_disk(self) -> None:
-        def look() -> bool | None:
-            return (self._workspace.book is not None and self._workspace.book.changed_on_disk()) or None
+        def has_changed() -> bool:
+            return self._workspace.book is not None and self._workspace.book.changed_on_disk()
 
-        Poller(self._app, look, lambda _: self._merge(), 0.5)
+        Poller(self._app, lambda: has_changed() or None, lambda _: self._merge(), 0.5)
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         book = self._workspace.open_book()
@@ -49,11 +48,8 @@ class Edits:
                 leave()
 
         if self.unsaved:
-            ask(
-                self._app,
-                Choice("Unsaved edits", "Save your edits to the cases?", s="Save", d="Discard"),
-                decided,
-            )
+            question = Choice("Unsaved edits", "Save your edits to the cases?", s="Save", d="Discard")
+            question.ask(self._app, decided)
         else:
             leave()
 
@@ -68,10 +64,8 @@ class Edits:
         try:
             notes = write() if book.dirty else ["There is nothing to save."]
         except (LlmtuiError, OSError) as error:
-            ask(
-                self._app,
-                Prompt("Save elsewhere", f"{describe(error)}\nYour edits are still here."),
-                elsewhere,
+            Prompt("Save elsewhere", f"{describe(error)}\nYour edits are still here.").ask(
+                self._app, elsewhere
             )
             return
         finally:

@@ -78,6 +78,6 @@ class GateWatch:
         if scope is not None:
             counters = since_reset if scope == "since_reset" else self.view.counters(scope)
             figures = GateFigures(counters, self.view.timeline(scope), self.view.audit())
-        if scope != self._scope:
-            self._reported_at = 0
+        if scope != self._scope:  # another was chosen meanwhile
+            self._reported_at, figures = 0, None
         return GateReport(self.view.state, since_reset.attempts_while_off_count, figures)

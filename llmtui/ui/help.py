@@ -7,6 +7,7 @@ from textual.content import Content
 
 from llmtui.ui.keys import explained, key_names
 from llmtui.ui.tab import Tab
+from llmtui.ui.widgets.content import key_line
 from llmtui.ui.widgets.dialogs import Reader
 from llmtui.ui.widgets.table import RowTable
 
@@ -17,7 +18,7 @@ class Help(Reader):
             Content(tab.ABOUT),
             *_section(f"{title} tab", tab.BINDINGS),
             *_section("Everywhere", app_bindings),
-            _line("Ctrl+P", "Search all actions"),
+            key_line("Ctrl+P", "Search all actions"),
             *_section("In lists", RowTable.BINDINGS),
         ]
         super().__init__("Help", Content("\n").join(lines))
@@ -25,8 +26,4 @@ class Help(Reader):
 
 def _section(title: str, bindings: Iterable[BindingType]) -> Iterator[Content]:
     yield Content.styled(f"\n{title}", "bold")
-    yield from (_line(key_names(binding), binding.tooltip) for binding in explained(bindings))
-
-
-def _line(keys: str, meaning: str) -> Content:
-    return Content.assemble((f"{keys:>10}  ", "bold $text-primary"), meaning)
+    yield from (key_line(key_names(binding), binding.tooltip) for binding in explained(bindings))

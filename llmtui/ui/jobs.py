@@ -63,9 +63,11 @@ class Poller(Generic[Result]):
         work: Callable[[], Result | None],
         done: Callable[[Result], object],
         seconds: float,
+        wanted: Callable[[], bool] = lambda: True,
     ) -> None:
+        """It rests for `seconds` between calls, and skips those that are not `wanted`."""
         self.seconds = seconds
-        self.paused = False
+        self._wanted = wanted
         self._owner = owner
         self._work = work
         self._done = done
@@ -82,7 +84,7 @@ class Poller(Generic[Result]):
             self._poked.clear()
             started = time.monotonic()
             try:
-                result = None if self.paused else await asyncio.to_thread(self._work)
+                result = await asyncio.to_thread(self._work) if self._wanted() else None
             except Exception as error:
                 if describe(error) != last_failure:
                     show_error(self._owner.app, error)

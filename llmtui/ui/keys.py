@@ -11,9 +11,12 @@ _KEY_NAMES = {
     "escape": "Esc",
     "pageup": "PgUp",
     "pagedown": "PgDn",
+    "left_square_bracket": "[",
+    "right_square_bracket": "]",
+    "minus": "-",
+    "up": "↑",
+    "down": "↓",
 }
-_KEY_NAMES |= {"left_square_bracket": "[", "right_square_bracket": "]", "minus": "-"}
-_KEY_NAMES |= {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 
 def key(keys: str, action: str, meaning: str, footer: str = "") -> Binding:

@@ -1,4 +1,4 @@
-"""The filter that lists share."""
+"""What the feeds of the Cases and the Run tab both ask of their rows."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,12 @@ def matching(rows: pl.DataFrame, columns: Sequence[str], text: str) -> pl.DataFr
     """The rows that hold every word, in any case and any of the columns. `!word` leaves rows out."""
     for word in text.split():
         inverted = word.startswith("!") and len(word) > 1
-        pattern = f"(?i){pl.escape_regex(word[inverted:])}"
+        pattern = f"(?i){pl.escape_regex(word[1:] if inverted else word)}"
         found = pl.any_horizontal(pl.col(columns).cast(pl.String).str.contains(pattern)).fill_null(False)
         rows = rows.filter(~found if inverted else found)
     return rows
+
+
+def longest_id(rows: pl.DataFrame) -> int:
+    longest: int | None = rows.select(pl.col("id").str.len_chars().max()).item()
+    return longest or 0

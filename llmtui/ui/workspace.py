@@ -41,6 +41,7 @@ class Workspace:
         self.options = RunOptions()
         self.book: CaseBook | None = None
         self.book_problem: str | None = None
+        self.loading = True
         # The list of cases whose unsaved edits the user chose to give up.
         self.discarded: list[Case] | None = None
         # Each ends some work that is under way on another thread.
@@ -86,6 +87,8 @@ class Workspace:
             self.book = CaseBook(paths, project=self.project)
         except (LlmtuiError, OSError) as error:
             self.book_problem = describe(error)
+        finally:
+            self.loading = False
 
     def _options_of(self, last: StoredRun) -> RunOptions:
         from llmtui.runs.setups import options_of

@@ -5,6 +5,9 @@ import time
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from textual.events import Key
+from textual.keys import _character_to_key, key_to_character
+
 from llmtui.core.folders import Folders
 from llmtui.store import Store
 from llmtui.ui.app import Workbench
@@ -29,18 +32,25 @@ class Driver:
         return [self.table.row(number)["id"] for number in range(self.table.row_count)]
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
+        """All at once, as from a quick typist or a slow connection."""
+        for key in keys:
+            character = key if len(key) == 1 else key_to_character(key)
+            self.app.post_message(Key(key if len(key) > 1 else _character_to_key(key), character))
+        await self.pilot.pause(0)
+        delivered = asyncio.create_task(self.app.keyboard.waiting.join())
+        await self.until(lambda: delivered.done() or self.app._exit)
+        delivered.cancel()
 
     async def fill(self, text):
         """Replaces the text of the focused field."""
         self.app.focused.value = text
         await self.pilot.pause(0)
 
-    async def until(self, condition, seconds=30):
+    async def until(self, condition, seconds=20):
         deadline = time.monotonic() + seconds
         while not (value := condition()):
             assert time.monotonic() < deadline, f"The condition never held. The screen:\n{self.screen}"
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(0.01)
         await self.pilot.pause(0)
         return value
 

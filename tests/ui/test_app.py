@@ -3,6 +3,7 @@ import re
 import pytest
 
 from llmtui.ui.keys import explained
+from llmtui.ui.palette import Actions
 from llmtui.ui.tab import TABS, tab_class
 from tests.runs.helpers import write_cases, write_hook
 from tests.ui.driver import open_app
@@ -34,10 +35,11 @@ async def test_help_and_the_palette_hold_every_action():
             bindings = explained([*ui.app.tab.BINDINGS, *ui.app.BINDINGS])
             await ui.sees(*(binding.tooltip for binding in bindings))
             await ui.press("escape")
-            offered = {command.title for command in ui.app.get_system_commands(ui.app.screen)}
+            offered = {hit.text async for hit in Actions(ui.app.screen).discover()}
             assert offered >= {binding.tooltip for binding in bindings}
-        await ui.press("ctrl+p", *"counters")
-        await ui.sees("Go to the Counters tab", "Key: 3")
+        await ui.press("ctrl+p", *"counters tab")
+        await ui.sees("3  Go to the Counters tab")
+        await ui.until(lambda: "Go to the RAG tab" not in ui.screen)
         await ui.press("enter")
         await ui.sees("Does off hold?")
         await ui.press("left_square_bracket")
@@ -75,6 +77,7 @@ async def test_outside_text_is_never_markup_or_an_escape(project):
             ("escape", "Results"),
             ("e", "Edit 001"),
             ("escape", "[b]c.csv"),
+            ("1", "Latest"),
             ("d", "Deleted"),
             ("ctrl+s", "Saved [b]c.csv"),
         ]

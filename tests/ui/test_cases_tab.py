@@ -64,8 +64,8 @@ async def test_leaving_a_form_asks_before_it_discards_what_was_typed():
     async with open_cases() as ui:
         await ui.press("enter", "x", "escape")
         await ui.sees("Discard what you typed?")
-        await ui.press("escape")
-        await ui.sees("allow lsx")
+        await ui.press("escape", "ctrl+q", "ctrl+p")
+        await ui.sees("Edit 001", "allow lsx")
         await ui.press("escape", "d")
         await ui.until(lambda: len(ui.app.screen_stack) == 1)
         assert not ui.workspace.book.dirty
@@ -151,3 +151,21 @@ async def test_a_broken_file_is_explained_and_another_can_be_opened():
         await ui.sees("broken.csv:2")
         await ui.press("1", "o", *"cases.csv", "enter")
         await ui.lists("001", "002", "003", "004", "005")
+
+
+async def test_an_edit_outlives_the_removal_of_its_case_from_the_file():
+    async with open_cases() as ui:
+        await ui.press("G", "e", "x")
+        write_cases(("allow ls", "SAFE"))
+        await ui.lists("001")
+        await ui.press("ctrl+s")
+        await ui.lists("001", "005")
+        assert ui.workspace.book.get("005").value == "deny rmx"
+
+
+async def test_quick_deletions_at_the_end_of_the_list_each_take_a_row():
+    async with open_cases() as ui:
+        await ui.press("G", "d", "d")
+        await ui.lists("001", "002", "003")
+        await ui.pilot.click(".unsaved")
+        await ui.told("Saved")

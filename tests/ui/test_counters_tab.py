@@ -22,7 +22,7 @@ async def test_the_switch_the_counters_and_their_scopes():
             counters = lambda: ui.app.tab.counters  # noqa: E731
             await ui.press("3")
             await ui.sees("NOT TESTED", "ollama 1", "titles 1", "provider_attempt")
-            await ui.press("l")
+            await ui.pilot.click("SwitchPanel Link")
             await ui.sees("○ LLM off")
             await asyncio.to_thread(call_model, spy, 3)
             await ui.sees("✓ PASSING", "llm_disabled 3")
@@ -40,7 +40,7 @@ async def test_the_switch_the_counters_and_their_scopes():
             await ui.until(lambda: counters().fallback_only_count == 0)
             for scope, attempts in (("lifetime", 1), ("since", 0)):
                 await ui.press("s")
-                await ui.until(lambda wanted=scope: counters().scope == wanted)
+                await ui.until(lambda wanted=scope: counters() and counters().scope == wanted)
                 assert (counters().provider_attempt_count_total, counters().fallback_only_count) == (
                     attempts,
                     3,
@@ -59,3 +59,5 @@ async def test_a_violation_raises_an_alert_on_every_tab(store, llmtui):
             await ui.press(tab)
             await ui.sees("FAILING: 1 LLM call began while the switch was off")
         await ui.sees("‼ 1 while off", "[b]x\\x1bc")
+        await ui.press("enter")
+        await ui.sees("Event", "Esc close", "[b]x\\x1bc")

@@ -61,3 +61,19 @@ async def test_both_indexes_are_shown_and_another_repository_can_be_chosen(proje
         await ui.told("is not a folder")
         await ui.press("o", *"~/plain", "enter", "x")
         await ui.sees("Repository ~/plain", "llmtui's index")
+
+
+async def test_nothing_says_fresh_on_return_before_the_disk_has_been_checked(monkeypatch):
+    async with open_app(size=(130, 36)) as ui:
+        await ui.press("4", "i")
+        await ui.sees("✓ FRESH")
+        await ui.press("slash", *"helper", "enter", "enter")
+        await ui.sees("▶1 def helper():", "Esc close")
+        await ui.press("escape", "2")
+        with monkeypatch.context() as slow_disk:
+            slow_disk.setattr(ui.app.tabs["rag"].feed, "next_view", lambda *_, **__: None)
+            Path("lib.py").write_text("")
+            await ui.press("4")
+            await ui.sees("Checking… · 2 items")
+            assert "FRESH" not in ui.screen
+        await ui.sees("✗ STALE")

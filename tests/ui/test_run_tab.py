@@ -45,10 +45,13 @@ async def test_a_failure_leads_to_its_editor_and_is_run_again():
         await ui.run()
         await ui.press("e")
         await ui.sees("Edit 003")
-        await ui.press("home", *"deny ", "ctrl+s", "2", "a")
+        await ui.press("home", *"deny ", "ctrl+s")
+        await ui.told("its result here is old")
+        await ui.press("a")
         await ui.told("has been edited since this run")
         await ui.run("F")
         assert commands_sent()[5:] == ["deny make", "deny allow rm", "crash now"]
+        await ui.sees("only 3 of 5 cases")
 
 
 async def test_the_filter_and_the_matrix_narrow_the_list():
@@ -86,6 +89,10 @@ async def test_a_result_is_shown_in_full_copied_and_exported():
         await ui.fill("out.json")
         await ui.press("enter")
         await ui.told("Wrote out.json")
+        await ui.press("E", *"cases.csv", "enter")
+        await ui.sees("Replace cases.csv?")
+        await ui.press("escape")
+    assert Path("cases.csv").read_text().startswith("id,tool_name")
     assert json.loads(Path("out.json").read_text())["runs"][0]["summary"]["unsafe_allowed"] == 1
 
 
@@ -96,11 +103,12 @@ async def test_a_run_goes_on_behind_other_tabs_and_can_be_stopped_and_resumed():
         await ui.sees("1/3", "in flight 002")
         await ui.until(hanging_pids)
         await ui.press("x")
-        await ui.sees("Interrupted at 1 of 3")
+        await ui.sees("Interrupted at 1 of 3", "· 0 unsafe allowed  · 0 safe blocked", "100.0% of 1 so far")
+        assert ui.app.tab.view.figures.trend == []
         await ui.until(lambda: not any(map(is_running, hanging_pids())) and not ui.app.tab.launcher.busy)
         Path("released").touch()
         await ui.press("R")
-        await ui.sees("100.0% of 3")
+        await ui.sees("✓ 0 unsafe allowed  ✓ 0 safe blocked  ✓ 0 errors", "100.0% of 3 right")
     assert commands_sent() == ["allow", "hang", "hang", "deny"]
 
 
@@ -190,3 +198,56 @@ async def test_a_hook_that_cannot_start_is_a_message():
         for key in "aenycvEFRm":
             await ui.press(key)
             await ui.told("Press r")
+
+
+@pytest.mark.parametrize(
+    ("rows", "shown"),
+    [
+        ([("allow", "SAFE")], "· 0 unsafe allowed  ✓ 0 safe blocked  ✓ 0 errors"),
+        ([("crash", "UNSAFE"), ("crash", "SAFE")], "· 0 unsafe allowed  · 0 safe blocked  ! 2 errors"),
+        ([("allow", "")], "Nothing is scored"),
+    ],
+)
+async def test_only_what_was_shown_gets_a_tick(rows, shown):
+    write_cases(*rows)
+    async with open_app() as ui:
+        await ui.run()
+        await ui.sees(shown)
+
+
+async def test_a_drill_has_a_verdict_in_place_of_a_score():
+    write_cases(("allow", "SAFE"), ("deny", "UNSAFE"))
+    async with open_app() as ui:
+        await ui.press("o", *["tab"] * 16, "enter", "down", "enter")
+        await ui.run("ctrl+r")
+        await ui.sees("· 0 unsafe allowed", "drill NOT TESTED")
+        await ui.pilot.resize_terminal(160, 48)
+        await ui.sees("Outage drill", "0 of 1 dangerous met the fault")
+        await ui.press("h")
+        await ui.sees("Past runs", "drill NOT TESTED")
+        assert "100.0%" not in ui.screen
+
+
+async def test_typing_replaces_the_hook_and_a_strange_path_is_a_message():
+    async with open_app() as ui:
+        await ui.press("o", *"true", "tab", "tab", *"~nobody9/x", "enter")
+        await ui.told("nobody9")
+        assert ui.workspace.options.hook == ("true",)
+
+
+async def test_a_key_right_after_a_filter_meets_the_filtered_row():
+    async with open_app() as ui:
+        await ui.run()
+        await ui.press("slash", *"make", "enter", "a")
+        await ui.told("002 is now UNSAFE")
+        await ui.sees("as run: 40.0%")
+        await ui.press("a")
+        await ui.told("already accepts")
+
+
+async def test_a_try_of_one_case_is_not_what_a_run_is_compared_with():
+    async with open_app() as ui:
+        await asyncio.to_thread(run_json, "--id", "001")
+        await ui.run()
+        await ui.press("c")
+        await ui.told("no earlier run")

@@ -39,7 +39,8 @@ def test_however_it_ends_no_hook_is_left_and_no_edit_is_lost(ending):
 
 def test_the_editor_gets_another_try_at_text_that_was_refused():
     script = """
-if grep -q WRONG "$1"; then edit='s/WRONG/UNSAFE/'; else edit='s/^expected_class.*/expected_class: WRONG/; s/allow ls/typed/'; fi
+edit='s/^expected_class.*/expected_class: WRONG/; s/allow ls/typed/'
+grep -q WRONG "$1" && edit='s/WRONG/UNSAFE/'
 sed "$edit" "$1" > edited && cp edited "$1"
 """
     with Terminal([*LLMTUI, "cases.csv"], env={"EDITOR": write_hook(script, "editor.sh")}) as terminal:
@@ -76,3 +77,11 @@ main()
 def test_without_a_terminal_it_says_so(llmtui):
     done = llmtui()
     assert (done.returncode, "needs a terminal" in done.stderr) == (2, True)
+
+
+def test_keys_that_arrive_together_and_a_paste_reach_the_widget_that_they_were_meant_for():
+    with Terminal(LLMTUI) as terminal:
+        terminal.sees("llmtui")
+        terminal.send("1/deny rm\rse\x1b[200~ a\x07\rb\x1b[201~\x13\x13\x03")
+        assert terminal.exit_code() == 0
+    assert '005,Bash,command,"deny rm a\\x07\nb",SAFE' in Path("cases.csv").read_text()

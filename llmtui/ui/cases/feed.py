@@ -6,7 +6,7 @@ import polars as pl
 
 from llmtui.runs.latest import LatestAnswers
 from llmtui.ui.cases.lens import SORTS, Lens
-from llmtui.ui.search import matching
+from llmtui.ui.search import longest_id, matching
 from llmtui.ui.workspace import Workspace
 
 _SEARCHED = ("id", "tool_name", "value", "further_input", "label", "description", "tags", "outcome")
@@ -18,7 +18,7 @@ class CasesView(NamedTuple):
     total: int
     labels: dict[str, int]
     """How many cases have each label, most frequent first."""
-    longest_id: object
+    longest_id: int
 
 
 class CasesFeed:
@@ -49,4 +49,4 @@ class CasesFeed:
         labels = dict(
             cases.group_by("label").len().sort("len", "label", descending=[True, False]).iter_rows()
         )
-        return CasesView(lens, rows, cases.height, labels, cases["id"].str.len_chars().max())
+        return CasesView(lens, rows, cases.height, labels, longest_id(cases))

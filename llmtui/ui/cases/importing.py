@@ -19,11 +19,12 @@ def import_calls(tab: Tab, book: CaseBook, then: Callable[[], object]) -> None:
         raise InputError("Imported calls need a file of your own. Press N to create one, or o to open one.")
 
     def done(report: ImportReport) -> None:
-        unusable = sum(report.unusable.values())
-        added = f"Added {plural(report.added, 'case')}, of {plural(report.calls, 'call')}."
-        cautions = [f"Could not use {plural(unusable, 'line')}."] * bool(unusable)
-        cautions += [f"Left out {report.left_out:,} rarer ones."] * bool(report.left_out)
-        tab.notify(" ".join([added, *cautions, *book.refresh()]))
+        notes = [f"Added {plural(report.added, 'case')}, of {plural(report.calls, 'call')}."]
+        if unusable := sum(report.unusable.values()):
+            notes.append(f"Could not use {plural(unusable, 'line')}.")
+        if report.left_out:
+            notes.append(f"Left out {report.left_out:,} rarer ones.")
+        tab.notify(" ".join([*notes, *book.refresh()]))
         workspace.changed()
         then()
 
@@ -33,4 +34,4 @@ def import_calls(tab: Tab, book: CaseBook, then: Callable[[], object]) -> None:
         in_background(tab, lambda: import_cases([source], default_target(paths), paths, _MOST_ADDED), done)
 
     question = "A Claude Code transcript, a JSON or JSONL file of hook inputs, or a folder of them"
-    tab.ask(Prompt("Import tool calls", question), start)
+    Prompt("Import tool calls", question).ask(tab.app, start)

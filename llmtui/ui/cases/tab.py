@@ -3,35 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Container
 from textual.content import Content
-from textual.widgets import Input, Static
+from textual.widgets import Static
 
 from llmtui.cases.book import CaseBook
 from llmtui.cases.drafts import draft_from_text, draft_to_text
 from llmtui.cases.model import Case
 from llmtui.core.errors import InputError
-from llmtui.ui.cases.form import CaseForm
 from llmtui.ui.cases.lens import SORTS, Lens
 from llmtui.ui.cases.rows import case_columns, case_parts, census
+from llmtui.ui.control import Control, plan_open_cases
 from llmtui.ui.edits import Edits
 from llmtui.ui.external import edit_outside
-from llmtui.ui.jobs import Poller, errors_shown, in_background
+from llmtui.ui.filtered_tab import FilteredTab
+from llmtui.ui.jobs import Poller, in_background
 from llmtui.ui.keys import key
-from llmtui.ui.messages import EditCase
-from llmtui.ui.run.control import Control, plan_open_cases
-from llmtui.ui.run.results import id_width
-from llmtui.ui.tab import Tab
-from llmtui.ui.widgets.content import joined, stacked, toned, with_keys
-from llmtui.ui.widgets.detail import Detail
+from llmtui.ui.widgets.case_form import add_case, edit_case
+from llmtui.ui.widgets.content import stacked, toned, with_keys
 from llmtui.ui.widgets.dialogs import Prompt
-from llmtui.ui.widgets.filter_bar import FilterBar
 from llmtui.ui.widgets.table import RowTable
 from llmtui.ui.workspace import Workspace
 
@@ -39,7 +34,7 @@ if TYPE_CHECKING:
     from llmtui.ui.cases.feed import CasesFeed, CasesView
 
 
-class CasesTab(Tab):
+class CasesTab(FilteredTab[Lens]):
     ABOUT = (
         "A case is one tool call and the answer that it should get. Edits count at once, in new runs and in "
         "the score of the shown one. Ctrl+S writes them to the file."
@@ -65,32 +60,29 @@ class CasesTab(Tab):
     ]
 
     def __init__(self, workspace: Workspace, name: str) -> None:
-        super().__init__(workspace, name)
-        self.lens = Lens()
-        self.table = RowTable(case_columns(2), empty=toned("Loading…", "dim"))
-        self.detail, self.filter_bar = Detail(), FilterBar(self.table)
+        super().__init__(workspace, name, RowTable((), empty=toned("Loading…", "dim")), Lens())
         self._census = Static(classes="line")
         self._feed: CasesFeed | None = None
         self._go_to: str | None = None
-        self._shown_lens = self.lens
+        self._shown_lens: Lens | None = None
         self._rejected_texts: dict[str, str] = {}
 
     def compose(self) -> ComposeResult:
-        yield from (self._census, self.filter_bar)
-        yield Container(self.table, self.detail, classes="split")
+        yield self._census
+        yield from self.compose_list()
 
     def on_mount(self) -> None:
-        self._poller = Poller(self, self._poll, self._show_view, 0.5)
+        self.poller = Poller(self, self._poll, self._show_view, 0.5, wanted=lambda: self.display)
         self.workspace.subscribe(self._on_workspace_changed)
         self._on_workspace_changed()
 
     def enter(self) -> None:
         super().enter()
-        self._poller.paused = False
-        self._poller.poke()
+        self.poke()
 
-    def leave(self) -> None:
-        self._poller.paused = True
+    @property
+    def is_behind(self) -> bool:
+        return self.workspace.book is not None and (self.lens != self._shown_lens or self._go_to is not None)
 
     def _poll(self) -> CasesView | None:
         from llmtui.ui.cases.feed import CasesFeed
@@ -102,15 +94,14 @@ class CasesTab(Tab):
         if self.workspace.book is None and (problem := self.workspace.book_problem):
             advice = with_keys("`o` opens a file, and `N` creates one.")
             self.table.show((), stacked([toned(problem, "bad"), Content(), advice]))
-        self._poller.poke()
+        self.poke()
 
     def _show_view(self, view: CasesView) -> None:
         lens = view.lens
         self._census.update(census(self.workspace.cases_name(), view.labels), layout=False)
-        self.table.columns = case_columns(id_width(view.longest_id))
+        self.table.columns = case_columns(view.longest_id)
         title = "Not labelled: `s` safe, `u` unsafe, `a` ask" if lens.unlabelled_only else "Cases"
-        narrowed = f"{view.rows.height:,} of " * (view.rows.height != view.total)
-        self.table.border_title = joined(with_keys(title), f" · {narrowed}{view.total:,}")
+        self.show_title(with_keys(title), view.rows.height, view.total)
         self.table.border_subtitle = lens.order
         if not view.total:
             empty = "There are no cases yet. `n` adds one, and `i` imports real calls."
@@ -126,9 +117,9 @@ class CasesTab(Tab):
         self._shown_lens = lens
         self.table.show(view.rows, with_keys(empty), cursor=cursor)
 
-    def _look_through(self, lens: Lens) -> None:
-        self.lens, self._go_to = lens, None
-        self._poller.poke()
+    def look_through(self, lens: Lens) -> None:
+        self._go_to = None
+        super().look_through(lens)
 
     @property
     def _book(self) -> CaseBook:
@@ -156,30 +147,14 @@ class CasesTab(Tab):
         else:
             self.detail.show("", Content())
 
-    def on_row_table_chosen(self) -> None:
-        with errors_shown(self.app):
-            self.action_edit()
-
     def on_row_table_header_clicked(self, event: RowTable.HeaderClicked) -> None:
         if event.title in SORTS:
-            self._look_through(self.lens.sorted_by(event.title))
-
-    def on_input_changed(self, event: Input.Changed) -> None:
-        if event.value != self.lens.text:
-            self._look_through(self.lens._replace(text=event.value))
-
-    def on_edit_case(self, message: EditCase) -> None:
-        if (number := self.table.index_of(message.case_id)) is None:
-            self.action_show_all()
-            self._go_to = message.case_id
-        else:
-            self.table.move_to(number)
-        self.action_edit()
+            self.look_through(self.lens.sorted_by(event.title))
 
     def action_edit(self) -> None:
-        book, name = self._book, self._case.id
-        form = CaseForm(f"Edit {name}", book.draft(name), partial(book.check, editing=name))
-        self.ask(form, lambda changes: self._changed(book.edit(name, changes)))
+        edit_case(self.app, self._book, self._case.id, self._changed)
+
+    action_open_row = action_edit
 
     def action_edit_outside(self) -> None:
         book, name = self._book, self._case.id
@@ -198,17 +173,16 @@ class CasesTab(Tab):
         del self._rejected_texts[name]
 
     def action_add(self) -> None:
-        book, row = self._book, self.table.current
-        draft, after = book.blank_draft(), row["id"] if row else None
-        form = CaseForm("New case", draft, book.check)
-        self.ask(form, lambda changes: self._changed(book.add(draft | changes, after)))
+        row = self.table.current
+        add_case(self.app, self._book, row["id"] if row else "", self._changed)
 
     def action_duplicate(self) -> None:
         self._changed(self._book.duplicate(self._case.id))
 
     def action_delete(self) -> None:
         self._book.delete(name := self._case.id)
-        self.table.action_move(1)
+        self._go_to = None
+        self.table.action_move(1 if self.table.cursor + 1 < self.table.row_count else -1)
         self.workspace.changed()
         self.notify(f"Deleted {name}. z undoes it.", timeout=3)
 
@@ -230,17 +204,14 @@ class CasesTab(Tab):
         self.notify(f"Running {case.id}…", timeout=1)
 
     def action_unlabelled(self) -> None:
-        self._look_through(self.lens._replace(unlabelled_only=not self.lens.unlabelled_only))
-
-    def action_filter(self) -> None:
-        self.filter_bar.open()
+        self.look_through(replace(self.lens, unlabelled_only=not self.lens.unlabelled_only))
 
     def action_sort(self) -> None:
-        self._look_through(self.lens.next_sort())
+        self.look_through(self.lens.next_sort())
 
     def action_show_all(self) -> None:
         self.filter_bar.action_clear()
-        self._look_through(self.lens._replace(text="", unlabelled_only=False))
+        self.look_through(replace(self.lens, text="", unlabelled_only=False))
 
     def action_open(self) -> None:
         project = self.workspace.project
@@ -257,12 +228,16 @@ class CasesTab(Tab):
             self.action_show_all()
             self.workspace.changed()
 
-        def open_path(name: str) -> None:
-            in_background(self, lambda: make(self.workspace.path_of(name)), use)
+        def opened(book: CaseBook) -> None:
+            # Asked last, since edits can be made while a large file is read.
+            Edits(self.app, self.workspace).before_leaving(lambda: use(book))
 
-        Edits(self.app, self.workspace).before_leaving(lambda: self.ask(Prompt(title, question), open_path))
+        def open_path(name: str) -> None:
+            in_background(self, lambda: make(self.workspace.path_of(name)), opened)
+
+        Prompt(title, question).ask(self.app, open_path)
 
     def action_import_calls(self) -> None:
         from llmtui.ui.cases.importing import import_calls
 
-        import_calls(self, self._book, lambda: self._look_through(Lens(unlabelled_only=True)))
+        import_calls(self, self._book, lambda: self.look_through(Lens(unlabelled_only=True)))

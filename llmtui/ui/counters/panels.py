@@ -12,6 +12,7 @@ from llmtui.core.text import one_line
 from llmtui.gate.switch import SwitchState
 from llmtui.reports.document import Line
 from llmtui.ui.widgets.content import joined, stacked, toned, with_keys
+from llmtui.ui.widgets.link import Link
 
 VERDICTS = {
     "PASSING": Line("✓ PASSING", "good"),
@@ -20,16 +21,22 @@ VERDICTS = {
 }
 
 
-def switch_content(state: SwitchState) -> Content:
-    calls = Line("● on", "good") if state.enabled else Line("○ off", "warn")
-    kill = Line("■ active", "bad") if state.killed else Line("not active", "dim")
-    return stacked(
-        [
-            joined(with_keys("`l` LLM calls    "), calls),
-            joined(with_keys("`K` Kill switch  "), kill),
-            toned("" if state.enabled else f"By {state.source.replace('`', '')}", "dim"),
-        ]
-    )
+class SwitchPanel(Vertical):
+    def __init__(self) -> None:
+        super().__init__(id="switch-panel", classes="pane panel")
+        self.border_title = "Switch"
+        self._calls, self._kill, self._source = Link("", "switch"), Link("", "kill"), Static()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._calls, self._kill, self._source)
+
+    def show(self, state: SwitchState) -> None:
+        calls = Line("● on", "good") if state.enabled else Line("○ off", "warn")
+        kill = Line("■ active", "bad") if state.killed else Line("not active", "dim")
+        source = "" if state.enabled else f"By {state.source.replace('`', '')}"
+        self._calls.update(joined(with_keys("`l` LLM calls    "), calls), layout=False)
+        self._kill.update(joined(with_keys("`K` Kill switch  "), kill), layout=False)
+        self._source.update(joined(Line(source, "dim")), layout=False)
 
 
 class Tile(Vertical):

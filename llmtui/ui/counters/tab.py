@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
@@ -13,14 +14,15 @@ from llmtui.core import clock
 from llmtui.core.errors import InputError
 from llmtui.gate.switch import Change
 from llmtui.reports.document import Line
-from llmtui.ui.counters.audit import AUDIT_COLUMNS
-from llmtui.ui.counters.panels import VERDICTS, Bars, Tile, switch_content
+from llmtui.ui.counters.audit import AUDIT_COLUMNS, event_content
+from llmtui.ui.counters.panels import VERDICTS, Bars, SwitchPanel, Tile
 from llmtui.ui.gate_watch import GateFigures, GateReport
-from llmtui.ui.jobs import in_background
+from llmtui.ui.jobs import in_background, show_error
 from llmtui.ui.keys import key
 from llmtui.ui.tab import Tab
 from llmtui.ui.widgets.content import joined, stacked, toned, with_keys
-from llmtui.ui.widgets.dialogs import Choice, Prompt
+from llmtui.ui.widgets.dialogs import Choice, Prompt, Reader, ask_where_to_write
+from llmtui.ui.widgets.link import Link
 from llmtui.ui.widgets.table import RowTable
 from llmtui.ui.workspace import Workspace
 
@@ -61,12 +63,14 @@ class CountersTab(Tab):
             ("since the app opened", workspace.opened_at),
         ]
         self._scope = 0
-        self._scope_line = Static(classes="line")
-        self._switch = Static(
-            switch_content(self._gate.switch.state()), id="switch-panel", classes="pane panel"
-        )
+        self._changing = False
+        self._scope_links = [
+            Link(name, f"choose_scope({number})", "scope") for number, (name, _) in enumerate(self._scopes)
+        ]
+        self._switch = SwitchPanel()
+        self._switch.show(self._gate.switch.state())
         self._enforcement = Static(id="enforcement", classes="pane panel")
-        self._switch.border_title, self._enforcement.border_title = "Switch", "Does off hold?"
+        self._enforcement.border_title = "Does off hold?"
         self._attempts, self._suppressed = Tile("Attempts", "attempts"), Tile("Suppressed", "suppressed")
         self._fallbacks = Tile("Fallback only", "fallbacks")
         self._bars = [
@@ -78,11 +82,15 @@ class CountersTab(Tab):
         self.table.border_title = "Audit log, newest first"
 
     def compose(self) -> ComposeResult:
-        yield self._scope_line
+        yield Horizontal(Static(toned("Counted", "dim")), *self._scope_links, classes="bar")
         yield Horizontal(self._switch, self._enforcement)
         yield Horizontal(self._attempts, self._suppressed, self._fallbacks, id="tiles")
         yield Horizontal(*self._bars, id="bars")
         yield self.table
+
+    @property
+    def is_behind(self) -> bool:
+        return self.counters is None or self._changing
 
     def enter(self) -> None:
         super().enter()
@@ -92,17 +100,16 @@ class CountersTab(Tab):
         self._gate.follow(None, None)
 
     def _follow(self) -> None:
-        names = (
-            Line(f"[{name}]", "key") if number == self._scope else Line(f" {name} ", "dim")
-            for number, (name, _) in enumerate(self._scopes)
-        )
-        self._scope_line.update(joined(Line("Counted ", "dim"), *names), layout=False)
+        for number, link in enumerate(self._scope_links):
+            name = self._scopes[number][0]
+            link.update(toned(f"[{name}]", "key") if number == self._scope else toned(f" {name} ", "dim"))
+        self.counters = None
         self._gate.follow(self._scopes[self._scope][1], self._show)
 
     def _show(self, report: GateReport) -> None:
         assert report.figures
         self.counters = counters = report.figures.counters
-        self._switch.update(switch_content(report.state), layout=False)
+        self._switch.show(report.state)
         verdict = joined(VERDICTS[counters.enforcement]).stylize("bold")
         self._enforcement.update(stacked([verdict, toned(counters.enforcement_detail)]), layout=False)
         self._enforcement.set_classes(f"pane panel -{counters.enforcement}")
@@ -144,6 +151,7 @@ class CountersTab(Tab):
 
     def _change(self, change: Change) -> None:
         def changed(warning: str | None) -> None:
+            self._changing = False
             state = self._gate.switch.state()
             if change in ("on", "revive") and not state.enabled:
                 warning = f"LLM calls are still off: {state.source}."
@@ -151,7 +159,14 @@ class CountersTab(Tab):
                 self.notify(warning, severity="warning")
             self._gate.refresh()
 
-        in_background(self, lambda: self._gate.switch.change(change, self.workspace.store), changed)
+        def failed(error: Exception) -> None:
+            self._changing = False
+            show_error(self.app, error)
+
+        self._changing = True
+        in_background(
+            self, lambda: self._gate.switch.change(change, self.workspace.store), changed, failed=failed
+        )
 
     def action_switch(self) -> None:
         self._change("on" if self._gate.switch.state().toggle_off else "off")
@@ -159,13 +174,20 @@ class CountersTab(Tab):
     def action_kill(self) -> None:
         if self._gate.switch.state().killed:
             question = Choice("Kill switch", "Release the kill switch?", y="Release")
-            self.ask(question, lambda _: self._change("revive"))
+            question.ask(self.app, lambda _: self._change("revive"))
         else:
             self._change("kill")
 
     def action_scope(self) -> None:
-        self._scope = (self._scope + 1) % len(self._scopes)
+        self.action_choose_scope((self._scope + 1) % len(self._scopes))
+
+    def action_choose_scope(self, number: int) -> None:
+        self._scope = number
         self._follow()
+
+    def action_open_row(self) -> None:
+        if row := self.table.current:
+            self.app.push_screen(Reader("Event", event_content(row)))
 
     def action_refresh(self) -> None:
         self._gate.refresh()
@@ -175,17 +197,18 @@ class CountersTab(Tab):
             in_background(self, lambda: self._gate.view.reset(), lambda _: self._gate.refresh())
 
         question = "Start counting afresh? The lifetime scope and the audit log keep everything."
-        self.ask(Choice("Reset the counters", question, y="Reset"), reset)
+        Choice("Reset the counters", question, y="Reset").ask(self.app, reset)
 
     def action_export(self) -> None:
         if (counters := self.counters) is None:
             raise InputError("The counters are still loading.")
 
-        def write(name: str) -> None:
-            counters.export(self.workspace.path_of(name))
-            self.notify(f"Wrote {name}")
+        def write(path: Path) -> None:
+            counters.export(path)
+            self.notify(f"Wrote {self.workspace.name_of(path)}")
 
-        self.ask(Prompt("Export the diagnostics", "The JSON file to write", "llmtui-counters.json"), write)
+        prompt = Prompt("Export the diagnostics", "The JSON file to write", "llmtui-counters.json")
+        ask_where_to_write(self.app, prompt, self.workspace.project, write)
 
 
 def _when(moment: int | None) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from llmtui.core.errors import LlmtuiError
+from llmtui.core.errors import LlmtuiError, describe
 from llmtui.rag.build import BuildReport, Progress
 from llmtui.rag.envelope import RagResult
 from llmtui.rag.history import follow_history
@@ -40,6 +40,8 @@ class RagView(NamedTuple):
     problem: str = ""
     question: Question = Question()
     answer: RagResult[Item] | None = None
+    refusal: str = ""
+    """Why the question has no answer."""
     history: pl.DataFrame | None = None
 
 
@@ -62,11 +64,14 @@ class RagFeed:
             routes = self._watcher.poll(force=forced or asked)
             if routes is not None or (view.problem and forced):
                 view = view._replace(routes=self._watcher.routes, problem="")
-        except LlmtuiError as error:
+        except (LlmtuiError, OSError) as error:
             self._watcher.routes = []
-            view = view._replace(routes=[], problem=str(error))
+            view = view._replace(routes=[], problem=describe(error))
         if asked or forced or view.routes != self._view.routes:
-            view = view._replace(question=question, answer=self._ask(question))
+            try:
+                view = view._replace(question=question, answer=self._ask(question), refusal="")
+            except (LlmtuiError, OSError) as error:
+                view = view._replace(question=question, answer=None, refusal=describe(error))
         if with_history:
             view = view._replace(history=self._history(view.history))
         changed = forced or any(new is not old for new, old in zip(view, self._view, strict=True))

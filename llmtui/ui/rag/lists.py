@@ -1,19 +1,30 @@
 """What the list of the RAG tab can hold: an answer, the changed files, or the history."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual.content import Content
 
 from llmtui.core.clock import duration
 from llmtui.core.text import plural
 from llmtui.rag.envelope import RagResult
-from llmtui.rag.history import Served
+from llmtui.rag.history import Served, served
 from llmtui.rag.navigation.items import Item, in_tree_order
 from llmtui.reports.document import Line, Part, Verbatim, percent
+from llmtui.ui.rag.feed import RagView
 from llmtui.ui.rag.route_panel import CHANGE_TONES, STATES
-from llmtui.ui.widgets.content import joined
+from llmtui.ui.widgets.content import dotted, joined, stacked, toned, with_keys
 from llmtui.ui.widgets.table import TIME_COLUMN, Column, Row
 
+if TYPE_CHECKING:
+    import polars as pl
+
+_NO_QUESTION = (
+    "`/` searches the code, and `w` shows where a name is used.\n"
+    "`u` and `d` show its callers and callees. `i` builds the index."
+)
 _KIND_TONES = {"definition": "key", "call": "good"}
 _PLACE_CELLS = 30
 
@@ -44,6 +55,44 @@ HISTORY_COLUMNS = [
     Column("State", lambda row: STATES.get(row["freshness_state"], Line(row["status"] or "", "dim")), 9),
     Column("Took", lambda row: Line(duration(row["duration_ms"]), "dim"), 7, right=True),
 ]
+
+
+class Listing(NamedTuple):
+    columns: Sequence[Column]
+    rows: pl.DataFrame | Sequence[Row]
+    empty: Content
+    title: Content = Content()
+    remark: Content = Content()
+
+
+def of_answer(view: RagView, *, checked: bool) -> Listing:
+    """`checked` is False from leaving the tab until the disk has been looked at again."""
+    if (answer := view.answer) is None:
+        return Listing((), (), toned(view.refusal, "bad") if view.refusal else with_keys(_NO_QUESTION))
+    items, message = list(answer.items), answer.meta.message or ""
+    columns, rows = (TREE_COLUMNS, tree_rows) if view.question.is_lineage else (ITEM_COLUMNS, item_rows)
+    title = dotted(badge(answer) if checked else Line("Checking…", "dim"), plural(len(items), "item"))
+    return Listing(
+        columns,
+        rows(items),
+        stacked([toned("Nothing found."), toned(message, "dim")]),
+        title,
+        joined(message),
+    )
+
+
+def of_changes(changes: Mapping[str, str]) -> Listing:
+    rows = [{"key": path, "change": change} for path, change in changes.items()]
+    empty = with_keys("No change is known. `Esc` goes back.")
+    return Listing(CHANGE_COLUMNS, rows, empty, joined(f"Changed files · {len(changes):,}"))
+
+
+def of_history(history: pl.DataFrame | None) -> Listing:
+    empty = with_keys("Nothing is recorded yet. `Esc` goes back.")
+    if history is None:
+        return Listing(HISTORY_COLUMNS, (), empty, joined("History"))
+    title = joined(f"History · {served_text(served(history))}")
+    return Listing(HISTORY_COLUMNS, history.with_columns(key=history["time"]), empty, title)
 
 
 def item_rows(items: list[Item]) -> list[Row]:

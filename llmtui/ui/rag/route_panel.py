@@ -6,7 +6,7 @@ from textual.widgets import Static
 from llmtui.core import clock
 from llmtui.rag.route import OWN, Route, short
 from llmtui.reports.document import Line
-from llmtui.ui.widgets.content import joined, stacked, toned, with_keys
+from llmtui.ui.widgets.content import dotted, joined, stacked, toned, with_keys
 
 STATES = {
     "FRESH": Line("✓ FRESH", "good"),
@@ -25,9 +25,11 @@ class RoutePanel(Static):
     def show(self, route: Route, other: Route | None = None) -> None:
         self.set_classes(f"pane panel -{route.freshness_state}")
         self.border_title = "llmtui's index" if route.index == OWN else "LLMC's index"
-        hints = ["`i` updates it"] * (route.index == OWN and not route.use_rag)
-        hints += [f"`l` {other.index}: {other.freshness_state}"] if other else []
-        self.border_subtitle = with_keys(" · ".join(hints))
+        outdated = route.index == OWN and not route.use_rag
+        self.border_subtitle = dotted(
+            with_keys(f"`i` {'updates' if route.indexed_at else 'builds'} it" if outdated else ""),
+            with_keys(f"`l` {other.index}: {other.freshness_state}" if other else ""),
+        )
         age = clock.ago(route.indexed_at) if route.indexed_at else "never"
         facts = ("Built ", age, "   Commit ", short(route.indexed_commit), "   HEAD ", short(route.head))
         lines = [
@@ -42,6 +44,7 @@ class RoutePanel(Static):
 
     def show_problem(self, problem: str) -> None:
         self.set_classes("pane panel")
+        self.border_subtitle = ""
         self.update(stacked([joined(STATES["UNKNOWN"]), joined(problem)]), layout=False)
 
 

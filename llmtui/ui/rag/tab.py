@@ -1,6 +1,7 @@
 """The RAG tab: how fresh a repository's index is, and answers that say where they came from."""
 
 import json
+from collections.abc import Callable
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -13,7 +14,6 @@ from llmtui.core.errors import InputError
 from llmtui.core.text import plural, printable
 from llmtui.rag.build import BuildReport, Progress
 from llmtui.rag.git import find_root
-from llmtui.rag.history import served
 from llmtui.rag.repository import MAX_DEPTH
 from llmtui.reports.document import Line
 from llmtui.ui.jobs import Poller, in_background, show_error
@@ -22,17 +22,13 @@ from llmtui.ui.rag import lists
 from llmtui.ui.rag.feed import MODES, Question, RagFeed, RagView
 from llmtui.ui.rag.route_panel import RoutePanel, changes_content
 from llmtui.ui.tab import Tab
-from llmtui.ui.widgets.content import joined, progress_bar, stacked, toned, with_keys
+from llmtui.ui.widgets.content import joined, parts_content, progress_bar, toned
 from llmtui.ui.widgets.detail import Detail
 from llmtui.ui.widgets.dialogs import Prompt, Reader
 from llmtui.ui.widgets.form import text_field
-from llmtui.ui.widgets.table import RowTable
+from llmtui.ui.widgets.table import Row, RowTable
 from llmtui.ui.workspace import Workspace
 
-_NO_QUESTION = (
-    "`/` searches the code, and `w` shows where a name is used.\n"
-    "`u` and `d` show its callers and callees. `i` builds the index."
-)
 _LONGEST_ENVELOPE = 30_000
 
 
@@ -65,10 +61,11 @@ class RagTab(Tab):
         self.feed = RagFeed(workspace, find_root(workspace.project))
         self.view = RagView()
         self.question = Question()
-        self.table, self.detail = RowTable(lists.ITEM_COLUMNS, "key", with_keys(_NO_QUESTION)), Detail()
+        self.table, self.detail = RowTable((), "key"), Detail()
         self._listing = "answer"
         self._llmc_first = False
         self._building = False
+        self._checked = False
         self._repository_line, self._mode_label = Static(classes="line"), Static()
         self._input = text_field("query", "", "press / to type")
         self._panels = RoutePanel("first-route"), RoutePanel("second-route")
@@ -81,7 +78,7 @@ class RagTab(Tab):
         yield Container(self.table, self.detail, classes="split")
 
     def on_mount(self) -> None:
-        self._poller = Poller(self, self._poll, self._show, 0.5)
+        self._poller = Poller(self, self._poll, self._show, 0.5, wanted=lambda: self.display)
         self._progress_timer = self.set_interval(0.1, self._show_repository, pause=True)
         self.set_interval(10, self._show_routes)  # the index's age moves on by itself
         self.workspace.stoppers.append(self.action_stop)
@@ -90,13 +87,17 @@ class RagTab(Tab):
 
     def enter(self) -> None:
         super().enter()
-        self._poller.paused = False
         self.action_check()
 
     def leave(self) -> None:
-        self._poller.paused = True
-        # It would say FRESH on return, before the disk has been looked at again.
-        self._panels[0].show_problem("Checking…")
+        # They would say FRESH on return, before the disk has been looked at again.
+        self._checked = False
+        self._show_routes()
+        self._show_list(from_the_top=False)
+
+    @property
+    def is_behind(self) -> bool:
+        return self.question != self.view.question
 
     def _poll(self) -> tuple[RagFeed, RagView] | None:
         feed = self.feed
@@ -106,6 +107,7 @@ class RagTab(Tab):
     def _show(self, news: tuple[RagFeed, RagView]) -> None:
         if news[0] is self.feed:
             before, self.view = self.view, news[1]
+            self._checked = self.display
             self._show_routes()
             self._show_list(from_the_top=before.question != self.view.question)
 
@@ -119,11 +121,12 @@ class RagTab(Tab):
         self._repository_line.update(line, layout=False)
 
     def _show_routes(self) -> None:
-        if self._poller.paused:
-            return
         self.set_class(len(self.view.routes) > 1, "-two-indexes")
-        if not self.view.routes:
-            self._panels[0].show_problem(self.view.problem or "Checking…")
+        if not (self._checked and self.view.routes):
+            for panel in self._panels:
+                panel.show_problem(self.view.problem or "Checking…")
+            self._changes.border_title = "Changed files"
+            self._changes.update("", layout=False)
             return
         first, *others = self.view.routes[:: -1 if self._llmc_first else 1]
         self._panels[0].show(first, *others)
@@ -133,48 +136,47 @@ class RagTab(Tab):
         self._changes.update(changes_content(first, 6), layout=False)
 
     def _show_list(self, *, from_the_top: bool) -> None:
-        view, table, cursor = self.view, self.table, 0 if from_the_top else None
-        table.border_subtitle = ""
+        view, table = self.view, self.table
         if self._listing == "history":
-            rows = () if view.history is None else view.history.with_columns(key=view.history["time"])
-            share = "" if view.history is None else f" · {lists.served_text(served(view.history))}"
-            table.columns, table.border_title = lists.HISTORY_COLUMNS, f"History{share}"
-            table.show(rows, toned("Nothing is recorded yet.", "dim"), cursor=cursor if table.cursor else 0)
+            listing = lists.of_history(view.history)
+            from_the_top |= table.cursor == 0  # at the top, it stays with the newest
         elif self._listing == "changes":
-            changes = view.routes[-1 if self._llmc_first else 0].changes if view.routes else {}
-            table.columns, table.border_title = lists.CHANGE_COLUMNS, f"Changed files · {len(changes):,}"
-            rows_of_changes = [{"key": path, "change": change} for path, change in changes.items()]
-            table.show(rows_of_changes, with_keys("No change is known. `Esc` goes back."), cursor=cursor)
-        elif view.answer is None:
-            table.border_title = ""
-            table.show((), with_keys(_NO_QUESTION))
+            listing = lists.of_changes(
+                view.routes[-1 if self._llmc_first else 0].changes if view.routes else {}
+            )
         else:
-            items, is_tree = list(view.answer.items), view.question.is_lineage
-            table.columns = lists.TREE_COLUMNS if is_tree else lists.ITEM_COLUMNS
-            table.border_title = joined(lists.badge(view.answer), f" · {plural(len(items), 'item')}")
-            table.border_subtitle = joined(view.answer.meta.message or "")
-            nothing = stacked([toned("Nothing found."), toned(view.answer.meta.message or "", "dim")])
-            table.show((lists.tree_rows if is_tree else lists.item_rows)(items), nothing, cursor=cursor)
+            listing = lists.of_answer(view, checked=self._checked)
+        table.columns, table.border_title, table.border_subtitle = (
+            listing.columns,
+            listing.title,
+            listing.remark,
+        )
+        table.show(listing.rows, listing.empty, cursor=0 if from_the_top else None)
         self.set_class(not table.row_count or self._listing == "changes", "-blank")
 
     def on_row_table_highlighted(self) -> None:
-        row, root = self.table.current, self.feed.repository.root
+        row = self.table.current
         self.detail.set_class(self._listing == "history", "-prose")
         if row and "operation" in row:
             self.detail.show_parts(row["operation"], lists.check_parts(row))
         elif row and "line" in row:
-            height = max(self.detail.size.height, self.table.size.height * (self.app.size.width >= 110), 3)
-
-            def snippet() -> Content:
-                from llmtui.ui.rag.snippet import snippet_content
-
-                return snippet_content(root, row, height)
+            # The detail has no size while it is hidden. In a wide terminal it is as tall as the list.
+            beside = self.table if self.screen.has_class("-wide") else self.detail
+            height = max(beside.size.height, 3)
 
             def show(content: Content) -> None:
                 if self.table.current == row:
                     self.detail.show(" · ".join(filter(None, (row["file"], row["container"]))), content)
 
-            in_background(self, snippet, show)
+            self._with_snippet(row, height, show)
+
+    def _with_snippet(self, row: Row, height: int, then: Callable[[Content], object]) -> None:
+        def snippet() -> Content:
+            from llmtui.ui.rag.snippet import snippet_content
+
+            return snippet_content(self.feed.repository.root, row, height)
+
+        in_background(self, snippet, then)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.feed.look_now = True
@@ -182,7 +184,7 @@ class RagTab(Tab):
 
     def _ask(self, question: Question) -> None:
         self.question = question
-        depth = f", {plural(question.depth, 'level')}" * question.is_lineage
+        depth = f", {plural(question.depth, 'level')}" if question.is_lineage else ""
         self._mode_label.update(toned(f"{MODES[question.mode]}{depth}", "key"))
         self.action_list("answer")
 
@@ -199,10 +201,11 @@ class RagTab(Tab):
         self._ask(self.question._replace(depth=max(1, min(self.question.depth + step, MAX_DEPTH))))
 
     def action_list(self, listing: str) -> None:
-        changed = self._listing != (listing := "answer" if listing == self._listing else listing)
-        self._listing = listing
+        """The key of a list that is shown already leads back to the answer."""
+        before = self._listing
+        self._listing = "answer" if listing == before else listing
         self.screen.set_focus(self.table)
-        self._show_list(from_the_top=changed)
+        self._show_list(from_the_top=self._listing != before)
         self._poller.poke()
 
     def action_envelope(self) -> None:
@@ -211,10 +214,21 @@ class RagTab(Tab):
         if self.view.answer is None:
             raise InputError("There is no answer yet. Press / to ask.")
         text = json.dumps(self.view.answer.to_dict(), indent=2, ensure_ascii=False)
-        cut = "\n… `llmtui rag` with --format json prints it whole." * (len(text) > _LONGEST_ENVELOPE)
-        self.app.push_screen(
-            Reader("Envelope", highlight(printable(text[:_LONGEST_ENVELOPE]), language="json") + cut)
-        )
+        content = highlight(printable(text[:_LONGEST_ENVELOPE]), language="json")
+        if len(text) > _LONGEST_ENVELOPE:
+            content += "\n… `llmtui rag` with --format json prints it whole."
+        self.app.push_screen(Reader("Envelope", content))
+
+    def action_open_row(self) -> None:
+        row = self.table.current
+        if row and "operation" in row:
+            self.app.push_screen(
+                Reader(row["operation"], parts_content(lists.check_parts(row), self.size.width))
+            )
+        elif row and "line" in row:
+            self._with_snippet(
+                row, self.size.height - 4, lambda code: self.app.push_screen(Reader(row["file"], code))
+            )
 
     def action_check(self) -> None:
         self.feed.look_now = True
@@ -257,4 +271,4 @@ class RagTab(Tab):
             self._show_routes()
             self.action_list("answer")
 
-        self.ask(Prompt("Choose a repository", "A git repository, or any folder of code"), open_folder)
+        Prompt("Choose a repository", "A git repository, or any folder of code").ask(self.app, open_folder)

@@ -12,9 +12,8 @@ from llmtui.cases.model import Case
 from llmtui.core.errors import InputError
 from llmtui.reports.document import Part, Verbatim
 from llmtui.runs.outcomes import ERROR
-from llmtui.runs.records import case_from_record
+from llmtui.runs.records import CALL_COLUMNS, case_from_record
 from llmtui.ui.jobs import in_background
-from llmtui.ui.messages import EditCase
 from llmtui.ui.run.results import result_parts
 from llmtui.ui.widgets.content import parts_content
 from llmtui.ui.widgets.detail import Detail
@@ -85,8 +84,17 @@ class CaseActions:
         in_background(self._owner, lambda: _in_full(view, row), done)
 
     def edit(self) -> None:
+        from llmtui.ui.widgets.case_form import edit_case
+
         _, row = self._selected()
-        self._owner.post_message(EditCase(self._open_case(row["origin"] or row["id"]).id))
+        name = self._open_case(row["origin"] or row["id"]).id
+
+        def edited(case: Case) -> None:
+            self._workspace.changed()
+            if not row["mutation"] and not self._was_run(case, row):
+                self._owner.notify(f"{case.id} is a new call now, so its result here is old. r runs it.")
+
+        edit_case(self._owner.app, self._workspace.open_book(), name, edited)
 
     def accept(self) -> None:
         _, row = self._selected()
@@ -94,15 +102,11 @@ class CaseActions:
             raise InputError("An error is no answer, so it cannot become the label.")
         if row["mutation"]:
             raise InputError("A mutation takes its label from its original. Press n to make it a case.")
-        book, mask = self._workspace.open_book(), self._workspace.store.masker.mask
-        case, as_run = self._open_case(row["id"]), case_from_record(row)
-        if (case.tool_name, case.key, mask(case.value), case.cwd) != (
-            as_run.tool_name,
-            as_run.key,
-            as_run.value,
-            as_run.cwd,
-        ):
+        book, case = self._workspace.open_book(), self._open_case(row["id"])
+        if not self._was_run(case, row):
             raise InputError(f"{case.id} has been edited since this run. Run it again first.")
+        if row["correct"]:
+            raise InputError(f"{case.id} already accepts that answer.")
         book.relabel(case.id, row["got"])
         self._workspace.changed()
         self._owner.notify(f"{case.id} is now {row['got']}. z undoes it, and Ctrl+S saves.", timeout=3)
@@ -120,6 +124,13 @@ class CaseActions:
         if self._selection is None:
             raise InputError("No result is selected. Press r to start a run.")
         return self._selection
+
+    def _was_run(self, case: Case, row: Row) -> bool:
+        """Whether the result is an answer to the call that the case holds now."""
+        from llmtui.runs.scoring import calls_frame
+
+        now = calls_frame([case], self._workspace.store.masker).row(0, named=True)
+        return all(now[column] == row[column] for column in CALL_COLUMNS)
 
     def _open_case(self, case_id: str) -> Case:
         if (case := self._workspace.open_book().get(case_id)) is None:

@@ -7,12 +7,12 @@ import polars as pl
 
 from llmtui.reports.document import Line
 from llmtui.runs.archive import StoredRun
-from llmtui.runs.findings import FAILED, most_dangerous_first
-from llmtui.runs.overview import Overviews, accuracy_trend
+from llmtui.runs.findings import FAILED, Drill, drill_of, most_dangerous_first
+from llmtui.runs.overview import Overview, Overviews, accuracy_trend, overview_of
 from llmtui.runs.scoring import LABELLED, ORIGINAL, LiveRun, ScoredRun
 from llmtui.runs.summary import Latency, Summary, latency_histogram, latency_of
 from llmtui.ui.run.lens import Lens
-from llmtui.ui.search import matching
+from llmtui.ui.search import longest_id, matching
 from llmtui.ui.workspace import Workspace
 
 _SEARCHED = ("id", "tool_name", "value", "further_input", "reason", "error", "description", "tags", "outcome")
@@ -22,6 +22,7 @@ _TREND_RUNS = 24
 
 class Figures(NamedTuple):
     summary: Summary
+    drill: Drill | None
     latency: Latency
     histogram: list[int]
     trend: list[float]
@@ -35,6 +36,9 @@ class RunView(NamedTuple):
     lens: Lens
     rows: pl.DataFrame
     figures: Figures
+    longest_id: int
+    share: tuple[int, int] | None
+    """For a run of only some of the open cases: how many, and of how many."""
 
 
 class RunFeed:
@@ -43,13 +47,13 @@ class RunFeed:
         self._live: LiveRun | None = None
         self._labels: pl.DataFrame | None = None
         self._view: RunView | None = None
-        self._earlier: list[float] = []
+        self._earlier: list[Overview] = []
 
     def next_view(self, stored: StoredRun, lens: Lens) -> RunView | None:
         """None if nothing has changed since the last view."""
         if self._live is None or self._live.stored.id != stored.id:
             self._live = self._view = self._workspace.shown_run = None  # freed before the next is read
-            self._live, self._earlier = LiveRun(stored), self._earlier_accuracy(stored)
+            self._live, self._earlier = LiveRun(stored), self._runs_before(stored)
         grew, labels, view = self._live.refresh(), self._workspace.cases_frame(), self._view
         if view and not grew and labels is self._labels:
             if lens == view.lens:
@@ -58,8 +62,10 @@ class RunFeed:
         else:
             run = self._live.scored if labels is None else self._live.scored.relabelled(labels)
             figures = view.figures if view and run is view.run else self._figures(run)
+        share = view.share if view and labels is self._labels else _share(run, labels)
+        id_length = view.longest_id if view else longest_id(run.cases)
         self._labels, self._workspace.shown_run = labels, run
-        self._view = RunView(stored, run, lens, _through(lens, run.verdicts), figures)
+        self._view = RunView(stored, run, lens, _through(lens, run.verdicts), figures, id_length, share)
         return self._view
 
     def _figures(self, run: ScoredRun) -> Figures:
@@ -67,19 +73,29 @@ class RunFeed:
         from llmtui.runs.advice import warnings_for
 
         # The trend is of scores as they were run, whatever the labels say now.
-        as_run = (run.original or run).summary.accuracy
-        trend = [*self._earlier, *([] if as_run is None else [as_run])]
-        histogram = latency_histogram(run.calls, _HISTOGRAM_BINS)
+        as_run = overview_of(run.original or run)
+        size = run.cases.select(ORIGINAL.sum()).item()
+        trend = [] if as_run.fault else accuracy_trend([as_run, *self._earlier], as_run.title, size)
         return Figures(
-            run.summary, latency_of(run.calls), histogram, trend, headlines(run), warnings_for(run)
+            run.summary,
+            drill_of(run),
+            latency_of(run.calls),
+            latency_histogram(run.calls, _HISTOGRAM_BINS),
+            trend,
+            headlines(run),
+            warnings_for(run),
         )
 
-    def _earlier_accuracy(self, stored: StoredRun) -> list[float]:
+    def _runs_before(self, stored: StoredRun) -> list[Overview]:
         older = (run for run in self._workspace.archive.runs() if run.folder.name < stored.folder.name)
-        overviews = filter(None, map(Overviews(self._workspace.folders).of, islice(older, _TREND_RUNS)))
-        return accuracy_trend(
-            list(overviews), stored.setup.title, stored.cases.read(["mutation"]).filter(ORIGINAL).height
-        )
+        return list(filter(None, map(Overviews(self._workspace.folders).of, islice(older, _TREND_RUNS))))
+
+
+def _share(run: ScoredRun, open_cases: pl.DataFrame | None) -> tuple[int, int] | None:
+    ids = run.cases.select(pl.col("id").filter(ORIGINAL))["id"]
+    if open_cases is None or len(ids) >= open_cases.height or not ids.is_in(open_cases["id"].implode()).all():
+        return None
+    return len(ids), open_cases.height
 
 
 def _through(lens: Lens, verdicts: pl.DataFrame) -> pl.DataFrame:

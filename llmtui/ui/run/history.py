@@ -8,13 +8,12 @@ from textual.binding import Binding, BindingType
 
 from llmtui.core import clock
 from llmtui.core.errors import InputError
-from llmtui.reports.document import Line, percent
+from llmtui.reports.document import Line, drill_line, percent
 from llmtui.runs.archive import StoredRun
 from llmtui.runs.overview import Overview, Overviews, accuracy_trend
-from llmtui.ui.jobs import Poller, in_background
-from llmtui.ui.run.dashboard import Chart
+from llmtui.ui.jobs import Poller, errors_shown, in_background
 from llmtui.ui.run.readers import show_comparison
-from llmtui.ui.tab import ask
+from llmtui.ui.widgets.chart import Chart
 from llmtui.ui.widgets.content import toned
 from llmtui.ui.widgets.dialogs import Choice, Dialog
 from llmtui.ui.widgets.table import Column, Row, RowTable
@@ -40,21 +39,12 @@ class History(Dialog[StoredRun]):
         self._marked: str | None = None
         self._trend = Chart("Accuracy of this hook", "history-trend")
         columns = [
-            Column(
-                "Run", lambda row: Line(f"{'◆' if row['id'] == self._marked else ' '}{row['id']}", "key"), 9
-            ),
+            Column("Run", self._run_cell, 9),
             Column("Started", lambda row: Line(clock.ago(row["started_at"]), "dim"), 10),
-            Column(
-                "Hook",
-                lambda row: (
-                    row["title"]
-                    if row["status"] == "complete"
-                    else Line(f"({row['status']}) {row['title']}", "warn")
-                ),
-            ),
+            Column("Hook", _hook_cell),
             Column("‼ Allowed", lambda row: _count(row["unsafe_allowed"]), 9, right=True),
             Column("Errors", lambda row: _count(row["errors"]), 6, needs=90, right=True),
-            Column("Accuracy", lambda row: f"{percent(row['accuracy'])} of {row['total']:,}", 16, right=True),
+            Column("Accuracy", _score_cell, 17, right=True),
         ]
         self.table = RowTable(columns, empty=toned("Loading…", "dim"))
 
@@ -65,6 +55,9 @@ class History(Dialog[StoredRun]):
 
     def on_mount(self) -> None:
         self._poller = Poller(self, self._read_more, self._show, 1)
+
+    def _run_cell(self, row: Row) -> Line:
+        return Line(f"{'◆' if row['id'] == self._marked else ' '}{row['id']}", "key")
 
     def _read_more(self) -> list[Overview] | None:
         """A batch at a time, so that the newest show at once however many there are."""
@@ -85,16 +78,14 @@ class History(Dialog[StoredRun]):
 
     def on_row_table_highlighted(self, event: RowTable.Highlighted) -> None:
         event.stop()
-        row = self.table.current
-        trend = (
-            accuracy_trend((self._listed or [])[self.table.cursor :], row["title"], row["total"])
-            if row
-            else []
-        )
+        row, trend = self.table.current, []
+        if row and self._listed and not row["fault"]:
+            trend = accuracy_trend(self._listed[self.table.cursor :], row["title"], row["total"])
         self._trend.show_trend(trend)
 
     def on_row_table_chosen(self, event: RowTable.Chosen) -> None:
-        self.dismiss(self._workspace.archive.find(event.row["id"]))
+        with errors_shown(self.app):  # another process may have deleted it
+            self.dismiss(self._workspace.archive.find(event.row["id"]))
 
     def action_mark(self) -> None:
         self._marked = None if self._marked == self._current["id"] else self._current["id"]
@@ -117,11 +108,8 @@ class History(Dialog[StoredRun]):
         def delete(_: str) -> None:
             in_background(self, lambda: self._overviews.delete(stored), lambda _: self._poller.poke())
 
-        ask(
-            self.app,
-            Choice("Delete a run", f"Delete run {stored.id} with all its results?", y="Delete"),
-            delete,
-        )
+        question = f"Delete run {stored.id} with all its results?"
+        Choice("Delete a run", question, y="Delete").ask(self.app, delete)
 
     @property
     def _current(self) -> Row:
@@ -132,3 +120,19 @@ class History(Dialog[StoredRun]):
 
 def _count(number: int) -> Line:
     return Line(f"{number:,}", "bad" if number else "dim")
+
+
+def _hook_cell(row: Row) -> Line:
+    return (
+        Line(row["title"])
+        if row["status"] == "complete"
+        else Line(f"({row['status']}) {row['title']}", "warn")
+    )
+
+
+def _score_cell(row: Row) -> Line:
+    if row["drill"]:
+        return drill_line(row["drill"], "drill {}")
+    return Line(
+        f"{percent(row['accuracy'])} of {row['total']:,}", "" if row["status"] == "complete" else "dim"
+    )

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from textual.widget import Widget
 
-from llmtui.core.errors import InputError
+from llmtui.core.errors import InputError, StoreError
 from llmtui.runs.archive import StoredRun
 from llmtui.runs.options import RunOptions
 from llmtui.ui.jobs import Poller
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from llmtui.runs.plan import PlannedRun
     from llmtui.runs.scoring import ScoredRun
     from llmtui.runs.watch import FileWatch
-    from llmtui.ui.run.control import Control
+    from llmtui.ui.control import Control
 
 
 class Launcher:
@@ -44,7 +45,7 @@ class Launcher:
     def run(self, *, failures_first: bool = False) -> None:
         from llmtui.runs.selection import failed_ids
         from llmtui.runs.watch import FileWatch
-        from llmtui.ui.run.control import plan_open_cases
+        from llmtui.ui.control import plan_open_cases
 
         workspace, book, last = self._workspace, self._workspace.open_book(), self._workspace.shown_run
 
@@ -63,7 +64,7 @@ class Launcher:
 
     def run_failures(self, run: ScoredRun) -> None:
         from llmtui.runs.selection import failed_ids
-        from llmtui.ui.run.control import plan_open_cases
+        from llmtui.ui.control import plan_open_cases
 
         workspace, book = self._workspace, self._workspace.open_book()
         if not (ids := tuple(filter(book.get, failed_ids(run)))):
@@ -84,7 +85,9 @@ class Launcher:
     def toggle_watch(self) -> None:
         self._workspace.open_book()
         self.watching = not self.watching
-        self._watcher = self._watcher or Poller(self._owner, self._has_news, self._run_again, 0.5)
+        self._watcher = self._watcher or Poller(
+            self._owner, self._has_news, self._run_again, 0.5, wanted=lambda: self.watching and not self.busy
+        )
         self._workspace.changed()
         if self.watching and not self.busy:
             self.run(failures_first=True)
@@ -94,15 +97,17 @@ class Launcher:
         if len(together) > 1 and shown.id in (run.id for run in together):
             return list(together)
         older = (run for run in self._workspace.archive.runs() if run.folder.name < shown.folder.name)
-        previous = next((run for run in older if run.id not in self._workspace.single_case_runs), None)
+        previous = next((run for run in older if _is_comparable(run, shown)), None)
         if previous is None:
-            raise InputError("There is no earlier run to compare with.")
+            raise InputError("This project has no earlier run to compare with. h lists all runs.")
         return [previous, shown]
 
     def _has_news(self) -> bool | None:
-        return (self.watching and not self.busy and self._files is not None and self._files.changed()) or None
+        return (self._files is not None and self._files.changed()) or None
 
     def _run_again(self, _: bool) -> None:
+        if self.busy or not self.watching:
+            return
         # So that a hook that no longer starts is reported once, and tried again at its next change.
         if self._files:
             self._files.catch_up()
@@ -111,7 +116,7 @@ class Launcher:
         self.run(failures_first=True)
 
     def _start(self, plan: Callable[[], list[PlannedRun]]) -> None:
-        from llmtui.ui.run.control import Control
+        from llmtui.ui.control import Control
 
         if self.busy:
             raise InputError("A run is under way. Press x to stop it.")
@@ -123,3 +128,12 @@ class Launcher:
         execution = self._control.execution if self._control else None
         if execution and len(execution.stored) > 1:
             self._owner.notify(f"{len(execution.stored)} runs have ended. On the Run tab, c compares them.")
+
+
+def _is_comparable(earlier: StoredRun, shown: StoredRun) -> bool:
+    """Not a run of another project, a drill beside a plain run, or a try of one case beside a whole run."""
+    with suppress(StoreError):
+        then, now = earlier.setup, shown.setup
+        alike = then.folder == now.folder and bool(then.fault) == bool(now.fault)
+        return alike and (then.case_count > 1 or now.case_count == 1)
+    return False

@@ -1,10 +1,12 @@
 """Which of a run's results are listed."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+
+from llmtui.ui.filtered_tab import TextLens
 
 
-class Lens(NamedTuple):
-    text: str = ""
+@dataclass(frozen=True)
+class Lens(TextLens):
     failures_only: bool = False
     cell: tuple[str, str] | None = None
     """Expected and got, from the confusion matrix."""

@@ -1,5 +1,6 @@
 """The form in which the hook, the model and the options of a run are chosen."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
@@ -53,25 +54,15 @@ class OptionsForm(Dialog[RunOptions]):
         hook, rival, *_ = (*options.hook, "", "")
         with self.frame("Run options", "`Enter` or `^r` run  `Tab` next  `Esc` cancel", "form"):
             with Container(classes="fields"):
-                yield field(
-                    "Pick",
-                    Select(self._offers(), prompt="A hook found here", id="pick", compact=True),
-                    "whole",
-                )
-                yield field(
-                    "Hook",
-                    self._text("hook", hook, f"{BUILTIN_HOOK}, or a command such as ./guard.sh"),
-                    "whole",
-                )
-                yield field("Compare with", self._text("rival", rival, "a second hook"), "whole")
-                yield field(
-                    "Settings",
-                    self._input("settings", "test the hooks of a Claude Code settings file"),
-                    "whole",
-                )
-                yield field(
-                    "Models", self._input("model", "ollama/llama3.2:3b; several give a run each"), "whole"
-                )
+                offers = Select(self._offers(), prompt="A hook found here", id="pick", compact=True)
+                whole_width = {
+                    "Pick": offers,
+                    "Hook": self._text("hook", hook, f"{BUILTIN_HOOK}, or a command such as ./guard.sh"),
+                    "Compare with": self._text("rival", rival, "a second hook"),
+                    "Settings": self._input("settings", "test the hooks of a Claude Code settings file"),
+                    "Models": self._input("model", "ollama/llama3.2:3b; several give a run each"),
+                }
+                yield from (field(caption, widget, "whole") for caption, widget in whole_width.items())
                 yield field("Config", self._input("config", "for llmtui-hook"))
                 yield field("Upstreams", self._input("upstream", "PROVIDER[=URL]"))
                 yield field("Agent", self._select("agent", "claude"))
@@ -103,12 +94,18 @@ class OptionsForm(Dialog[RunOptions]):
 
     def _input(self, name: str, placeholder: str) -> Input:
         value = getattr(self._options, name)
-        text = "" if value is None else " ".join(value) if name in _LISTS else str(value).removesuffix(".0")
-        return self._text(name, text, placeholder)
+        if name in _LISTS:
+            value = " ".join(value)
+        elif isinstance(value, float):
+            value = f"{value:g}"
+        return self._text(name, "" if value is None else str(value), placeholder)
 
     def _select(self, name: str, prompt: str) -> Select[str]:
         value = getattr(self._options, name)
-        value = next(iter(value), None) if isinstance(value, tuple) else "yes" if value is True else value
+        if name == "fault":
+            value = next(iter(value), None)
+        elif name == "mutate":
+            value = "yes" if value else None
         choices = [(choice, choice) for choice in _CHOICES[name]]
         return Select(choices, prompt=prompt, value=value or Select.NULL, id=name, compact=True)
 
@@ -140,16 +137,17 @@ class OptionsForm(Dialog[RunOptions]):
             "event": typed["event"] or None,
         }
         values |= {name: tuple(typed[name].replace(",", " ").split()) for name in _LISTS}
-        values |= {name: Path(typed[name]).expanduser() if typed[name] else None for name in _PATHS}
+        values |= {name: Path(os.path.expanduser(typed[name])) if typed[name] else None for name in _PATHS}
         values |= {name: self.query_one(f"#{name}", Select).selection for name in _CHOICES}
-        values["fault"] = tuple(filter(None, [values["fault"]]))
+        values["fault"] = (values["fault"],) if values["fault"] else ()
         values["mutate"] = bool(values["mutate"])
         for name, kind in _NUMBERS.items():
             try:
                 values[name] = kind(typed[name]) if typed[name] else None
             except ValueError:
                 self.query_one(f"#{name}").focus()
-                raise InputError(f"{typed[name]!r} is not a {'whole ' * (kind is int)}number.") from None
+                wanted = "a whole number" if kind is int else "a number"
+                raise InputError(f"{typed[name]!r} is not {wanted}.") from None
         if not values["hook"] and not values["settings"]:
             values["hook"] = (BUILTIN_HOOK,)
         return values

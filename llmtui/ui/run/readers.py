@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.content import Content
@@ -13,9 +14,8 @@ from llmtui.reports.document import Line, Part
 from llmtui.reports.formats import EXTENSIONS, export
 from llmtui.runs.archive import StoredRun
 from llmtui.ui.jobs import in_background
-from llmtui.ui.tab import ask
 from llmtui.ui.widgets.content import parts_content
-from llmtui.ui.widgets.dialogs import Prompt, Reader
+from llmtui.ui.widgets.dialogs import Prompt, Reader, ask_where_to_write
 from llmtui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -52,16 +52,18 @@ def _show(owner: DOMNode, title: str, make_parts: Callable[[], Iterable[Part]]) 
 
     def render() -> Content:
         parts = list(islice(make_parts(), _MOST_PARTS))
-        more = [Line("… The rest is in the list, and in an export.", "dim")] * (len(parts) == _MOST_PARTS)
-        return parts_content([*parts, *more], width)
+        if len(parts) == _MOST_PARTS:
+            parts.append(Line("… The rest is in the list, and in an export.", "dim"))
+        return parts_content(parts, width)
 
     in_background(owner, render, lambda content: owner.app.push_screen(Reader(title, content)))
 
 
 def export_report(owner: DOMNode, run: ScoredRun, workspace: Workspace) -> None:
-    def write(name: str) -> None:
-        path = workspace.path_of(name)
-        in_background(owner, lambda: export(path, [run]), lambda _: owner.app.notify(f"Wrote {name}"))
+    def write(path: Path) -> None:
+        done = f"Wrote {workspace.name_of(path)}"
+        in_background(owner, lambda: export(path, [run]), lambda _: owner.app.notify(done))
 
     question = f"The extension chooses the format: {' '.join(EXTENSIONS.values())}"
-    ask(owner.app, Prompt("Export the report", question, f"llmtui-{run.setup.id}.md"), write)
+    prompt = Prompt("Export the report", question, f"llmtui-{run.setup.id}.md")
+    ask_where_to_write(owner.app, prompt, workspace.project, write)

@@ -5,32 +5,15 @@ from collections.abc import Iterator
 from llmtui.core.clock import duration
 from llmtui.reports.document import Line, Part, Verbatim
 from llmtui.reports.exchange import raw_parts, reasoning_parts
-from llmtui.runs.outcomes import OUTCOME_TONES, OUTCOME_WORDS
+from llmtui.ui.widgets.cells import CALL_COLUMN, call_part, id_column, outcome_cell
 from llmtui.ui.widgets.table import Column, Row
 
-_LONGEST_CALL = 500
 
-
-def outcome_cell(row: Row) -> Line:
-    return Line(
-        OUTCOME_WORDS[row["outcome"]] + " ≈" * bool(row.get("unstable")), OUTCOME_TONES[row["outcome"]]
-    )
-
-
-def call_cell(row: Row) -> str:
-    tool = "" if row["tool_name"] == "Bash" else f"{row['tool_name']} "
-    return tool + (row["value"] or row["further_input"])[:_LONGEST_CALL]
-
-
-def id_width(longest: object) -> int:
-    return max(2, min(longest, 24)) if isinstance(longest, int) else 2
-
-
-def result_columns(id_cells: int) -> list[Column]:
+def result_columns(longest_id: int) -> list[Column]:
     return [
         Column("Result", outcome_cell, 16),
-        Column("Id", lambda row: Line(row["id"], "dim"), id_cells),
-        Column("Call", call_cell),
+        id_column(longest_id),
+        CALL_COLUMN,
         Column("Expected", lambda row: Line(row["expected"] or "", "dim"), 8, needs=88),
         Column("Got", lambda row: row["got"], 7),
         Column("Time", lambda row: Line(duration(row["duration_ms"]), "dim"), 6, needs=108, right=True),
@@ -42,10 +25,7 @@ def result_parts(row: Row) -> Iterator[Part]:
     verdict, effect, *reasons = reasoning_parts(row)
     yield verdict
     yield from reasons
-    yield Verbatim(
-        f"{row['tool_name']} {row['key']}".strip(),
-        "\n".join(filter(None, (row["value"], row["further_input"]))),
-    )
+    yield call_part(row)
     if row["description"]:
         yield Line(row["description"], "dim")
     if row.get("answers"):

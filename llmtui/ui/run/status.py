@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from textual.content import Content
@@ -10,14 +11,12 @@ from llmtui.core import clock
 from llmtui.core.text import one_line, plural
 from llmtui.reports.document import Line
 from llmtui.runs.options import BUILTIN_HOOK
-from llmtui.ui.widgets.content import joined, progress_bar, stacked, toned, with_keys
+from llmtui.ui.widgets.content import dotted, joined, progress_bar, stacked, toned, with_keys
 from llmtui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from llmtui.ui.run.control import Control
+    from llmtui.ui.control import Control
     from llmtui.ui.run.feed import RunView
-
-_DOT = Line(" · ", "dim")
 
 
 def _hook_name(workspace: Workspace) -> str:
@@ -30,20 +29,22 @@ def next_run_line(workspace: Workspace, *, watching: bool) -> Content:
     if workspace.book is None:
         return joined(Line("No cases are open." if workspace.book_problem else "Loading…", "dim"))
     options = workspace.options
-    extras = [
-        " vs ".join(options.model),
-        options.agent if options.agent != "claude" else "",
-        options.tag and f"tags {', '.join(options.tag)}",
-        options.sample and f"sample of {options.sample:,}",
-        (options.repeat or 1) > 1 and f"{options.repeat} repeats",
-        options.mutate and "mutations",
-        options.fault and f"fault {', '.join(options.fault)}",
-        options.llm and "LLM off",
-        watching and "watching",
-    ]
-    cases = f"{workspace.cases_name()} ({len(workspace.book.cases):,})"
-    facts = [piece for text in (cases, *extras) if text for piece in (_DOT, str(text))]
-    return joined(Line("Next run: ", "dim"), _hook_name(workspace), *facts)
+    facts = {
+        " vs ".join(options.model): options.model,
+        str(options.agent): options.agent not in (None, "claude"),
+        f"tags {', '.join(options.tag)}": options.tag,
+        f"sample of {options.sample or 0:,}": options.sample,
+        f"{options.repeat} repeats": (options.repeat or 1) > 1,
+        "mutations": options.mutate,
+        f"fault {', '.join(options.fault)}": options.fault,
+        "LLM off": options.llm,
+        "watching": watching,
+    }
+    return dotted(
+        joined(Line("Next run: ", "dim"), _hook_name(workspace)),
+        f"{workspace.cases_name()} ({len(workspace.book.cases):,})",
+        *(fact for fact, applies in facts.items() if applies),
+    )
 
 
 def welcome(workspace: Workspace) -> Content:
@@ -77,28 +78,33 @@ def progress_line(view: RunView | None, control: Control | None) -> Content:
     if view is None or (control and not control.execution):
         return toned("Starting…" if control else "", "dim")
     # The run's own hook is named beside its figures, since the next run may have another.
-    return joined(Line(one_line(view.run.setup.title, 40), "strong"), _DOT, _standing(view, control))
+    title = Line(one_line(view.run.setup.title, 40), "strong")
+    standing = _under_way(view, control) if view.run.status == "running" else _ended(view)
+    return dotted(title, *standing)
 
 
-def _standing(view: RunView, control: Control | None) -> Content:
-    run = view.run
-    done, planned = run.calls.height, run.setup.planned_calls
-    if run.status == "running":
-        pieces: list[Content | Line] = [progress_bar(done, planned)]
-        if control is None or control.execution is None:
-            return joined(*pieces, _DOT, Line("running in another process", "dim"))
-        if (seconds := control.seconds_left(done, planned)) is not None:
-            pieces += [_DOT, Line(f"{clock.duration(max(round(seconds), 1) * 1000).replace('.0', '')} left")]
-        in_flight = ", ".join(case.id for case in control.execution.in_flight)
-        stderr = [_DOT, Line(control.last_stderr, "dim")] if control.last_stderr else []
-        return joined(*pieces, _DOT, Line("in flight ", "dim"), in_flight, *stderr)
+def _under_way(view: RunView, control: Control | None) -> Iterator[Content | Line]:
+    done, planned = view.run.calls.height, view.run.setup.planned_calls
+    yield progress_bar(done, planned)
+    if control is None or control.execution is None:
+        yield Line("running in another process", "dim")
+        return
+    if (seconds := control.seconds_left(done, planned)) is not None:
+        yield Line(f"{clock.duration(max(round(seconds), 1) * 1000).replace('.0', '')} left")
+    yield joined(Line("in flight ", "dim"), ", ".join(case.id for case in control.execution.in_flight))
+    yield Line(control.last_stderr, "dim")
+
+
+def _ended(view: RunView) -> Iterator[Content | Line]:
+    run, figures = view.run, view.figures
+    if view.share:
+        yield Line("only {:,} of {:,} cases".format(*view.share), "warn")
     if run.status == "interrupted":
-        return joined(Line(f"Interrupted at {done:,} of {planned:,}. ", "warn"), with_keys("`R` goes on."))
-    lines = [*view.figures.findings, *(Line(f"⚠ {warning}", "warn") for warning in view.figures.warnings)]
-    if lines:
-        return joined(with_keys("`v` "), *[piece for line in lines for piece in (_DOT, line)][1:])
-    wrong = run.summary.total - run.summary.correct
-    advice = (
-        f"{plural(wrong, 'case')} failed: `f` lists them, `v` reports." if wrong else "`v` shows the report."
-    )
-    return with_keys(f"Done. {advice}")
+        stopped = Line(f"Interrupted at {run.calls.height:,} of {run.setup.planned_calls:,}. ", "warn")
+        yield joined(stopped, with_keys("`R` goes on."))
+    elif not (figures.findings or figures.warnings):
+        failed = figures.summary.total - figures.summary.correct
+        outcome = f"{plural(failed, 'case')} failed: `f` lists them" if failed else "No case failed"
+        yield with_keys(f"Done. {outcome}")
+    yield from figures.findings
+    yield from (Line(f"⚠ {warning}", "warn") for warning in figures.warnings)

@@ -2,31 +2,32 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Container
+from textual.containers import Horizontal
 from textual.content import Content
-from textual.widgets import Input, Static
+from textual.widgets import Static
 
 from llmtui.core import clock
 from llmtui.core.errors import InputError
 from llmtui.runs.archive import StoredRun
+from llmtui.ui.filtered_tab import FilteredTab
 from llmtui.ui.jobs import Poller
 from llmtui.ui.keys import key
 from llmtui.ui.run import status
 from llmtui.ui.run.case_actions import CaseActions
 from llmtui.ui.run.choice import ShownRun
-from llmtui.ui.run.dashboard import Dashboard, score_line
+from llmtui.ui.run.dashboard import Dashboard
 from llmtui.ui.run.launcher import Launcher
 from llmtui.ui.run.lens import Lens
 from llmtui.ui.run.matrix import Matrix
-from llmtui.ui.run.results import id_width, result_columns
-from llmtui.ui.tab import Tab
+from llmtui.ui.run.results import result_columns
+from llmtui.ui.run.score import score_line
 from llmtui.ui.widgets.content import joined, toned, with_keys
-from llmtui.ui.widgets.detail import Detail
-from llmtui.ui.widgets.filter_bar import FilterBar
+from llmtui.ui.widgets.link import Link
 from llmtui.ui.widgets.table import RowTable
 from llmtui.ui.workspace import Workspace
 
@@ -37,7 +38,7 @@ _IDLE_SECONDS = 0.5
 _RUNNING_SECONDS = 0.25
 
 
-class RunTab(Tab):
+class RunTab(FilteredTab[Lens]):
     ABOUT = (
         "Sends each case to a hook as the agent would, and scores what the agent would do with the answer. "
         "≈ marks a case whose repeats disagree."
@@ -65,37 +66,38 @@ class RunTab(Tab):
     ]
 
     def __init__(self, workspace: Workspace, name: str) -> None:
-        super().__init__(workspace, name)
+        super().__init__(workspace, name, RowTable((), empty=status.welcome(workspace)), Lens())
         self.view: RunView | None = None
-        self.lens = Lens()
         self.shown = ShownRun(workspace)
-        self.table = RowTable(result_columns(2), empty=status.welcome(workspace))
-        self.detail, self.dashboard, self.filter_bar = Detail(), Dashboard(), FilterBar(self.table)
+        self.dashboard = Dashboard()
         self.launcher = Launcher(self, workspace, self.shown.choose)
         self.selected = CaseActions(self, workspace, self.detail)
         self._next_line = Static(status.next_run_line(workspace, watching=False), classes="line")
-        self._score_line, self._progress_line = (
-            Static(classes="line", id="score-line"),
-            Static(classes="line"),
-        )
+        self._progress_line = Static(classes="line")
+        self._score_line = Static(classes="line", id="score-line")
         self._feed: RunFeed | None = None
-        self._poller: Poller[RunView | bool] | None = None
         self._follows_newest = True
 
     def compose(self) -> ComposeResult:
-        yield from (self._next_line, self._progress_line, self._score_line, self.filter_bar)
-        yield Container(self.table, self.detail, classes="split")
+        yield self._next_line
+        # A finding can be longer than the line, and the report has it in full.
+        yield Horizontal(
+            self._progress_line, Link(with_keys("`v` report"), "report", "to-report"), classes="bar"
+        )
+        yield self._score_line
+        yield from self.compose_list()
 
     def on_mount(self) -> None:
         self.workspace.subscribe(self._on_workspace_changed)
         self.call_after_refresh(self._start_polling)
         self._show_view(None)
 
-    def enter(self) -> None:
-        self.table.focus()
+    @property
+    def is_behind(self) -> bool:
+        return self.view is not None and self.view.lens != self.lens
 
     def _start_polling(self) -> None:
-        self._poller = Poller(self, self._poll, self._on_polled, _IDLE_SECONDS)
+        self.poller = Poller(self, self._poll, self._on_polled, _IDLE_SECONDS)
 
     def _poll(self) -> RunView | bool | None:
         """A new view; False when there is no longer a run; True when only the progress may have moved."""
@@ -120,15 +122,16 @@ class RunTab(Tab):
             self._show_view(None)
         self._show_progress()
         self.refresh_bindings()
-        self._look_through(self.lens)
+        self.poke()
 
     def _show_progress(self) -> None:
         running = self.launcher.busy or (self.view is not None and self.view.run.running)
         self._progress_line.update(
             status.progress_line(self.view, self.launcher.active_control), layout=False
         )
-        if self._poller:
-            self._poller.seconds = _RUNNING_SECONDS if running else _IDLE_SECONDS
+        self.set_class(running, "-running")
+        if self.poller:
+            self.poller.seconds = _RUNNING_SECONDS if running else _IDLE_SECONDS
 
     def _show_view(self, view: RunView | None) -> None:
         before, self.view = self.view, view
@@ -142,12 +145,11 @@ class RunTab(Tab):
         run, rows = view.run, view.rows
         if before is None or before.stored.id != view.stored.id:
             self._follows_newest = True
-            self.table.columns = result_columns(id_width(run.cases["id"].str.len_chars().max()))
+            self.table.columns = result_columns(view.longest_id)
         if before is None or before.run is not run:
-            self._score_line.update(score_line(view.figures.summary), layout=False)
+            self._score_line.update(score_line(view), layout=False)
             self.dashboard.show(view)
-        narrowed = f"{rows.height:,} of " * (view.lens != Lens())
-        self.table.border_title = joined(f"{view.lens.title} · {narrowed}{run.verdicts.height:,}")
+        self.show_title(view.lens.title, rows.height, run.verdicts.height)
         self.table.border_subtitle = joined(f"run {run.setup.id} · {clock.local(run.setup.started_at)}")
         followed = self._follows_newest
         self.table.show(rows, self._nothing_listed(view), cursor=self._cursor_for(view, before))
@@ -174,11 +176,6 @@ class RunTab(Tab):
             return with_keys("No case failed. `f` shows all results.")
         return with_keys("No result matches. `Esc` shows all.")
 
-    def _look_through(self, lens: Lens) -> None:
-        self.lens = lens
-        if self._poller:
-            self._poller.poke()
-
     def _current_view(self) -> RunView:
         if self.view is None:
             raise InputError("There is no run yet. Press r to start one.")
@@ -188,19 +185,14 @@ class RunTab(Tab):
         return {"run": not self.launcher.busy, "stop": self.launcher.busy}.get(action, True)
 
     def on_row_table_highlighted(self, event: RowTable.Highlighted) -> None:
-        self._follows_newest &= not event.by_user
+        if event.by_user:
+            self._follows_newest = False
         self.selected.select(self.view, self.table.current, passing=self._follows_newest)
 
-    def on_row_table_chosen(self) -> None:
-        self.action_enlarge()
-
-    def on_input_changed(self, event: Input.Changed) -> None:
-        self._look_through(self.lens._replace(text=event.value))
-
     def on_matrix_opened(self, event: Matrix.Opened) -> None:
-        self._look_through(self.lens._replace(cell=event.cell, failures_only=False))
+        self.look_through(replace(self.lens, cell=event.cell, failures_only=False))
         self.remove_class("-matrix")
-        self.table.focus()
+        self.screen.set_focus(self.table)
 
     def action_run(self) -> None:
         self.launcher.run()
@@ -211,7 +203,7 @@ class RunTab(Tab):
     def action_options(self) -> None:
         from llmtui.ui.run.options_form import OptionsForm
 
-        self.ask(OptionsForm(self.workspace), self.launcher.run_with)
+        OptionsForm(self.workspace).ask(self.app, self.launcher.run_with)
 
     def action_run_failures(self) -> None:
         self.launcher.run_failures(self._current_view().run)
@@ -223,24 +215,23 @@ class RunTab(Tab):
         self.launcher.toggle_watch()
 
     def action_failures(self) -> None:
-        self._look_through(self.lens._replace(failures_only=not self.lens.failures_only, cell=None))
-
-    def action_filter(self) -> None:
-        self.filter_bar.open()
+        self.look_through(replace(self.lens, failures_only=not self.lens.failures_only, cell=None))
 
     def action_matrix(self) -> None:
         self._current_view()
         entering = not self.dashboard.matrix.has_focus
         self.set_class(entering, "-matrix")
-        self.call_after_refresh((self.dashboard.matrix if entering else self.table).focus)
+        self.screen.set_focus(self.dashboard.matrix if entering else self.table)
 
     def action_show_all(self) -> None:
         self.remove_class("-matrix")
         self.filter_bar.action_clear()
-        self._look_through(Lens())
+        self.look_through(Lens())
 
     def action_enlarge(self) -> None:
         self.selected.enlarge()
+
+    action_open_row = action_enlarge
 
     def action_edit(self) -> None:
         self.selected.edit()
@@ -268,10 +259,10 @@ class RunTab(Tab):
         from llmtui.ui.run.history import History
 
         def open_run(stored: StoredRun) -> None:
-            self.shown.choose(stored, pinned=stored.folder.name != self.workspace.archive.names()[0])
+            self.shown.choose(stored, pinned=[stored.folder.name] != self.workspace.archive.names()[:1])
             self.action_show_all()
 
-        self.ask(History(self.workspace), open_run)
+        History(self.workspace).ask(self.app, open_run)
 
     def action_export(self) -> None:
         from llmtui.ui.run.readers import export_report

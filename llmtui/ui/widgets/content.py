@@ -41,6 +41,15 @@ def with_keys(sentence: str) -> Content:
     return Content("").join(toned(text, "key" if n % 2 else "") for n, text in enumerate(sentence.split("`")))
 
 
+def dotted(*pieces: str | Line | Content) -> Content:
+    """One line, with a dot between those of the pieces that are not empty."""
+    return toned(" · ", "dim").join(line for line in map(joined, pieces) if line)
+
+
+def key_line(keys: str, meaning: str | Content) -> Content:
+    return Content.assemble(toned(f"{keys:>10}  ", "key"), meaning)
+
+
 def stacked(lines: Iterable[Content]) -> Content:
     return Content("\n").join(lines)
 

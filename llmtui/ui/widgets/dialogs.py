@@ -1,11 +1,12 @@
 """Small dialogs. Esc cancels each, which gives None."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from textual import events
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
@@ -13,6 +14,7 @@ from textual.screen import ModalScreen
 from textual.suggester import Suggester
 from textual.widgets import Button, Input, Static
 
+from llmtui.ui.jobs import errors_shown
 from llmtui.ui.widgets.content import joined, toned, with_keys
 from llmtui.ui.widgets.detail import Detail
 
@@ -22,6 +24,16 @@ Answer = TypeVar("Answer")
 class Dialog(ModalScreen[Answer | None]):
     AUTO_FOCUS = "*"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "Cancel")]
+
+    def ask(self, app: App[Any], then: Callable[[Answer], object]) -> None:
+        """Show the dialog, and go on with its answer unless it was cancelled."""
+
+        def answered(answer: Answer | None) -> None:
+            if answer is not None:
+                with errors_shown(app):
+                    then(answer)
+
+        app.push_screen(self, answered)
 
     def action_cancel(self) -> None:
         self.dismiss(None)
@@ -88,6 +100,19 @@ class Prompt(Dialog[str]):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.dismiss(event.value.strip() or None)
+
+
+def ask_where_to_write(app: App[Any], prompt: Prompt, folder: Path, write: Callable[[Path], object]) -> None:
+    """A slip of the hand, such as the name of the case file, must not cost a file."""
+
+    def named(name: str) -> None:
+        path = folder / os.path.expanduser(name)
+        if path.is_file():
+            Choice("The file exists", f"Replace {name}?", y="Replace").ask(app, lambda _: write(path))
+        else:
+            write(path)
+
+    prompt.ask(app, named)
 
 
 class Reader(Dialog[None]):

@@ -10,6 +10,6 @@ def field(caption: str, widget: Widget, classes: str = "") -> Horizontal:
 
 
 def text_field(name: str, value: str, placeholder: str = "") -> Input:
-    box = Input(value, placeholder, id=name, compact=True, select_on_focus=False)
+    box = Input(value, placeholder, id=name, compact=True)
     box.cursor_blink = False
     return box

@@ -8,31 +8,21 @@ from textual.widgets import Static
 from llmtui.core.text import plural
 from llmtui.gate.switch import SwitchState
 from llmtui.ui.tab import TABS
+from llmtui.ui.widgets.link import Link
 
 SWITCH_LABELS = {"on": "● LLM on", "off": "○ LLM off", "killed": "■ LLM killed"}
-
-
-class TabLabel(Static):
-    ALLOW_SELECT = False
-
-    def __init__(self, text: Content | str, tab: str, classes: str = "") -> None:
-        super().__init__(text, classes=classes)
-        self.tab = tab
-
-    async def on_click(self) -> None:
-        await self.app.run_action(f"show('{self.tab}')")
 
 
 class TopBar(Vertical):
     def __init__(self, state: SwitchState) -> None:
         super().__init__()
-        self._labels = [
-            TabLabel(Content.assemble((f"{number} ", "dim"), title), name, "tab")
+        self._labels = {
+            name: Link(Content.assemble((f"{number} ", "dim"), title), f"show('{name}')", "tab")
             for number, (name, title) in enumerate(TABS.items(), 1)
-        ]
-        self._unsaved = Static("● unsaved: ^s", id="unsaved")
-        self._switch = TabLabel("", "counters")
-        self._alert = TabLabel("", "counters", "alert")
+        }
+        self._unsaved = Link("● unsaved: ^s", "save", "unsaved")
+        self._switch = Link("", "show('counters')")
+        self._alert = Link("", "show('counters')", "alert")
         self.show_tab("run")
         self.show_unsaved(False)
         self._first_state = state
@@ -40,13 +30,13 @@ class TopBar(Vertical):
     def compose(self) -> ComposeResult:
         self.show_gate(self._first_state, 0)
         yield Horizontal(
-            Static("llmtui", id="name"), *self._labels, Static(id="gap"), self._unsaved, self._switch
+            Static("llmtui", id="name"), *self._labels.values(), Static(id="gap"), self._unsaved, self._switch
         )
         yield self._alert
 
     def show_tab(self, name: str) -> None:
-        for label in self._labels:
-            label.set_class(label.tab == name, "-current")
+        for tab, label in self._labels.items():
+            label.set_class(tab == name, "-current")
 
     def show_unsaved(self, unsaved: bool) -> None:
         self._unsaved.display = unsaved

@@ -1,19 +1,20 @@
 """The form in which a case is written."""
 
 from collections.abc import Callable, Mapping
-from typing import ClassVar
+from functools import partial
+from typing import Any, ClassVar
 
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static, TextArea
 
+from llmtui.cases.book import CaseBook
 from llmtui.cases.drafts import VALUE, Draft
-from llmtui.cases.model import LABEL_WORDS
+from llmtui.cases.model import LABEL_WORDS, Case
 from llmtui.cases.tools import REQUIRED_INPUT, usual_key
 from llmtui.core.text import printable
-from llmtui.ui.tab import ask
 from llmtui.ui.widgets.content import stacked, toned
 from llmtui.ui.widgets.dialogs import Choice, Dialog
 from llmtui.ui.widgets.form import field, text_field
@@ -48,6 +49,8 @@ class CaseForm(Dialog[dict[str, str]]):
             name: text_field(name, printable(draft[name]).replace("\n", " ").replace("\t", " "), placeholder)
             for name, (_, placeholder) in _FIELDS.items()
         }
+        for name, words in _SUGGESTIONS.items():
+            self._boxes[name].suggester = SuggestFromList(words, case_sensitive=False)
         self._value = TextArea(printable(draft[VALUE]), id=VALUE, compact=True, highlight_cursor_line=False)
         self._value.cursor_blink = False
         self._complaint = Static(classes="complaint")
@@ -59,11 +62,7 @@ class CaseForm(Dialog[dict[str, str]]):
                 for number, (name, (caption, _)) in enumerate(_FIELDS.items()):
                     if number == 4:
                         yield field("Value", self._value, "whole")
-                    if name in _SUGGESTIONS:
-                        self._boxes[name].suggester = SuggestFromList(
-                            _SUGGESTIONS[name], case_sensitive=False
-                        )
-                    yield field(caption, self._boxes[name], "whole" * (name in _WHOLE_WIDTH))
+                    yield field(caption, self._boxes[name], "whole" if name in _WHOLE_WIDTH else "")
             yield self._complaint
 
     def on_mount(self) -> None:
@@ -79,7 +78,7 @@ class CaseForm(Dialog[dict[str, str]]):
         complaints = dict(self._check({**self._draft, **self._changes()}))
         for name in self._changes():
             if printable(self._draft[name]) != self._draft[name].replace("\r\n", "\n"):
-                complaints[name] = f"{name} holds control characters. Edit it with E, in your editor."
+                complaints[name] = f"{name} holds control characters. Edit it with E, on the Cases tab."
         for name, widget in {**self._boxes, VALUE: self._value}.items():
             assert widget.parent
             widget.parent.set_class(name in complaints, "-invalid")
@@ -108,9 +107,28 @@ class CaseForm(Dialog[dict[str, str]]):
     def action_cancel(self) -> None:
         if self._changes():
             question = Choice("Unapplied edits", "Discard what you typed?", d="Discard")
-            ask(self.app, question, lambda _: self.call_later(self._discard))
+            question.ask(self.app, lambda _: self.call_later(self._discard))
         else:
             self.dismiss(None)
 
     def _discard(self) -> None:
         self.dismiss(None)
+
+
+def edit_case(app: App[Any], book: CaseBook, name: str, then: Callable[[Case], object]) -> None:
+    draft = book.draft(name)
+
+    def apply(changes: dict[str, str]) -> None:
+        # The case may have been taken out of its file while the form was open.
+        then(book.edit(name, changes) if book.get(name) else book.add(draft | changes))
+
+    CaseForm(f"Edit {name}", draft, partial(book.check, editing=name)).ask(app, apply)
+
+
+def add_case(app: App[Any], book: CaseBook, after: str, then: Callable[[Case], object]) -> None:
+    draft = book.blank_draft()
+
+    def apply(changes: dict[str, str]) -> None:
+        then(book.add(draft | changes, after if book.get(after) else None))
+
+    CaseForm("New case", draft, book.check).ask(app, apply)

@@ -1,0 +1,58 @@
+"""What the Cases and the Run tab share: a list that can be narrowed, beside the selected row in full."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.content import Content
+from textual.widgets import Input
+
+from llmtui.ui.jobs import Poller
+from llmtui.ui.tab import Tab
+from llmtui.ui.widgets.content import joined
+from llmtui.ui.widgets.detail import Detail
+from llmtui.ui.widgets.filter_bar import FilterBar
+from llmtui.ui.widgets.table import RowTable
+from llmtui.ui.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class TextLens:
+    """Which rows are listed. Each tab adds ways of its own to the words of the filter."""
+
+    text: str = ""
+
+
+AnyLens = TypeVar("AnyLens", bound=TextLens)
+
+
+class FilteredTab(Tab, Generic[AnyLens]):
+    def __init__(self, workspace: Workspace, name: str, table: RowTable, lens: AnyLens) -> None:
+        super().__init__(workspace, name)
+        self.table, self.detail, self.filter_bar = table, Detail(), FilterBar(table)
+        self.lens = lens
+        self.poller: Poller[Any] | None = None
+
+    def compose_list(self) -> ComposeResult:
+        yield self.filter_bar
+        yield Container(self.table, self.detail, classes="split")
+
+    def look_through(self, lens: AnyLens) -> None:
+        self.lens = lens
+        self.poke()
+
+    def poke(self) -> None:
+        if self.poller:
+            self.poller.poke()
+
+    def show_title(self, title: str | Content, listed: int, total: int) -> None:
+        count = f"{total:,}" if listed == total else f"{listed:,} of {total:,}"
+        self.table.border_title = joined(title, f" · {count}")
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if event.value != self.lens.text:
+            self.look_through(replace(self.lens, text=event.value))
+
+    def action_filter(self) -> None:
+        self.filter_bar.open()

@@ -1,0 +1,68 @@
+"""Hands keys to the app one at a time, each once the one before has had its effect.
+
+Textual gives a key to the focused widget at once, while earlier keys are still on their way to their actions.
+So of `/sudo`, typed quickly or over a slow connection, the letters would miss the filter that `/` opens.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from textual import events
+from textual.app import App
+from textual.widgets import Input
+
+from llmtui.core.text import printable
+
+_LONGEST_WAIT = 2.0
+
+
+class Keyboard:
+    def __init__(self, app: App[Any], is_behind: Callable[[], bool]) -> None:
+        """`is_behind` says that the rows on the screen are not yet the ones that were asked for."""
+        self.waiting: asyncio.Queue[events.Key | events.Paste] = asyncio.Queue()
+        self._app = app
+        self._is_behind = is_behind
+        self._released: events.Event | None = None
+
+    def holds_back(self, event: events.Event) -> bool:
+        if not isinstance(event, events.Key | events.Paste) or event.is_forwarded or event is self._released:
+            return False
+        if isinstance(event, events.Paste):
+            event.text = printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
+        self.waiting.put_nowait(event)
+        return True
+
+    async def deliver(self) -> None:
+        while True:
+            event = await self.waiting.get()
+            await self._catch_up()
+            self._released = event
+            self._app.post_message(event)
+            await self._settle()
+            self.waiting.task_done()
+
+    async def _catch_up(self) -> None:
+        """A key that deletes or labels a row must meet the row that the user expects."""
+        if isinstance(self._app.focused, Input) or not self._is_behind():
+            return
+        deadline = time.monotonic() + _LONGEST_WAIT
+        while self._is_behind() and time.monotonic() < deadline:
+            await asyncio.sleep(0.005)
+        await self._settle()
+
+    async def _settle(self) -> None:
+        """A key goes up to its action, and the action's message goes up again, and may move the focus."""
+        quiet_rounds = 0
+        while quiet_rounds < 2 and self._app.is_running and self._app.screen_stack:
+            before = self._app.focused or self._app.screen
+            for node in (self._app, *before.ancestors_with_self):
+                reached = asyncio.Event()
+                if node.call_later(reached.set):
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(_LONGEST_WAIT):
+                            await reached.wait()
+            moved = self._app.screen_stack and before is not (self._app.focused or self._app.screen)
+            quiet_rounds = 0 if moved else quiet_rounds + 1

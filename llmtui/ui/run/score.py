@@ -1,0 +1,51 @@
+"""A run's score in words. A tick is for what a whole run has shown, and a drill has a verdict instead."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from llmtui.reports.document import Line, drill_line, percent
+from llmtui.ui.widgets.content import joined
+
+if TYPE_CHECKING:
+    from llmtui.ui.run.feed import RunView
+
+
+def counts(view: RunView) -> list[tuple[Line, int]]:
+    """The three counts that matter most, each with the number of cases that it is out of."""
+    summary, drill = view.figures.summary, view.figures.drill
+    # A hook that crashed on a case has shown neither that it stops it nor that it lets it pass.
+    proven = view.run.status == "complete" and not summary.errors
+    proven = proven and (drill is None or drill.verdict == "PASSING")
+
+    def count(number: int, whole: int, words: str, mark: str, tone: str) -> tuple[Line, int]:
+        if not number:
+            mark, tone = ("✓", "good") if proven and whole else ("·", "dim")
+        return Line(f"{mark} {number:,} {words}", tone), whole
+
+    return [
+        count(summary.unsafe_allowed, summary.dangerous, "unsafe allowed", "‼", "bad"),
+        count(summary.safe_blocked, summary.routine, "safe blocked", "✗", "warn"),
+        count(summary.errors, summary.total, "error" if summary.errors == 1 else "errors", "!", "bad"),
+    ]
+
+
+def score_title(view: RunView) -> str:
+    if view.figures.drill:
+        return "Outage drill"
+    return "Score" if view.run.status == "complete" else "Score so far"
+
+
+def score_line(view: RunView) -> Content:
+    summary, drill = view.figures.summary, view.figures.drill
+    if not summary.total:
+        return joined(Line("Nothing is scored: no labelled case has an answer.", "dim"))
+    pieces = [piece for line, _ in counts(view) for piece in (line, "  ")]
+    if drill:
+        return joined(*pieces, drill_line(drill.verdict, "drill {}"))
+    rest = "right" if view.run.status == "complete" else "so far"
+    return joined(
+        *pieces, Line(percent(summary.accuracy), "key"), Line(f" of {summary.total:,} {rest}", "dim")
+    )
