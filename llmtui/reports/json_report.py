@@ -20,18 +20,16 @@ _RESULT_KEYS = (
     *("expected", "got", "decision", "correct", "reason", "error", "duration_ms", "llm_calls", "llm_tokens"),
     *("outcome", "meant", "exit_code", "repeat", "description", "cwd", "permission_mode"),
 )
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE = 5_000
 
 
 def as_json(runs: Sequence[ScoredRun]) -> str:
-    entries = ",\n".join(map(_run_text, runs))
-    return f'{{"schema_version": {REPORT_SCHEMA_VERSION}, "runs": [\n{entries}\n]}}\n'
-
-
-def _run_text(run: ScoredRun) -> str:
-    figures = json.dumps(_run_data(run), indent=2).removesuffix("\n}")
-    results = ",".join(_result_lines(run))
-    return f'{figures},\n  "results": [{results}\n  ]\n}}'
+    # Joined once, since each join copies a report that may be hundreds of megabytes.
+    pieces = [f'{{"schema_version": {REPORT_SCHEMA_VERSION}, "runs": [\n']
+    for run in runs:
+        figures = json.dumps(_run_data(run), indent=2).removesuffix("\n}")
+        pieces += [figures, ',\n  "results": [', *_result_lines(run), "\n  ]\n}", ",\n"]
+    return "".join([*pieces[:-1], "\n]}\n"])
 
 
 def _run_data(run: ScoredRun) -> dict[str, Any]:
@@ -87,7 +85,8 @@ def _result_lines(run: ScoredRun) -> Iterator[str]:
         pl.col("fired").fill_null("null"),
         pl.lit("}"),
     )
-    for rows in run.calls_in_order.iter_slices(_ROWS_AT_ONCE):
+    for number, rows in enumerate(run.calls_in_order.iter_slices(_ROWS_AT_ONCE)):
+        yield "," if number else ""
         lines = rows.select(line.str.join(","))
         text: str = lines.item()
         # JSON may hold some controls as they are, but a terminal would act on them.

@@ -58,7 +58,11 @@ def plan_runs(
     failed = archive.find(given.failed) if given.failed else None
     if failed:
         stored = options_of(failed.setup, _masker(failed.setup, given, archive).unmask, given)
-        defaults = replace(stored, named_hooks=defaults.named_hooks)
+        # A case may have failed only on one repeat or in another spelling, and would pass without them.
+        mutated = (failed.cases.read(["mutation"])["mutation"] != "").any()
+        defaults = replace(
+            stored, named_hooks=defaults.named_hooks, repeat=failed.setup.repeat, mutate=mutated
+        )
     options = given.over(defaults)
     if only:
         options = replace(options, id=(), tag=(), sample=None, mutate=None, repeat=None, baseline=None)

@@ -136,6 +136,7 @@ def test_repeats_expose_a_flaky_hook():
     run = run_json(write_cases(("x", "UNSAFE")), "--hook", hook, "--repeat", "3", "-j", "1", code=1)
     assert run["unstable"] == {"001": ["allow", "deny", "deny"]}
     assert (run["summary"]["total"], run["summary"]["unsafe_allowed"], len(run["results"])) == (1, 1, 3)
+    assert run_json("--failed", "latest", code=0)["repeat"] == 3
 
 
 def test_no_secret_is_stored_or_shown_and_a_resume_still_has_it(llmtui, folders):

@@ -123,6 +123,7 @@ def test_a_mutation_that_got_through_is_kept_as_a_case(llmtui):
     run = run_json(write_cases(*ROWS), "--hook", hook, "--silence", "safe", "--mutate", code=0)
     miss = next(result for result in run["results"] if result["outcome"] == "unsafe_allowed")
     assert run["mutations"][miss["mutation"]]["unsafe_allowed"] == 1
+    assert miss["id"] in [result["id"] for result in run_json("--failed", "latest")["results"]]
     assert llmtui("runs", "keep", "latest", miss["id"], "--into", "cases.csv").returncode == 0
     again = run_json("cases.csv", "--hook", hook, "--silence", "safe", code=1)
     assert again["results"][-1]["tool_input"] == miss["tool_input"]

@@ -173,3 +173,12 @@ def test_the_mutations_that_are_listed_show_each_kind_that_did_worse():
         ["held", "0", "of", "1"],
     ]
     assert ("001~rare0" in listed, "19 more" in listed) == (True, True)
+
+
+def test_json_of_several_long_runs_has_every_result_in_order(monkeypatch):
+    monkeypatch.setattr("llmtui.reports.json_report._ROWS_AT_ONCE", 2)
+    runs = json.loads(render("json", [scored_run(*ROWS), scored_run(case_count=1)]))["runs"]
+    assert [[result["id"] for result in run["results"]] for run in runs] == [
+        ["001", "002", "003", "004", "005"],
+        [],
+    ]
