@@ -1,5 +1,6 @@
 """The `llmtui` command: finds the subcommand, loads only that one, and turns errors into exit codes."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -89,4 +90,5 @@ def main() -> None:
     except (LlmtuiError, OSError) as error:
         say(f"Error: {describe(error)}")
         code = BAD_INPUT
+    gc.freeze()  # or else the collection at exit takes an eighth of a short run
     sys.exit(code)
