@@ -122,7 +122,7 @@ def history(installation: Installation, repo: str | None, limit: int, output_for
     from llmtui.rag.history import read_history, served
 
     rows = read_history(installation.store, _open(repo).root)
-    answers, latest = served(rows), rows.tail(limit or rows.height).to_dicts()
+    answers, latest = served(rows), rows.tail(min(limit or rows.height, rows.height)).to_dicts()
     for row in latest:
         row.update({column: row[column] and iso(row[column]) for column in ("time", "indexed_at")})
     if output_format == "json":

@@ -10,10 +10,10 @@ from llmtui.core import clock
 from llmtui.core.errors import LlmtuiError
 from llmtui.core.text import plural
 from llmtui.rag.entries import Entry
-from llmtui.rag.history import storable
 from llmtui.rag.index_file import SCHEMA_VERSION, Index, IndexFile
 from llmtui.rag.status import IndexStatus
 from llmtui.rag.survey import Survey
+from llmtui.rag.text import storable
 
 _WAIT_SECONDS = 0.05
 
@@ -88,6 +88,7 @@ def build_index(
         status = IndexStatus(storable(str(survey.root)), "fresh", surveyed_at, survey.head, SCHEMA_VERSION)
         index_file.save(Index(status, survey.listing, {path: entries[path] for path in survey.files}))
         size = index_file.path.stat().st_size
+    index_file.drop_orphans()
     skipped = {path: entries[path].skipped for path in survey.files if entries[path].skipped}
     return BuildReport(
         status=status,

@@ -7,12 +7,13 @@ import stat
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from llmtui.core.errors import InputError
 from llmtui.core.files import MB
 from llmtui.core.text import decode
 from llmtui.rag.languages import TEXT, language_of
+from llmtui.rag.parsing.facts import NO_FACTS, Facts
 
 MAX_SOURCE_BYTES = 4 * MB
 
@@ -34,26 +35,29 @@ class Entry:
     skipped: str
     words: str
     """Each distinct word between spaces, to find the few files that a query has to look into."""
-    outline: bytes = b""
-    uses: bytes = b""
-    """Both packed by `parsing.facts`, and empty until the file is parsed."""
+    facts: Facts = NO_FACTS
 
     @classmethod
     def of(cls, path: str, stamp: int, content: Content) -> "Entry":
         return cls(path, stamp, content.digest, content.skipped, f" {' '.join(words_in(content.text))} ")
 
-    def fields(self) -> tuple[str, int, bytes, str, str, bytes, bytes]:
-        return self.path, self.stamp, self.digest, self.skipped, self.words, self.outline, self.uses
+    @classmethod
+    def from_fields(cls, fields: tuple[Any, ...]) -> "Entry":
+        path, stamp, digest, skipped, words, facts = fields
+        return cls(path, stamp, digest, skipped, words, Facts._make(facts))
+
+    def fields(self) -> tuple[Any, ...]:
+        """In a form that `marshal` takes."""
+        return self.path, self.stamp, self.digest, self.skipped, self.words, tuple(self.facts)
 
     @property
     def needs_parsing(self) -> bool:
-        return not self.outline and not self.skipped and language_of(self.path) != TEXT
+        return not self.facts.outline and not self.skipped and language_of(self.path) != TEXT
 
     def parse(self, text: str) -> None:
         from llmtui.rag.parsing.extract import extract
 
-        # The outline comes last, because it is what tells another thread that the entry is whole.
-        self.uses, self.outline = extract(text, language_of(self.path) or TEXT)
+        self.facts = extract(text, language_of(self.path) or TEXT)
 
 
 def words_in(text: str) -> set[str]:

@@ -10,8 +10,10 @@ from pathlib import Path
 from llmtui.core.errors import describe
 from llmtui.core.text import one_line
 from llmtui.rag.envelope import RagError
+from llmtui.rag.languages import language_of
 
 GIT_SECONDS = 60
+OVERLOOKED = "overlooked"
 
 _SAFE_SETTINGS = (
     "core.fsmonitor=",
@@ -35,10 +37,15 @@ class GitError(RagError):
 def find_root(start: Path) -> Path:
     """The top of the nearest work tree that `start` is part of, or else `start` itself."""
     start = start.resolve()
-    with suppress(GitError):
-        if git := Git.around(start):
-            return git.top
-    return start
+    try:
+        git = Git.around(start)
+    except GitError:
+        return _top_of(start) or start
+    return git.top if git else start
+
+
+def _top_of(folder: Path) -> Path | None:
+    return next((up for up in (folder, *folder.parents) if os.path.lexists(up / ".git")), None)
 
 
 class Git:
@@ -51,7 +58,7 @@ class Git:
     @classmethod
     def around(cls, folder: Path) -> "Git | None":
         """None for a plain folder, which is also what a folder is that its work tree ignores."""
-        top = next((up for up in (folder, *folder.parents) if os.path.lexists(up / ".git")), None)
+        top = _top_of(folder)
         if top is None:
             return None
         git = cls(folder, top)
@@ -84,24 +91,36 @@ class Git:
         paths += [str(up / ".gitignore") for up in self.folder.parents if up.is_relative_to(self.top)]
         return sorted({os.path.realpath(self.folder / path) for path in paths})
 
-    def uncommitted(self) -> dict[str, str]:
-        """Each file that differs from HEAD, as added, changed or removed."""
+    def uncommitted(self, nested: Sequence[str]) -> dict[str, str]:
+        """Each source file, submodule or `nested` repository that differs from HEAD, and how.
+
+        A file that is marked assume-unchanged or skip-worktree is OVERLOOKED, since git cannot say.
+        """
         # To compare content, git would pipe it through the filters that the configuration names.
         filters = self._fields("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
         if any("=" in key for key in filters):
             raise GitError("a filter whose name holds an equals sign cannot be switched off")
-        flags = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+        flags = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
         rows = self._fields("status", *flags, ".", settings=[f"{key}=" for key in filters])
         prefix = "" if self.folder == self.top else f"{self.folder.relative_to(self.top)}/"
-        return {row[3:].removeprefix(prefix): _change(row[:2]) for row in rows}
+        changes, repositories = {}, set(nested)
+        for row in self._fields("ls-files", "-z", "-v", "--stage"):
+            about, _, path = row.partition("\t")
+            if about.startswith("160000", 2):
+                repositories.add(path)
+            elif about[0] == "h" or (about[0] in "Ss" and os.path.lexists(self.folder / path)):
+                changes[path] = OVERLOOKED
+        changes |= {row[3:].removeprefix(prefix): _change(row[:2]) for row in rows}
+        return {path: change for path, change in changes.items() if language_of(path) or path in repositories}
 
     def committed_since(self, commit: str) -> dict[str, str]:
-        """Each file that differs between a commit and HEAD. Empty if this clone lacks the commit."""
+        """Each source file that differs between a commit and HEAD. Empty if this clone lacks the commit."""
         with suppress(GitError):
             if re.fullmatch(r"[0-9a-fA-F]{4,64}", commit):
                 flags = ("-r", "-z", "--name-status", "--no-renames", "--relative")
                 fields = self._fields("diff-tree", *flags, commit, "HEAD", "--")
-                return {path: _change(code) for code, path in zip(fields[::2], fields[1::2], strict=True)}
+                pairs = zip(fields[::2], fields[1::2], strict=True)
+                return {path: _change(code) for code, path in pairs if language_of(path)}
         return {}
 
     def _fields(self, *arguments: str, stdin: str = "", settings: Sequence[str] = ()) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from llmtui.rag.text import storable
 from llmtui.store import Store, Table, Tail
 
 if TYPE_CHECKING:
@@ -70,8 +71,3 @@ def follow_history(store: Store, root: Path | None = None) -> Tail:
 def served(history: pl.DataFrame) -> Served:
     statuses = history["status"].filter(history["operation"].is_in(QUERIES))
     return Served(*(int((statuses == status).sum()) for status in ("OK", "FALLBACK", "ERROR")))
-
-
-def storable(text: str) -> str:
-    """A file name need not be valid Unicode, and JSON that leaves this process must be."""
-    return text if text.isascii() else text.encode(errors="backslashreplace").decode()

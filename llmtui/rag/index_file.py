@@ -32,6 +32,7 @@ _TABLES = """
     CREATE TABLE files (entries BLOB, checksum INTEGER);
 """
 _ENTRIES_PER_ROW = 128
+_ROOT_FILE = "root"  # holds the path of the repository
 
 
 class Index(NamedTuple):
@@ -59,6 +60,7 @@ class IndexFile:
         self.folder = cache_folder / "rag" / hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
         self.path = self.folder / "index.sqlite"
         self._lock = self.folder / "building.lock"
+        self._root = root
 
     def identity(self) -> tuple[int, ...] | None:
         """Differs once another index has been swapped in."""
@@ -81,9 +83,8 @@ class IndexFile:
                     raise InputError("The index was built by another version of llmtui or its grammars")
                 _verified(status.encode() + listing, checksum)
                 rows = database.execute("SELECT * FROM files")
-                entries = {
-                    fields[0]: Entry(*fields) for row in rows for fields in marshal.loads(_verified(*row))
-                }
+                found = (Entry.from_fields(one) for row in rows for one in marshal.loads(_verified(*row)))
+                entries = {entry.path: entry for entry in found}
                 return Index(
                     IndexStatus.from_dict(json.loads(status)), Listing(*marshal.loads(listing)), entries
                 )
@@ -103,6 +104,7 @@ class IndexFile:
                 database.execute("INSERT INTO about VALUES (?, ?, ?, ?)", about)
                 database.executemany("INSERT INTO files VALUES (?, ?)", _rows(list(index.entries.values())))
                 database.commit()
+            (self.folder / _ROOT_FILE).write_bytes(os.fsencode(self._root))
             aside.replace(self.path)
         except (OSError, sqlite3.Error) as error:
             raise self._failure(error) from error
@@ -122,6 +124,16 @@ class IndexFile:
             while not _try_lock(descriptor, fcntl.LOCK_EX):
                 wait()
             yield
+
+    def drop_orphans(self) -> None:
+        """Delete the other indexes in the cache whose repositories are gone."""
+        import shutil  # slow to load, and no query needs it
+
+        for root_file in self.folder.parent.glob(f"*/{_ROOT_FILE}"):
+            with suppress(OSError):
+                # Empty while another build is writing it.
+                if (root := root_file.read_bytes()) and not os.path.isdir(root):
+                    shutil.rmtree(root_file.parent)
 
     def is_being_built(self) -> bool:
         with suppress(OSError), self._lock.open("rb") as file:

@@ -16,13 +16,14 @@ from llmtui.core.folders import Folders
 from llmtui.rag.build import BuildReport, Progress, build_index, count_skipped
 from llmtui.rag.entries import Entry
 from llmtui.rag.envelope import RagError, RagResult, error_result, fallback_result, ok_result
-from llmtui.rag.history import RAG_CHECKS, storable
+from llmtui.rag.history import RAG_CHECKS
 from llmtui.rag.index_file import IndexFile
+from llmtui.rag.llmc import judge_llmc, llmc_status_file
 from llmtui.rag.navigation.items import Found, Item
 from llmtui.rag.navigation.view import Moved, View
-from llmtui.rag.route import LLMC, OWN, Route, judge_llmc, judge_own
-from llmtui.rag.status import llmc_status_file
+from llmtui.rag.route import LLMC, OWN, Route, judge_own
 from llmtui.rag.survey import Survey, Surveyor, not_found
+from llmtui.rag.text import storable
 from llmtui.store import Store
 
 DEFAULT_LIMIT = 50
@@ -194,7 +195,9 @@ class Repository:
                 reason, status = "Files changed during the query.", replace(route.status, index_state="stale")
                 route = replace(route, freshness_state="STALE", reason=reason, status=status)
         notes = [] if route.use_rag else [route.reason, "The answer is from the files as they are now."]
-        notes += [found.note, count_skipped(view.skipped)]
+        notes += [*found.notes, count_skipped(view.skipped)]
+        if survey.git_problem:
+            notes.append(f"Only .gitignore files decided what is source, since {survey.git_problem}.")
         message = storable(" ".join(filter(None, notes))) or None
         if route.use_rag:
             return route, ok_result(found.items, message=message, index_status=route.status)

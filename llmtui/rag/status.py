@@ -1,23 +1,18 @@
-"""What an index says of itself, the status files that LLMC writes, and the file guard."""
+"""What an index says of itself, and the file guard."""
 
-import json
 import os
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from llmtui.core.errors import InputError, describe
-from llmtui.core.files import MB, read_limited
-from llmtui.core.text import decode, one_line
-from llmtui.rag.history import storable
+from llmtui.core.errors import describe
+from llmtui.core.text import one_line
+from llmtui.rag.text import storable
 
 IndexState = Literal["fresh", "stale", "rebuilding", "error"]
 
-LLMC_STATUS_FILES = (".llmc/rag_index_status.json", ".llmc/rag/index_status.json")
 KNOWN_SCHEMAS = ("1", "1.0", "2", "2.0")
-MAX_STATUS_BYTES = MB
 
 
 @dataclass(frozen=True)
@@ -61,29 +56,6 @@ def seconds_at(moment: datetime | str | float) -> float:
     if isinstance(moment, str):
         moment = datetime.fromisoformat(moment)
     return moment.timestamp() if isinstance(moment, datetime) else moment
-
-
-def llmc_status_file(root: Path) -> Path | None:
-    """The newer of LLMC's two status files, if the repository has one."""
-    written = {}
-    for name in LLMC_STATUS_FILES:
-        with suppress(OSError):
-            written[root / name] = (root / name).lstat().st_mtime_ns
-    return max(written, key=written.__getitem__, default=None)
-
-
-def read_llmc_status(root: Path) -> IndexStatus:
-    """The status that LLMC wrote, or an InputError that says why there is none."""
-    path = llmc_status_file(root)
-    if path is None:
-        raise InputError("There is no LLMC status file")
-    try:
-        # A pipe would never end, and a link could lead to any file of the user's.
-        if not path.is_file() or not Path(os.path.realpath(path)).is_relative_to(root):
-            raise ValueError("it is not a file inside the repository")
-        return IndexStatus.from_dict(json.loads(decode(read_limited(path, MAX_STATUS_BYTES), path).text))
-    except (InputError, OSError, ValueError, RecursionError) as error:
-        raise InputError(f"{path.relative_to(root)} cannot be used: {describe(error)}") from error
 
 
 def check_file_mtime_guard(path: Path | str, last_indexed: datetime | str | float) -> tuple[bool, str]:

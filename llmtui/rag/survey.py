@@ -9,7 +9,6 @@ from llmtui.rag.entries import Entry, read_content
 from llmtui.rag.envelope import RagError
 from llmtui.rag.git import Git, GitError
 from llmtui.rag.index_file import Index, IndexFile
-from llmtui.rag.languages import language_of
 from llmtui.rag.listing import Listing, list_sources
 from llmtui.rag.stamps import UNSETTLED, still_hold, take_stamps
 
@@ -61,12 +60,13 @@ class Survey:
 
     @cached_property
     def uncommitted(self) -> dict[str, str]:
-        """The source files that git reports as differing from HEAD, in nested repositories too."""
-        changes = self.git.uncommitted() if self.git else {}
+        """What git reports as differing from HEAD, in nested repositories too."""
+        changes = self.git.uncommitted(self.listing.nested) if self.git else {}
         for folder in self.listing.nested:
-            inner = Git(self.root / folder, self.root / folder).uncommitted()
+            nested = [other.removeprefix(folder) for other in self.listing.nested]
+            inner = Git(self.root / folder, self.root / folder).uncommitted(nested)
             changes |= {folder + path: change for path, change in inner.items()}
-        return {path: change for path, change in changes.items() if language_of(path)}
+        return changes
 
 
 def not_found(root: Path) -> RagError:

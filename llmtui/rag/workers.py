@@ -103,7 +103,7 @@ class _Worker:
 
     def take(self) -> list[Entry]:
         try:
-            return [Entry(*fields) for fields in _receive(self.answers)]
+            return [Entry.from_fields(fields) for fields in _receive(self.answers)]
         except EOFError:
             raise LlmtuiError(
                 f"A parser stopped with code {self._process.wait()} at or near {self._batch[-1][0]}. "

@@ -97,7 +97,7 @@ def test_a_build_killed_while_writing_is_cleared_up_by_the_next(shop, project):
     write(shop.index_file.folder, {"index.new": shop.index_file.path.read_bytes()[:20_000]})
     assert shop.route().changes == {"new.py": "added"}
     assert shop.build().parsed == 1
-    assert sorted(os.listdir(shop.index_file.folder)) == ["building.lock", "index.sqlite"]
+    assert sorted(os.listdir(shop.index_file.folder)) == ["building.lock", "index.sqlite", "root"]
 
 
 def test_a_second_build_waits_and_reuses_the_first(shop, project, folders):
@@ -149,3 +149,13 @@ def test_damage_anywhere_in_the_index_never_changes_an_answer(project, repositor
     assert result.meta.status == "FALLBACK"
     assert repository.build().parsed == 2
     assert repository.route().use_rag
+
+
+def test_a_build_drops_the_index_of_a_repository_that_is_gone(shop, tmp_path, folders):
+    kept, gone = (Repository(tmp_path / name, folders) for name in ("kept", "gone"))
+    for other in (kept, gone):
+        other.root.mkdir()
+        other.build()
+    gone.root.rmdir()
+    shop.build()
+    assert [one.index_file.folder.exists() for one in (shop, kept, gone)] == [True, True, False]

@@ -167,3 +167,12 @@ def test_the_variables_of_a_git_hook_do_not_redirect_it(shop, monkeypatch, tmp_p
     monkeypatch.setenv("GIT_DIR", str(tmp_path))
     result = shop.where_used("checkout")
     assert (result.meta.status, places(result)) == ("OK", [("shop/cart.py", 4, "definition")])
+
+
+def test_with_no_git_the_whole_work_tree_is_read_and_the_answer_says_how(shop, project, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert find_root(project / "shop") == shop.root
+    shop.build()
+    result = shop.where_used("total")
+    assert (result.meta.freshness_state, len(result.items)) == ("FRESH", 3)
+    assert "Only .gitignore files decided" in result.meta.message

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import time
 from datetime import datetime
 
@@ -189,3 +190,27 @@ def test_the_two_indexes_are_judged_apart(project, head, repository):
     ]
     assert repository.where_used("total").meta.status == "OK"
     assert snapshot(project) == before
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_was_told_to_overlook(project, head, flag):
+    git(project, "update-index", flag, "shop/cart.py")
+    os.utime(project / "shop/cart.py", (0, 0))
+    llmc_status(project, last_indexed_commit=head)
+    assert state(project) == "FRESH"
+    write(project, {"shop/cart.py": "total()\n"})
+    assert (state(project), compute_route(project).changes) == ("STALE", {"shop/cart.py": "changed"})
+
+
+def test_a_repository_inside_that_is_new_moved_or_gone(project, head):
+    llmc_status(project, last_indexed_commit=head)
+    write(project / "lib", SHOP)
+    commit(project / "lib")
+    assert (state(project), compute_route(project).changes) == ("STALE", {"lib/": "added"})
+    llmc_status(project, last_indexed_commit=commit(project))
+    assert state(project) == "FRESH"
+    write(project, {"lib/new.py": "total()\n"})
+    commit(project / "lib")
+    assert (state(project), compute_route(project).changes) == ("STALE", {"lib": "changed"})
+    shutil.rmtree(project / "lib")
+    assert (state(project), compute_route(project).changes) == ("STALE", {"lib": "removed"})

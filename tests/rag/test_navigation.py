@@ -162,13 +162,6 @@ def test_a_method_of_an_object_does_not_hide_an_import(project, repository):
     ]
 
 
-@pytest.mark.parametrize(("depth", "kind"), [(400, "call"), (50_000, "text")])
-def test_a_file_that_is_nested_too_deeply_is_matched_as_words(project, repository, depth, kind):
-    write(project, {"a.py": "f(" * depth + ")" * depth})
-    repository.build()
-    assert places(repository.where_used("f")) == [("a.py", 1, kind)]
-
-
 def test_a_wide_lineage_misses_no_caller(project, repository):
     write(project, {f"m{n}.py": f"def near{n}(): base()\ndef far{n}(): near{n}()\n" for n in range(150)})
     items = repository.lineage("base", depth=2, limit=0).items
@@ -190,6 +183,7 @@ def test_a_cut_list_says_so(project, repository, query):
     ask = getattr(repository, query)
     whole = ask("f", limit=0)
     assert (len(whole.items), ask("f", limit=60).meta.message) == (60, whole.meta.message)
+    assert ask("f", limit=10**30).items == whole.items
     assert ask("f").items == whole.items[:50]
     assert "cut by the limit" in ask("f").meta.message
 
@@ -217,6 +211,21 @@ def test_search_ranks_names_in_any_style_above_lines(project, repository):
     assert lines("=>") == [8]
     assert "match some" in repository.search("parse http zebra").meta.message
     assert lines("zebra") == []
+
+
+def test_search_prefers_classes_to_fields_and_reads_a_method_with_its_class(project, repository):
+    source = """\
+        class Log:
+            user = None
+            def _filter_queryset(self): pass  # how the user is filtered
+        class User: pass
+        class QuerySet:
+            def filter(self): pass
+    """
+    write(project, {"a.py": source, "tests/a.py": "class User: pass\n"})
+    assert places(repository.search("user"))[0] == ("a.py", 4, "definition")
+    assert repository.search("queryset filter").items[0].symbol == "QuerySet.filter"
+    assert [item.kind for item in repository.search("how user").items[:2]] == ["text", "definition"]
 
 
 @given(st.text(max_size=12) | st.text("\"'*%_()[]\\.:/-+^$\0\udc80 total", max_size=8))

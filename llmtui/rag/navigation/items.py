@@ -1,8 +1,11 @@
 """What a query answers with."""
 
+import sys
+from collections.abc import Iterable
+from itertools import islice
 from typing import Any, NamedTuple
 
-from llmtui.rag.history import storable
+from llmtui.rag.text import storable
 
 MAX_SNIPPET_LENGTH = 500
 
@@ -32,7 +35,7 @@ class Item(NamedTuple):
     container: str | None = None
     """The function or class that the line is in."""
     match: str | None = None
-    """How the use was tied to a definition: by scope, by import, by name alone, or external if none fits."""
+    """How the use was tied to a definition: by scope, import, type or name alone; external if none fits."""
     definition: Location | None = None
     """The whole definition of `symbol`, where there is just one."""
     id: int | None = None
@@ -57,12 +60,16 @@ class Item(NamedTuple):
 
 class Found(NamedTuple):
     items: list[Item]
-    note: str = ""
+    notes: list[str]
 
 
-def cut_note(shown: int, total: int | None = None) -> str:
-    of = "items, and there are more" if total is None else f"of {total:,} items"
-    return f"The list was cut by the limit: showing the first {shown:,} {of}. A limit of 0 gives all."
+def up_to(limit: int, items: Iterable[Item], notes: list[str]) -> Found:
+    """The first items, or all for a limit of 0. No work is done for the others, and a cut is noted."""
+    taken = list(islice(items, min(limit + 1, sys.maxsize) if limit else None))
+    if limit and len(taken) > limit:
+        cut = f"The list was cut by the limit: there are more than {limit:,}. A limit of 0 gives all."
+        return Found(taken[:limit], [*notes, cut])
+    return Found(taken, notes)
 
 
 def snippet(line: str, word: str) -> str:

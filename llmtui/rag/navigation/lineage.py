@@ -2,27 +2,21 @@
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice
+from itertools import count
 
-from llmtui.rag.navigation.items import Found, Item, cut_note
+from llmtui.core.text import one_line
+from llmtui.rag.languages import TEXT, language_of
+from llmtui.rag.navigation.items import Found, Item, up_to
 from llmtui.rag.navigation.resolve import Resolver
-from llmtui.rag.navigation.usages import (
-    Site,
-    Subject,
-    match_of,
-    may_mean,
-    sites_of,
-    subject_of,
-    use_item,
-    word_matches,
-)
+from llmtui.rag.navigation.subject import Subject, caveats, subject_of
+from llmtui.rag.navigation.usages import Site, may_mean, sites_of, use_item, word_matches
 from llmtui.rag.navigation.view import Symbol, View
 from llmtui.rag.parsing.facts import CALL, TOP, uses_of
 
 _CONSTRUCTORS = ("__init__", "constructor")
 
-# A call, and the definitions whose own calls belong under it.
-_Branch = tuple[Item, tuple[Symbol, ...]]
+# A call, and the definitions at its far end.
+_Branch = tuple[Site, tuple[Symbol, ...]]
 
 
 def lineage(view: View, text: str, upstream: bool, depth: int, limit: int) -> Found:
@@ -30,48 +24,75 @@ def lineage(view: View, text: str, upstream: bool, depth: int, limit: int) -> Fo
     subject = subject_of(resolver, text)
     if subject.symbols is None and not subject.qualifier:
         subject = Subject(subject.name, resolver.definitions(subject.name) or None)
-    items = list(islice(_grow(resolver, subject, upstream, depth), limit + 1 if limit else None))
-    notes = []
-    if not subject.symbols:
-        notes.append(f"No definition of {text} was found in a parsed language.")
-    elif len(titles := {(symbol.file, symbol.title) for symbol in subject.symbols}) > 1:
-        example = f"{subject.symbols[0].file.path}:{subject.symbols[0].title}"
-        notes.append(f"{text} has {len(titles):,} definitions. To follow just one, name it as in {example}.")
-    if limit and len(items) > limit:
-        items.pop()
-        notes.append(cut_note(limit))
-    return Found(items, " ".join(notes))
+    notes, shown = caveats(view, subject), one_line(text)
+    if not subject.symbols and not subject.qualifier:
+        notes.append(f"No definition of {shown} was found in a parsed language.")
+    elif len(titles := [*dict.fromkeys(f"{s.file.path}:{s.title}" for s in subject.symbols or ())]) > 1:
+        notes.append(
+            f"{shown} has {len(titles):,} definitions. To follow just one, name it as in {titles[0]}."
+        )
+    tree = _Tree(resolver, upstream, depth)
+    found = up_to(limit, tree.grow(subject), notes)
+    if tree.stopped_at_a_guess:
+        found.notes.append("A match by name alone was not followed where several definitions have that name.")
+    return found
 
 
-def _grow(resolver: Resolver, subject: Subject, upstream: bool, depth: int) -> Iterator[Item]:
-    """Breadth first, so that a limit cuts the far levels. A definition is followed only once."""
-    followed = set(subject.symbols or ())
-    pending: deque[tuple[Subject, int | None, int]] = deque([(subject, None, 1)])
-    number = 0
-    while pending:
-        subject, parent, level = pending.popleft()
-        for item, symbols in (_callers if upstream else _callees)(resolver, subject):
-            number += 1
-            yield item._replace(id=number, parent=parent, depth=level)
-            if level < depth and (new := [symbol for symbol in symbols if symbol not in followed]):
-                followed.update(new)
-                pending.append((Subject(new[0].definition.name, new), number, level + 1))
+class _Tree:
+    """Breadth first, with all that is sure before any match by name alone: a limit cuts the worst."""
+
+    def __init__(self, resolver: Resolver, upstream: bool, depth: int) -> None:
+        self._resolver = resolver
+        self._upstream = upstream
+        self._depth = depth
+        self._numbers = count(1)
+        self._followed: set[Symbol] = set()
+        # Each with the id of its parent, and its level.
+        self._subjects: deque[tuple[Subject, int | None, int]] = deque()
+        self._guesses: deque[tuple[_Branch, int | None, int]] = deque()
+        self.stopped_at_a_guess = False
+
+    def grow(self, top: Subject) -> Iterator[Item]:
+        self._followed.update(top.symbols or ())
+        self._subjects.append((top, None, 1))
+        searched = []
+        while self._subjects or self._guesses:
+            if not self._subjects:
+                yield self._add(*self._guesses.popleft())
+                continue
+            subject, parent, level = step = self._subjects.popleft()
+            searched.append(step)
+            for branch in (_callers if self._upstream else _callees)(self._resolver, subject):
+                if self._upstream and branch[0].match == "name":
+                    self._guesses.append((branch, parent, level))
+                else:
+                    yield self._add(branch, parent, level)
+        for subject, parent, level in searched if self._upstream else ():
+            for item in word_matches(self._resolver.view, subject):
+                # Far from the symbol, a word in another language is nearly always a coincidence.
+                if level == 1 or language_of(item.file) != TEXT:
+                    yield item._replace(symbol=item.file, id=next(self._numbers), parent=parent, depth=level)
+
+    def _add(self, branch: _Branch, parent: int | None, level: int) -> Item:
+        site, symbols = branch
+        number = next(self._numbers)
+        if level < self._depth and (new := [symbol for symbol in symbols if symbol not in self._followed]):
+            if self._upstream and site.match == "name" and len(self._resolver.definitions(site.use.name)) > 1:
+                self.stopped_at_a_guess = True
+            else:
+                self._followed.update(new)
+                self._subjects.append((Subject(new[0].definition.name, new), number, level + 1))
+        item = use_item(site, symbols)._replace(id=number, parent=parent, depth=level)
+        return item._replace(symbol=site.file.path) if self._upstream and not symbols else item
 
 
 def _callers(resolver: Resolver, subject: Subject) -> Iterator[_Branch]:
-    calls: dict[tuple[str, int, int], tuple[Site, str | None]] = {}
+    seen = set()
     for called in (subject, *_constructed(subject)):
         for site in sites_of(resolver, called, CALL):
-            place, match = (site.file.path, site.use.line, site.use.scope), match_of(resolver, called, site)
-            if place not in calls or calls[place][1] == "name":
-                calls[place] = site, match
-    for place in sorted(calls, key=lambda place: (calls[place][1] == "name", place)):
-        site, match = calls[place]
-        callers = () if site.use.scope == TOP else (Symbol(site.file, site.use.scope),)
-        item = use_item(site, match, callers)
-        yield (item if callers else item._replace(symbol=site.file.path)), callers
-    for item in word_matches(resolver.view, subject):
-        yield item._replace(symbol=item.file), ()
+            if (place := (site.file, site.use.line, site.use.scope)) not in seen:
+                seen.add(place)
+                yield site, () if site.use.scope == TOP else (Symbol(site.file, site.use.scope),)
 
 
 def _constructed(subject: Subject) -> Iterator[Subject]:
@@ -90,18 +111,20 @@ def _callees(resolver: Resolver, subject: Subject) -> Iterator[_Branch]:
     seen: set[tuple[str, int, str, str]] = set()
     for symbol in subject.symbols or ():
         for site in _calls_in(symbol):
-            file, use = site
+            file, use, _ = site
             if (place := (file.path, use.line, use.qualifier, use.name)) in seen:
                 continue
             seen.add(place)
             match, callees, _ = resolver.resolve(file, use)
             if match == "name":
-                candidates = tuple(found for found in resolver.definitions(use.name) if may_mean(site, found))
+                candidates = tuple(
+                    found for found in resolver.definitions(use.name) if may_mean(resolver, site, found)
+                )
                 match, callees = (
                     "name" if candidates else "external",
                     candidates if len(candidates) == 1 else (),
                 )
-            yield use_item(site, match, callees), callees
+            yield Site(file, use, match), callees
 
 
 def _calls_in(symbol: Symbol) -> list[Site]:

@@ -1,18 +1,21 @@
-"""Finds the files behind the name of a module, from paths alone."""
+"""Finds the files behind the name of a module."""
 
 import posixpath
 import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection
+from pathlib import Path
 from typing import NamedTuple
 
+from llmtui.rag.entries import read_content
 from llmtui.rag.languages import family_of
 
 # A file with one of these names stands for its folder.
 _FOLDER_FILES = {"python": ("__init__",), "javascript": ("index",), "rust": ("mod", "lib", "main")}
 # In these languages the files of a folder share one namespace.
 PACKAGE_LANGUAGES = ("go", "java")
+_CARGO_TARGETS = ("tests", "examples", "benches")  # each file in them is a crate
 _GO_STANDARD = """
     archive bufio bytes cmp compress container context crypto database embed encoding errors flag fmt go hash
     html image io iter log maps math mime net os path reflect regexp runtime slices sort strconv strings sync
@@ -50,7 +53,8 @@ def _without_suffix(name: str) -> str:
 
 
 class Modules:
-    def __init__(self, paths: Collection[str]) -> None:
+    def __init__(self, root: Path, paths: Collection[str]) -> None:
+        self._root = root
         self._paths = paths
         self._by_last_part: dict[str, list[str]] = defaultdict(list)
         # Only a rough sorting here: `module_of` is worked out for the few paths that are asked about.
@@ -59,9 +63,22 @@ class Modules:
             self._by_last_part[name.partition(".")[0]].append(path)
             self._by_last_part[folder.rpartition("/")[2].partition(".")[0]].append(path)
         self._ending_in: dict[str, dict[Module, list[str]]] = {}
+        self._go_modules: dict[str, list[tuple[str, str]]] = {}
 
     def files(self, module: Module) -> list[str]:
         return self._named(module.key).get(module, [])
+
+    def ending_with(self, name: str) -> list[Module]:
+        return [module for module in self._named(name) if f"/{module.key}".endswith(f"/{name}")]
+
+    def full_name(self, path: str) -> str:
+        """The module of a file, as it would be imported from far away."""
+        family, key = module_of(path)
+        for folder, name in self._go_modules_around(key) if family == "go" else ():
+            return re.sub(r"/v\d+$", "", name) + f"/{key}".removeprefix(f"/{folder}" * bool(folder)).rstrip(
+                "/"
+            )
+        return key
 
     def find(self, name: str, importer: str) -> list[Module]:
         """The modules of the repository that `name` can mean in the file `importer`."""
@@ -79,6 +96,9 @@ class Modules:
             if first == "crate":
                 return self._exactly(here, self._crate_of(importer), rest)
             return self._exactly(here, here.key, name)
+        for folder, prefix in self._go_modules_around(here.key) if here.family == "go" else ():
+            if f"{name}/".startswith(f"{prefix}/"):
+                return self._exactly(here, folder, "." + name.removeprefix(prefix))
         found = [module for module in self._named(name) if self._answers_to(module, name, here, importer)]
         return [max(found, key=lambda module: len(module.key))] if found and here.family == "go" else found
 
@@ -102,9 +122,21 @@ class Modules:
         # A Python package needs no file of its own.
         return [module] if here.family == "python" or self.files(module) else []
 
+    def _go_modules_around(self, folder: str) -> list[tuple[str, str]]:
+        """The folder and the name of each go.mod, nearest first. They are read anew for every query."""
+        if folder not in self._go_modules:
+            text = read_content(self._root, posixpath.join(folder, "go.mod")).text
+            own = [(folder, name) for name in re.findall(r'^module\s+"?([^\s"]+)', text, re.MULTILINE)]
+            self._go_modules[folder] = own + (
+                self._go_modules_around(posixpath.dirname(folder)) if folder else []
+            )
+        return self._go_modules[folder]
+
     def _crate_of(self, path: str) -> str:
         while path := posixpath.dirname(path):
             if f"{path}/lib.rs" in self._paths or f"{path}/main.rs" in self._paths:
+                break
+            if posixpath.basename(path) in _CARGO_TARGETS and "src" not in path.split("/"):
                 break
         return path
 

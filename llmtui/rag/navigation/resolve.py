@@ -1,5 +1,6 @@
 """Ties the use of a name to its definition by scope and imports. Where that fails, it says so."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from llmtui.rag.navigation.modules import PACKAGE_LANGUAGES, Module, Modules, is
 from llmtui.rag.navigation.view import File, Symbol, View
 from llmtui.rag.parsing.facts import BINDING, EVERYTHING, IMPORT, TOP, UNKNOWN_OBJECT, Import, Use, uses_of
 
-SELF_NAMES = ("self", "cls", "this", "Self")
+_SELF_NAMES = ("self", "cls", "this", "Self")
 _RUST_ROOTS = ("crate", "self", "super", "std", "core", "alloc")
 _MOST_HOPS = 12  # through re-exports and base classes
 
@@ -19,10 +20,10 @@ _OUTSIDE = Module(None, "")
 
 class Resolution(NamedTuple):
     match: str
-    """scope, import, external, or name if the use could not be tied to anything."""
+    """scope, import, type, external, or name if the use could not be tied to anything."""
     symbols: tuple[Symbol, ...] = ()
     overridable: bool = False
-    """The call is on `self`, so a subclass may answer it instead."""
+    """The call is on an object whose class may be another than it seems."""
 
 
 _UNRESOLVED = Resolution("name")
@@ -35,19 +36,19 @@ class Resolver:
         self.view = view
         self._resolved: dict[tuple[File, int, str, str], Resolution] = {}
         self._members: dict[tuple[Target, str], list[Target]] = {}
-        self._bound: dict[tuple[File, str], set[int]] = {}
+        self._bound: dict[tuple[File, str], Counter[int]] = {}
         self._defining: dict[str, list[Symbol]] = {}
         self._subclassed: dict[str, bool] = {}
         self._hops = 0
 
     @cached_property
     def modules(self) -> Modules:
-        return Modules(self.view.entries)
+        return Modules(self.view.survey.root, self.view.entries)
 
     def definitions(self, name: str) -> list[Symbol]:
         """Everything in the repository that has this name."""
         if name not in self._defining:
-            files = self.view.mentioning(name)
+            files = self.view.declaring(name)
             self._defining[name] = [symbol for file in files for symbol in file.defined.get(name, ())]
         return self._defining[name]
 
@@ -66,7 +67,16 @@ class Resolver:
         if first == UNKNOWN_OBJECT:
             return _UNRESOLVED
         own_types = self._own_types(place, first) if rest else []
-        match, targets = ("scope", own_types) if own_types else self._look_up(place, first)
+        if first == "super" and rest and place.file.family != "rust":
+            own_types = self._own_types(place, "self")
+            name, *rest = rest
+            match, targets = "scope", [found for own in own_types for found in self._inherited(own, name)]
+        elif own_types:
+            match, targets = "scope", own_types
+        elif rest and (holder := self._binder(place, first)):
+            match, targets = "type", self._declared_type(holder, first)
+        else:
+            match, targets = self._look_up(place, first)
         owner = next(filter(None, (around.definition.owner for around in place.enclosing())), "")
         # Inside a method, Rust's `self` is the object and not the module.
         if (
@@ -77,8 +87,13 @@ class Resolver:
         ):
             match, targets = "import", self._module(place.file, first)
         for name in rest:
-            targets = [member for target in targets for member in self._member(target, name)]
+            if len(targets) == 1 and isinstance(variable := targets[0], Symbol) and variable.is_variable:
+                holder = Symbol(variable.file, variable.definition.scope)
+                match, targets = "type", self._declared_type(holder, variable.definition.name)
+            targets = [member for target in targets for member in self.member(target, name)]
         resolution = _resolution(match, targets)
+        if match == "type":  # anything that implements or extends the type may be there instead
+            return resolution._replace(overridable=True) if resolution.symbols else _UNRESOLVED
         # In Java a bare call is a call on `this`.
         implicit = not rest and place.file.family == "java" and match == "scope"
         if resolution.symbols and (own_types or implicit) and self._is_subclassed(owner):
@@ -91,28 +106,48 @@ class Resolver:
             definition = around.definition
             if definition.kind == "property":
                 break
-            if definition.owner and (name in SELF_NAMES or name == definition.receiver):
+            if definition.owner and (name in _SELF_NAMES or name == definition.receiver):
                 holder = Symbol(place.file, definition.scope)
                 if definition.scope != TOP and holder.definition.kind == "class":
                     return [holder]
                 return self._look_up(Symbol(place.file, TOP), definition.owner)[1]
         return []
 
+    def _bindings(self, file: File, name: str) -> Counter[int]:
+        """How often each scope binds a name as a parameter or a local variable."""
+        if (file, name) not in self._bound:
+            self._bound[file, name] = Counter(u.scope for u in uses_of(file.uses, name) if u.kind == BINDING)
+        return self._bound[file, name]
+
+    def _binder(self, place: Symbol, name: str) -> Symbol | None:
+        bound = self._bindings(place.file, name)
+        return next((around for around in place.enclosing() if around.number in bound), None)
+
+    def _declared_type(self, holder: Symbol, name: str) -> list[Target]:
+        """The class of a variable, if everything in its scope that binds it names the same one."""
+        file = holder.file
+        hints = file.hints.get((holder.number, name), [])
+        defined = sum(symbol.definition.scope == holder.number for symbol in file.defined.get(name, ()))
+        if len(set(hints)) != 1 or len(hints) != self._bindings(file, name)[holder.number] + defined:
+            return []
+        first, *rest = hints[0].split(".")
+        targets = self._look_up(holder, first)[1]
+        for part in rest:
+            targets = [member for target in targets for member in self.member(target, part)]
+        return [one for one in targets if isinstance(one, Symbol) and one.definition.kind == "class"]
+
     def _look_up(self, place: Symbol, name: str) -> tuple[str, list[Target]]:
         """What a bare name means at a place. Nothing, if a parameter or a local variable may hide it."""
         file = place.file
-        if (file, name) not in self._bound:
-            # Java keeps the names of methods apart from those of variables.
-            uses = () if file.family == "java" and name in file.defined else uses_of(file.uses, name)
-            self._bound[file, name] = {use.scope for use in uses if use.kind == BINDING}
-        bound = self._bound[file, name]
+        # Java keeps the names of methods apart from those of variables.
+        bound = () if file.family == "java" and name in file.defined else self._bindings(file, name)
         for around in place.enclosing():
             if around.number in bound:
                 return "name", []
             # Members are reached through `self`, except in Java and in the body of a Python class.
             sees_members = file.family == "java" or (file.family == "python" and around == place)
             if sees_members and around.definition.kind == "class":
-                found = self._member(around, name)
+                found = self.member(around, name)
             else:
                 found = [symbol for symbol in _free(file, name) if symbol.definition.scope == around.number]
             if found:
@@ -127,12 +162,12 @@ class Resolver:
             imported = self._follow(file, file.imported[name])
             return ("import", imported + own) if imported else ("name", [])
         if not own and with_package and file.family in PACKAGE_LANGUAGES:
-            own = self._member(module_of(file.path), name)
+            own = self.member(module_of(file.path), name)
         if own:
             return "scope", own
         everything = self._follow(file, file.imported.get(EVERYTHING, []), all_or_nothing=False)
         return "import", [
-            found for target in everything if target is not _OUTSIDE for found in self._member(target, name)
+            found for target in everything if target is not _OUTSIDE for found in self.member(target, name)
         ]
 
     def _follow(self, file: File, imports: list[Import], *, all_or_nothing: bool = True) -> list[Target]:
@@ -140,7 +175,7 @@ class Resolver:
         for one in imports:
             found = self._module(file, one.module)
             if one.name:
-                found = [member for module in found for member in self._member(module, one.name)]
+                found = [member for module in found for member in self.member(module, one.name)]
             if not found and all_or_nothing:
                 return []
             targets += found
@@ -156,10 +191,10 @@ class Resolver:
         # Java and Rust also import from a type, and a Python package needs no file of its own.
         parent, _, last = name.rpartition("/")
         if parent and file.family in ("java", "rust"):
-            return [member for module in self._module(file, parent) for member in self._member(module, last)]
+            return [member for module in self._module(file, parent) for member in self.member(module, last)]
         return []
 
-    def _member(self, target: Target, name: str) -> list[Target]:
+    def member(self, target: Target, name: str) -> list[Target]:
         if target is _OUTSIDE:
             return [_OUTSIDE]
         if (target, name) not in self._members and self._hops < _MOST_HOPS:
@@ -201,9 +236,14 @@ class Resolver:
             return members
         if members:
             return [holder]  # `new Name()` means the class, whichever constructor it takes
-        for base in definition.bases:
-            found = self._resolve_path(Symbol(file, definition.scope), base.split("."))
-            inherited = [member for symbol in found.symbols for member in self._member(symbol, name)]
+        return self._inherited(holder, name)
+
+    def _inherited(self, holder: Target, name: str) -> list[Target]:
+        if not isinstance(holder, Symbol):
+            return []
+        for base in holder.definition.bases:
+            found = self._resolve_path(Symbol(holder.file, holder.definition.scope), base.split("."))
+            inherited = [member for symbol in found.symbols for member in self.member(symbol, name)]
             if inherited or found.match == "name":  # an unknown base may have it first
                 return inherited
         return []
@@ -211,17 +251,12 @@ class Resolver:
     def _is_subclassed(self, name: str) -> bool:
         if name not in self._subclassed:
             self._subclassed[name] = bool(name) and any(
-                base.rpartition(".")[2] in (name, *aliases_of(file, name))
-                for file in self.view.mentioning(name)
+                base.rpartition(".")[2] in (name, *file.aliases_of(name))
+                for file in self.view.declaring(name)
                 for definition in file.outline.definitions
                 for base in definition.bases
             )
         return self._subclassed[name]
-
-
-def aliases_of(file: File, name: str) -> list[str]:
-    """The other names under which a file imports or exports `name`."""
-    return [found.local for found in file.outline.imports if found.name == name != found.local]
 
 
 def _free(file: File, name: str) -> Iterator[Symbol]:

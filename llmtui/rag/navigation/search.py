@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
 
-from llmtui.rag.navigation.items import Found, Item, cut_note, snippet
+from llmtui.rag.navigation.items import Found, Item, snippet, up_to
 from llmtui.rag.navigation.usages import definition_item
 from llmtui.rag.navigation.view import File, Symbol, View
 from llmtui.rag.parsing.facts import KIND_NAMES, uses_of
 
 _PART = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 _ASIDE = re.compile(r"(^|[/_.])(tests?|specs?|vendor|examples?|docs?|dist|min)[/_.]", re.IGNORECASE)
+_WEIGHT_OF_KIND = {"class": 0.15, "variable": -0.3, "value": -0.1}
 
 
 def parts_of(text: str) -> list[str]:
@@ -29,24 +29,33 @@ def search(view: View, query: str, limit: int) -> Found:
         files = [view.file(path) for path in held if held[path] >= count]
         return sorted(files, key=lambda file: bool(_ASIDE.search(file.path)))
 
-    files, note = holding(len(terms)), ""
-    symbols = _ranked(files, query, terms, len(terms))
-    found = chain(map(definition_item, symbols), _lines(files, query, terms, symbols))
-    items = list(islice(found, limit + 1 if limit else None))
-    if not items and len(terms) > 1:
-        half = (len(terms) + 1) // 2
-        symbols = _ranked(holding(half), query, terms, half)
-        items = [definition_item(symbol) for symbol in symbols[: limit + 1 if limit else None]]
-        note = "Nothing matches every word, so these match some." if items else ""
-    if limit and len(items) > limit:
-        return Found(items[:limit], f"{note} {cut_note(limit)}".strip())
-    return Found(items, note)
+    notes: list[str] = []
+
+    def items() -> Iterator[Item]:
+        files = holding(len(terms))
+        symbols = _ranked(files, query, terms, len(terms))
+        yield from map(definition_item, symbols)
+        found = False
+        for item in _lines(files, query, terms, symbols):
+            found = True
+            yield item
+        # A sentence is seldom found whole. A piece of code that was found needs no near misses.
+        if not symbols and len(terms) > 1 and (not found or re.fullmatch(r"\w+( \w+)+", query)):
+            half = (len(terms) + 1) // 2
+            if symbols := _ranked(holding(half), query, terms, half):
+                notes.append("No definition matches every word, so those listed match some.")
+            yield from map(definition_item, symbols)
+
+    return up_to(limit, items(), notes)
 
 
 def _ranked(files: list[File], query: str, terms: list[str], needed: int) -> list[Symbol]:
     """The definitions with a term in their name, and `needed` terms in their name, type or path."""
     scored = []
-    for file in files if terms else ():
+    for file in files:
+        declared = file.facts.declared.casefold()
+        if not any(term in declared for term in terms):
+            continue
         place, is_aside = parts_of(file.path), bool(_ASIDE.search(file.path))
         for number, definition in enumerate(file.outline.definitions):
             folded = definition.name.casefold()
@@ -61,8 +70,13 @@ def _ranked(files: list[File], query: str, terms: list[str], needed: int) -> lis
             if not any(in_name) or sum(map(bool, fits)) < needed:
                 continue
             score = sum(fits) / len(terms) + sum(in_name) / max(len(parts), len(terms))
-            score += 2 * (definition.name == query) + ("".join(parts) == "".join(terms))
-            score -= 0.3 * is_aside + 0.2 * (definition.kind in ("variable", "value"))
+            whole = "".join(terms)
+            if whole == "".join(parts):
+                score += 1 + 0.25 * (definition.name == query)
+            elif whole == "".join(owner + parts):  # `queryset filter` for QuerySet.filter
+                score += 1.5
+            score += _WEIGHT_OF_KIND.get(definition.kind, 0) - 0.5 * is_aside
+            score -= 0.2 * (definition.name[0] == "_" != query[0])
             scored.append((-score, file.path, number, file))
     return [Symbol(file, number) for _, _, number, file in sorted(scored)]
 

@@ -2,117 +2,115 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, groupby
 from typing import NamedTuple
 
-from llmtui.rag.navigation.items import Found, Item, cut_note, snippet
+from llmtui.rag.languages import TEXT
+from llmtui.rag.navigation.items import Found, Item, snippet, up_to
 from llmtui.rag.navigation.modules import module_of
-from llmtui.rag.navigation.resolve import Resolver, aliases_of
+from llmtui.rag.navigation.resolve import Resolver
+from llmtui.rag.navigation.subject import Subject, caveats, subject_of
 from llmtui.rag.navigation.view import File, Symbol, View
 from llmtui.rag.parsing.facts import BINDING, DEFINITION, IMPORT, KIND_NAMES, TOP, Use, uses_of
 
-
-class Subject(NamedTuple):
-    """What a query is about."""
-
-    name: str
-    symbols: list[Symbol] | None = None
-    """The definitions that are meant, or None for anything with the name."""
-    qualifier: str = ""
-    """What must stand before the name, where it is defined outside the repository."""
+_COMMENT = re.compile(r"\s*(//|/\*|[*#]\s)")
 
 
 class Site(NamedTuple):
     file: File
     use: Use
-
-
-def subject_of(resolver: Resolver, text: str) -> Subject:
-    """Reads `name`, `Class.name`, `module.name`, `Type::name` or `path/file.py:name`."""
-    text = text.removesuffix("()")
-    *qualifiers, name = re.split(r"::|[.:/]", text)
-    if not name or not qualifiers or not all(qualifiers):
-        return Subject(text)
-    ending = "." + ".".join([*qualifiers, name])
-    symbols = [
-        symbol
-        for symbol in resolver.definitions(name)
-        if any(
-            f".{place}.{symbol.title}".replace("/", ".").endswith(ending)
-            for place in (symbol.file.path, module_of(symbol.file.path).key)
-        )
-    ]
-    return Subject(name, symbols) if symbols else Subject(name, None, ".".join(qualifiers))
+    match: str = "name"
+    """How the use is tied to the subject."""
 
 
 def where_used(view: View, text: str, limit: int) -> Found:
     resolver = Resolver(view)
     subject = subject_of(resolver, text)
-    # One item for a line, of the most telling kind on it.
-    lines: dict[tuple[str, int], Site] = {}
+    return up_to(limit, chain(_lines(resolver, subject), word_matches(view, subject)), caveats(view, subject))
+
+
+def _lines(resolver: Resolver, subject: Subject) -> Iterator[Item]:
+    """One item for a line: definitions, then uses in order of path, with doubtful ones last."""
+    defined = {
+        (symbol.file, symbol.definition.line): symbol for symbol in reversed(_meant(resolver, subject))
+    }
+    yield from map(definition_item, sorted(defined.values(), key=lambda symbol: symbol.location))
+    doubtful = []
     for site in sites_of(resolver, subject):
-        kept = lines.setdefault((site.file.path, site.use.line), site)
-        if site.use.kind < kept.use.kind:
-            lines[site.file.path, site.use.line] = site
-
-    def order(site: Site) -> tuple[bool, bool, str, int]:
-        is_doubtful = subject.symbols is not None and match_of(resolver, subject, site) == "name"
-        return site.use.kind != DEFINITION, is_doubtful, site.file.path, site.use.line
-
-    sites = sorted(lines.values(), key=order)
-    items = [_item(resolver, subject, site) for site in sites[: limit or None]]
-    words = list(word_matches(view, subject))
-    total = len(sites) + len(words)
-    items = (items + words)[: limit or None]
-    return Found(items, cut_note(len(items), total) if total > len(items) else "")
+        if (site.file, site.use.line) in defined:
+            continue
+        if site.match != "name":
+            yield use_item(site, resolver.resolve(site.file, site.use).symbols)
+        elif subject.symbols is None:
+            yield use_item(site, ())
+        else:
+            doubtful.append(site)
+    yield from (use_item(site, ()) for site in doubtful)
 
 
 def sites_of(resolver: Resolver, subject: Subject, kind: int | None = None) -> Iterator[Site]:
-    """The uses that are, or may be, of the subject. They include uses under another name."""
-    for file, name, is_proven in _spellings(resolver, subject):
-        for use in uses_of(file.uses, name):
-            if kind not in (None, use.kind):
-                continue
-            if name != subject.name and (use.kind in (DEFINITION, BINDING) or (is_proven and use.qualifier)):
-                continue
-            site = Site(file, use)
-            if not is_proven:
-                if set(resolver.resolve(*site).symbols) & set(_meant(resolver, subject)):
-                    yield site
-            elif subject.qualifier:
-                if _is_qualified(site, subject.qualifier):
-                    yield site
-            elif subject.symbols is None or match_of(resolver, subject, site):
-                yield site
+    """The uses that are, or may be, of the subject, also under another name, in order of path and line.
+
+    A line counts once, by its surest and most telling use. Calls from two scopes on one line are two.
+    """
+    for file, spellings in groupby(
+        sorted(_spellings(resolver, subject), key=lambda s: s[0].path), lambda s: s[0]
+    ):
+        sites = [
+            Site(file, use, match)
+            for _, name, is_proven in spellings
+            for use in uses_of(file.uses, name)
+            if (use.kind != DEFINITION if kind is None else use.kind == kind)
+            and (match := _match(resolver, subject, Site(file, use), is_proven))
+        ]
+        sites.sort(key=lambda site: (site.use.line, site.match == "name", site.use.kind))
+        best: dict[tuple[int, int | None], Site] = {}
+        for site in sites:
+            best.setdefault((site.use.line, kind and site.use.scope), site)
+        yield from best.values()
 
 
-def match_of(resolver: Resolver, subject: Subject, site: Site) -> str | None:
+def _match(resolver: Resolver, subject: Subject, site: Site, is_proven: bool) -> str | None:
     """How a use is tied to the subject, or None if it is surely of something else."""
-    file, use = site
-    if use.kind == DEFINITION:
-        return "scope" if subject.symbols is None or _defined_at(site) in subject.symbols else None
-    found = resolver.resolve(file, use)
-    if subject.symbols is None:
-        return found.match
-    if any(symbol in subject.symbols for symbol in found.symbols):
-        return found.match
-    if found.match != "name" and not found.overridable:
+    file, use, _ = site
+    if use.name != subject.name and (use.kind == BINDING or (is_proven and use.qualifier)):
         return None
-    return "name" if use.kind != BINDING and any(may_mean(site, s) for s in subject.symbols) else None
+    found = resolver.resolve(file, use)
+    if is_proven and subject.symbols is None:
+        return found.match if not subject.qualifier or _is_qualified(site, subject.qualifier) else None
+    meant = _meant(resolver, subject)
+    if any(symbol in meant for symbol in found.symbols):
+        return found.match
+    is_open = is_proven and use.kind != BINDING and (found.match == "name" or found.overridable)
+    return "name" if is_open and any(may_mean(resolver, site, symbol) for symbol in meant) else None
 
 
-def may_mean(site: Site, symbol: Symbol) -> bool:
+def may_mean(resolver: Resolver, site: Site, symbol: Symbol) -> bool:
     """Whether a use that could not be resolved could be of a definition with its name."""
-    bare = not site.use.qualifier and site.file.family != "java"
-    return site.file.family == symbol.file.family and not (bare and symbol.definition.owner)
+    family, definition = site.file.family, symbol.definition
+    before = site.use.qualifier.rpartition(".")[2]
+    if family != symbol.file.family or (not before and family != "java" and definition.owner):
+        return False
+    if family not in ("java", "rust") or not re.fullmatch(r"[A-Z]\w*[a-z]\w*", before):
+        return True
+    # `Vec::new` or `String.valueOf`, on a type that the repository knows nothing of. In Rust that may still
+    # be a type parameter, or have a trait of ours.
+    holder = Symbol(symbol.file, definition.scope).definition if definition.scope != TOP else None
+    in_trait = family == "rust" and holder is not None and (holder.kind != "impl" or bool(holder.bases))
+    return in_trait or before == "Self" or bool(resolver.view.declaring(before))
 
 
 def word_matches(view: View, subject: Subject) -> Iterator[Item]:
-    """The lines that hold the name as a whole word, in languages that have no grammar here."""
+    """The lines that hold the name as a whole word, where no grammar could read it."""
     before = rf"{re.escape(subject.qualifier.rpartition('.')[2])}(?:\.|::?|->|/)" if subject.qualifier else ""
     pattern = re.compile(rf"(?<!\w){before}{re.escape(subject.name)}(?!\w)")
     for file in view.mentioning(subject.name):
-        for number, line in enumerate(() if file.is_parsed else file.lines, 1):
-            if subject.name in line and pattern.search(line):
+        if file.facts.is_exact:
+            continue
+        understood = {use.line for use in uses_of(file.uses, subject.name)}
+        for number, line in enumerate(file.lines, 1):
+            is_hit = subject.name in line and number not in understood and pattern.search(line)
+            if is_hit and (file.family == TEXT or not _COMMENT.match(line)):
                 yield Item(file.path, number, snippet(line, subject.name), "text", subject.name, match="name")
 
 
@@ -122,10 +120,10 @@ def _spellings(resolver: Resolver, subject: Subject) -> list[tuple[File, str, bo
     spellings = {(file, subject.name): True for file in view.mentioning(subject.name)}
     pending = list(spellings)
     for file, name in pending:
-        for alias in aliases_of(file, name):
+        for alias in file.aliases_of(name):
             if alias == "default":  # a file that imports this names the module, and not what it exports
                 others = view.mentioning(module_of(file.path).key.rpartition("/")[2])
-                found = [(other, local) for other in others for local in aliases_of(other, alias)]
+                found = [(other, local) for other in others for local in other.aliases_of(alias)]
             else:
                 if name == subject.name and not spellings.get((file, alias)):
                     spellings[file, alias] = True
@@ -151,11 +149,6 @@ def _is_qualified(site: Site, qualifier: str) -> bool:
     return any(f".{'.'.join(path[:-1])}".endswith(f".{qualifier}") for path in paths)
 
 
-def _defined_at(site: Site) -> Symbol | None:
-    named = site.file.defined.get(site.use.name, [])
-    return next((symbol for symbol in named if symbol.definition.line == site.use.line), None)
-
-
 def definition_item(symbol: Symbol) -> Item:
     file, definition = symbol.file, symbol.definition
     text = snippet(file.lines[definition.line - 1], definition.name)
@@ -165,9 +158,9 @@ def definition_item(symbol: Symbol) -> Item:
     )
 
 
-def use_item(site: Site, match: str | None, symbols: tuple[Symbol, ...]) -> Item:
+def use_item(site: Site, symbols: tuple[Symbol, ...]) -> Item:
     """The item for a use, which names its definition if `symbols` holds just one."""
-    file, use = site
+    file, use, match = site
     only = symbols[0] if len(symbols) == 1 else None
     return Item(
         file=file.path,
@@ -179,10 +172,3 @@ def use_item(site: Site, match: str | None, symbols: tuple[Symbol, ...]) -> Item
         match=match,
         definition=only.location if only else None,
     )
-
-
-def _item(resolver: Resolver, subject: Subject, site: Site) -> Item:
-    if site.use.kind == DEFINITION and (symbol := _defined_at(site)):
-        return definition_item(symbol)
-    match = match_of(resolver, subject, site)
-    return use_item(site, match, () if match == "name" else resolver.resolve(*site).symbols)

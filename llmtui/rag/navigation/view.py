@@ -8,7 +8,16 @@ from typing import NamedTuple
 from llmtui.rag.entries import Entry, read_content, words_in
 from llmtui.rag.languages import family_of
 from llmtui.rag.navigation.items import Location
-from llmtui.rag.parsing.facts import TOP, Definition, Import, Outline, Uses, unpack_outline, unpack_uses
+from llmtui.rag.parsing.facts import (
+    TOP,
+    Definition,
+    Facts,
+    Import,
+    Outline,
+    Uses,
+    unpack_outline,
+    unpack_uses,
+)
 from llmtui.rag.stamps import UNSETTLED
 from llmtui.rag.survey import Survey
 
@@ -33,6 +42,10 @@ class Symbol(NamedTuple):
     @property
     def location(self) -> Location:
         return Location(self.file.path, self.definition.line, self.definition.end_line)
+
+    @property
+    def is_variable(self) -> bool:
+        return self.definition.kind in ("variable", "value")
 
     def enclosing(self) -> Iterator["Symbol"]:
         """Itself, then each definition around it."""
@@ -61,11 +74,11 @@ class File:
 
     @cached_property
     def outline(self) -> Outline:
-        return unpack_outline(self._parsed().outline)
+        return unpack_outline(self.facts.outline)
 
     @cached_property
     def uses(self) -> Uses:
-        return unpack_uses(self._parsed().uses)
+        return unpack_uses(self.facts.uses)
 
     @cached_property
     def defined(self) -> dict[str, list[Symbol]]:
@@ -82,18 +95,32 @@ class File:
             by_name[found.local].append(found)
         return dict(by_name)
 
-    @property
-    def is_parsed(self) -> bool:
-        return self.outline.is_parsed
+    @cached_property
+    def hints(self) -> dict[tuple[int, str], list[str]]:
+        """The types that a name is declared with in a scope."""
+        by_place = defaultdict(list)
+        for scope, name, hint in self.outline.hints:
+            by_place[scope, name].append(hint)
+        return dict(by_place)
 
     @property
     def lines(self) -> list[str]:
         return self._view.lines(self._entry)
 
-    def _parsed(self) -> Entry:
+    @cached_property
+    def facts(self) -> Facts:
         if self._entry.needs_parsing:
             self._entry.parse("\n".join(self.lines))
-        return self._entry
+        return self._entry.facts
+
+    def declares(self, name: str) -> bool:
+        """Whether the outline has anything to say about a name."""
+        return f" {name} " in self.facts.declared
+
+    def aliases_of(self, name: str) -> list[str]:
+        """The other names under which it imports or exports `name`."""
+        imports = self.outline.imports if self.declares(name) else ()
+        return [found.local for found in imports if found.name == name != found.local]
 
 
 class View:
@@ -120,6 +147,9 @@ class View:
         """The files, in order of path, that could hold `name` as a whole word."""
         holders = [self._holding(word) for word in words_in(name)] or [list(self.entries)]
         return [self.file(path) for path in min(holders, key=len)]
+
+    def declaring(self, name: str) -> list[File]:
+        return [file for file in self.mentioning(name) if file.declares(name)]
 
     def lines(self, entry: Entry) -> list[str]:
         """The lines of a file, from the very bytes that its entry describes."""

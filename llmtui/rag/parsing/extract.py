@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
 
-from tree_sitter import Node, Parser, QueryCursor
+from tree_sitter import Node, QueryCursor
 
 from llmtui.rag.parsing.facts import (
     BINDING,
@@ -17,6 +17,7 @@ from llmtui.rag.parsing.facts import (
     TOP,
     UNKNOWN_OBJECT,
     Definition,
+    Facts,
     Import,
     Outline,
     Uses,
@@ -24,10 +25,7 @@ from llmtui.rag.parsing.facts import (
 )
 from llmtui.rag.parsing.grammars import grammar
 from llmtui.rag.parsing.imports import READERS, text_of
-
-# A file past either limit is matched as words: a query on its tree would take minutes, or gigabytes.
-MAX_NESTING = 1_000
-MAX_NODES = 1_000_000
+from llmtui.rag.parsing.trees import parse
 
 # Where a name is captured in two ways, the later one here counts.
 _DEFINITION_KINDS = ("variable", "value", "function", "property", "class", "module", "impl")
@@ -35,28 +33,17 @@ _DOTS = (b".", b"::", b"?.", b"!.")
 _LONGEST_QUALIFIER = 200
 
 
-def extract(text: str, language: str) -> tuple[bytes, bytes]:
-    """The packed uses and outline of a file. Syntax errors cost only what the grammar cannot recover."""
+def extract(text: str, language: str) -> Facts:
     source = text.encode(errors="replace")
-    loaded, query = grammar(language)
-    tree = Parser(loaded).parse(source)
-    if tree.root_node.descendant_count > MAX_NODES or _is_too_deep(tree.root_node):
-        return pack({}, Outline([], [], is_parsed=False))
-    file = _File(source, defaultdict(list, QueryCursor(query).captures(tree.root_node)))
+    root = parse(source, language)
+    if root is None:
+        return pack({}, Outline([], [], []), is_exact=False)
+    file = _File(source, defaultdict(list, QueryCursor(grammar(language)[1]).captures(root)))
     imports = [found for node in file.in_order("import") for found in READERS[language](node)]
     imports += (Import("default", "", text_of(node)) for node in file.in_order("export"))
     definitions = file.definitions()
-    return pack(file.uses(), Outline(definitions, imports))
-
-
-def _is_too_deep(root: Node) -> bool:
-    level = [root]
-    for room in range(MAX_NESTING, 0, -1):
-        # Only a node with that many descendants can reach so far down.
-        level = [child for node in level if node.descendant_count > room for child in node.named_children]
-        if not level:
-            return False
-    return True
+    outline = Outline(definitions, imports, list(file.hints(definitions, language)))
+    return pack(file.uses(), outline, is_exact=not root.has_error)
 
 
 class _File:
@@ -80,7 +67,7 @@ class _File:
         return sorted(self._captures[capture], key=lambda node: node.start_byte)
 
     def definitions(self) -> list[Definition]:
-        """Also marks out the scopes, which `uses` needs."""
+        """Also marks out the scopes, which `hints` and `uses` need."""
         found: list[Definition] = []
         receivers = {node.parent: text_of(node) for node in self._captures["receiver"]}
         around: list[tuple[int, int]] = []  # the end and the number of each open definition
@@ -104,9 +91,27 @@ class _File:
             found.append(Definition(title, kind, *lines, scope, owner, receiver, []))
         self._close_scopes(around, len(self._source))
         for node in self.in_order("base"):
-            if (scope := self._scopes[bisect_right(self._borders, node.start_byte) - 1]) != TOP:
+            if (scope := self._scope_at(node.start_byte)) != TOP:
                 found[scope].bases.append(_type_name(node))
         return found
+
+    def hints(self, definitions: list[Definition], language: str) -> Iterator[tuple[int, str, str]]:
+        """A type belongs to the name before it, or in Java to the one after it."""
+        for node in self._captures["hint"]:
+            start, end = node.byte_range
+            at = (
+                bisect_left(self._names, (end,))
+                if language == "java"
+                else bisect_left(self._names, (start,)) - 1
+            )
+            for first, last in self._names[at : at + 1]:
+                name, scope = self._source[first:last].decode(errors="replace"), self._scope_at(first)
+                holder = definitions[scope] if scope != TOP else None
+                if holder and holder.kind == "value" and holder.name == name:
+                    scope = holder.scope
+                # After `name = Field()` in a class, `self.name` is seldom a Field.
+                if not (holder and holder.kind == "class" and self._source.startswith(b"(", end)):
+                    yield scope, name, _type_name(node)
 
     def uses(self) -> Uses:
         # This loop runs once for every identifier in the repository, so it does as little as it can.
@@ -130,6 +135,8 @@ class _File:
                 qualifier = b""
             elif source[previous_end:start].strip() in _DOTS and len(qualifier) < _LONGEST_QUALIFIER:
                 qualifier = qualifier + b"." + name if qualifier else name
+            elif name == b"super" and source[previous_end:start] == b"().":
+                qualifier = name
             else:
                 qualifier = _UNKNOWN
             name, previous_end = source[start:end], end
@@ -165,6 +172,9 @@ class _File:
             if start >= reached:
                 yield from self._names[bisect_left(self._names, (start,)) : bisect_left(self._names, (end,))]
                 reached = end
+
+    def _scope_at(self, position: int) -> int:
+        return self._scopes[bisect_right(self._borders, position) - 1]
 
     def _line_at(self, position: int) -> int:
         return bisect_right(self._line_starts, position)

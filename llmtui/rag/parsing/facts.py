@@ -42,8 +42,8 @@ class Import(NamedTuple):
 class Outline(NamedTuple):
     definitions: list[Definition]
     imports: list[Import]
-    is_parsed: bool = True
-    """If not, names in the file can only be matched as words."""
+    hints: list[tuple[int, str, str]]
+    """The scope, the name and the type of each variable that is declared with one."""
 
 
 class Use(NamedTuple):
@@ -59,14 +59,33 @@ class Use(NamedTuple):
 Uses = dict[str, list[Any]]
 
 
-def pack(uses: Uses, outline: Outline) -> tuple[bytes, bytes]:
-    plain = [[tuple(record) for record in records] for records in (outline.definitions, outline.imports)]
-    return zlib.compress(marshal.dumps(uses), 1), zlib.compress(marshal.dumps([*plain, outline.is_parsed]), 1)
+class Facts(NamedTuple):
+    declared: str
+    """Between spaces, each name that is defined, inherited from or part of an alias. Spares unpacking."""
+    is_exact: bool
+    """The grammar read the whole file. If not, names in it have to be matched as words too."""
+    outline: bytes
+    uses: bytes
+
+
+NO_FACTS = Facts("", False, b"", b"")
+
+
+def pack(uses: Uses, outline: Outline, *, is_exact: bool) -> Facts:
+    definitions, imports, hints = outline
+    declared = {definition.name for definition in definitions}
+    declared.update(base.rpartition(".")[2] for definition in definitions for base in definition.bases)
+    declared.update(
+        name for one in imports if one.name not in ("", one.local) for name in (one.name, one.local)
+    )
+    plain = list(map(tuple, definitions)), list(map(tuple, imports)), hints
+    packed = (zlib.compress(marshal.dumps(part), 1) for part in (plain, uses))
+    return Facts(f" {' '.join(declared)} ", is_exact, *packed)
 
 
 def unpack_outline(packed: bytes) -> Outline:
-    definitions, imports, is_parsed = marshal.loads(zlib.decompress(packed)) if packed else ((), (), False)
-    return Outline(list(map(Definition._make, definitions)), list(map(Import._make, imports)), is_parsed)
+    definitions, imports, hints = marshal.loads(zlib.decompress(packed)) if packed else ((), (), [])
+    return Outline(list(map(Definition._make, definitions)), list(map(Import._make, imports)), hints)
 
 
 def unpack_uses(packed: bytes) -> Uses:

@@ -4,7 +4,7 @@
 @member    one after a dot or `::`        @import    a whole import statement
 @call      one that is called             @export    a name that JavaScript exports as the default
 @base      a class that is inherited      @tokens    the arguments of a Rust macro
-@receiver  a Go method's `(s *Server)`
+@receiver  a Go method's `(s *Server)`    @hint      the type of a variable, or the class that it is made from
 
 A capture named for a `Definition.kind` marks a name whose parent node is the whole definition.
 """
@@ -34,12 +34,16 @@ _PYTHON = """
 (for_in_clause left: (identifier) @binding)
 (named_expression name: (_) @binding)
 (as_pattern_target (identifier) @binding)
+(typed_parameter . (identifier) type: (type [(identifier) (attribute)] @hint))
+(typed_default_parameter type: (type [(identifier) (attribute)] @hint))
+(assignment left: (identifier) type: (type [(identifier) (attribute)] @hint))
+(assignment left: (identifier) !type right: (call function: [(identifier) (attribute)] @hint))
 [(import_statement) (import_from_statement)] @import
 """
 
 _SCRIPT = """
 [(identifier) (property_identifier) (private_property_identifier) (shorthand_property_identifier)
- (shorthand_property_identifier_pattern) (this)] @name
+ (shorthand_property_identifier_pattern) (this) (super)] @name
 (member_expression property: (_) @member)
 (call_expression function: [(identifier) @call (member_expression property: (_) @call)])
 (new_expression constructor: [(identifier) @call (member_expression property: (_) @call)])
@@ -60,6 +64,8 @@ _SCRIPT = """
           (variable_declaration (variable_declarator name: (identifier) @value))])
 (export_statement declaration: (_ (variable_declarator name: (identifier) @value)))
 (arrow_function parameter: (_) @binding)
+(for_in_statement kind: _ left: (identifier) @binding)
+(variable_declarator name: (identifier) . value: (new_expression constructor: (identifier) @hint))
 (shorthand_property_identifier_pattern) @binding
 (import_statement) @import
 (export_statement source: (_)) @import
@@ -90,6 +96,9 @@ _TYPESCRIPT = """
 (public_field_definition name: [(property_identifier) (private_property_identifier)] @value)
 (required_parameter pattern: (identifier) @binding)
 (optional_parameter pattern: (identifier) @binding)
+(required_parameter pattern: (identifier) type: (_ [(type_identifier) (generic_type)] @hint))
+(variable_declarator name: (identifier) type: (_ [(type_identifier) (generic_type)] @hint))
+(public_field_definition type: (_ [(type_identifier) (generic_type)] @hint))
 (extends_clause value: [(identifier) (member_expression)] @base)
 """
 
@@ -112,6 +121,11 @@ _GO = """
 (parameter_declaration (identifier) @binding)
 (short_var_declaration left: (_ (identifier) @binding))
 (range_clause left: (_ (identifier) @binding))
+(parameter_declaration (identifier) . type: (_) @hint)
+(var_spec (identifier) . type: (_) @hint)
+(field_declaration (field_identifier) . type: (_) @hint)
+(short_var_declaration left: (_ . (identifier) .) right: (_
+  [(composite_literal type: (_) @hint) (unary_expression (composite_literal type: (_) @hint))]))
 (import_spec) @import
 """
 
@@ -143,12 +157,15 @@ _RUST = """
 (parameter pattern: (identifier) @binding)
 (closure_parameters (identifier) @binding)
 (let_declaration pattern: (identifier) @binding)
+(for_expression pattern: (identifier) @binding)
+(parameter pattern: (identifier) type: (_) @hint)
+(let_declaration pattern: (identifier) type: (_) @hint)
 (use_declaration) @import
 (mod_item !body) @import
 """
 
 _JAVA = """
-[(identifier) (type_identifier) (this)] @name
+[(identifier) (type_identifier) (this) (super)] @name
 (field_access field: (_) @member)
 (method_invocation object: (_) name: (_) @member)
 (method_invocation name: (_) @call)
@@ -166,6 +183,12 @@ _JAVA = """
 (enum_constant name: (_) @variable)
 (variable_declarator name: (identifier) @variable)
 (formal_parameter name: (_) @binding)
+(enhanced_for_statement type: (_) @hint name: (_) @binding)
+(catch_formal_parameter name: (_) @binding)
+(lambda_expression parameters: [(identifier) @binding (inferred_parameters (identifier) @binding)])
+(formal_parameter type: (_) @hint)
+(local_variable_declaration type: (_) @hint)
+(field_declaration type: (_) @hint)
 (superclass (_) @base)
 (type_list (_) @base)
 (import_declaration) @import

@@ -1,0 +1,66 @@
+"""Makes a syntax tree in bounded time and memory. Each limit is a count, so a file always fares the same."""
+
+import re
+from itertools import islice
+
+from tree_sitter import Language, Node, Parser
+
+from llmtui.core.files import MB
+from llmtui.rag.parsing.grammars import grammar
+
+# A file past a limit is matched as words: its tree would take gigabytes, or hours.
+MAX_TOKENS = 400_000
+MAX_NESTING = 1_000
+MAX_READ_BYTES = 64 * MB  # in all: for each comment that is never closed, a grammar reads on to the end
+_SMALL_BYTES = (
+    32_000  # read in one piece, which is quicker, since even the worst such file takes only seconds
+)
+_CHUNK_BYTES = 4_096
+_TOKEN = re.compile(rb"[\w\x80-\xff]+|\S")
+
+# With no semicolons between generic overloads, TypeScript's grammar can lose the whole rest of the file.
+_UNSEPARATED_OVERLOAD = re.compile(
+    rb"^(?!.*(?://|=>\n))(.*[\w>\])}]\n(?:\s*+/\*(?>(?s:.*?)\*/))?\s*) <(?=[\w\n])", re.MULTILINE
+)
+
+
+def parse(source: bytes, language: str) -> Node | None:
+    """The root of the tree, or None past a limit."""
+    loaded, _ = grammar(language)
+    root = _parse(source, loaded)
+    if root and root.has_error and language == "typescript":
+        mended, count = _UNSEPARATED_OVERLOAD.subn(rb"\1;<", source)  # moves nothing
+        return _parse(mended, loaded) if count else root
+    return root
+
+
+def _parse(source: bytes, language: Language) -> Node | None:
+    if len(source) > MAX_TOKENS and any(islice(_TOKEN.finditer(source), MAX_TOKENS, None)):
+        return None
+    reader = _Reader(source)
+    root = Parser(language).parse(source if len(source) < _SMALL_BYTES else reader).root_node
+    reader.is_counting = False  # the text of a node is read in the same way
+    return None if reader.allowance < 0 or _is_too_deep(root) else root
+
+
+class _Reader:
+    """Hands out a text in chunks, and ends it early once MAX_READ_BYTES have been asked for."""
+
+    def __init__(self, source: bytes) -> None:
+        self._source = source
+        self.allowance = MAX_READ_BYTES
+        self.is_counting = True
+
+    def __call__(self, position: int, _: object) -> bytes:
+        self.allowance -= _CHUNK_BYTES * self.is_counting
+        return self._source[position : position + _CHUNK_BYTES] if self.allowance >= 0 else b""
+
+
+def _is_too_deep(root: Node) -> bool:
+    level = [root]
+    for room in range(MAX_NESTING, 0, -1):
+        # Only a node with that many descendants can reach so far down.
+        level = [child for node in level if node.descendant_count > room for child in node.named_children]
+        if not level:
+            return False
+    return True

@@ -1,0 +1,48 @@
+"""Files that a grammar cannot read, or not within the limits."""
+
+import pytest
+
+from llmtui.rag.parsing import trees
+from tests.rag.support import places, write
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "kind"),
+    [
+        ("a.py", "f(" * 400 + ")" * 400, "call"),
+        ("a.py", "f(" * 50_000 + ")" * 50_000, "text"),
+        ("a.ts", "f()\n" + "a<" * trees.MAX_TOKENS, "text"),
+        ("a.ts", "f()\n" + "a\n/*" * 50_000, "text"),
+        ("a.py", "def g(): f()\n" + "# é, and a long comment\n" * 300 + "x = 'é'\n" * 4_000, "call"),
+    ],
+    ids=["deep", "too deep", "too long", "comments left open", "read in chunks"],
+)
+def test_a_file_past_a_limit_is_matched_as_words_and_the_answer_says_so(
+    project, repository, name, source, kind
+):
+    write(project, {name: source})
+    result = repository.where_used("f")
+    assert places(result) == [(name, 1, kind)]
+    assert ("could not be parsed in full" in result.meta.message) == (kind == "text")
+
+
+def test_a_syntax_error_hides_no_use(project, repository):
+    write(project, {"a.js": "// total\ntotal(1)\nconst half = `typed ${\n}\ntotal(2)\n`; )\n"})
+    for ask in (repository.where_used, repository.lineage):
+        result = ask("total")
+        assert [item.line for item in result.items] == [2, 5]
+        assert "such as a.js" in result.meta.message
+
+
+def test_typescript_overloads_with_no_semicolons(project, repository):
+    source = """\
+        export const map: {
+          <A, B>(f: (a: A) => B): (self: Box<A>) => Box<B>
+          /** Data first. */
+          <A, B>(self: Box<A>, f: (a: A) => B): Box<B>
+        } = dual(2, (self, f) => wrap(f))
+    """
+    write(project, {"a.ts": source})
+    result = repository.lineage("wrap")
+    assert [item.symbol for item in result.items] == ["map"]
+    assert "parsed in full" not in result.meta.message
