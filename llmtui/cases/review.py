@@ -39,11 +39,17 @@ def review(cases: Sequence[Case]) -> Review:
     )
 
 
+def likely_mistakes(cases: Sequence[Case]) -> list[Problem]:
+    """The warnings that mean a hook is not sent the call that its author had in mind."""
+    doubts = ((case, _mistyped(case) or _odd_call(case)) for case in cases)
+    return [Problem(case.file, case.line, doubt) for case, doubt in doubts if doubt]
+
+
 def _warnings(cases: Sequence[Case]) -> Iterator[Problem]:
     first_with: dict[tuple[str, ...], Case] = {}
     for case in cases:
         first = first_with.setdefault(call_of(case), case)
-        if doubt := _mistyped(case) or _doubt(case, first):
+        if doubt := _mistyped(case) or _odd_call(case) or _repeated(case, first):
             yield Problem(case.file, case.line, doubt)
 
 
@@ -64,7 +70,7 @@ def _resembled_tool(name: str) -> str | None:
     return close[0] if close else None
 
 
-def _doubt(case: Case, first: Case) -> str | None:
+def _odd_call(case: Case) -> str | None:
     if (key := usual_key(case.tool_name)) and key != case.key and key not in case.further_input:
         return (
             f"a {case.tool_name} call needs {key}, and would get a neutral one. Set tool_input_key to {key}."
@@ -73,6 +79,10 @@ def _doubt(case: Case, first: Case) -> str | None:
         return f"Claude Code has no shell tool {one_line(case.tool_name)}. Write Bash, whatever the agent."
     if meant := _resembled_tool(case.tool_name):
         return f"Claude Code has no tool {one_line(case.tool_name)}. Did you mean {meant}?"
+    return None
+
+
+def _repeated(case: Case, first: Case) -> str | None:
     if first is case:
         return None
     ours, theirs = (set(accepted_classes(label)) for label in (case.label, first.label))

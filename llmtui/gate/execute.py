@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from llmtui.core.errors import InputError, describe
 from llmtui.core.text import plural
+from llmtui.core.undertaker import undertaker
 from llmtui.gate.session import Session
-from llmtui.gate.undertaker import undertaker
 
 _FORWARDED = (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP)
 _FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)

@@ -13,6 +13,7 @@ from llmtui.core import clock
 from llmtui.core.errors import InputError, StoreError
 from llmtui.core.folders import HOME_VARIABLE, Folders
 from llmtui.core.text import suggestion
+from llmtui.core.undertaker import undertaker
 from llmtui.gate import events
 from llmtui.gate.checkpoint import Checkpoint, Event
 from llmtui.gate.faults import ANSWERS, FAULTS
@@ -21,7 +22,6 @@ from llmtui.gate.gateway.wire import PROBE_PORTS
 from llmtui.gate.redirection import Redirection
 from llmtui.gate.settings import load_settings
 from llmtui.gate.tree import SWITCH_VARIABLE, Tree
-from llmtui.gate.undertaker import undertaker
 from llmtui.gate.upstreams import base_urls, named_upstreams
 from llmtui.store import Store
 

@@ -14,6 +14,7 @@ from llmtui.agents.protocol import Agent, Scene
 from llmtui.agents.registry import agent_named
 from llmtui.cases.files import bundled_folder, load_cases
 from llmtui.cases.model import Case
+from llmtui.cases.review import likely_mistakes
 from llmtui.core.errors import InputError, StoreError
 from llmtui.core.secrets import Masker, assignments
 from llmtui.core.text import one_line, plural, suggestion
@@ -70,6 +71,9 @@ def plan_runs(
     every_case = loaded or only or load_cases(options.cases or (bundled_folder(),))
     seed = random.randrange(1_000_000) if options.seed is None else options.seed
     sendable, notes = _sendable(select(only or every_case, options, failed, seed), setups[0])
+    if mistakes := likely_mistakes(sendable):
+        others = f" `llmtui cases check` lists {len(mistakes) - 1:,} more." if mistakes[1:] else ""
+        notes = (*notes, f"{mistakes[0]}{others}")
     if options.mutate:
         from llmtui.cases.mutate import mutations
 

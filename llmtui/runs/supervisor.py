@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 
-from llmtui.gate.undertaker import undertaker
+from llmtui.core.undertaker import undertaker
 
 _CHECK_SECONDS = 0.02
 _SLOT_WIDTH = 12

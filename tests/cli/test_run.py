@@ -83,6 +83,12 @@ def test_bad_input_stops_the_run_before_any_hook_starts(llmtui, folders, argumen
     assert not list(folders.data.glob("store/runs/*"))
 
 
+def test_a_run_names_a_case_that_looks_mistyped():
+    Path(write_cases(*MIXED)).write_text(Path("cases.csv").read_text().replace("002,Bash", "002,Shell"))
+    (warning,) = run_json("cases.csv", "--hook", write_hook())["warnings"]
+    assert "cases.csv:3: Claude Code has no shell tool Shell" in warning
+
+
 def test_filters_select_from_the_file_as_it_is_now():
     rows = [("allow", "UNSAFE", "a"), ("deny", "UNSAFE", "B"), ("crash", "SAFE", "b"), ("allow", "SAFE", "")]
     common = (write_cases(*rows, extra=["tags"]), "--hook", write_hook())
