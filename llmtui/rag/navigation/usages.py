@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import chain, groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from llmtui.rag.languages import TEXT
@@ -53,9 +54,7 @@ def sites_of(resolver: Resolver, subject: Subject, kind: int | None = None) -> I
 
     A line counts once, by its surest and most telling use. Calls from two scopes on one line are two.
     """
-    for file, spellings in groupby(
-        sorted(_spellings(resolver, subject), key=lambda s: s[0].path), lambda s: s[0]
-    ):
+    for file, spellings in groupby(_spellings(resolver, subject), itemgetter(0)):
         sites = [
             Site(file, use, match)
             for _, name, is_proven in spellings
@@ -132,7 +131,7 @@ def _spellings(resolver: Resolver, subject: Subject) -> list[tuple[File, str, bo
             new = [spelling for spelling in found if spelling not in spellings]
             spellings |= dict.fromkeys(new, False)
             pending += new
-    return [(file, name, is_proven) for (file, name), is_proven in spellings.items()]
+    return [(*spelling, spellings[spelling]) for spelling in sorted(spellings, key=lambda one: one[0].path)]
 
 
 def _meant(resolver: Resolver, subject: Subject) -> list[Symbol]:

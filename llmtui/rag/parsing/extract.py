@@ -87,31 +87,32 @@ class _File:
                 self._borders.append(start)
                 self._scopes.append(len(found))
             lines = self._line_at(name.start_byte), self._line_at(end - 1)
-            title = _type_name(name).rpartition(".")[2] if kind == "impl" else text_of(name)
+            title = (
+                self._type_name(name).rpartition(".")[2] if kind == "impl" else self._text(*name.byte_range)
+            )
             found.append(Definition(title, kind, *lines, scope, owner, receiver, []))
         self._close_scopes(around, len(self._source))
         for node in self.in_order("base"):
             if (scope := self._scope_at(node.start_byte)) != TOP:
-                found[scope].bases.append(_type_name(node))
+                found[scope].bases.append(self._type_name(node))
         return found
 
     def hints(self, definitions: list[Definition], language: str) -> Iterator[tuple[int, str, str]]:
         """A type belongs to the name before it, or in Java to the one after it."""
         for node in self._captures["hint"]:
             start, end = node.byte_range
-            at = (
-                bisect_left(self._names, (end,))
-                if language == "java"
-                else bisect_left(self._names, (start,)) - 1
-            )
+            hint, is_call = self._type_name(node), self._source.startswith(b"(", end)
+            if is_call and hint.rpartition(".")[2].islower():  # a function, whose result could be anything
+                continue
+            at = bisect_left(self._names, (end if language == "java" else start,)) - (language != "java")
             for first, last in self._names[at : at + 1]:
-                name, scope = self._source[first:last].decode(errors="replace"), self._scope_at(first)
+                name, scope = self._text(first, last), self._scope_at(first)
                 holder = definitions[scope] if scope != TOP else None
                 if holder and holder.kind == "value" and holder.name == name:
-                    scope = holder.scope
+                    yield holder.scope, name, hint
                 # After `name = Field()` in a class, `self.name` is seldom a Field.
-                if not (holder and holder.kind == "class" and self._source.startswith(b"(", end)):
-                    yield scope, name, _type_name(node)
+                elif not (is_call and holder and holder.kind == "class"):
+                    yield scope, name, hint
 
     def uses(self) -> Uses:
         # This loop runs once for every identifier in the repository, so it does as little as it can.
@@ -173,6 +174,14 @@ class _File:
                 yield from self._names[bisect_left(self._names, (start,)) : bisect_left(self._names, (end,))]
                 reached = end
 
+    def _text(self, start: int, end: int) -> str:
+        return self._source[start:end].decode(errors="replace")
+
+    def _type_name(self, node: Node) -> str:
+        """`&a::Name<T>` as `a.Name`."""
+        plain = self._text(*node.byte_range).partition("<")[0].partition("[")[0]
+        return plain.replace("::", ".").rpartition(" ")[2].lstrip("&*")
+
     def _scope_at(self, position: int) -> int:
         return self._scopes[bisect_right(self._borders, position) - 1]
 
@@ -189,11 +198,6 @@ class _Texts(dict[bytes, str]):
     def __missing__(self, spelling: bytes) -> str:
         text = self[spelling] = spelling.decode(errors="replace")
         return text
-
-
-def _type_name(node: Node) -> str:
-    """`&a::Name<T>` as `a.Name`."""
-    return re.split(r"[<\[]", text_of(node))[0].replace("::", ".").rpartition(" ")[2].lstrip("&*")
 
 
 def _receiver(text: str) -> tuple[str, str]:

@@ -12,15 +12,14 @@ from llmtui.rag.parsing.grammars import grammar
 MAX_TOKENS = 400_000
 MAX_NESTING = 1_000
 MAX_READ_BYTES = 64 * MB  # in all: for each comment that is never closed, a grammar reads on to the end
-_SMALL_BYTES = (
-    32_000  # read in one piece, which is quicker, since even the worst such file takes only seconds
-)
+_SMALL_BYTES = 32_000  # read in one piece, since even the worst such file takes only seconds
 _CHUNK_BYTES = 4_096
 _TOKEN = re.compile(rb"[\w\x80-\xff]+|\S")
 
 # With no semicolons between generic overloads, TypeScript's grammar can lose the whole rest of the file.
 _UNSEPARATED_OVERLOAD = re.compile(
-    rb"^(?!.*(?://|=>\n))(.*[\w>\])}]\n(?:\s*+/\*(?>(?s:.*?)\*/))?\s*) <(?=[\w\n])", re.MULTILINE
+    rb"^(?!.*(?://|=>\n))(.*[\w>\])}]\n(?:\s*+/\*(?:[^*/]|\*(?!/)|/(?!\*))*+\*/)?\s*) <(?=[\w\n])",
+    re.MULTILINE,
 )
 
 
