@@ -48,6 +48,11 @@ def one_line(text: str, limit: int = 200) -> str:
     return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 1] + "…"
 
 
+def storable(text: str) -> str:
+    """A file name need not be valid Unicode, and JSON that leaves this process must be."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

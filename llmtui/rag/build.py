@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 
 from llmtui.core import clock
 from llmtui.core.errors import LlmtuiError
-from llmtui.core.text import plural
+from llmtui.core.text import plural, storable
 from llmtui.rag.entries import Entry
 from llmtui.rag.index_file import SCHEMA_VERSION, Index, IndexFile
 from llmtui.rag.status import IndexStatus
 from llmtui.rag.survey import Survey
-from llmtui.rag.text import storable
 
 _WAIT_SECONDS = 0.05
 

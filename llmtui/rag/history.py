@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from llmtui.rag.text import storable
+from llmtui.core.text import storable
 from llmtui.store import Store, Table, Tail
 
 if TYPE_CHECKING:

@@ -13,6 +13,7 @@ from pathlib import Path
 from llmtui.core import clock
 from llmtui.core.errors import InputError, LlmtuiError, StoreError
 from llmtui.core.folders import Folders
+from llmtui.core.text import storable
 from llmtui.rag.build import BuildReport, Progress, build_index, count_skipped
 from llmtui.rag.entries import Entry
 from llmtui.rag.envelope import RagError, RagResult, error_result, fallback_result, ok_result
@@ -23,7 +24,6 @@ from llmtui.rag.navigation.items import Found, Item
 from llmtui.rag.navigation.view import Moved, View
 from llmtui.rag.route import LLMC, OWN, Route, judge_own
 from llmtui.rag.survey import Survey, Surveyor, not_found
-from llmtui.rag.text import storable
 from llmtui.store import Store
 
 DEFAULT_LIMIT = 50

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from llmtui.core.clock import SECOND
-from llmtui.core.text import one_line, plural
+from llmtui.core.text import one_line, plural, storable
 from llmtui.rag.envelope import FreshnessState
 from llmtui.rag.status import IndexStatus, seconds_at
 from llmtui.rag.survey import Survey
-from llmtui.rag.text import storable
 
 OWN, LLMC = "llmtui", "llmc"
 CHECKS = ("Status", "State", "Commit", "Files")

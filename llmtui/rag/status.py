@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from llmtui.core.errors import describe
-from llmtui.core.text import one_line
-from llmtui.rag.text import storable
+from llmtui.core.text import one_line, storable
 
 IndexState = Literal["fresh", "stale", "rebuilding", "error"]
 

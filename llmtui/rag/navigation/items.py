@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any, NamedTuple
 
-from llmtui.rag.text import storable
+from llmtui.core.text import storable
 
 MAX_SNIPPET_LENGTH = 500
 
