@@ -3,11 +3,13 @@
 A time ends when the text that a user waits for has arrived at the terminal. Harlequin opens an empty
 in-memory database, and counts as ready when it shows its editor's title. The million results are one
 generated run of 100,000 cases with ten repeats. Memory and processor time are read from /proc (Linux).
+Names of parts, such as `large`, run only those.
 """
 
 import os
 import re
 import statistics
+import sys
 import time
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -16,14 +18,19 @@ from pathlib import Path
 
 from benchmarks.fixtures import case_file, instant_hook, made_up_cases, peer, store_run
 from benchmarks.harness import LLMTUI, heading, row, run, scratch, side_by_side, timed
+from llmtui.core.folders import Folders
+from llmtui.runs.archive import Archive
+from llmtui.runs.records import Setup
+from llmtui.store import Store
 from tests.ui.terminal import Terminal
 
 SIZE = (160, 48)
 
 
-def opening(command: Sequence[str | Path], words: str) -> float:
+def opening(command: Sequence[str | Path], *awaited: str) -> float:
     with Terminal(command, SIZE) as terminal:
-        terminal.sees(words)
+        for words in awaited:
+            terminal.sees(words)
         return time.perf_counter() - terminal.started
 
 
@@ -97,7 +104,7 @@ def large() -> None:
     limit_row("Open 100,000 cases", opening([LLMTUI, cases], "100,000 cases"), 1)
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         pool.submit(fill_store, cases).result()
-    took = side_by_side({"llmtui": lambda: opening([LLMTUI, cases], "unsafe allowed")}, rounds=3)
+    took = side_by_side({"llmtui": lambda: opening([LLMTUI, cases], "unsafe allowed", "(100,000)")}, rounds=3)
     limit_row("Open a million results and their 100,000 cases", took["llmtui"], 1)
     with Terminal([LLMTUI, cases], SIZE) as terminal:
         terminal.sees("unsafe allowed")
@@ -141,13 +148,45 @@ def streaming() -> None:
     row("10,000 cases in the app", f"{took['app']:.1f} s, {ratio:.2f}x the CLI's time", "1.3x", ratio <= 1.3)
 
 
-def main() -> None:
+def write_steadily(seconds: int) -> None:
+    """A run that stores 1,000 results a second, ten at a time, with no hook to take processor time."""
+    store, cases = Store(Folders.locate()), made_up_cases(1_000 * seconds)
+    setup = Setup(
+        "./hook.sh", "./hook.sh", str(Path.cwd()), "claude", "PreToolUse", "unknown", "unknown", 4, 120
+    )
+    with Archive(store).create(setup._replace(case_count=len(cases)), cases, store.masker) as stored:
+        journal, started = stored.results.journal(), time.monotonic()
+        for first in range(0, len(cases), 10):
+            time.sleep(max(0, started + first / 1_000 - time.monotonic()))
+            answer = {
+                "repeat": 0,
+                "decision": "allow",
+                "reason": "Routine",
+                "payload": "{}",
+                "duration_ms": 1.0,
+            }
+            journal.extend({"case": number, **answer} for number in range(first, first + 10))
+
+
+def beside_a_writer() -> None:
+    with Terminal([LLMTUI], SIZE) as terminal, ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        terminal.sees("cases through")
+        writer = pool.submit(write_steadily, 8)
+        terminal.sees("in another process")
+        terminal.drain(1)
+        times = key_times(terminal)
+        assert not writer.done(), "the keys outlasted the writer"
+        key_row("Key to paint, while another process stores 1,000 results a second", times)
+
+
+def main(names: Sequence[str] = ()) -> None:
     peer("harlequin")
     heading("The app")
-    for part in (first_frame, large, streaming):
-        with scratch():
-            part()
+    for part in (first_frame, large, streaming, beside_a_writer):
+        if not names or part.__name__ in names:
+            with scratch():
+                part()
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -1,5 +1,6 @@
 """`llmtui [CASES]`."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -15,6 +16,8 @@ def app(installation: Installation, cases: tuple[Path, ...]) -> int:
     """Open the app on CASES: by default those of llmtui.toml, of the last run here, or the bundled ones."""
     if not (is_terminal(sys.stdin) and is_terminal(sys.stderr)):
         raise click.UsageError("The app needs a terminal. For the same work without one, see: llmtui --help")
+    # Drawing makes many short-lived objects. At the default of 700, collecting them delays start-up and keys.
+    gc.set_threshold(20_000)
     from llmtui.ui.app import Workbench
     from llmtui.ui.workspace import Workspace
 

@@ -28,6 +28,7 @@ from llmtui.ui.widgets.top_bar import TopBar
 from llmtui.ui.workspace import Workspace
 
 MAX_TOAST_CHARACTERS = 700
+MAX_TOASTS = 2
 
 
 def _palette() -> type[Provider]:
@@ -180,6 +181,10 @@ class Workbench(App[None]):
         markup: bool = False,
     ) -> None:
         """Messages quote outside text, so they are never markup."""
+        # A pile of them would hide the screen. Those that only confirm something go first.
+        shown = sorted(self._notifications, key=lambda toast: toast.severity != "information")
+        for toast in shown[: max(0, len(shown) + 1 - MAX_TOASTS)]:
+            self._unnotify(toast, refresh=False)
         if len(message) > MAX_TOAST_CHARACTERS:
             message = f"{message[:MAX_TOAST_CHARACTERS]}…"
         super().notify(printable(message), title=title, severity=severity, timeout=timeout, markup=False)

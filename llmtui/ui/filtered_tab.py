@@ -38,6 +38,10 @@ class FilteredTab(Tab, Generic[AnyLens]):
         yield self.filter_bar
         yield Container(self.table, self.detail, classes="split")
 
+    def enter(self) -> None:
+        super().enter()
+        self.poke()
+
     def look_through(self, lens: AnyLens) -> None:
         self.lens = lens
         self.poke()

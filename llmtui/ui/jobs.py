@@ -28,7 +28,7 @@ def show_error(app: App[Any], error: Exception) -> None:
 def errors_shown(app: App[Any]) -> Iterator[None]:
     try:
         yield
-    except (LlmtuiError, OSError) as error:
+    except Exception as error:
         show_error(app, error)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import threading
 from collections.abc import Callable, Sequence
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from llmtui.runs.scoring import ScoredRun
 
 _RUNS_SEARCHED = 50
+_MANY_CASES = 5_000
 
 
 class Workspace:
@@ -75,7 +77,6 @@ class Workspace:
 
     def load(self) -> None:
         """Take up the project file, or else go on from the last run here. Not for the app's thread."""
-        from llmtui.cases.book import CaseBook
         from llmtui.cases.files import bundled_folder
         from llmtui.runs.project import load_project
 
@@ -84,11 +85,21 @@ class Workspace:
             if not self.options.given() and (last := self.last_run_here()):
                 self.options = self._options_of(last)
             paths = self._paths or self.options.cases or [bundled_folder()]
-            self.book = CaseBook(paths, project=self.project)
+            self.book = self.read_cases(paths)
         except (LlmtuiError, OSError) as error:
             self.book_problem = describe(error)
         finally:
             self.loading = False
+
+    def read_cases(self, paths: Sequence[Path]) -> CaseBook:
+        from llmtui.cases.book import CaseBook
+        from llmtui.cases.bulk import collector_paused
+
+        with collector_paused():
+            book = CaseBook(paths, project=self.project)
+            if len(book.cases) > _MANY_CASES:
+                gc.freeze()  # or each full collection would walk them all, and hold up a key
+        return book
 
     def _options_of(self, last: StoredRun) -> RunOptions:
         from llmtui.runs.setups import options_of

@@ -17,6 +17,15 @@ from llmtui.ui.workspace import Workspace
 class Driver:
     def __init__(self, pilot):
         self.pilot, self.app, self.workspace = pilot, pilot.app, pilot.app.workspace
+        self.internal_errors = []
+        notify = self.app.notify
+
+        def noting(message, **options):
+            if options.get("title", "").startswith("Internal error"):
+                self.internal_errors.append(message)
+            notify(message, **options)
+
+        self.app.notify = noting
 
     @property
     def screen(self):
@@ -84,5 +93,4 @@ async def open_app(*paths, size=(80, 24), toasts=False):
         driver = Driver(pilot)
         await driver.until(lambda: workspace.gate.poller)
         yield driver
-        unexpected = [toast for toast in pilot.app._notifications if toast.title.startswith("Internal error")]
-        assert not unexpected
+        assert not driver.internal_errors

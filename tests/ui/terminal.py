@@ -10,13 +10,18 @@ import termios
 import time
 
 _ESCAPE = re.compile(rb"\x1b\[[0-9;?<>=$ ]*[A-Za-z]")
+_OVERLAP = 2_000
+
+
+def _plain(output):
+    return _ESCAPE.sub(b"", output).decode(errors="replace")
 
 
 class Terminal:
     def __init__(self, command, size=(120, 40), env=None):
         self._ours, theirs = os.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
-        self.output = b""
+        self.output = bytearray()
         self.started = time.perf_counter()
         self.process = subprocess.Popen(
             command,
@@ -39,7 +44,7 @@ class Terminal:
 
     def send(self, keys):
         """Types keys, and forgets what was shown before them."""
-        self.output = b""
+        self.output = bytearray()
         os.write(self._ours, keys.encode())
 
     def read(self, seconds):
@@ -53,17 +58,18 @@ class Terminal:
         deadline = time.monotonic() + seconds
         while (left := deadline - time.monotonic()) > 0:
             self.read(left)
-            self.output = b""
+            self.output = bytearray()
 
     @property
     def text(self):
-        return _ESCAPE.sub(b"", self.output).decode(errors="replace")
+        return _plain(self.output)
 
     def sees(self, words, seconds=30):
-        deadline = time.monotonic() + seconds
-        while words not in self.text:
+        """Only what is new is searched again, so that waiting takes no processor time from the app."""
+        deadline, searched = time.monotonic() + seconds, 0
+        while words not in _plain(self.output[max(0, searched - _OVERLAP) :]):
             assert time.monotonic() < deadline, f"{words!r} never appeared in: {self.text[-3000:]}"
-            self.output = self.output[-200_000:]
+            searched = len(self.output)
             self.read(0.05)
 
     def exit_code(self, seconds=30):

@@ -5,7 +5,7 @@ import pytest
 from llmtui.ui.keys import explained
 from llmtui.ui.palette import Actions
 from llmtui.ui.tab import TABS, tab_class
-from tests.runs.helpers import write_cases, write_hook
+from tests.runs.helpers import run_json, write_cases, write_hook
 from tests.ui.driver import open_app
 
 pytestmark = pytest.mark.usefixtures("prepared")
@@ -93,3 +93,29 @@ async def test_a_tiny_terminal_breaks_nothing():
         await ui.press("m", "escape", "o", "escape", "1", "3", "4", "2")
         await ui.pilot.resize_terminal(200, 60)
         await ui.sees("1 unsafe allowed of 2")
+
+
+async def test_messages_do_not_pile_up_and_a_warning_outlasts_confirmations():
+    async with open_app() as ui:
+        await ui.press("a", "z", "Z", "ctrl+s")
+        shown = [toast.message for toast in ui.app._notifications]
+        assert shown == ["No result is selected. Press r to start a run.", "There is nothing to save."]
+
+
+async def test_a_damaged_run_is_named_and_the_one_before_it_is_shown(store):
+    sound, damaged = run_json()["id"], run_json()["id"]
+    for path in store.root.glob(f"runs/*{damaged}/*/*"):
+        path.write_text("junk\n")
+    async with open_app() as ui:
+        await ui.sees(f"run {sound}", "40.0% of 5")
+        await ui.told(damaged)
+
+
+async def test_a_fault_in_showing_a_result_is_a_message(monkeypatch):
+    monkeypatch.setattr("llmtui.ui.run.results.raw_parts", lambda row: 1 / 0)
+    async with open_app() as ui:
+        await ui.run()
+        await ui.told("division by zero")
+        await ui.press("1")
+        await ui.sees("in file order")
+        ui.internal_errors.clear()

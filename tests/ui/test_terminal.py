@@ -63,7 +63,7 @@ from llmtui.ui.run.tab import RunTab
 def broken(self):
     prompt = "marker-" + "prompt"
     raise RuntimeError("on purpose")
-RunTab.action_run = broken
+RunTab.on_key = broken
 main()
 """
     with Terminal([sys.executable, "-c", code]) as terminal:

@@ -76,10 +76,6 @@ class CasesTab(FilteredTab[Lens]):
         self.workspace.subscribe(self._on_workspace_changed)
         self._on_workspace_changed()
 
-    def enter(self) -> None:
-        super().enter()
-        self.poke()
-
     @property
     def is_behind(self) -> bool:
         return self.workspace.book is not None and (self.lens != self._shown_lens or self._go_to is not None)
@@ -214,10 +210,8 @@ class CasesTab(FilteredTab[Lens]):
         self.look_through(replace(self.lens, text="", unlabelled_only=False))
 
     def action_open(self) -> None:
-        project = self.workspace.project
-        self._switch_book(
-            "Open cases", "A CSV file, or a folder of them", lambda path: CaseBook([path], project=project)
-        )
+        question = "A CSV file, or a folder of them"
+        self._switch_book("Open cases", question, lambda path: self.workspace.read_cases([path]))
 
     def action_create(self) -> None:
         self._switch_book("New case file", "The name of the file, such as cases.csv", CaseBook.create)

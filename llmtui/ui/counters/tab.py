@@ -45,7 +45,7 @@ class CountersTab(Tab):
         key(
             "s",
             "scope",
-            "Count since the last reset, for the lifetime, or since the app opened",
+            "Count since the reset, for the lifetime, or since opening",
             footer="Scope",
         ),
         key("r", "refresh", "Refresh the counters now"),

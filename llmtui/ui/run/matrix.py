@@ -24,7 +24,7 @@ class Matrix(Widget, can_focus=True):
         Binding("down,j", "move(1, 0)", show=False),
         Binding("left,h", "move(0, -1)", show=False),
         Binding("right,l", "move(0, 1)", show=False),
-        Binding("enter", "open", "Open these cases"),
+        Binding("enter", "open", show=False),
     ]
 
     class Opened(Message):

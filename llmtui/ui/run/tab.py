@@ -34,8 +34,9 @@ from llmtui.ui.workspace import Workspace
 if TYPE_CHECKING:
     from llmtui.ui.run.feed import RunFeed, RunView
 
-_IDLE_SECONDS = 0.5
-_RUNNING_SECONDS = 0.25
+_USUAL_SECONDS = 0.5
+_SHORT_RUN_SECONDS = 0.25
+_SHORT_RUN = 1_000
 
 
 class RunTab(FilteredTab[Lens]):
@@ -49,7 +50,7 @@ class RunTab(FilteredTab[Lens]):
         key("o", "options", "Choose the hook, the model and the options", footer="Options"),
         key("F", "run_failures", "Run the failed cases again"),
         key("R", "resume", "Go on with an interrupted run"),
-        key("w", "watch", "Run again whenever the hook or a case file changes, or stop that"),
+        key("w", "watch", "Watch: run again whenever the hook or a case file changes"),
         key("f", "failures", "Show only failures, most dangerous first, or all again", footer="Failures"),
         key("slash", "filter", "Filter the results"),
         key("m", "matrix", "Go to the confusion matrix, whose cells open their cases"),
@@ -60,7 +61,7 @@ class RunTab(FilteredTab[Lens]):
         key("n", "keep", "Keep the selected mutation as a new case"),
         key("y", "copy", "Copy a shell line that repeats the selected call"),
         key("v", "report", "View the whole report"),
-        key("c", "compare", "Compare with the previous run, or with those started together"),
+        key("c", "compare", "Compare with the run before, or those started with it"),
         key("h", "history", "Open, compare or delete past runs"),
         key("E", "export", "Export the report as text, Markdown, CSV, JSON or JUnit"),
     ]
@@ -73,7 +74,7 @@ class RunTab(FilteredTab[Lens]):
         self.launcher = Launcher(self, workspace, self.shown.choose)
         self.selected = CaseActions(self, workspace, self.detail)
         self._next_line = Static(status.next_run_line(workspace, watching=False), classes="line")
-        self._progress_line = Static(classes="line")
+        self._progress_line, self._to_report = Static(classes="line"), Link(with_keys("`v` report"), "report")
         self._score_line = Static(classes="line", id="score-line")
         self._feed: RunFeed | None = None
         self._follows_newest = True
@@ -81,9 +82,7 @@ class RunTab(FilteredTab[Lens]):
     def compose(self) -> ComposeResult:
         yield self._next_line
         # A finding can be longer than the line, and the report has it in full.
-        yield Horizontal(
-            self._progress_line, Link(with_keys("`v` report"), "report", "to-report"), classes="bar"
-        )
+        yield Horizontal(self._progress_line, self._to_report, classes="bar")
         yield self._score_line
         yield from self.compose_list()
 
@@ -91,13 +90,17 @@ class RunTab(FilteredTab[Lens]):
         self.workspace.subscribe(self._on_workspace_changed)
         self.call_after_refresh(self._start_polling)
         self._show_view(None)
+        self._show_progress()
 
     @property
     def is_behind(self) -> bool:
         return self.view is not None and self.view.lens != self.lens
 
     def _start_polling(self) -> None:
-        self.poller = Poller(self, self._poll, self._on_polled, _IDLE_SECONDS)
+        def wanted() -> bool:
+            return self.display or self.launcher.watching  # which needs the failures of the last run
+
+        self.poller = Poller(self, self._poll, self._on_polled, _USUAL_SECONDS, wanted)
 
     def _poll(self) -> RunView | bool | None:
         """A new view; False when there is no longer a run; True when only the progress may have moved."""
@@ -129,9 +132,11 @@ class RunTab(FilteredTab[Lens]):
         self._progress_line.update(
             status.progress_line(self.view, self.launcher.active_control), layout=False
         )
-        self.set_class(running, "-running")
+        self._to_report.display = self.view is not None and not running
         if self.poller:
-            self.poller.seconds = _RUNNING_SECONDS if running else _IDLE_SECONDS
+            # Drawing takes processor time from the hooks, which adds up in a long run.
+            is_short = self.view is None or self.view.run.setup.planned_calls <= _SHORT_RUN
+            self.poller.seconds = _SHORT_RUN_SECONDS if running and is_short else _USUAL_SECONDS
 
     def _show_view(self, view: RunView | None) -> None:
         before, self.view = self.view, view

@@ -11,7 +11,7 @@ from rich.style import Style
 from textual import events
 from textual.binding import BindingType
 from textual.content import Content
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -29,6 +29,8 @@ Row = dict[str, Any]
 
 _PAGE = 128
 _GAP = 2
+_LINES = ("header", "cursor")
+_TONES = ("good", "warn", "bad", "dim", "key")
 
 
 class Column(NamedTuple):
@@ -45,9 +47,7 @@ TIME_COLUMN = Column("Time", lambda row: Line(clock.local(row["time"] or 0), "di
 
 
 class RowTable(ScrollView, can_focus=True):
-    COMPONENT_CLASSES: ClassVar = {
-        f"row-table--{part}" for part in ("header", "cursor", "good", "warn", "bad", "dim", "key")
-    }
+    COMPONENT_CLASSES: ClassVar = {f"row-table--{part}" for part in (*_LINES, *_TONES)}
     BINDINGS: ClassVar[list[BindingType]] = [
         key("down,j", "move(1)", "Next row"),
         key("up,k", "move(-1)", "Previous row"),
@@ -86,6 +86,9 @@ class RowTable(ScrollView, can_focus=True):
         self._pages: dict[int, Sequence[Row]] = {}
         self._empty = empty or Content()
         self._empty_lines: list[Strip] | None = None
+        self._looks: dict[str, Style] = {}
+        self._widths: list[tuple[Column, int]] = []
+        self._room = 0
 
     @property
     def row_count(self) -> int:
@@ -127,9 +130,10 @@ class RowTable(ScrollView, can_focus=True):
         return self._rows[self._identity].index_of(identity)  # type: ignore[arg-type]
 
     def move_to(self, number: int) -> None:
+        self.refresh_line(self.cursor + 1)
         self.cursor = max(0, min(number, self.row_count - 1))
         self._reveal_cursor()
-        self.refresh()
+        self.refresh_line(self.cursor + 1)
         self.post_message(self.Highlighted(self, by_user=True))
 
     def action_move(self, rows: int) -> None:
@@ -150,7 +154,7 @@ class RowTable(ScrollView, can_focus=True):
             return
         if place.y == 0:
             edge = 1
-            for column, width in self._layout():
+            for column, width in self._widths:
                 if place.x < (edge := edge + width + _GAP):
                     self.post_message(self.HeaderClicked(column.title))
                     return
@@ -177,32 +181,36 @@ class RowTable(ScrollView, can_focus=True):
             top = max(0, self.cursor - self._page_height // 2)
         self.scroll_to(y=top, animate=False, immediate=True, force=True)
 
-    def _layout(self) -> list[tuple[Column, int]]:
-        room = self.scrollable_content_region.width
-        shown = [column for column in self.columns if room >= column.needs]
-        spare = room - sum(column.width + _GAP for column in shown)
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """What all lines share is worked out once: asking Textual for it costs more than drawing a line."""
+        self._room = self.scrollable_content_region.width
+        shown = [column for column in self.columns if self._room >= column.needs]
+        spare = self._room - sum(column.width + _GAP for column in shown)
         share = max(4, spare // max(1, sum(not column.width for column in shown)))
-        return [(column, column.width or share) for column in shown]
+        self._widths = [(column, column.width or share) for column in shown]
+        self._looks = {
+            "base": self.rich_style,
+            **{part: self.get_component_rich_style(f"row-table--{part}") for part in _LINES},
+            **{tone: self.get_component_rich_style(f"row-table--{tone}", partial=True) for tone in _TONES},
+        }
+        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        base, width = self.rich_style, self.scrollable_content_region.width
+        looks, base = self._looks, self._looks["base"]
         number = self.scroll_offset.y + y - 1
         if not self.row_count:
-            return self._empty_line(y, width).adjust_cell_length(width, base)
+            return self._empty_line(y, self._room).adjust_cell_length(self._room, base)
         if number >= self.row_count:
-            return Strip.blank(width, base)
+            return Strip.blank(self._room, base)
         at_cursor = y > 0 and number == self.cursor
         if y == 0 or at_cursor:
-            base += self.get_component_rich_style("row-table--cursor" if y else "row-table--header")
-        segments = [Segment("▌" if at_cursor else " ", base + self._tone("key"))]
-        for column, cells in self._layout():
+            base += looks["cursor" if at_cursor else "header"]
+        segments = [Segment("▌" if at_cursor else " ", base + looks["key"])]
+        for column, cells in self._widths:
             cell = column.cell(self.row(number)) if y else column.title
             text, tone = (cell, "") if isinstance(cell, str) else cell
-            segments.append(Segment(_fitted(text, cells, column.right) + " " * _GAP, base + self._tone(tone)))
-        return Strip(segments).adjust_cell_length(width, base)
-
-    def _tone(self, tone: str) -> Style | None:
-        return self.get_component_rich_style(f"row-table--{tone}", partial=True) if tone else None
+            segments.append(Segment(_fitted(text, cells, column.right) + " " * _GAP, base + looks.get(tone)))
+        return Strip(segments).adjust_cell_length(self._room, base)
 
     def _empty_line(self, y: int, width: int) -> Strip:
         if self._empty_lines is None:
