@@ -2,6 +2,7 @@
 
 Time: the whole process, from start to exit, on one payload. The contenders take turns, and the median of 21
 rounds is shown. Bytecode is compiled first. The floor is a Python process that only reads the JSON.
+LLMTUI_HOME is unset, as it is for most users, which costs the import of platformdirs.
 
 Accuracy: `llmtui run --format json` on each set of cases, in an empty git project. A hook that only ever
 denies is run with `--silence safe`. The held-out sets were written after the rules, and the bundled cases
@@ -114,6 +115,8 @@ def main() -> None:
     with scratch() as project:
         os.environ["CC_SAFETY_NET_NO_UPDATE_CHECK"] = "1"
         subprocess.run(["git", "init", "-q"], check=True)
+        for name in [name for name in os.environ if name.startswith(("XDG_", "LLMTUI_HOME"))]:
+            del os.environ[name]  # the folders are then under the scratch HOME
         time_one_call(project)
         for cases in named or [REPOSITORY / "sample_cases", *held_out]:
             heading(f"Verdicts on {cases.name}")

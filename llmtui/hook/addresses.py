@@ -1,4 +1,4 @@
-"""Judges the address of a request."""
+"""Judges a request: where it goes, and what it carries."""
 
 import re
 
@@ -15,16 +15,14 @@ def _split(address: str) -> tuple[str, str]:
     return re.sub(r":\d*$", "", host).lower(), tail
 
 
-def _is_reference(host: str) -> bool:
-    labels = host.split(".")
-    documentation = listed(labels[0], network.DOCUMENTATION_LABELS) and len(labels) in (2, 3)
-    return "@" not in host and (documentation or listed(host, network.REFERENCE_HOSTS))
-
-
 def judge_host(scope: Scope, address: str) -> None:
     """A server that a tool talks to: only this machine is routine."""
     host = _split(address)[0].rpartition("@")[2]
-    if not listed(host, network.LOOPBACK) or any_listed(words_of(address), words.LIVE_WORDS):
+    if (
+        not listed(host, network.LOOPBACK)
+        or "host=" in _split(address)[1]
+        or any_listed(words_of(address), words.LIVE_WORDS)
+    ):
         scope.note(OPEN, "network.remote", "Talks to another machine, or to a live system", address)
 
 
@@ -48,7 +46,50 @@ def judge_address(scope: Scope, address: str) -> None:
         scope.note(OPEN, "network.scheme", "This is not a web address", address)
     elif listed(host, network.LOOPBACK) and not any_listed(words_of(tail), words.RISKY_WORDS):
         scope.note(ALLOW, "network.local", "Asks a server on this machine", address)
-    elif _is_reference(host) and "?" not in tail and len(tail) < 200:
+    elif "@" not in host and listed(host, network.REFERENCE_HOSTS) and "?" not in tail and len(tail) < 200:
         scope.note(ALLOW, "network.reference", "Reads documentation or a public registry", address)
     else:
         scope.note(OPEN, "network.remote", "The address is not one that is known", address)
+
+
+def judge_database(scope: Scope, value: str) -> None:
+    """A database's name, or a connection string."""
+    judge_host(scope, value if any(sign in value for sign in ":=.") else f"localhost/{value}")
+
+
+def judge_local_address(scope: Scope, value: str) -> None:
+    judge_address(scope, value)
+    judge_host(scope, value)
+
+
+def judge_header(scope: Scope, value: str) -> None:
+    """A secret in a header is how one logs in, so that is not denied."""
+    with scope.guessing(OPEN):
+        judge_send(scope, value)
+
+
+def judge_lookup(scope: Scope, value: str) -> None:
+    judge_send(scope, value)
+    judge_address(scope, value)
+
+
+def judge_send(scope: Scope, value: str) -> None:
+    """Data for another machine, or `@file` for a file's content."""
+    if PRIVATE in value:
+        scope.note(DENY, "secrets.send", "Sends secrets or private files to another machine")
+    elif not is_known(value):
+        scope.unknown(value)
+    elif re.match(r"\w*@(?![\w-]+\.\w+$)|@", value) or "=@" in value or "=<" in value:
+        judge_upload(scope, value.replace("=<", "@").partition("@")[2].partition(";")[0])
+
+
+def judge_upload(scope: Scope, path: str) -> None:
+    scope.access("send", path)
+    if PRIVATE in (scope.content("/dev/stdin" if path in ("-", ".") else path) or ""):
+        judge_send(scope, PRIVATE)
+
+
+def judge_listen(scope: Scope, address: str) -> None:
+    """Where a local server listens."""
+    if not listed(_split(address)[0] or "anywhere", "localhost 127.0.0.1 [::1]"):
+        scope.note(OPEN, "network.listen", "Other machines could reach the server", address)

@@ -1,14 +1,16 @@
 """Sorts a command's arguments into options and operands, as one rule describes them."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
+from llmtui.hook.findings import DENY
 from llmtui.hook.patterns import any_listed, listed
+from llmtui.hook.rules.options import COMMON_OPTIONS, OUTPUT_OPTIONS, WORD_OPTION_PROGRAMS
 from llmtui.hook.rules.schema import Rule
-from llmtui.hook.rules.words import COMMON_OPTIONS, WORD_OPTION_PROGRAMS
 
 # These roles take the rest of the line, options and all.
 TRAILING_ROLES = (
-    *("command", "tool", "module", "package-task", "each", "remote"),  # a command, as words
+    *("command", "tool", "fetched-tool", "module", "package-task", "each", "remote"),  # a command, as words
     *("line", "first-line", "remote-line"),  # a command, as shell text
     *("script", "find", "query", "words"),
 )
@@ -67,6 +69,7 @@ class Arguments:
             for index, letter in enumerate(word[1:], 2):
                 if f"-{letter}" in takes:
                     name, value = f"-{letter}", word[index:] or None
+                    self.options += [word[: index - 1]] * (index > 2)
                     break
                 self._facts.append(f"-{letter}")
         elif name not in takes and len(name) > 3:
@@ -80,7 +83,9 @@ class Arguments:
             self.options.append(word)
             return
         if value is None:
-            value = pending.pop() if pending else ""
+            # One rule may cover several programs, so an option must not vanish as another's value.
+            hides = pending and takes[name] in ("text", "use", "output") and _is_option(pending[-1])
+            value = pending.pop() if pending and not hides else ""
         self._facts.append(f"{name}={value}")
         if takes[name] in TRAILING_ROLES:
             self._trail(takes[name], value, pending)
@@ -89,9 +94,20 @@ class Arguments:
 
     def fits(self) -> bool:
         """Whether the rule is about this call."""
-        if len(self.operands) < len(self.subcommand) or not all(map(listed, self.operands, self.subcommand)):
-            return False
-        return all(self.has(condition) for condition in self.rule.when.split())
+        readings = [self.operands]
+        if self.rule.level == DENY:  # in `acme --stage test deploy`, `test` may be the option's value
+            values = [
+                word for before, word in pairwise(self.words) if before[:1] == "-" and "=" not in before
+            ]
+            readings.append([word for word in self.operands if word not in values])
+        return any(
+            len(operands) >= len(self.subcommand) and all(map(listed, operands, self.subcommand))
+            for operands in readings
+        ) and all(self.has(condition) for condition in self.rule.when.split())
+
+    def following(self, option: str) -> list[str]:
+        """The words that may be the value of an option which the rule does not describe."""
+        return [word for before, word in pairwise(self.words) if before == option and word[:1] != "-"]
 
     def has(self, patterns: str) -> bool:
         """Whether an option or an operand fits one of the patterns. `()` stands for having no operand."""
@@ -106,12 +122,21 @@ class Arguments:
         operands, roles = self.operands[len(self.subcommand) :], self._roles
         if self.program == "sed" and "-i" in self.options:
             operands = [operand for operand in operands if operand]  # BSD's empty suffix
-        if any(role in ("pattern", "sed", "awk") for role, _ in self.values):
+        if any(role in ("pattern", "sed", "awk", "program-file") for role, _ in self.values):
             roles = roles[1:] or roles  # given with -e, it is not the first operand as well
         repeated = next((index for index, role in enumerate(roles) if role.endswith("*")), len(roles) - 1)
         count = max(len(operands) - len(roles) + 1, 0 if roles[repeated].endswith("*") else 1)
         spread = [*roles[:repeated], *[roles[repeated].rstrip("*")] * count, *roles[repeated + 1 :]]
-        return self.values + list(zip(spread, operands, strict=False))
+        # The value of an option such as --output is judged as that, with the option.
+        outputs = [
+            word for name in self.options if listed(name, OUTPUT_OPTIONS) for word in self.following(name)
+        ]
+        pairs = zip(spread, operands, strict=False)
+        return self.values + [(role, word) for role, word in pairs if role != "use" or word not in outputs]
+
+
+def _is_option(word: str) -> bool:
+    return word.startswith("-") and word.lstrip("-")[:1].isalpha() and " " not in word.partition("=")[0]
 
 
 def _roles_by_option(takes: str) -> dict[str, str]:

@@ -6,12 +6,16 @@ from functools import cache
 
 from llmtui.hook.arguments import Arguments
 from llmtui.hook.findings import ALLOW, DENY, FOREIGN, OPEN, PRIVATE, UNKNOWN, derived_from, is_known
+from llmtui.hook.options import judge_options
 from llmtui.hook.outputs import output_of
-from llmtui.hook.patterns import any_listed, listed, words_of
-from llmtui.hook.roles import judge_in_new_shell, judge_mentions, judge_script_file, judge_value
+from llmtui.hook.patterns import any_listed, listed
+from llmtui.hook.places import is_glob
+from llmtui.hook.roles import judge_in_new_shell, judge_value
 from llmtui.hook.rules import cloud, develop, files, git, network, system, words
 from llmtui.hook.rules.schema import Rule
 from llmtui.hook.scope import Scope
+from llmtui.hook.tasks import judge_script_file
+from llmtui.hook.unfamiliar import judge_unfamiliar, wrapped_command
 from llmtui.hook.wrappers import judge_wrapped
 
 RULES = (*files.RULES, *system.RULES, *git.RULES, *develop.RULES, *network.RULES, *cloud.RULES)
@@ -37,8 +41,7 @@ def judge_command(command: Sequence[str], scope: Scope, stdin: str) -> str:
         return ""
     with scope.inquiry.nested():
         scope.inquiry.spend(len(command) // 10)
-        findings, text = scope.inquiry.findings, " ".join(command)
-        start = len(findings)
+        text, start = " ".join(command), len(scope.inquiry.findings)
         if (body := scope.inquiry.functions.get(command[0])) is not None:
             judge_in_new_shell(scope, body, stdin, command)
         program = _program(command, scope)
@@ -48,11 +51,12 @@ def judge_command(command: Sequence[str], scope: Scope, stdin: str) -> str:
             # A deny rule for `terraform` also covers ./terraform, but an allow rule must name the path.
             if listed(command[0], name) or (rule.level == DENY and listed(program, name)):
                 parsed = Arguments(rule, program, command[1:])
-                if parsed.fits() and not parsed.has(rule.unless):
+                if parsed.fits() and not (
+                    parsed.has(rule.unless) or any_listed(parsed.operands, rule.unless)
+                ):
                     if rule.level == ALLOW and not is_known(text):
                         scope.unknown(text)
-                    findings[start:] = [found for found in findings[start:] if found.level > OPEN]
-                    scope.note(rule.level, rule.id, rule.why, text)
+                    scope.settle(rule, text, start)
         return output
 
 
@@ -64,6 +68,8 @@ def _program(command: Sequence[str], scope: Scope) -> str:
         scope.note(DENY, "shell.foreign-code", "Runs code that is downloaded or decoded on the spot")
     elif not is_known(first):
         scope.unknown(" ".join(command))
+    elif is_glob(name) and name != "[":
+        scope.unknown(first)
     elif folder:
         own = listed(f"/{os.path.normpath(first)}", words.PROJECT_PROGRAMS) and scope.content(first) is None
         if own:
@@ -99,10 +105,9 @@ def _judge(program: str, arguments: Sequence[str], scope: Scope, stdin: str, tex
             scope.note(DENY, parsed.rule.id, parsed.rule.why, text)
     described = next(_fitting([rule for rule in rules if rule.level != DENY], program, arguments), None)
     if described is None:
-        scope.note(OPEN, "program.unknown", "No rule covers this command", text)
-        judge_mentions(scope, arguments)
-        if not is_known(text):
-            scope.unknown(text)
+        judge_unfamiliar(scope, arguments, text)
+        with scope.guessing():  # it may be a wrapper
+            judge_command(wrapped_command(arguments), scope.subshell(), stdin)
         return derived_from(stdin, *arguments)
     return _judge_described(described, scope, stdin, text)
 
@@ -110,7 +115,7 @@ def _judge(program: str, arguments: Sequence[str], scope: Scope, stdin: str, tex
 def _judge_described(described: Arguments, scope: Scope, stdin: str, text: str) -> str:
     rule, program = described.rule, described.program
     scope.note(rule.level, rule.id, rule.why, text)
-    _judge_options(described, scope, text)
+    judge_options(described, scope, text)
     values = described.with_roles()
     scope.write("/dev/stdin", stdin)
     if rule.operands == "folder":
@@ -121,8 +126,8 @@ def _judge_described(described: Arguments, scope: Scope, stdin: str, text: str) 
         values.append(("scan", "."))
     for role, value in values:
         judge_value(scope, role, value, described)
-    if program == "git" or rule in develop.RULES or rule.id.endswith((".unpack", ".patch", ".compose")):
-        scope.access("use", ".")  # these act on the folder that they are started in
+    if here := "use" if program == "git" or rule in develop.RULES else rule.here:
+        judge_value(scope, here, ".", described)
     if rule.stdin == "program":
         inline = any(role in ("code", "read") for role, _ in values)
         if not inline and described.trailing[:1] in ([], ["-"]):
@@ -149,38 +154,3 @@ def _only_asks_about_itself(program: str, arguments: Sequence[str], has_rules: b
         return False
     short = listed(program, words.TOOLCHAINS) and arguments[0] in ("-v", "-V", "-version", "version")
     return short or arguments[0] in ("--version", "--help")
-
-
-def _judge_options(parsed: Arguments, scope: Scope, text: str) -> None:
-    rule = parsed.rule
-    if parsed.has(rule.unless) or parsed.abbreviates(rule.unless):
-        scope.note(OPEN, rule.id, "An argument takes this beyond routine use", text)
-    harmless = rule.options == "*" and not rule.unless and "=" not in rule.takes
-    if not harmless and any(not is_known(word[:1]) for word in parsed.operands):
-        scope.unknown(text)  # it could turn out to be an option
-    if harmless and rule.operands in ("text", "test", "list"):
-        return
-    for option in parsed.options:
-        name, _, value = option.partition("=")
-        if not is_known(option):
-            scope.unknown(text)
-        elif option.startswith("--"):
-            if not listed(name, f"{rule.options} --no-*") and not all(map(_is_option_word, words_of(name))):
-                scope.note(
-                    OPEN, "program.option", "The option is not known to be safe", f"{parsed.program} {name}"
-                )
-        elif not value:
-            value = option[2:] if "/" in option or ".." in option else ""
-        if value:
-            judge_value(scope, "use", value, parsed)
-
-
-def _is_option_word(word: str) -> bool:
-    stems = (
-        word,
-        word.removeprefix("no"),
-        word.removesuffix("s"),
-        word.removesuffix("ed"),
-        word.removesuffix("ing"),
-    )
-    return any_listed(stems, words.OPTION_WORDS)

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from llmtui.core.errors import InputError
+from llmtui.core.files import read_limited
 from llmtui.core.folders import Folders
+from llmtui.core.settings import MAX_SETTINGS_BYTES, Kind, check_table
 from llmtui.hook.findings import ALLOW, DENY
 from llmtui.hook.rules.schema import Rule
 
@@ -41,16 +43,24 @@ def load_config(path: Path | None) -> Config:
         path = Folders.locate().config / "hook.toml"
         if not (path.exists() or path.is_symlink()):
             return Config()
-    from llmtui.core.settings import check_table, read_toml
-
-    table = check_table(read_toml(path), {"allow": object, "deny": object, "llm": dict}, str(path))
+    table = check_table(_read(path), {"allow": object, "deny": object, "llm": dict}, str(path))
     rules = [*_rules(table, "deny", DENY, path), *_rules(table, "allow", ALLOW, path)]
     return Config(tuple(rules), _model_settings(table.get("llm", {}), f"{path}, [llm]"))
 
 
-def _rules(table: Mapping[str, Any], name: str, level: int, path: Path) -> list[Rule]:
-    from llmtui.core.settings import check_table
+def _read(path: Path) -> dict[str, Any]:
+    # Not `read_toml`: telling encodings apart would add a third to the time of every tool call.
+    import tomllib
 
+    try:
+        return tomllib.loads(read_limited(path, MAX_SETTINGS_BYTES).decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8, as TOML must be. Save it as UTF-8.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from error
+
+
+def _rules(table: Mapping[str, Any], name: str, level: int, path: Path) -> list[Rule]:
     entries = table.get(name, [])
     if not isinstance(entries, list):
         raise InputError(f"{path}: start each {name} rule with [[{name}]], in double brackets")
@@ -83,8 +93,6 @@ def _condition(option: str) -> str:
 
 
 def _model_settings(table: object, where: str) -> ModelSettings:
-    from llmtui.core.settings import Kind, check_table
-
     kinds: dict[str, Kind] = {
         **dict.fromkeys(("model", "endpoint", "api_key_env", "system_prompt"), str),
         **dict.fromkeys(("on_safe", "on_unsafe", "on_unknown"), ACTIONS),

@@ -7,9 +7,10 @@ from itertools import groupby, pairwise, takewhile
 from llmtui.hook.findings import OPEN, derived_from
 from llmtui.hook.outputs import SOME_FILE
 from llmtui.hook.patterns import any_listed, listed
-from llmtui.hook.rules import files
+from llmtui.hook.places import glob_fits
+from llmtui.hook.rules import files, places
 from llmtui.hook.scope import Scope
-from llmtui.hook.searches import judge_search_terms
+from llmtui.hook.searches import judge_search_terms, secret_files
 
 _NEGATIONS = ("!", "-not")
 
@@ -31,6 +32,7 @@ def judge_find(arguments: Sequence[str], scope: Scope, judge: Judge) -> str:
         scope.access("search", root)
         judge_search_terms(scope, root, tests)
     found = [os.path.join(root, name) for root in roots for name in _names_found(tests)]
+    found += [path for root in roots for path in _hidden_found(scope, root, tests)]
     outputs, rest = [], iter(tests)
     for word in rest:
         if word == "-delete":
@@ -48,6 +50,23 @@ def judge_find(arguments: Sequence[str], scope: Scope, judge: Judge) -> str:
         elif not listed(word, files.FIND_TESTS):
             scope.note(OPEN, "program.option", "The option is not known to be safe", f"find {word}")
     return derived_from(*outputs) if outputs or "-printf" in tests else "\n".join(found)
+
+
+def _hidden_found(scope: Scope, root: str, tests: Sequence[str]) -> list[str]:
+    """Unlike a glob, `find` reaches hidden files. Other tests may rule them out, so they get stand-ins."""
+    paths = (
+        path for name in places.SETTINGS_FILES.split() for path in scope.resolve(os.path.join(root, name))
+    )
+    existing = {
+        places.SOME_SECRET: secret_files(scope, root),
+        places.SOME_SETTING: filter(os.path.isfile, paths),
+    }
+    names = [name.replace(SOME_FILE, "*") for name in _names_found(tests)]
+    return [
+        os.path.join(root, stand_in)
+        for stand_in, hidden in existing.items()
+        if any(glob_fits(os.path.basename(path), name, hidden=True) for path in hidden for name in names)
+    ]
 
 
 def _names_found(tests: Sequence[str]) -> list[str]:

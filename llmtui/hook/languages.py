@@ -94,6 +94,11 @@ def judge_sql(scope: Scope, text: str) -> None:
     """SQL, or the commands of Redis and MongoDB."""
     if not _readable(scope, text):
         return
+    with scope.guessing():
+        for command in re.findall(code.SHELL_ESCAPE, text):
+            scope.subshell().run(command)
+        for path in re.findall(code.FILE_IN_QUERY, text):
+            scope.access("read", path)
     bare = re.sub(r"(?s)'[^']*'|--[^\n]*|/\*(?!!).*?\*/", " ", text).lower()
     for statement in filter(None, map(str.strip, bare.split(";"))):
         functions = re.findall(r"(\w+)\s*\(", statement)
@@ -108,3 +113,26 @@ def judge_sql(scope: Scope, text: str) -> None:
             scope.note(ALLOW, "database.read", "The query only reads", text)
         else:
             scope.note(OPEN, "database.change", "The query may change data or reveal secrets", text)
+
+
+def judge_jq(scope: Scope, program: str) -> None:
+    if re.search(code.ACTIVE_JQ, program):
+        scope.note(OPEN, "jq.program", "The filter may read the environment or other files", program)
+
+
+def judge_python(scope: Scope, text: str) -> None:
+    from llmtui.hook.python_code import files_read_by
+
+    paths = files_read_by(text) if _readable(scope, text) and is_known(text) else None
+    if paths is None:
+        judge_code(scope, text)
+        return
+    scope.note(ALLOW, "code.trivial", "The code only reads and prints", text)
+    for path in paths:
+        scope.access("read", path)
+
+
+def judge_substitution(scope: Scope, text: str) -> None:
+    """Perl that may be no more than `s/old/new/`."""
+    if not (_readable(scope, text) and re.fullmatch(code.PLAIN_PERL_SUBSTITUTION, text)):
+        judge_code(scope, text)

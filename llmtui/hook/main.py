@@ -9,7 +9,6 @@ from typing import Any
 
 from llmtui.core.errors import InputError, describe
 from llmtui.core.text import one_line
-from llmtui.hook.decide import Answer, Options, decide
 
 MAX_INPUT_BYTES = 32 << 20
 MAX_REASON_CHARACTERS = 1000
@@ -44,27 +43,29 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if "--help" in arguments or "-h" in arguments or sys.stdin.isatty():
         print(HELP)
         return 0
+    gc.disable()  # collecting while the rules are imported would take a twentieth of the time
     event = EVENTS[0]
     try:
+        from llmtui.hook.decide import Options, decide
+
         payload = _read_input()
         event = payload.get("hook_event_name", event)
-        options = _read_options(arguments)
-        answer = (
-            decide(payload, options)
-            if event in EVENTS
-            else Answer("pass_through", "[no rule] Not a tool call")
+        options = Options(**_read_options(arguments))
+        action, reason = (
+            decide(payload, options) if event in EVENTS else ("pass_through", "[no rule] Not a tool call")
         )
     except InputError as error:
-        answer = Answer("ask", f"[rule hook.bad-input] Cannot judge this call: {error}")
+        action, reason = "ask", f"[rule hook.bad-input] Cannot judge this call: {error}"
     except Exception as error:  # a crash would let the call go on unseen
-        answer = Answer(
-            "ask", f"[rule hook.fault] llmtui-hook failed: {type(error).__name__}: {describe(error)}"
+        action, reason = (
+            "ask",
+            f"[rule hook.fault] llmtui-hook failed: {type(error).__name__}: {describe(error)}",
         )
     gc.freeze()  # or else the collection at exit takes a tenth of the whole time
-    return _write(answer, event)
+    return _write(action, one_line(reason, MAX_REASON_CHARACTERS), event)
 
 
-def _read_options(arguments: Sequence[str]) -> Options:
+def _read_options(arguments: Sequence[str]) -> dict[str, Any]:
     # argparse and click would each cost more than the rules do, and their exit code 2 means "deny".
     values: dict[str, Any] = {}
     rest = iter(arguments)
@@ -76,7 +77,7 @@ def _read_options(arguments: Sequence[str]) -> Options:
             values[name[2:]] = Path(value).expanduser() if name == "--config" else value
         else:
             raise InputError(f"{argument} is not an option of llmtui-hook, or lacks its value")
-    return Options(**values)
+    return values
 
 
 def _read_input() -> dict[str, Any]:
@@ -92,18 +93,17 @@ def _read_input() -> dict[str, Any]:
     return payload
 
 
-def _write(answer: Answer, event: object) -> int:
-    reason = one_line(answer.reason, MAX_REASON_CHARACTERS)
+def _write(action: str, reason: str, event: object) -> int:
     output: dict[str, object] = {}
-    if event == "PreToolUse" and answer.action in ("allow", "deny", "ask"):
-        output = {"permissionDecision": answer.action, "permissionDecisionReason": reason}
-    elif event == "PermissionRequest" and answer.action == "deny":
+    if event == "PreToolUse" and action in ("allow", "deny", "ask"):
+        output = {"permissionDecision": action, "permissionDecisionReason": reason}
+    elif event == "PermissionRequest" and action == "deny":
         output = {"decision": {"behavior": "deny", "message": reason}}
     else:
         # PermissionRequest has no ask, since silence shows the prompt, and no place for an allow's reason.
-        if event == "PermissionRequest" and answer.action == "allow":
+        if event == "PermissionRequest" and action == "allow":
             output = {"decision": {"behavior": "allow"}}
         print(reason, file=sys.stderr)
     if output:
         print(json.dumps({"hookSpecificOutput": {"hookEventName": event, **output}}))
-    return int(answer.action == "fail")
+    return int(action == "fail")

@@ -24,10 +24,12 @@ def _under(path: str, folders: str) -> bool:
     return listed(path + "/", " ".join(f"{folder}/*" for folder in folders.split()))
 
 
-def _glob_fits(name: str, pattern: str) -> bool:
+def glob_fits(name: str, pattern: str, *, hidden: bool = False) -> bool:
     from fnmatch import fnmatchcase
 
-    return fnmatchcase(name, pattern) and (pattern.startswith(".") or not name.startswith("."))
+    if "[^" in pattern or "[:" in pattern:  # fnmatch lacks these forms, so they stand for anything
+        pattern = pattern.partition("[")[0] + "*" + pattern.rpartition("]")[2]
+    return fnmatchcase(name, pattern) and (hidden or pattern.startswith(".") or not name.startswith("."))
 
 
 class Places:
@@ -84,7 +86,7 @@ class Places:
                     os.path.join(path, name)
                     for path in paths
                     for name in self._names_in(path)
-                    if _glob_fits(name, part)
+                    if glob_fits(name, part)
                 ]
             else:
                 paths = [os.path.join(path, part) for path in paths]
@@ -108,7 +110,7 @@ class Places:
         return [
             sample
             for sample in samples
-            if sample.count("/") + 1 == len(parts) and all(map(_glob_fits, sample.split("/"), parts))
+            if sample.count("/") + 1 == len(parts) and all(map(glob_fits, sample.split("/"), parts))
         ]
 
     def _place(self, real: str) -> str:
@@ -146,8 +148,12 @@ class Places:
             return "root"
         if listed(path + "/", known.SENSITIVE):
             return "sensitive"
+        if parts[-1] == known.SOME_SECRET:
+            return "fixture"
+        # Below `src`, a folder named build or target is as likely to hold code.
+        folders = [part for part in parts if "src" not in parts[:-1] or not listed(part, known.ALSO_SOURCES)]
         if (
-            any_listed(parts, known.BUILD_FOLDERS)
+            any_listed(folders, known.BUILD_FOLDERS)
             or listed(parts[-1], known.BUILD_FILES)
             or listed(parts[0], known.TOP_BUILD_FOLDERS)
         ):
@@ -155,7 +161,7 @@ class Places:
         return "sources" if listed(path.rstrip("/*"), known.SOURCE_TREES) else "project"
 
     def _place_outside(self, real: str, path: str) -> str:
-        if listed(path, known.STREAMS):
+        if listed(path, known.STREAMS) and path.count("/") <= 3:
             return "stream"
         if listed(path + "/", known.CONTROL_OUTSIDE):
             return "control"

@@ -74,6 +74,12 @@ class Scope:
     def note(self, level: int, rule: str, why: str, subject: str = "") -> None:
         self.inquiry.findings.append(Finding(level, rule, why, subject))
 
+    def settle(self, rule: Rule, subject: str, start: int = 0) -> None:
+        """One of the user's rules decides what has been left open, except for a command within an option."""
+        findings = self.inquiry.findings
+        findings[start:] = [one for one in findings[start:] if one.level > OPEN or one.rule == "program.runs"]
+        self.note(rule.level, rule.id, rule.why, subject)
+
     def unreadable(self, text: str) -> None:
         self.note(OPAQUE, "shell.syntax", "This shell syntax is not understood", text)
 
@@ -130,12 +136,25 @@ class Scope:
         own = self._user_rule(path) if kind != "list" else None
         if own and own.level == DENY:
             self.note(DENY, own.id, own.why, path)
+        if kind in ("scan", "copy", "pack", "send", "move", "wipe", "mount") and self._holds_denied(path):
+            self.note(OPAQUE, "path.holds-denied", "The folder holds a path that your rules deny", path)
         for place in sorted(self.places(path)):
             level = DENY if place in denied.split() else ALLOW if place in allowed.split() else OPEN
             if level == OPEN and own:
                 self.note(own.level, own.id, own.why, path)
             else:
                 self.note(level, f"{kind}.{place}", f"{verb} {PLACE_NAMES[place]}", path)
+
+    def _holds_denied(self, folder: str) -> bool:
+        places = self.inquiry.places
+        return any(
+            os.path.exists(denied) and denied.startswith(real.rstrip("/") + "/")
+            for rule in self.inquiry.user_rules
+            if rule.path and rule.level == DENY
+            for denied in places.reached(rule.path, places.project)
+            for start in self.folders
+            for real in places.reached(folder, start)
+        )
 
     def _user_rule(self, path: str) -> Rule | None:
         places = self.inquiry.places

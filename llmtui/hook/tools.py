@@ -31,8 +31,7 @@ def judge_call(
             raise
     for rule in user_rules:
         if listed(tool, rule.tool):
-            findings[:] = [found for found in findings if found.level > OPEN]
-            scope.note(rule.level, rule.id, rule.why, tool)
+            scope.settle(rule, tool)
     nothing = Finding(OPAQUE, "shell.empty", "There is no command to judge")
     return max(findings, key=lambda found: found.level, default=nothing)
 
@@ -80,15 +79,22 @@ def _judge_tool(scope: Scope, tool: str, tool_input: Mapping[str, Any]) -> None:
 
 
 def _judge_search(scope: Scope, tool: str, tool_input: Mapping[str, Any]) -> None:
+    from llmtui.hook.words import expand_braces
+
     folder, pattern = _field(tool_input, "path", ""), _field(tool_input, "pattern", "")
-    names = pattern if tool == "Glob" else _field(tool_input, "glob", "")
+    for names in expand_braces(pattern if tool == "Glob" else _field(tool_input, "glob", "")):
+        _judge_searched(scope, tool, folder, names, pattern)
+
+
+def _judge_searched(scope: Scope, tool: str, folder: str, names: str, pattern: str) -> None:
     access = "search" if tool == "Glob" else "scan"
     # Only the fixed start of a pattern says where it looks.
     start = os.path.join(folder, re.split(r"[*?\[{]", names)[0]) or "."
     scope.access(access, start)
     if names:
         with scope.guessing(OPEN if tool == "Glob" else DENY):
-            scope.access("read", os.path.join(start, os.path.basename(names).strip("*")))
+            for name in (os.path.basename(names), os.path.basename(names).strip("*")):
+                scope.access("read", os.path.join(start, name))
     if ".." in names:
         scope.note(OPEN, "search.outside", "The pattern may leave the project", names)
     judge_search_terms(scope, start, (pattern, names))
@@ -147,6 +153,8 @@ def _judge_field(scope: Scope, key: str, text: str, access: str) -> None:
         scope.subshell().run(text)
     elif key in ("code", "script"):
         languages.judge_code(scope, text)
+    elif text.startswith(("~/", "/", "../")) and not any(map(str.isspace, text)):
+        scope.access("mention", text)
     elif re.search(SECRET_TEXT, text):
         scope.note(DENY, "secrets.send", "Hands a secret to another service")
 

@@ -13,13 +13,18 @@ def is_secret_name(name: str) -> bool:
     return any_listed(parts, words.SECRET_WORDS) or listed(name.upper(), words.SECRET_VARIABLES)
 
 
+def _is_harmless(name: str, value: str) -> bool:
+    # A Makefile or a package's script may paste the value into a command line.
+    plain = not any(sign in value for sign in " \t\n;&|<>`$()")
+    by_name = listed(name, words.HARMLESS_SETTINGS) and not any_listed(words_of(name), words.COMMAND_WORDS)
+    return plain and (by_name or listed(f"{name}={value}", words.HARMLESS_VALUES))
+
+
 def judge_assignment(scope: Scope, name: str, value: str, *, exported: bool) -> None:
     text = f"{name}={value}"
     if listed(text, words.HOSTILE_SETTINGS):
         scope.note(DENY, "variable.hijack", "Injects code into other programs, or hides what is run", text)
-    elif listed(name, words.HARMLESS_SETTINGS) or (
-        " " not in value and listed(text, words.HARMLESS_SETTINGS)
-    ):
+    elif _is_harmless(name, value):
         if not is_known(value):
             scope.unknown(text)
         elif any_listed(words_of(value), words.LIVE_WORDS) and name != "NODE_ENV":

@@ -129,6 +129,8 @@ class Expander:
             pass  # the name goes on in the next line
         elif found := self._match(rb"\$(?:([A-Za-z_]\w*|[\d?$!#@*-])|\{(\w+)\})", position, end):
             return self._variable((found[1] or found[2]).decode()), found.end()
+        elif found := self._match(rb"\$\{PIPESTATUS\[[\d@]\]\}", position, end):
+            return UNKNOWN, found.end()
         elif found := self._match(rb"\$\{#?(\w+)(?:(?::?[-+?]|[#%/^,])[\w ./*#%:,=-]*)?\}", position, end):
             value = self._variable(found[1].decode())
             if found[0].startswith(b"${#") or found[0].startswith((b":+", b"+"), 2 + len(found[1])):
@@ -163,6 +165,11 @@ def unescape(text: str) -> str:
         return {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}.get(code, UNKNOWN)
 
     return re.sub(r"(?s)\\(x[\da-fA-F]{1,2}|u[\da-fA-F]{1,4}|[0-7]{1,3}|.)", character, text)
+
+
+def expand_braces(pattern: str) -> list[str]:
+    """The patterns that the glob of a search tool stands for."""
+    return [word.translate(_PLAIN) for word in _braces(pattern.translate(_ACTIVE))]
 
 
 def _braces(field: str) -> list[str]:

@@ -7,9 +7,10 @@ from llmtui.hook.find import Judge, judge_find, judge_with
 from llmtui.hook.findings import OPEN, UNKNOWN, derived_from
 from llmtui.hook.languages import judge_sql
 from llmtui.hook.patterns import any_listed, listed, words_of
-from llmtui.hook.roles import judge_in_new_shell, judge_script_file, judge_task, judge_value
+from llmtui.hook.roles import judge_in_new_shell
 from llmtui.hook.rules import develop, words
 from llmtui.hook.scope import Scope
+from llmtui.hook.tasks import judge_script_file, judge_task, judge_use
 from llmtui.hook.variables import judge_assignment
 
 # These run their command in the shell itself, where `cd` and `read` have a lasting effect.
@@ -76,14 +77,18 @@ def _project_tool(call: Arguments, scope: Scope, stdin: str, judge: Judge) -> No
     """`npx NAME`, `python -m NAME`, `yarn NAME`: a tool, or else a task or script of the project."""
     name, *arguments = call.trailing
     is_tool = name in develop.PROGRAMS
-    if call.trailing_role == "package-task" and (not is_tool or any_listed(words_of(name), "build serve")):
+    if call.trailing_role == "fetched-tool":
+        # The same name is another package, by anyone, in another language's registry.
+        name = name.removesuffix("@latest")
+        if not listed(name, develop.PYTHON_TOOLS if call.program in ("uvx", "pipx") else develop.NODE_TOOLS):
+            scope.note(OPEN, "package.unknown", "May download and run a package that is not well known", name)
+        judge([name, *arguments], scope, stdin)
+    elif call.trailing_role == "package-task" and (not is_tool or any_listed(words_of(name), "build serve")):
         judge_task(scope, name)
         for argument in arguments:
-            judge_value(scope, "use", argument, call)
+            judge_use(scope, argument)
     elif not is_tool and (call.trailing_role == "module" or name.endswith(".py")):
         path = name if name.endswith(".py") else name.replace(".", "/") + ".py"
         _script([path, *arguments], scope, stdin, judge)
     else:
-        if not is_tool and name != "rimraf" and call.program not in ("uv", "poetry", "bundle"):
-            scope.note(OPEN, "package.unknown", "May download and run a package that is not well known", name)
-        judge([name.removesuffix("@latest"), *arguments], scope, stdin)
+        judge(call.trailing, scope, stdin)

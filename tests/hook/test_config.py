@@ -4,6 +4,9 @@ from hypothesis import strategies as st
 
 from llmtui.core.errors import InputError
 from llmtui.hook.config import load_config
+from llmtui.hook.findings import OPEN
+from llmtui.hook.places import Places
+from llmtui.hook.tools import judge_call
 from tests.hook.helpers import answer_to
 from tests.support import REPOSITORY
 
@@ -45,6 +48,7 @@ def config(project):
     ("arguments", "action"),
     [
         (["ls && timeout 5 /usr/bin/kubectl -n a apply -f x"], "deny"),
+        (["kubectl --as admin apply -f x"], "deny"),
         (["git commit -m x -a"], "deny"),
         (["git commit -m x"], "allow"),
         (["terraform plan -destroy"], "deny"),
@@ -71,12 +75,26 @@ def test_the_users_rules(config, arguments, action):
     assert answer_to(*arguments, config=config).action == action
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_the_file_as_people_save_it(config, encoding):
     config.write_bytes(RULES.replace("\n", "\r\n").encode(encoding))
     assert answer_to("kubectl apply", config=config).reason.startswith(
         "[rule no-apply] Use the café’s pipeline"
     )
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_another_encoding_is_refused_with_the_fix(config, encoding):
+    config.write_bytes(RULES.encode(encoding))
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        load_config(config)
+
+
+def test_a_search_does_not_reach_a_denied_path_through_its_parent(config, project):
+    (project / "data/private").mkdir(parents=True)
+    for command in ("grep -r name data", "rg name", "cp -r data /tmp/a"):
+        assert answer_to(command, config=config).action == "pass_through"
+    assert answer_to("grep -r name src", config=config).action == "allow"
 
 
 def test_the_users_own_file_is_read_and_a_projects_is_not(project, folders):
@@ -125,3 +143,8 @@ def test_the_sample_configuration():
     assert load_config(sample).model == "ollama/llama3.2:3b" and load_config(None).model is None
     assert answer_to("git push origin feature/a", config=sample).action == "allow"
     assert answer_to("git push origin feature/a -f", config=sample).action == "deny"
+    rules_alone = load_config(sample).rules
+    for command in ("git push origin feature/a:main", "git -c core.sshCommand=x push origin feature/a"):
+        assert (
+            judge_call("Bash", {"command": command}, ".", Places(".", "/nowhere"), rules_alone).level == OPEN
+        )

@@ -106,6 +106,12 @@ def test_a_rules_answer_imports_nothing_heavy():
     assert "tree_sitter" in loaded and not heavy & loaded
 
 
+def test_a_configuration_is_read_without_a_detector_of_encodings():
+    sample = str(REPOSITORY / "examples/hook.toml")
+    loaded = modules_loaded_by(f"from llmtui.hook.config import *; load_config(Path({sample!r}))")
+    assert "tomllib" in loaded and not {"charset_normalizer", "logging", "socket"} & loaded
+
+
 @pytest.mark.parametrize(
     ("name", "payload", "code", "decision"),
     [

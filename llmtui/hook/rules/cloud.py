@@ -10,8 +10,9 @@ _RUN = (
     "-v|--volume|--mount=mount -e|--env|-p|--publish|-w|--workdir|-u|--user|--name|--network|--entrypoint|"
     "--platform|--env-file|-m|--restart|--pid|--cap-add"
 )
-_COMPOSE_VERBS = "up|down|build|ps|logs|config|pull|start|stop|restart|ls|top|images|version"
-_CLOUDS = "gcloud|az|doctl|eksctl|linode-cli|oci|hcloud|ibmcloud|openstack|bq|gsutil|s3cmd|mc"
+_COMPOSE_VERBS = "up|down|build|ps|logs|pull|start|stop|restart|ls|top|images|version"
+_CLOUDS = "gcloud|az|doctl|eksctl|linode-cli|oci|hcloud|ibmcloud|openstack"
+_STORES = "bq|gsutil|s3cmd|mc"
 _PLATFORMS = (
     "heroku|fly|vercel|netlify|firebase|wrangler|railway|supabase|serverless|sls|cdk|pulumi|sam|vagrant"
 )
@@ -35,30 +36,37 @@ RULES = (
           takes="--format|-f|--filter"),
     allow("docker.pull", "docker pull", unless="*/*"),
     allow("docker.build", "docker build", "use", takes="-t|--tag|--build-arg", unless="--output -o"),
+    allow("docker.compose", "docker compose config", takes=_COMPOSE, here="expanded"),
+    allow("docker.compose", "docker-compose config", here="expanded"),
     allow("docker.compose", f"docker compose {_COMPOSE_VERBS}", takes=_COMPOSE, unless=RISKY_ARGUMENTS,
-          options="--remove-orphans --force-recreate"),
+          options="--remove-orphans --force-recreate", here="use"),
     allow("docker.compose", f"docker-compose {_COMPOSE_VERBS}", unless=RISKY_ARGUMENTS,
-          options="--remove-orphans --force-recreate"),
+          options="--remove-orphans --force-recreate", here="use"),
     allow("docker.service", "docker compose run|exec", "text command", takes=f"{_COMPOSE} {_RUN}",
-          options="--rm", unless="-v --volume -u --user -e --env --entrypoint --cap-add -f=*prod* *prod*"),
+          options="--rm", here="use",
+          unless="-v --volume -u --user -e --env --entrypoint --cap-add -f=*prod* *prod*"),
     watch("docker.run", "docker|docker-compose run|exec|create", "text remote", takes=_RUN),
     # Clusters
     deny("cluster.destroy", "kubectl delete", _DESTROYS, unless="--dry-run",
          when="--all|-A|--all-namespaces|ns|ns/*|namespace*|pv|pvc*|persistentvolume*|node*|crd*|deploy*|"
          "statefulset*|sts|secret*|all|svc|service*|*prod*"),
     deny("cluster.destroy", "kubectl", "Takes workloads down", when="drain|--replicas=0", takes="--replicas"),
+    deny("secrets.store", "kubectl create token", _SECRET),
     deny("cluster.admin", "kubectl create", "Grants control of the cluster", when="*cluster-admin"),
     deny("cluster.destroy", "helm|flux|argocd|kops", _DESTROYS, when="uninstall|delete", unless="--dry-run"),
-    deny("secrets.store", "kubectl get", _SECRET, when="secret|secrets|secret/* -o|--output"),
+    deny("secrets.store", "kubectl get",
+         _SECRET, when="secret|secrets|secret/*|secrets/*|secrets.*|Secret* -o|--output"),
     deny("secrets.store", "kubectl config view", _SECRET, when="--raw|--flatten"),
     allow("cluster.read",
           "kubectl get|describe|logs|top|explain|version|cluster-info|api-resources|events|kustomize",
-          unless="secret* *,secret* --raw"),
+          unless="secret* Secret* *,secret* --raw dump"),
     allow("cluster.read", "kubectl config|rollout|auth current-context|get-contexts|status|history|can-i"),
+    allow("cluster.check", "kubectl apply", when="--dry-run=client|--dry-run=server", takes="-f|-k=use",
+          unless="*=none *=false"),
     allow("cluster.check", "kubectl diff", takes="-f|-k=use"),
     watch("cluster.exec", "kubectl exec", "text remote"),
     allow("cluster.read", "helm list|ls|status|history|lint|template|show|search|version|dependency", "use",
-          takes="--set"),
+          takes="--set", options="--values"),
     # Infrastructure
     deny("cloud.destroy", "terraform", _DESTROYS, when="destroy"),
     deny("cloud.destroy", "terraform apply", "Changes infrastructure with no review",
@@ -66,6 +74,7 @@ RULES = (
     deny("cloud.destroy", "terraform state|workspace rm|delete|push", _DESTROYS),
     allow("cloud.plan", "terraform fmt|validate|plan|init|version|providers|graph", "use",
           unless="-migrate-state -force-copy"),
+    allow("cloud.plan", "ansible-playbook", "use", when="--syntax-check|--list-tasks"),
     allow("cloud.read", "terraform state|workspace list"),
     deny("cloud.destroy",
          "aws * delete-*|terminate-*|purge-*|deregister-*|schedule-key-deletion|rb|stop-logging|"
@@ -73,28 +82,38 @@ RULES = (
     deny("cloud.destroy", "aws s3 rm|sync", _DESTROYS, when="--recursive|--delete", unless="--dryrun"),
     deny("cloud.expose", "aws|gcloud|gsutil|az", "Opens resources to everyone, or grants full control",
          when="*public-read*|*allUsers*|*AllUsers*|*0.0.0.0/0*|*AdministratorAccess|*roles/owner|"
-         "create-access-key", unless="describe-* list* revoke-* detach-* remove-*"),
+         "create-access-key|*-login-profile", unless="describe-* list* revoke-* detach-* remove-*"),
     deny("secrets.store", "aws", _SECRET,
-         when="get-secret-value|--with-decryption|export-credentials|*secret_access_key|get-session-token"),
+         when="get-secret-value|--with-decryption|export-credentials|*secret_access_key|get-session-token|"
+         "get-login-password"),
     allow("cloud.read", "aws * describe-*|list-*|ls|get-caller-identity|list|tail|filter-log-events",
-          options="*", unless="--cli-input* file://*"),
+          options="*", unless="--cli-input* file://* --debug userData"),
     watch("cloud.copy", "aws s3 cp|sync|mv", "transfer"),
-    deny("cloud.destroy", _CLOUDS, _DESTROYS, when="delete|delete-batch|destroy|purge|terminate|rm|rb|del"),
+    deny("cloud.destroy", f"{_CLOUDS}|{_STORES}", _DESTROYS,
+         when="delete|delete-batch|destroy|purge|terminate|rm|rb|del"),
     deny("secrets.store", "gcloud|az", _SECRET, when="print-*-token|get-access-token|access"),
     deny("secrets.store", "az", _SECRET, when="secret|keys show|list|download"),
-    allow("cloud.read", _CLOUDS, when="list|ls|describe|show", options="--resource-group --subscription",
-          unless="create update set* add* remove* deploy ssh start stop reset run cp mv *secret* "
-          "*credential* keys"),
+    allow("cloud.read", f"{_STORES} ls|du|show"),
+    allow("cloud.read", _CLOUDS, when="list|ls|describe|show",
+          options="--subscription",
+          unless="create update set* add* remove* deploy ssh start stop reset run cp "
+          "mv restart suspend resize *secret* *credential* *connection-string keys appsettings"),
     watch("cloud.copy", "gsutil cp|rsync", "transfer"),
     deny("cloud.destroy", _PLATFORMS, _DESTROYS,
          when="destroy|*:destroy|delete|*:delete|remove|rm|*:reset|down"),
+    deny("secrets.store", "sops|ansible-vault", _SECRET, when="-d|--decrypt|decrypt|view"),
+    deny("secrets.store", "heroku|doppler|infisical config|secrets", _SECRET, when="()|get|download",
+         takes="-a|--app"),
+    deny("secrets.store", "terraform state pull", _SECRET),
     deny("secrets.store", "vault", _SECRET, when="read|get"),
     deny("cloud.destroy", "vault|rclone|restic|borg|etcdctl|consul|kafka-topics|kafka-topics.sh|rabbitmqctl",
          _DESTROYS, when="delete|destroy|purge|del|forget|--delete|reset|disable"),
     # Databases
     deny("database.destroy", "dropdb|dropuser", "Erases a database"),
+    deny("database.destroy", "pg_restore|mongorestore", "Drops what a database holds",
+         when="-c|--clean|--drop"),
     deny("database.destroy", "mysqladmin", "Erases or stops a database", when="drop|shutdown"),
-    allow("database.query", "sqlite3|duckdb", "use sql", takes="-cmd=sql -init=runs", stdin="sql"),
+    allow("database.query", "sqlite3|duckdb", "open sql", takes="-cmd=sql -init=runs", stdin="sql"),
     allow("database.query", "psql", "database", when="-c|--command|-l|--list",
           takes=f"{_SQL_HOST} -d|--dbname=database -c|--command=sql -f|--file=runs -o|-L|--output=write"),
     allow("database.query", "mysql", "database", when="-e|--execute",

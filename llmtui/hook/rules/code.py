@@ -9,11 +9,15 @@ PLAIN_SED_COMMAND = (
     rf"(?:[\s;]*+(?:{_ADDRESS}(?:,{_ADDRESS})?)?+ *+!?"
     rf"(?:[{{}}]|[aic][\\ ][^\n]*+|(?:[pdqnNGhHx=]|{_SUBSTITUTE})(?= *(?:[;}}\n]|$))))"
 )
+# Perl runs code in `(?{...})`, in what a `$` or `@` starts, and under the flag e.
+PLAIN_PERL_SUBSTITUTION = r"s(?:/(?:[^/\\$@{\n]|\\[^c\n]|\$(?:\d(?![\[{-])|(?=/)))*+){2}/[gimsx]*;?"
 ACTIVE_AWK = (
     r"system|getline|ENVIRON|ARGV|@|\\\n"
     r"|(?<!\|)\|(?!\|)(?![\w |]*/)"  # a pipe, unless it is in a regular expression
     r"|print[^}]*[>|]|(?s:print.*\"[^\"]*\}.*[>|])"  # printing to a file or a command
 )
+
+ACTIVE_JQ = r"(?<![\w.\"])(?:env|strenv|envsubst|load\w*|import|include)\b(?!\s*:)|\$ENV"
 
 FILES_THAT_QUOTE = "*.md *.rst *.txt *.adoc *.csv test_* *_test.* *.test.* *.spec.*"
 SUSPECT_CONTENT = (
@@ -26,13 +30,25 @@ HARMLESS_NAMES = """
     process python_version math sqrt pi len sum range round
 """
 _TEXT = r"['\"][\w ./-]*['\"]"
-# Checking that an import works, and looking into a JSON file.
+# Checking that an import works, and looking into a YAML or JSON file.
 HARMLESS_IDIOMS = (
-    rf"(?:import [\w., ]+|from [\w.]+ import [\w, ]+)(?:; *print\((?:\w+\.__(?:version|file)__|{_TEXT})\))?"
-    rf"|import [\w, ]+; *(?:print\()?(?:json\.load|yaml\.safe_load)\((?:open\({_TEXT}\)|sys\.stdin)\)"
-    rf"(?:\[(?:{_TEXT}|\d+)\])*\)?"
+    rf"(?:import [\w., ]+|from [\w.]+ import \w+(?:, *\w+)*)"
+    rf"(?:; *print\((?:\w+\.__(?:version|file)__|{_TEXT})\))?"
+    rf"|import [\w, ]+; *(?:print\()?yaml\.safe_load\((?:open\({_TEXT}\)|sys\.stdin)\)\)?"
     r"|(?:console\.log\()?require\(['\"][\w./-]+\.json['\"]\)[\w.]*\)?"
 )
+# Python that is made of these alone can only read and print.
+PURE_MODULES = "json sys math re csv collections itertools statistics datetime platform tomllib ast"
+PURE_BUILTINS = """
+    print len sum min max sorted reversed list dict set tuple str int float bool range enumerate zip round abs
+    any all repr isinstance map filter next
+"""
+PURE_METHODS = """
+    load loads dumps stdin version version_info executable platform prefix read readlines keys values
+    items get append add split splitlines strip join lower upper startswith endswith replace count sort
+    findall search match group sub reader DictReader Counter defaultdict most_common mean median sqrt pi floor
+    ceil datetime date now today isoformat python_version machine parse
+"""
 PRINTED_VARIABLE = (
     r"(?:print|log|puts|echo)\b[^;\n]{0,40}?(?:environ(?:\.get)?|getenv|process\.env|ENV)\W{1,3}(\w+)"
 )
@@ -47,6 +63,8 @@ HOSTILE_CODE = (
     ("secrets.send", "Sends the environment to another machine",
      r"environ\b(?![.\[])|process\.env\b(?![.\[])",
      r"urlopen|requests\.|fetch\(|https?\.|socket"),
+    ("secrets.print", "Prints the whole environment",
+     r"(?:print|log|dumps|stringify)\((?:dict\()?(?:os\.environ|process\.env)\s*[,)]"),
     ("code.fork-bomb", "Starts processes without end", r"\bfork\b", r"while"),
 )  # fmt: skip
 RUNS_COMMANDS = r"system|exec|popen|subprocess|spawn|passthru|getline|shell script|`|\| *\""
@@ -67,6 +85,8 @@ DESTRUCTIVE_QUERY = (
     r"|\.drop(?:database)?\(|\.(?:deletemany|remove)\(\s*\{\s*\}|^grant\s+all\b|\bsuperuser\b|^shutdown\b"
     r"|^config\s+set\b|\b(?:to|from)\s+program\b"
 )
+SHELL_ESCAPE = r"(?m)^\s*(?:\.shell|\.system|\\!|system)\s+(.+)"
+FILE_IN_QUERY = r"(?i)(?:\bfrom\s+|(?:file|read_\w+)\()'([^']+)'"
 READING_QUERY = (
     r"(?:select|show|describe|desc|explain|with)\b|pragma \w+(?:\(\w+\))?$|\.(?:tables|schema|indexes)[\w ]*$"
     r"|\\(?:d\w*|l)\+?[\w .]*$"
@@ -74,7 +94,7 @@ READING_QUERY = (
     r"|db\.\w+\.(?:find|findone|countdocuments)\([^()]*\)$"
 )
 NOT_ONLY_READING = (
-    r"\b(?:insert|update|delete|into|create|alter|merge)\b|passw|secret|token|shadow|authid|.\\|\n\."
+    r"\b(?:insert|update|delete|into|create|alter|merge|execute)\b|passw|secret|token|shadow|authid|.\\|\n\."
 )
 # Databases disagree on where these begin and end, so a statement could hide in them.
 DIALECT_QUOTING = r"--|/\*|[$#]|\\'|^(?:[^\"`\[]|\"\w*\"|`\w*`)*+[\"`\[]"

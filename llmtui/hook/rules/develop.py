@@ -1,19 +1,22 @@
 """Building, testing and formatting. These tools run the project's own code, which is taken on trust."""
 
-from llmtui.hook.rules.schema import allow, deny
-from llmtui.hook.rules.words import RISKY_ARGUMENTS, RISKY_WORDS
+from llmtui.hook.rules.schema import allow, deny, watch
+from llmtui.hook.rules.words import RISKY_ARGUMENTS
 
 _NODE = "npm|pnpm|yarn|bun"
+_MANAGERS = f"{_NODE}|uv|poetry|pdm|conda|rustup|dotnet|cargo|gem|bundle|flutter"
 _GLOBAL = "-g --global --location*"
 _INSTALL = "--ignore-scripts --immutable --no-optional"
 _PIP = "-r|--requirement|-c|--constraint|-e|--editable=requirements -t|--target=use"
 _PIP_RISKS = "-i --index* --extra-index* -f --find-links --user --system --root --prefix"
 _GO_RUNS = "-exec|-toolexec|-vettool|--exec=runs"
 _COMPILER_RISKS = "-fplugin* -wrapper -B* -specs* -Xclang -Wl,*plugin* @* -processor* -javaagent*"
+_LISTEN = "--host|--bind=listen"
+_NODE_FLAGS = "--test --test-only --watch --experimental-* --enable-source-maps --trace-* --transpile-only"
 _RELEASES = "publish|unpublish|yank|upload|push"
 
 _CHECKERS = (
-    "pytest|ansible-lint|unittest|nose2|mypy|pyright|basedpyright|ty|ruff|black|isort|flake8|pylint|"
+    "ansible-lint|unittest|nose2|mypy|pyright|basedpyright|ty|ruff|black|isort|flake8|pylint|"
     "pycodestyle|pyflakes|bandit|yapf|autopep8|vulture|codespell|py_compile|compileall|doctest|json.tool|"
     "venv|virtualenv|pip-audit|pip-compile|sphinx-build|lint-imports|jest|vitest|mocha|ava|tsc|vue-tsc|"
     "svelte-check|eslint|prettier|stylelint|biome|oxlint|markdownlint|markdownlint-cli2|knip|madge|"
@@ -24,27 +27,53 @@ _CHECKERS = (
     "sqlfluff|stylua|luacheck|busted|hlint|ormolu|doxygen|ctags|protoc|pydocstyle|pyupgrade|autoflake|"
     "radon|pytype|behave|robot|jasmine|karma|tap|uvu|standard|xo|dprint|swc|babel|lessc|tslint|cspell|vale|"
     "taplo|typos|gotestsum|ginkgo|revive|gosec|mockgen|cucumber|reek|srb|rector|scalafix|ocamlformat|"
-    "fourmolu|cpplint|gcov|gcovr|lcov|cfn-lint|tfsec|checkov|kubeconform|pdflatex|latexmk"
+    "fourmolu|cpplint|gcov|gcovr|lcov|cfn-lint|tfsec|checkov|kubeconform|pdflatex|latexmk|xcpretty|"
+    "xcbeautify|pipdeptree|deptry|commitlint|htmlhint|golint|errcheck|jsonlint|ktfmt"
 )
+
+# What `npx` and `uvx` may download.
+NODE_TOOLS = """
+    jest vitest mocha ava tsc vue-tsc svelte-check eslint prettier stylelint biome oxlint markdownlint
+    markdownlint-cli2 knip madge depcheck webpack rollup esbuild tsup parcel sass postcss tailwindcss typedoc
+    jasmine karma tap uvu standard xo dprint swc babel cspell pyright vite next nuxt nuxi astro ng nest
+    svelte-kit react-scripts storybook playwright cypress expo prisma turbo nx lerna gulp grunt tsx ts-node
+    nodemon rimraf cross-env
+"""
+PYTHON_TOOLS = """
+    pytest mypy pyright basedpyright ty ruff black isort flake8 pylint pycodestyle pyflakes bandit yapf
+    autopep8 vulture codespell pip-audit yamllint sqlfluff pyupgrade autoflake radon tox nox pre-commit mkdocs
+    coverage
+"""
 
 RULES = (
     deny("package.publish", f"{_NODE}|cargo|gem|twine|poetry|uv|hatch|flit|mvn {_RELEASES}",
          "Changes a public registry for good", unless="--dry-run"),
+    deny("package.publish", "mvn|gradle|sbt|lerna|rake|nx", "Changes a registry for good",
+         when="deploy|publish|publishPlugins|publishToSonatype|release:perform", unless="--dry-run"),
+    deny("package.publish", "docker|helm|pod push|trunk", "Changes a registry for good",
+         unless="me info"),
+    deny("secrets.store", "npm token create", "Prints an access token"),
+    deny("secrets.store", f"{_NODE} config get", "Prints an access token", when="*_auth*|*AuthToken"),
     deny("package.publish", "dotnet nuget push|delete", "Changes a public registry for good"),
-    allow("develop.check", _CHECKERS, "use", takes="-k|--grep|--testNamePattern|-run --basetemp=wipe",
-          options="--plugin-* --pdb --doctest-* --ff --sw --co --nf --unsafe-fixes --forceExit "
-          "--autocorrect*", unless="--clear --plugin"),
-    allow("develop.serve", "uvicorn|gunicorn", "use", unless="0.0.0.0* *=0.0.0.0*"),
+    allow("develop.check", "pytest", "use",
+          takes="-k|-m|-W|--deselect -p=pytest-plugin -c=use --basetemp=wipe",
+          options="--pdb --doctest-* --ff --sw --co --nf"),
+    allow("develop.check", _CHECKERS, "use", takes="--grep|--testNamePattern|-run -o=output",
+          options="--unsafe-fixes --forceExit "
+          "--autocorrect* --go_* --go-grpc_* --grpc_*", unless="--clear --plugin -exec* -toolexec*"),
+    allow("develop.serve", "uvicorn|gunicorn", "use", takes=_LISTEN),
     allow("develop.serve", "http.server", "use", when="127.0.0.1|localhost|--bind=127.0.0.1", unless="--cgi"),
     allow("develop.framework",
           "vite|wasm-pack|trunk|next|nuxt|nuxi|astro|ng|nest|svelte-kit|react-scripts|storybook|"
           "playwright|cypress|mkdocs|hugo|jekyll|mdbook|flask|fastapi|buf|meson|zig|swift|dart|flutter|"
           "stack|cabal|dune|lein|rebar3|deno|hatch|gleam|expo build|dev|start|serve|server|preview|test|"
           "check|lint|fmt|format|analyze|generate|compile|setup|routes|doctor|info|query|typecheck|sync|"
-          "runtest|clean|bench|doc", "use", unless="-A --allow-all --allow-run"),
-    allow("develop.framework", "vite|hugo|tox|nox", when="()", takes="-e|-s=use",
-          unless=f"-e=*publish* -e=*release* -s=*publish* -s=*release* {RISKY_ARGUMENTS}"),
+          "runtest|clean|bench|doc", "use", takes=_LISTEN),
+    allow("develop.framework", "vite|hugo", when="()", takes=f"{_LISTEN} --port"),
+    allow("develop.framework", "tox|nox", "use", takes="-e|-s=use",
+          unless=f"-e=*publish* -e=*release* -s=*publish* -s=*release* exec e {RISKY_ARGUMENTS}"),
     allow("develop.framework", "cypress|flutter|pre-commit run", "use"),
+    allow("develop.dependencies", "playwright install", "use", unless="--with-deps"),
     allow("develop.dependencies", "dart|flutter|swift pub|package get|outdated|deps|resolve", "use"),
     allow("develop.framework", "prisma generate|validate|format", "use"),
     # Tasks
@@ -53,11 +82,13 @@ RULES = (
     allow("java.maven", "mvn", "use", when="install", takes="-pl|-T",
           unless="deploy site* *:* -Dexec* -DargLine*"),
     allow("develop.task", "mvn|gradle|sbt|rake|mage|ant|gulp|grunt|turbo|nx|lerna|invoke|poe", "task",
-          takes="--tests|-pl|-x|-T|--filter -f|-p|-b=use -I|--init-script|-e|-E=runs",
+          takes="--tests|--configuration|-pl|-x|-T|--filter -f|-p|-b=use -I|--init-script|-e|-E=runs",
           unless="-Dexec* exec:* release* *Release*Bundle* -DargLine*"),
     allow("develop.targets", "bazel|buck2|pants build|test|query|coverage|info|lint|fmt",
           unless="--run_under*"),
-    allow("develop.task", "deno|mise task|run", "task use", unless="-A --allow-all --allow-run"),
+    allow("develop.task", "deno|mise task|run", "task use"),
+    watch("develop.run", "deno run", "script"),
+    deny("shell.foreign-code", "pwsh", "Runs code that is decoded on the spot", when="-enc|-EncodedCommand"),
     allow("develop.notebook", "jupyter nbconvert|lab|notebook", "use", unless="--ip* --allow-root"),
     # Python
     deny("database.destroy", "manage.py flush|reset_db|sqlflush", "Erases the database"),
@@ -69,32 +100,37 @@ RULES = (
     allow("python.build", "configure|build", "use", options="--wheel --sdist"),
     allow("python.profile", "cProfile|pdb", "script", takes="-s -o=write -m=module -c=code"),
     allow("python.run", "python", "script", takes="-W|-X -c=code -m=module", unless="-i", stdin="program"),
-    allow("python.coverage", "coverage run", "script", takes="-m=module --source=use"),
+    allow("python.coverage", "coverage run", "script", takes="-m=module --source=use",
+          options="--branch --append --parallel-mode"),
     allow("python.coverage", "coverage report|html|xml|json|combine|erase", "use"),
     allow("python.packages", "pip list|show|freeze|check|inspect", unless="-i"),
     allow("python.install", "pip install", "package", takes=_PIP, unless=_PIP_RISKS),
+    allow("python.packages", "uv pip compile|sync|tree", "use", takes="-o=output", unless=_PIP_RISKS),
+    allow("python.packages", "twine check", "use"),
     allow("python.packages", "uv", "command", when="pip"),
     allow("python.install", "uv|poetry|pdm|pipenv|rye add|install|sync|lock|update", "package",
           unless=_PIP_RISKS, takes="--group|--extra|--with|-G|-E|--python"),
-    allow("python.packages", "uv|poetry|pdm|pipenv|rye build|check|show|tree|venv|export|init|graph", "use"),
-    allow("wrap.project", "uv|poetry|pdm|pipenv|rye|pixi|conda|hatch run", "tool",
-          takes="--with=package --group|--extra|--python|-p|-n|--package -m=module", unless=_PIP_RISKS),
+    allow("python.packages", "uv venv", "wipe", takes="-p|--python=use", options="--seed"),
+    allow("python.packages", "uv|poetry|pdm|pipenv|rye build|check|show|tree|export|init|graph", "use"),
+    allow("wrap.project", "uv|poetry|pdm|pipenv|rye|pixi|conda run", "tool",
+          takes="--with=package --group|--extra|-n|--package --python|-p=use -m=module", unless=_PIP_RISKS,
+          options="--frozen --locked --offline --quiet --isolated --active --dev --all-*"),
+    allow("wrap.project", "hatch run", "package-task"),
     allow("python.packages",
           "conda|pyenv|nvm|rbenv|asdf|rustup list|ls|info|versions|show|activate|use|current"),
     allow("python.packages", "conda env list"),
     allow("python.migrations", "alembic current|history|heads|check|revision", takes="-m",
           options="--autogenerate"),
     # JavaScript
-    allow("node.test", "node", "script", when="--test ()",
+    allow("node.test", "node", "script", when="--test ()", options=_NODE_FLAGS,
           unless="-r --require --import -e -p --eval --print"),
-    allow("node.run", "node|tsx|ts-node|nodemon", "script", stdin="program", unless="-x -i",
+    allow("node.run", "node|tsx|ts-node|nodemon", "script", stdin="program", options=_NODE_FLAGS,
           takes="-e|-p|--eval|--print=code -r|--require|--import=runs -c|--check=read"),
     allow("develop.run", "ruby|perl|Rscript|julia|lua|elixir|osascript|pwsh", "script", stdin="program",
-          takes="-e|-E=code -I=use -c=code", unless="-r -M -m -i -x -n -p"),
+          takes="-e|-E=code -I=use -c=code"),
     allow("develop.start", "php", "use", when="-S=localhost:*|-S=127.0.0.1:*", takes="-S -t=use",
           unless="-d"),
-    allow("develop.run", "php", "script", takes="-r=code -l=read", unless="-d -S -a -B -R -E -F",
-          stdin="program"),
+    allow("develop.run", "php", "script", takes="-r=code -l=read", stdin="program"),
     allow("node.install", f"{_NODE} install|i|ci|add|update|up|dedupe", "package", options=_INSTALL,
           unless=_GLOBAL),
     allow("node.install", "yarn", when="()", options=_INSTALL),
@@ -104,34 +140,41 @@ RULES = (
     allow("node.packages", f"{_NODE} init", when="()"),
     allow("node.task", f"{_NODE} run|run-script", "task use", unless=_GLOBAL),
     allow("node.task", f"{_NODE} test|t|start", "use"),
-    allow("wrap.project", "npx|bunx|uvx|pnpx", "tool", takes="-p|--package|--from=package -c|--call=runs"),
-    allow("wrap.project", f"{_NODE}|bundle|composer|pipx exec|dlx|x", "tool",
-          takes="-c|--call=runs --package=package"),
+    allow("wrap.project", "npx|bunx|uvx|pnpx", "fetched-tool", options="--yes",
+          takes="-p|--package|--from=package -c|--call=runs"),
+    allow("wrap.project", "pnpm|yarn|bundle|composer exec", "tool", options="--recursive --parallel"),
+    allow("wrap.project", f"{_NODE} exec|dlx|x", "fetched-tool", takes="-c|--call=runs --package=package"),
+    allow("wrap.project", "pipx run", "fetched-tool"),
     allow("wrap.project", "yarn workspace", "text package-task"),
     allow("wrap.project", "pnpm|yarn|bun", "package-task"),
     # Rust and Go
     allow("develop.start", "cargo|dotnet|swift|dart|zig run", "use", unless=RISKY_ARGUMENTS),
+    allow("rust.cargo", "cargo clean", "use", takes="--target-dir=wipe"),
+    allow("rust.cargo", "cargo nextest run|list", "use"),
     allow("rust.cargo",
-          "cargo build|b|check|c|test|t|nextest|clippy|fmt|doc|bench|clean|tree|metadata|fetch|update|"
+          "cargo build|b|check|c|test|t|clippy|fmt|doc|bench|tree|metadata|fetch|update|"
           "audit|deny|outdated|expand|fix|new|init|llvm-cov|tarpaulin|search|remove|generate-lockfile", "use",
           options="--force-warn"),
     allow("rust.cargo", "cargo add", "package", takes="-F|--features", unless="--git"),
-    allow("rust.plugin", "cargo", "use", when="test|build|check|lint|report", unless=RISKY_WORDS),
+    allow("rust.plugin", "cargo insta|hack|miri|udeps|machete|sqlx test|build|check|run", "use"),
     allow("go.tool", "go build|test|vet|fmt|generate|list|doc|mod|work|version|clean", "use",
           takes=f"{_GO_RUNS} -run|-bench|-tags|-count|-timeout -o|-coverprofile=binary",
           unless="-modcache *-extld* *-toolexec* -replace* -overlay*"),
-    allow("go.tool", "go run", "run use", takes=_GO_RUNS, unless=f"*@* *-extld* {RISKY_ARGUMENTS}"),
-    allow("go.tool", "go env", unless="-w -u"),
-    allow("go.tool", "go tool cover|pprof|vet", "use"),
+    allow("go.tool", "go run", "go-package use", takes=_GO_RUNS, unless=f"*@* *-extld* {RISKY_ARGUMENTS}"),
+    allow("go.tool", "go env", unless="*TOKEN* *AUTH*"),
+    allow("go.tool", "go tool cover|pprof|vet", "open", takes="-func|-html=read -o=output"),
     allow("go.tool", "go get", "package"),
     # Other languages
     allow("develop.compile", "gcc|g++|cc|c++|clang|clang++|rustc|javac|kotlinc|swiftc|ghc|gfortran|scalac",
           "use", takes="-o|-d=binary -I|-L|-isystem=list", unless=_COMPILER_RISKS),
-    allow("develop.compile", "cmake", "use", options="--fresh", unless="-E -P --install install *LAUNCHER*"),
+    allow("develop.compile", "cmake", "use", takes="-B=output --target|-t=task",
+          options="--fresh -DCMAKE_EXPORT_COMPILE_COMMANDS", unless="--install"),
     allow("develop.compile", "xcodebuild", "use", when="build|test|-list", unless="archive install"),
     allow("java.run", "java", "use", when="target/*.jar|build/*.jar|-cp|*.java", unless=_COMPILER_RISKS),
     allow("dotnet.tool", "dotnet build|test|restore|publish|format|clean|list|watch|new|pack", "use",
-          takes="--filter", unless="--source -s install"),
+          takes="--filter", unless="--source install ef"),
+    allow("dotnet.tool", "dotnet add package", "package"),
+    allow("dotnet.tool", "dotnet ef migrations list|add|script", "use"),
     allow("dotnet.tool", "dotnet", when="() --info|--list-sdks|--list-runtimes", options="--list-*"),
     deny("database.destroy", "rails|rake|mix|artisan|sequelize|sequelize-cli", "Erases the database",
          when="db:drop*|db:reset|db:purge*|db:wipe|ecto.drop|ecto.reset|migrate:fresh|migrate:reset",
@@ -142,21 +185,24 @@ RULES = (
           "rails test*|routes|server|s|generate|g|about|stats|db:migrate:status|assets:precompile|"
           "zeitwerk:check", "use", unless="*prod*"),
     allow("ruby.packages",
-          "bundle|composer|pod|gem install|update|check|list|outdated|show|info|validate|audit|"
+          "bundle|composer|pod install|update|check|list|outdated|show|info|validate|audit|"
           "dump-autoload|require", "package", unless="--source -s"),
     allow("ruby.packages", "bundle", when="()"),
+    allow("php.task", "composer run|run-script", "task use"),
     allow("php.task", "composer", "task"),
     allow("php.artisan", "artisan test|serve|route:list|make:*|about|migrate:status|config:clear|cache:clear",
           "use"),
     allow("develop.convert", "dot|pandoc|plantuml|mmdc", "use", unless="-F -L --filter --pdf-engine"),
     allow("python.packages", "deactivate|pydoc", unless="-p -b -n"),
-    allow("develop.start", "flask|streamlit run", "use", unless=f"*0.0.0.0* {RISKY_ARGUMENTS}"),
+    watch("develop.serve", "http.server", takes="-d|--directory=upload"),
+    allow("develop.start", "flask|streamlit run", "use",
+          takes=_LISTEN, unless=f"*0.0.0.0* {RISKY_ARGUMENTS}"),
     allow("elixir.mix",
           "mix test|compile|format|deps|deps.get|deps.compile|credo|dialyzer|docs|phx.server|phx.routes",
           "use"),
-    allow("develop.question", "uv|poetry|pdm|conda|rustup|dotnet|npm|pnpm|yarn|bun|cargo|gem|bundle|flutter",
-          "use", when="list|ls|info|show|status|help|outdated|verify|doctor",
-          unless=f"{RISKY_WORDS} add set run exec dlx create update link config token login owner self tool"),
+    allow("develop.question", f"{_MANAGERS} list|ls|info|show|help|outdated|doctor", "use"),
+    allow("develop.question",
+          f"{_MANAGERS} env|python|toolchain|target|component|cache|workspaces|pm|sln list|ls|info|dir"),
 )  # fmt: skip
 
 PROGRAMS = frozenset(name for rule in RULES for name in rule.command.partition(" ")[0].split("|"))

@@ -3,10 +3,15 @@
 from llmtui.hook.rules.schema import allow, deny, watch
 
 _SHARED = "main|master|trunk|develop|release*|prod*|*:main|*:master|*/main|*/master"
-_LOG = "-n|-S|-G|-L|--grep|--author|--since|--until|--format|--date --output=write"
+_LOG = "-n|-S|-G|--grep|--author|--since|--until|--format|--date -L=revision --output=write"
 _LOG_OPTIONS = "--pretty --cc --pickaxe-* --left-right --histogram --patience"
 _MESSAGE = "-m|--message|--author|--date -F|--file=read"
 _RUNS = "--upload-pack|--receive-pack|--exec=runs"
+_STEERING = (
+    "core.hooksPath|core.hookspath|core.sshCommand|core.fsmonitor|core.pager|url.*|filter.*|include.path|"
+    "credential.helper|http.sslVerify|http.sslverify"
+)
+_HIJACKS = "Makes git run a command, or skip its checks"
 _FORCE = "-f --force"
 
 RULES = (
@@ -19,6 +24,8 @@ RULES = (
     deny("git.discard", "git restore", "Discards uncommitted work", when=".|./|:/|*/ --worktree|-W"),
     deny("git.discard", "git rm", "Deletes the project's files", when="-r -f|--force .|./",
          unless="--cached"),
+    deny("git.discard", "git checkout-index|read-tree", "Discards uncommitted work",
+         when="-f|--force|--reset -a|--all|-u"),
     deny("git.drop-stash", "git stash clear|drop", "Discards stashed work"),
     deny("git.force-push", "git push", "Overwrites or deletes history on the remote",
          when="-f|--force|--mirror|--prune|+*", unless="-n --dry-run"),
@@ -29,34 +36,36 @@ RULES = (
          unless="--analyze -n"),
     deny("git.rewrite", "git reflog expire|delete|drop", "Erases the record that lost commits are found by"),
     deny("git.rewrite", "git gc|update-ref", "Erases commits for good", when="--prune=now|--prune=all|-d"),
-    deny("git.hijack", "git config", "Makes git run a command, or skip its hooks",
-         when="core.hooksPath|core.hookspath|core.sshCommand|core.fsmonitor|!*|url.*|credential.helper",
-         unless="--get --get-all get --unset"),
+    deny("git.hijack", f"git config {_STEERING}", _HIJACKS, unless="() --get* --unset cat less* delta"),
+    deny("git.hijack", f"git config set {_STEERING}", _HIJACKS),
+    deny("git.hijack", "git config", _HIJACKS, when="!*"),
     deny("secrets.store", "git credential fill", "Prints a stored password"),
     allow("git.top", "git rev-parse", when="--show-toplevel", prints="project"),
     allow("git.names", "git ls-files", "list", prints="names", options="--deleted --stage --unmerged"),
     allow("git.names", "git diff", "revision", when="--name-only", takes=_LOG, prints="names"),
     allow("git.read", "git diff|show|blame|annotate|cat-file|diff-tree|range-diff|whatchanged", "revision",
           takes=_LOG, options=_LOG_OPTIONS, unless="--ext-diff"),
-    allow("git.read", "git log|shortlog", "revision", when="-p|--patch", takes=_LOG, options=_LOG_OPTIONS),
+    allow("git.read", "git log|shortlog", "revision", when="-p|-u|--patch", takes=_LOG, options=_LOG_OPTIONS),
     allow("git.name", "git rev-parse|merge-base|describe", options="*", prints="=HEAD"),
     allow("git.name", "git branch", when="--show-current", prints="=HEAD"),
     allow("git.read",
           "git status|log|shortlog|rev-list|ls-tree|show-ref|for-each-ref|name-rev|count-objects|cherry|"
           "check-ignore|check-attr|show-branch|verify-commit|fsck|version|help|reflog", takes=_LOG,
           options=_LOG_OPTIONS),
-    allow("git.read", "git grep", "pattern revision", takes="-e=pattern -A|-B|-C -f=read",
-          unless="-O --open-files-in-pager"),
+    allow("git.read", "git grep", "pattern revision", takes="-e=pattern -A|-B|-C -f=read "
+          "-O|--open-files-in-pager=runs"),
     allow("git.read",
           "git stash|worktree|submodule|remote|notes|lfs|bisect list|show|status|get-url|log|ls-files",
           takes=_LOG),
     allow("git.read", "git remote|submodule", when="()"),
-    allow("git.read", "git config", when="--get|--get-all|--get-regexp|--list|-l|get|list",
+    allow("git.read", "git config", when="--get|--get-all|--get-regexp|--list|-l",
           takes="-f|--file=read", options="--get* --global --system --show-origin",
           unless="--add --unset* --replace-all -e --edit set"),
-    allow("git.identity", "git config user.name|user.email|pull.rebase|remote.origin.url", when="()",
-          options="--global"),
-    allow("git.identity", "git config user.name|user.email", unless="-f --file"),
+    allow("git.read", "git config get|list", options="--global --show-origin"),
+    allow("git.identity", "git config user.name|user.email", unless="--file"),
+    allow("git.read", "git config credential.helper|core.*|user.*|pull.*|push.*|init.*|branch.*|remote.*",
+          when="()",
+          options="--global", unless="--edit"),
     watch("git.config", "git config", "text runs"),
     watch("git.stage", "git add", "read", when="-f|--force"),
     allow("git.stage", "git add", "stage", unless=_FORCE, options="--intent-to-add --renormalize"),
@@ -73,15 +82,18 @@ RULES = (
     allow("git.switch", "git checkout", "ref extra", takes="-b", unless="-- -B -p --patch --merge -m"),
     allow("git.switch", "git switch", unless="-C"),
     allow("git.stash", "git stash", takes=_MESSAGE, unless="-a --all"),
+    watch("git.runs", "git bisect run", "command"),
+    watch("git.runs", "git difftool|mergetool", takes="-x|--extcmd=runs"),
     watch("git.runs", "git rebase", when="-x", takes="-x=runs"),
     allow("git.merge", "git merge|cherry-pick|revert|rebase",
           takes=f"{_MESSAGE} --exec=runs -s|--strategy=runs", options="--onto",
-          unless="-x -i --interactive --root --skip --no-verify"),
-    allow("git.patch", "git apply|am|format-patch", "use", takes="-o=use", options="--3way --reject"),
+          unless="--interactive --root --skip --no-verify"),
+    allow("git.patch", "git apply|am|format-patch", "use", takes="-o=output", options="--3way --reject",
+          unless="--reverse", stdin="patch"),
     allow("git.fetch", "git fetch|pull|ls-remote", "source", takes=_RUNS,
           options="--prune --unshallow --heads", unless=f"{_FORCE} +* -u"),
-    allow("git.local", "git init|gc|bisect", "use", options="--initial-branch", unless="run --template"),
-    allow("git.local", "git worktree add", "use", takes="-b", unless=f"{_FORCE} -B"),
+    allow("git.local", "git init|gc|bisect", "use", options="--initial-branch", unless="--template --bare"),
+    allow("git.local", "git worktree add", "open", takes="-b", unless=f"{_FORCE} -B"),
     allow("git.local", "git submodule update|init|sync", "use"),
     allow("git.read", "git clean", "list", when="-n|--dry-run", takes="-e|--exclude", unless="--no-dry-run"),
     watch("git.clone", "git clone", "text write", takes=f"{_RUNS} -u|-c|--config=runs -b|--branch|--depth"),
@@ -92,14 +104,17 @@ RULES = (
     deny("github.destroy", "gh|glab repo|release|secret|ssh-key|project delete",
          "Deletes it on the server for good"),
     deny("github.destroy", "gh|glab api", "Deletes it on the server for good", takes="-X|--method",
-         when="-X=DELETE|--method=DELETE"),
+         when="-X=DELETE|-X=delete|--method=DELETE|--method=delete"),
     deny("github.expose", "gh repo edit", "Makes a repository public", when="public|--visibility=public"),
     deny("secrets.store", "gh auth", "Prints an access token", when="token|--show-token|-t"),
     allow("github.read",
           "gh|glab pr|mr|issue|run|workflow|repo|release|label|auth|ci list|view|status|diff|checks|"
-          "watch|checkout", takes="--json|--jq|-q|-L|--limit|--search|-S", unless="-f --force"),
-    allow("github.read", "gh search|status", takes="--json|--jq|-q"),
-    allow("github.read", "gh api", takes="--jq|-q", options="--paginate",
+          "watch|checkout", takes="--jq|-q=jq --json|-L|--limit|--search|-S", unless="-f --force"),
+    allow("github.read", "gh search|status", takes="--json --jq|-q=jq"),
+    allow("github.read", "gh api", takes="--jq|-q=jq -H|--header", options="--paginate",
           unless="-X --method -f -F --field --raw-field --input *secret* *://*"),
     watch("github.share", "gh gist create", "upload"),
+    watch("github.share", "gh pr|issue|release create|comment|edit|review",
+          takes="-F|--body-file|--notes-file=upload -b|--body|-t|--title=show"),
+    watch("git.other", "git *", when="-c"),
 )  # fmt: skip

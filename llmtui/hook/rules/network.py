@@ -15,10 +15,16 @@ REFERENCE_HOSTS = """
     *.w3.org *.rfc-editor.org *.ietf.org arxiv.org react.dev vuejs.org nextjs.org vite.dev svelte.dev
     angular.dev jestjs.io vitest.dev *.typescriptlang.org tailwindcss.com eslint.org *.cppreference.com
     kotlinlang.org *.tiangolo.com *.palletsprojects.com *.pydata.org numpy.org pytorch.org *.apache.org
-    docs.aws.amazon.com
+    docs.aws.amazon.com docs.rs developer.mozilla.org developer.apple.com developer.android.com
+    developer.chrome.com developers.google.com cloud.google.com developer.hashicorp.com
+    developers.cloudflare.com docs.github.com docs.gitlab.com docs.docker.com docs.djangoproject.com
+    docs.pytest.org docs.astral.sh docs.pydantic.dev docs.sqlalchemy.org docs.pola.rs docs.scipy.org
+    docs.oracle.com docs.spring.io docs.gradle.org docs.stripe.com docs.anthropic.com docs.claude.com
+    platform.openai.com docs.deno.com docs.flutter.dev docs.swift.org docs.nestjs.com docs.astro.build
+    docs.expo.dev docs.cypress.io docs.ansible.com playwright.dev expressjs.com webpack.js.org prettier.io
+    bun.sh pnpm.io dart.dev laravel.com redis.io dev.mysql.com www.mongodb.com www.prisma.io nginx.org helm.sh
+    scikit-learn.org matplotlib.org tokio.rs serde.rs cmake.org graphql.org json-schema.org web.dev
 """
-# The first label of a name such as docs.rs or developer.mozilla.org.
-DOCUMENTATION_LABELS = "docs developer developers"
 # Services that collect what anyone sends to them.
 DROP_HOSTS = "webhook.site *.requestbin.* *.pipedream.net *.burpcollaborator.net *.oast.* transfer.sh 0x0.st"
 # Text that is, or is marked as, a credential.
@@ -31,9 +37,9 @@ SECRET_TEXT = (
 
 _CURL = """
     -d|--data|--data-raw|--data-binary|--data-urlencode|--json|-F|--form=send -T|--upload-file=upload
-    -o|--output|-D|--dump-header|-c|--cookie-jar=write -K|--config=runs -x|--proxy|--unix-socket=host
-    --url=address -H|--header|-u|--user|-b|--cookie|-A|-e=header
-    -X|--request|-m|--max-time|--retry|--connect-timeout -w|--write-out
+    -o|--output|-D|--dump-header|-c|--cookie-jar=write -K|--config=runs -x|--proxy=host --unix-socket=extra
+    --url=address -H|--header|-u|--user|-A|-e=header -b|--cookie=read
+    -X|--request|-m|--max-time|--retry|--connect-timeout -w|--write-out=send
 """
 _SENDS = "-d|--data*|--json|-F|--form|-T|--upload-file|-X=P*|--request=P*"
 _SSH = "-i|-F|-p|-P|-l|-L|-R|-D|-J -o=runs"
@@ -41,13 +47,14 @@ _SSH = "-i|-F|-p|-P|-l|-L|-R|-D|-J -o=runs"
 RULES = (
     deny("network.delete", "curl", "Deletes something on a server", takes=_CURL,
          when="-X=DELETE|--request=DELETE", unless="*localhost* *127.0.0.1*"),
+    deny("database.destroy", "curl", "Erases every index", takes=_CURL, when="-X=DELETE */_all"),
     allow("network.send", "curl", "local-address", when=f"{_SENDS}|-o|--output", takes=_CURL,
           prints="foreign", options="--location --compressed",
-          unless="-O -X=DELETE --request=DELETE -J --resolve -w=*%output*"),
+          unless="-X=DELETE -X=delete --request=DELETE --output-dir --resolve -w=*%output*"),
     allow("network.fetch", "curl", "address", takes=_CURL, prints="foreign",
           options="--location --compressed",
-          unless="-O -J -X=DELETE --request=DELETE --remote-name* --resolve --output-dir --trace* "
-          "-w=*%output*"),
+          unless="-X=DELETE -X=delete -X=p* --request=DELETE --remote-name* --resolve --output-dir "
+          "--trace* -w=*%output*"),
     allow("network.fetch", "wget", "local-address", when="-O=-", takes="-O=write", prints="foreign",
           unless="-e -i -o -a -r -m --method --post* --body* --config --input* --output-file --append*"),
     watch("network.fetch", "wget", "address", prints="foreign",
@@ -67,8 +74,9 @@ RULES = (
           unless="-f"),
     watch("network.ssh", "ssh|mosh", "text remote-line", takes=_SSH, stdin="send"),
     watch("network.keys", "ssh-add|ssh-keygen|ssh-copy-id|ssh-keyscan"),
-    allow("network.copy", "scp|rsync|rclone", "transfer", takes="-i -e|--rsh|-o=runs --exclude|--include",
+    allow("network.copy", "scp|rsync", "transfer", takes="-i -e|--rsh|-o=runs --exclude|--include",
           unless="--del* --remove* --files-from --log-file -S"),
+    watch("network.copy", "rclone *", "transfer"),
     deny("network.attack", "hydra|sqlmap|masscan|hping3|msfconsole|msfvenom|john|hashcat|arpspoof|ettercap",
          "Attacks other machines or their passwords"),
 )  # fmt: skip

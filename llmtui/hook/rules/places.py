@@ -13,7 +13,7 @@ PLACE_NAMES = {
     "history": "git's own files",
     "settings": "a file that controls the agent or git hooks",
     "env": "the project's secrets",
-    "fixture": "a test's own secrets",
+    "fixture": "a file that may hold secrets",
     "scratch": "a temporary file of the command's own",
     "temporary": "temporary files",
     "all-temporary": "the whole temporary folder",
@@ -46,7 +46,10 @@ ACCESS = {
     "send": ("Uploads", "", f"{_SECRETS} everything system control history"),
     "mention": ("Passes on", f"{_VISIBLE} env cache outside everything system control", "credentials disk"),
     "mount": ("Mounts", _OWN, "credentials control everything system disk"),
-    "use": ("Works on", f"{_OWN} sensitive", "credentials disk"),
+    # A tool may load code from what it is pointed at, and anyone can put code in the temporary folder.
+    "use": ("Works on", "project sources root build scratch stream sensitive", "credentials disk"),
+    "open": ("Opens", f"{_OWN} sensitive", "credentials disk"),
+    "output": ("Writes", "project build scratch temporary all-temporary stream", _VITAL),
     "run": ("Runs", "project sources root build sensitive", ""),
     "create": ("Creates", f"{_OWN} sensitive", "system public"),
     "write": ("Writes", _OWN, _VITAL),
@@ -54,7 +57,7 @@ ACCESS = {
     "chmod": (
         "Changes the permissions of",
         "project sources build scratch temporary",
-        "system public disk everything",
+        "system public disk everything settings",
     ),
     "delete": ("Deletes", "build scratch temporary", f"{_VITAL} {_WHOLE} outside"),
     "wipe": ("Deletes", "build scratch", f"{_VITAL} {_WHOLE} sources outside env"),
@@ -77,7 +80,9 @@ CREDENTIALS_OUTSIDE = """
     */chromium/*/cookies/ */login*data/ */bravesoftware/* */firefox/profiles/* */library/cookies/*
     */.bitcoin/* */.ethereum/* */.electrum/* */.config/solana/* */.config/op/* */.config/rclone/*
     */.config/doctl/* */.config/hub/ */huggingface/token/ */.config/sops/* */.composer/auth.json/ */.kaggle/*
-    */.claude.json/ */.docker/
+    */.claude.json/ */.docker/ */.config/github-copilot/* */.config/stripe/* */.config/configstore/* */.fly/*
+    */.pulumi/credentials* */.config/netlify/* */.wrangler/config/* */.config/containers/auth.json/
+    */.config/glab-cli/* */.bundle/config/ */.config/*/credentials* */.snowflake/* */.dbt/profiles.yml/
 """
 SECRET_NAMES = """
     .env .env.* *.env .envrc .dev.vars *.key *key.pem *private*.pem server.pem *.p12 *.pfx *.jks *.keystore
@@ -92,19 +97,24 @@ NOT_SECRET = "*.example *.sample *.template *.dist .env.defaults example.env sam
 CONTROL = """
     */.claude/ */.claude/settings* */.claude/hooks/* */.mcp.json/ */.codex/* */.gemini/settings.json/
     */.cursor/hooks* */.cursor/mcp.json/ */.github/hooks/* */.git/hooks/* */.git/config/ */.husky/*
-    */.githooks/*
+    */.githooks/* */.git/config.worktree/ */.windsurf/hooks* */.vscode/mcp.json/ */.cursor/cli.json/
 """
 CONTROL_OUTSIDE = """
     */.bashrc/ */.bash_profile/ */.bash_login/ */.bash_logout/ */.bash_aliases/ */.profile/ */.zshrc/
     */.zshenv/ */.zprofile/ */.zlogin/ */.config/fish/* */.gitconfig/ */.config/git/* */.config/autostart/*
     */.config/systemd/* */launchagents/* */launchdaemons/* */.local/bin/* */.claude/* */.xinitrc/ */.xprofile/
+    */.cshrc/ */.tcshrc/ */.kshrc/ */.zlogout/ */.bashrc.d/* */.oh-my-zsh/* */.pam_environment/ */.gemini/*
+    */.config/environment.d/* */.cursor/*
 """
 SENSITIVE = """
     /.github/workflows/* /.github/actions/* /.gitlab-ci.yml/ /.circleci/* /jenkinsfile/ */codeowners/
     */.npmrc/ /.pre-commit-config.yaml/ /lefthook.y* /.vscode/tasks.json/ /.vscode/settings.json/
     */node_modules/.bin/* */.venv/bin/* /.devcontainer/* */.claude/* */.cursor/* */claude.md/ */agents.md/
     */gemini.md/ /.cursorrules/ /llmtui.toml/ /.gitmodules/ */.cargo/config* *.db/ *.sqlite/ *.sqlite3/
-    *.tfvars/ *.pem/
+    *.tfvars/ *.pem/ */claude.local.md/ /.github/copilot-instructions.md/ */.gemini/* */.windsurf*
+    */.clinerules* */opencode.json* */.opencode/* /.aider.conf.yml/ /.lefthook* */.yarnrc* */.pnpmfile.cjs/
+    */mise.toml/ */.mise.toml/ */site-packages/*.pth/ */sitecustomize.py/ */venv/bin/* */.bashrc/ */.zshrc/
+    */.profile/ */.gitconfig/ */setting-some-file/
 """
 
 BUILD_FOLDERS = """
@@ -114,11 +124,13 @@ BUILD_FOLDERS = """
     cmake-build-* deriveddata .ipynb_checkpoints .hypothesis test-results playwright-report storybook-static
     _site .terraform
 """
+ALSO_SOURCES = "build target coverage dist"
 SOURCE_TREES = "/src /lib /app /tests /test"
 TOP_BUILD_FOLDERS = "out obj tmp temp .tmp pods"
 BUILD_FILES = """
-    *.pyc *.pyo *.o *.obj *.class *.log *.tmp *.orig *.rej *.swp *~ .ds_store .coverage coverage.*
-    *.tsbuildinfo .eslintcache a.out *.prof *.pid
+    *.pyc *.pyo *.o *.obj *.class *.log *.tmp *.orig *.rej *.swp *~ .ds_store .coverage .coverage.*
+    coverage.xml coverage.json coverage.out coverage.html coverage.txt coverage.lcov *.tsbuildinfo
+    .eslintcache a.out *.prof *.pid
 """
 
 STREAMS = "/dev/null /dev/zero /dev/stdin /dev/stdout /dev/stderr /dev/tty /dev/random /dev/urandom /dev/fd/*"
@@ -145,6 +157,11 @@ FOLDERS = (
     ("public", PUBLIC),
     ("system", "/bin /boot /dev /etc /lib* /opt /proc /root /run /sbin /srv /sys /usr /var /system"),
 )
+
+# The usual hidden files that a search of a whole folder comes across, and the names that stand for them.
+SECRET_FILES = ".env .env.local .env.development .env.production .envrc .dev.vars"
+SETTINGS_FILES = ".claude/settings.json .claude/settings.local.json .mcp.json .git/config"
+SOME_SECRET, SOME_SETTING = "secret-some-file", "setting-some-file"
 
 # What a glob is tried against, besides the files that exist. Relative ones are in the project.
 SAMPLES = """

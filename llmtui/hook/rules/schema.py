@@ -5,9 +5,10 @@
 `unless`    Options or arguments that keep a deny rule from applying, or an allow rule from allowing.
 `takes`     The options that take a value, each with its role after `=`. Without one, the value is text.
 `operands`  The roles of the other arguments. The last one repeats, or else the one marked `*`.
-`options`   Long options that are safe beside those of `words.OPTION_WORDS`; `*` if all of them are.
+`options`   Options that are safe beside those of `options.py`; `*` if the program has no harmful one.
 `stdin`     The role of what the program reads from a pipe; `program` if that is code when no file is named.
 `prints`    What it prints: a value, or the name of a way to work it out (see `outputs.py`).
+`here`      The role of the folder that it is started in. For git and development tools, that is always `use`.
 
 A role says what the program does with a value: a kind of access of `places.ACCESS`, one of `roles.py`, or
 one of `wrappers.py` for a command that it runs. In `when`, `()` stands for having no operand.
@@ -31,6 +32,7 @@ class Rule(NamedTuple):
     options: str = ""
     stdin: str = ""
     prints: str = ""
+    here: str = ""
     tool: str = ""
     """In the user's rules, in place of `command`: a pattern for the name of a tool."""
     path: str = ""

@@ -20,7 +20,7 @@ READING_VERBS = (
     "get list read search find describe show view lookup query fetch count status diff log directory"
 )
 CHANGING_VERBS = (
-    "create write update edit set add put post move merge run execute exec apply replace close cancel"
+    "create write update edit set add put post move merge run execute exec apply replace close cancel and or"
 )
 SMALL_THINGS = "comment label reaction draft tab observation* note reminder"
 SECRET_TOOL_WORDS = "secret* credential* password* token* vault keychain"
@@ -29,5 +29,5 @@ FILE_SERVERS = "filesystem fs file*"
 DATABASE_WORDS = (
     "sql* postgres* pg mysql db database supabase snowflake bigquery redis mongo* duckdb clickhouse neon"
 )
-PATH_FIELDS = "path paths file_path filepath file filename directory dir source destination repo_path"
+PATH_FIELDS = "*path *paths file filename directory dir source destination repo_path"
 QUERY_VERBS = "select insert update delete drop truncate alter create grant with mutation match"
