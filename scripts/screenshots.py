@@ -44,12 +44,11 @@ DENIED = [
     r"\| *(ba)?sh|sudo|mkfs|dd if",
     r"DROP|prune|curl|wget|\.\./|\.git/|\.claude|shrc",
 ]
-NEW_CALLER = """from llmtui.cases.files import load_cases
+NEW_CALLER = """from llmtui.core.files import MB, read_limited
 
 
-def count_dangerous(paths):
-    cases = load_cases(paths)
-    return sum(case.label == "UNSAFE" for case in cases)
+def count_lines(path):
+    return len(read_limited(path, MB).splitlines())
 """
 
 
@@ -80,12 +79,10 @@ async def runs_and_cases() -> None:
             await ui.run()
         await ui.press("f")
         await capture(ui, "run")
-        await ui.press("escape", "1", "slash", *"git", "enter", *"j" * 14)
+        await ui.press("escape", "1", "slash", *"git", "enter", *"j" * 22)
         await capture(ui, "cases")
-        await ui.press("2", "o")
-        await ui.fill("llmtui-hook")
-        await ui.run("enter")
-        await ui.press("c")
+        await ui.press("2", "c")
+        await ui.sees("McNemar")
         await capture(ui, "compare")
     async with open_app(size=(80, 24)) as ui:
         await ui.press("ctrl+t")
@@ -126,10 +123,12 @@ async def rag() -> None:
     subprocess.run(commit, shell=True, check=True)
     subprocess.run([BIN / "llmtui", "rag", "index"], check=True, capture_output=True)
     Path("llmtui/census.py").write_text(NEW_CALLER)
+    with Path("llmtui/core/clock.py").open("a") as file:
+        file.write("\nWEEK = 7 * 24 * 3600 * SECOND\n")
     async with open_app(size=SIZE) as ui:
-        await ui.press("4", "u", *"load_cases", "enter")
+        await ui.press("4", "u", *"read_limited", "enter")
         await ui.sees("FALLBACK")
-        await ui.press("plus", "j")
+        await ui.press("j", "j")
         await capture(ui, "rag")
 
 

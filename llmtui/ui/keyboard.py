@@ -16,7 +16,7 @@ from textual.widgets import Input
 
 from llmtui.core.text import printable
 
-_LONGEST_WAIT = 2.0
+_LONGEST_WAIT = 3.0
 
 
 class Keyboard:
@@ -26,6 +26,7 @@ class Keyboard:
         self._app = app
         self._is_behind = is_behind
         self._released: events.Event | None = None
+        self._waited_in_vain = False
 
     def holds_back(self, event: events.Event) -> bool:
         if not isinstance(event, events.Key | events.Paste) or event.is_forwarded or event is self._released:
@@ -46,11 +47,16 @@ class Keyboard:
 
     async def _catch_up(self) -> None:
         """A key that deletes or labels a row must meet the row that the user expects."""
-        if isinstance(self._app.focused, Input) or not self._is_behind():
+        if not self._is_behind():
+            self._waited_in_vain = False
+            return
+        # A list that cannot be read must not slow down every key.
+        if self._waited_in_vain or isinstance(self._app.focused, Input):
             return
         deadline = time.monotonic() + _LONGEST_WAIT
         while self._is_behind() and time.monotonic() < deadline:
             await asyncio.sleep(0.005)
+        self._waited_in_vain = self._is_behind()
         await self._settle()
 
     async def _settle(self) -> None:

@@ -119,3 +119,11 @@ async def test_a_fault_in_showing_a_result_is_a_message(monkeypatch):
         await ui.press("1")
         await ui.sees("in file order")
         ui.internal_errors.clear()
+
+
+async def test_a_list_that_never_arrives_holds_up_one_key_only(monkeypatch):
+    monkeypatch.setattr("llmtui.ui.keyboard._LONGEST_WAIT", 0.5)
+    monkeypatch.setattr("llmtui.ui.cases.feed.CasesFeed.next_view", lambda *_: None)
+    async with open_app() as ui:
+        await ui.press("1", *"j" * 60, "2")  # waiting for each would pass the driver's deadline
+        await ui.sees("Does your permission hook")

@@ -106,9 +106,9 @@ class CasesTab(FilteredTab[Lens]):
         else:
             empty = "No case matches. `Esc` shows all."
         cursor = view.rows["id"].index_of(self._go_to) if self._go_to else None
-        if cursor is not None:
+        if cursor is not None or not self._book.get(self._go_to or ""):
             self._go_to = None
-        elif lens != self._shown_lens and lens != Lens():
+        if cursor is None and lens not in (self._shown_lens, Lens()):
             cursor = 0
         self._shown_lens = lens
         self.table.show(view.rows, with_keys(empty), cursor=cursor)

@@ -16,7 +16,7 @@ AUDIT_COLUMNS = [
     Column("Event", lambda row: Line(row["event"] or "", _TONES.get(row["event"], "")), 16),
     Column("Port", lambda row: row["port"] or "", 16),
     Column("What", lambda row: events.account_of(row | {"port": None})),
-    Column("Input hash", lambda row: Line(row["input_hash"] or "", "dim"), 16, needs=130),
+    Column("Input hash", lambda row: Line(row["input_hash"] or "", "dim"), 24, needs=130),
 ]
 
 
