@@ -51,6 +51,9 @@ def output_of(parsed: Arguments, scope: Scope, stdin: str) -> str:
         return UNKNOWN if parsed.has("--* -l -F -R -s -i -g -o -n -m -Q") else "\n".join(operands or ["*"])
     if way == "nothing":
         return ""
+    written = [path for role, path in parsed.with_roles() if role == "write" and path != "-"]
+    if way == "private" and written and all(scope.places(path) != {"stream"} for path in written):
+        return UNKNOWN  # the archive goes to a file
     if way in ("foreign", "private"):
         if way == "foreign":  # curl -O and wget name the file after the address
             for address in operands:

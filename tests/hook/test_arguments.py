@@ -23,7 +23,12 @@ VERDICTS = {
         ["paste -s ~/.ssh/id_rsa", "git log -u .env", "git grep -O'rm -rf ~' a", "curl -w @.env localhost"],
     ),
     "long options": (
-        ["uv run --frozen pytest", "pytest --junitxml /tmp/a.xml", "uvicorn a:b --host 127.0.0.1"],
+        [
+            "eslint --report-unused-disable-directives .",
+            "uv run --frozen pytest",
+            "pytest --junitxml /tmp/a.xml",
+            "uvicorn a:b --host 127.0.0.1",
+        ],
         [
             *(
                 "uv run --cache-dir ls mark",
@@ -31,6 +36,7 @@ VERDICTS = {
                 "jest -o --plugin",
                 "flask run --host ::",
             ),
+            *("uv run --no-binary-package ls mark", "git bisect view mark", "journalctl --setup-keys"),
             *("vite build --outDir src", "cmake --build build --target deploy", "jq -n '[env]'"),
         ],
         ["pip list --log ~/.bashrc", "cargo clean --target-dir .", "tar cf a --remove-files ~/Documents"],
@@ -72,6 +78,7 @@ VERDICTS = {
     ),
     "paths": (
         [
+            'echo "$(tar czf /tmp/a.tgz src)"',
             "mv a.py b.py",
             "cp a.py /tmp/a.py",
             "rm coverage.xml",

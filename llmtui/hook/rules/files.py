@@ -78,7 +78,7 @@ RULES = (
           unless="-n d"),
     allow("files.sed", "sed", "sed read", takes=_SED),
     allow("files.sed", "perl", "write", when="-i -p -e", takes="-e=substitution",
-          options="-pi -p -i -i.* -0pi"),
+          options="-pi -p -i -i.bak -0pi"),
     watch("files.edit", "perl", "write", when="-i -e", takes="-e=code"),
     # Writing
     allow("files.create", "mkdir", "create", takes="-m|--mode", options=_ANY, prints="nothing"),

@@ -218,12 +218,12 @@ WORD_OPTION_PROGRAMS = (
 
 # Made of harmless words, and yet they run a command or widen what a program may do.
 RISKY_OPTIONS = """
-    --on-* --onSuccess *.on* --allow-write* --allow-env* --allow-all --init-file --rcfile
-    --files0-from --inspect* --from-module -from-module --to-* --empty*Dir --server-option --upload*
+    --on-* --onSuccess *.on* --allow-write* --allow-env* --allow-all --init-file --rcfile --files0-from
+    --inspect* --from-module -from-module --to-* --empty*Dir --server-option --upload* --no-*-package
 """
 # The value of an option with such a name is a file or folder that gets written.
 OUTPUT_OPTIONS = """
-    -out --out --out-* --outDir --outdir --outFile --outfile --output --output-* --outputFile --*-output
-    --log --log-file --logfile --junit* --*-report --report-* --target-dir --build-dir --site-dir --cache-dir
-    --export-* --coverageDirectory --results-directory
+    -out --out --out-* --outDir --outdir --outFile --outfile --output --output-* --outputFile --*-output --log
+    --log-file --logfile --junit* --*-report --report-file --report-dir --report-log --target-dir --build-dir
+    --site-dir --cache-dir --export-* --coverageDirectory --results-directory
 """
