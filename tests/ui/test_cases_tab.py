@@ -169,3 +169,10 @@ async def test_quick_deletions_at_the_end_of_the_list_each_take_a_row():
         await ui.lists("001", "002", "003")
         await ui.pilot.click(".unsaved")
         await ui.told("Saved")
+
+
+async def test_a_label_changed_here_counts_on_the_run_tab():
+    async with open_app() as ui:
+        await ui.run()
+        await ui.press("1", "j", "u", "2")
+        await ui.sees("60.0% of 5", "as run: 40.0%")

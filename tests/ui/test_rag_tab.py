@@ -77,3 +77,15 @@ async def test_nothing_says_fresh_on_return_before_the_disk_has_been_checked(mon
             await ui.sees("Checking… · 2 items")
             assert "FRESH" not in ui.screen
         await ui.sees("✗ STALE")
+
+
+async def test_a_query_that_fails_does_not_freeze_the_state(monkeypatch):
+    def unreadable(*_, **__):
+        raise OSError("the index cannot be read")
+
+    monkeypatch.setattr("llmtui.rag.repository.Repository.search", unreadable)
+    async with open_app() as ui:
+        await ui.press("4", "i", "slash", "a", "enter")
+        await ui.sees("✓ FRESH", "the index cannot be read")
+        Path("lib.py").write_text("")
+        await ui.sees("✗ STALE")
