@@ -141,6 +141,20 @@ class Archive:
     def runs(self) -> Iterator[StoredRun]:
         return (StoredRun(self.store, name) for name in self.names())
 
+    def runs_before(self, stored: StoredRun) -> Iterator[StoredRun]:
+        return (StoredRun(self.store, name) for name in self.names() if name < stored.folder.name)
+
+    def comparable_before(self, stored: StoredRun) -> StoredRun | None:
+        """Not another project's run, a drill beside a plain run, or a try of one case beside a whole run."""
+        now = stored.setup
+        for earlier in self.runs_before(stored):
+            with suppress(StoreError):
+                then = earlier.setup
+                alike = then.folder == now.folder and bool(then.fault) == bool(now.fault)
+                if alike and (then.case_count > 1 or now.case_count == 1):
+                    return earlier
+        return None
+
     def find(self, reference: str) -> StoredRun:
         """The run with this id or prefix, the newest for `latest`, or the one before that for `latest~1`."""
         names = self.names()

@@ -87,7 +87,7 @@ class RunFeed:
         )
 
     def _runs_before(self, stored: StoredRun) -> list[Overview]:
-        older = (run for run in self._workspace.archive.runs() if run.folder.name < stored.folder.name)
+        older = self._workspace.archive.runs_before(stored)
         return list(filter(None, map(Overviews(self._workspace.folders).of, islice(older, _TREND_RUNS))))
 
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from textual.widget import Widget
 
-from llmtui.core.errors import InputError, StoreError
+from llmtui.core.errors import InputError
 from llmtui.runs.archive import StoredRun
 from llmtui.runs.options import RunOptions
 from llmtui.ui.jobs import Poller
@@ -96,8 +95,7 @@ class Launcher:
         together = self._control.execution.stored if self._control and self._control.execution else []
         if len(together) > 1 and shown.id in (run.id for run in together):
             return list(together)
-        older = (run for run in self._workspace.archive.runs() if run.folder.name < shown.folder.name)
-        previous = next((run for run in older if _is_comparable(run, shown)), None)
+        previous = self._workspace.archive.comparable_before(shown)
         if previous is None:
             raise InputError("This project has no earlier run to compare with. h lists all runs.")
         return [previous, shown]
@@ -128,12 +126,3 @@ class Launcher:
         execution = self._control.execution if self._control else None
         if execution and len(execution.stored) > 1:
             self._owner.notify(f"{len(execution.stored)} runs have ended. On the Run tab, c compares them.")
-
-
-def _is_comparable(earlier: StoredRun, shown: StoredRun) -> bool:
-    """Not a run of another project, a drill beside a plain run, or a try of one case beside a whole run."""
-    with suppress(StoreError):
-        then, now = earlier.setup, shown.setup
-        alike = then.folder == now.folder and bool(then.fault) == bool(now.fault)
-        return alike and (then.case_count > 1 or now.case_count == 1)
-    return False
