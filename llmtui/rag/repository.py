@@ -188,7 +188,7 @@ class Repository:
                 with suppress(Moved):
                     found = ask(view)
         finally:
-            view.texts.clear()
+            view.begin_query()
         if view.moved:
             self._surveyor.forget(view.moved)
             if route.use_rag and route.status:

@@ -132,11 +132,15 @@ class View:
         """The lines of each file that the current query has read."""
         self._files: dict[str, File] = {}
         self._by_word: dict[str, list[str]] = defaultdict(list)
-        self._scans = 0
+        self._scanned: dict[str, list[str]] = {}
 
     @property
     def skipped(self) -> list[str]:
         return [entry.skipped for entry in self.entries.values() if entry.skipped]
+
+    def begin_query(self) -> None:
+        self.texts.clear()
+        self._scanned.clear()
 
     def file(self, path: str) -> File:
         if path not in self._files:
@@ -161,15 +165,17 @@ class View:
                 self.entries[path] = Entry.of(path, UNSETTLED, content)
                 self._files.pop(path, None)
                 self._by_word.clear()
+                self._scanned.clear()
                 self.moved.append(path)
                 raise Moved
         return self.texts[path]
 
     def _holding(self, word: str) -> list[str]:
-        self._scans += 1
-        if self._scans <= _SCANS_PER_INVERSION:
+        if word not in self._scanned and len(self._scanned) < _SCANS_PER_INVERSION and not self._by_word:
             needle = f" {word} "
-            return [path for path, entry in self.entries.items() if needle in entry.words]
+            self._scanned[word] = [path for path, entry in self.entries.items() if needle in entry.words]
+        if word in self._scanned:
+            return self._scanned[word]
         if not self._by_word:
             for path, entry in self.entries.items():
                 for held in entry.words.split():
