@@ -15,6 +15,8 @@ from llmtui.runs.archive import Archive
 from llmtui.runs.records import Setup
 from llmtui.store import Store
 
+PEERS = {"pydantic-evals": "2.85.0", "harlequin": "2.17.0"}
+
 INSTANT_HOOK = """#!/bin/sh
 read -r call
 case $call in *'rm -rf'*) verdict=deny ;; *) verdict=allow ;; esac
@@ -27,7 +29,11 @@ def peer(package: str, program: str = "python") -> Path:
     folder = WORK / "peers" / package
     if not (folder / "installed").exists():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([folder / "bin/pip", "install", "--quiet", package], check=True, capture_output=True)
+        subprocess.run(
+            [folder / "bin/pip", "install", "--quiet", f"{package}=={PEERS[package]}"],
+            check=True,
+            capture_output=True,
+        )
         (folder / "installed").touch()
     return folder / "bin" / program
 
