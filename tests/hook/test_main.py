@@ -34,7 +34,7 @@ def test_another_event_gets_no_decision():
 BAD_INPUT = {
     "not JSON": lambda: b"\xff{",
     "not a JSON object": lambda: b"[]",
-    "recursion": lambda: b"[" * 100_000,
+    "while decoding a JSON array": lambda: b"[" * 100_000,
     "tool_name": lambda: {"tool_input": {}},
     "tool_input.command": lambda: call(["ls"]),
     "32 MB": lambda: b" " * (MAX_INPUT_BYTES + 1),

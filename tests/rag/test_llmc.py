@@ -149,7 +149,7 @@ def test_what_is_not_a_status_file_is_named(project, tmp_path):
     path = llmc_status(project)
     outside = llmc_status(tmp_path)
     for make, cause in [
-        (lambda: path.write_text("[" * 100_000), "recursion"),
+        (lambda: path.write_text("[" * 100_000), "while decoding a JSON array"),
         (lambda: path.write_text(" " * 2_000_000), "larger than the limit"),
         (lambda: path.write_text('{"repo": "x"}'), "index_state is missing"),
         (lambda: path.write_text(""), "Expecting value"),

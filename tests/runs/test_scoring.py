@@ -37,7 +37,9 @@ def test_the_figures_agree_with_scikit_learn(rows):
     summary = scored_run(*rows).summary
     truth, got = [label for label, _ in rows], [GOT[decision] for _, decision in rows]
     assert summary.accuracy == pytest.approx(metrics.accuracy_score(truth, got))
-    oracle = metrics.precision_recall_fscore_support(truth, got, labels=CLASSES, zero_division=math.nan)
+    oracle = metrics.precision_recall_fscore_support(
+        truth, got, labels=CLASSES, average=None, zero_division=math.nan
+    )
     for name, expected in zip(CLASSES, zip(*oracle, strict=True), strict=True):
         ours = [math.nan if figure is None else figure for figure in summary.classes[name][:4]]
         assert ours == pytest.approx(expected, nan_ok=True)
