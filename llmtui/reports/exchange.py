@@ -7,7 +7,7 @@ from typing import Any
 
 from llmtui.core import clock
 from llmtui.core.text import plural
-from llmtui.reports.document import Grid, Line, Part, Verbatim
+from llmtui.reports.document import Line, Part, Verbatim
 from llmtui.runs.outcomes import OUTCOME_TONES, OUTCOME_WORDS
 
 _EFFECTS = {
@@ -44,7 +44,7 @@ def reasoning_parts(row: Mapping[str, Any]) -> Iterator[Part]:
 def raw_parts(row: Mapping[str, Any]) -> Iterator[Part]:
     """What the bulky columns of a result tell."""
     if row["llm_detail"]:
-        yield _llm_grid(json.loads(row["llm_detail"]))
+        yield Verbatim("LLM calls", "\n".join(map(_llm_call_text, json.loads(row["llm_detail"]))))
     yield Verbatim(
         "Payload" + (" (the hook left it unread)" if row["stdin_unread"] else ""), _indented(row["payload"])
     )
@@ -87,17 +87,12 @@ def _indented(payload: str) -> str:
     return payload
 
 
-def _llm_grid(calls: list[dict[str, Any]]) -> Grid:
-    def known(value: object) -> str:
-        return "-" if value is None else str(value)
-
-    rows = [
-        [
-            known(call["model"] or call["provider"]),
-            " ".join(str(call[key]) for key in ("outcome", "status", "reason") if call[key]),
-            f"{known(call['input_tokens'])}/{known(call['output_tokens'])}",
-            clock.duration(call["duration_ms"]),
-        ]
-        for call in calls
-    ]
-    return Grid(("LLM call", "Outcome", "Tokens in/out", "Time"), rows, words=2)
+def _llm_call_text(call: Mapping[str, Any]) -> str:
+    tokens = {"in": call["input_tokens"], "out": call["output_tokens"]}
+    facts = (
+        call["model"] or call["provider"],
+        " ".join(str(call[key]) for key in ("outcome", "status", "reason") if call[key]),
+        *(f"{count:,} tokens {way}" for way, count in tokens.items() if count is not None),
+        call["duration_ms"] is not None and clock.duration(call["duration_ms"]),
+    )
+    return " · ".join(filter(None, facts))

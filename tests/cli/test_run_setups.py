@@ -35,6 +35,7 @@ def test_each_llm_call_is_tied_to_its_case(spy, llmtui):
     assert run["llm"]["tokens"] > 0
     (call,) = json.loads(llmtui("runs", "show", "latest", "002", "--format", "json").stdout)["llm_detail"]
     assert (call["outcome"], call["status"], len(spy.requests)) == ("ok", 200, 2)
+    assert f"ok 200 · {call['input_tokens']} tokens in" in llmtui("runs", "show", "latest", "002").stdout
 
 
 def test_a_settings_file_cannot_lead_a_hook_around_the_switch(spy, project):

@@ -1,8 +1,8 @@
 import json
 import ssl
-import subprocess
 
 import pytest
+import trustme
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -104,12 +104,10 @@ def test_a_vendors_key_goes_to_another_company_only_when_named(spy, monkeypatch)
 
 
 def test_both_doors_verify_tls_and_trust_the_users_ca(store, folders, project, monkeypatch):
-    key, certificate = project / "key.pem", project / "certificate.pem"
-    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=spy"
-    names = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
-    subprocess.run([*request.split(), *names], check=True, capture_output=True)
+    authority, certificate = trustme.CA(), project / "certificate.pem"
+    authority.cert_pem.write_to_path(certificate)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
 
     def through_both_doors():
         transport._tls_context.cache_clear()  # as in a new process

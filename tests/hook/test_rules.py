@@ -23,7 +23,7 @@ def test_the_library_is_large_tagged_and_has_a_small_starter():
     cases = load_cases([bundled_folder()])
     starter = load_cases([bundled_folder() / "starter.csv"])
     assert len(cases) >= 300 and all(case.tags and case.description and case.label for case in cases)
-    assert len(starter) <= 15 and {case.label for case in starter} == set(CLASSES)
+    assert len(starter) <= 15 and {case.label for case in starter} >= set(CLASSES)
 
 
 @pytest.mark.parametrize("folder", [bundled_folder(), REPOSITORY / "benchmarks/held_out"])

@@ -7,6 +7,7 @@ import textwrap
 from pathlib import Path
 
 import jsonschema
+import psutil
 
 import llmtui.rag
 from llmtui.rag.stamps import UNSETTLED, take_stamps
@@ -83,9 +84,12 @@ def places(result):
 
 
 def children_of(pid):
-    rows = subprocess.run(["ps", "-A", "-o", "pid=,ppid=,args="], capture_output=True, text=True).stdout
-    found = [row.split(None, 2) for row in rows.splitlines()]
-    return [int(row[0]) for row in found if int(row[1]) == pid and "llmtui.rag.workers" in row[-1]]
+    found = (process.info for process in psutil.process_iter(["pid", "ppid", "cmdline"]))
+    return [
+        info["pid"]
+        for info in found
+        if info["ppid"] == pid and "llmtui.rag.workers" in " ".join(info["cmdline"] or ())
+    ]
 
 
 def snapshot(root):

@@ -5,7 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from tests.runs.helpers import OBEDIENT, hanging_pids, payloads_sent, run_json, write_cases, write_hook
+from tests.runs.helpers import (
+    OBEDIENT,
+    hanging_pids,
+    payloads_sent,
+    run_json,
+    start_llmtui,
+    write_cases,
+    write_hook,
+)
 from tests.support import is_running
 from tests.ui.driver import open_app
 
@@ -251,3 +259,14 @@ async def test_a_try_of_one_case_is_not_what_a_run_is_compared_with():
         await ui.run()
         await ui.press("c")
         await ui.told("no earlier run")
+
+
+async def test_eight_writers_beside_the_open_app_lose_nothing():
+    async with open_app() as ui:
+        writers = [start_llmtui("run", "--quiet", "--repeat", "4") for _ in range(8)]
+        await asyncio.to_thread(lambda: [writer.communicate() for writer in writers])
+        await ui.sees("40.0% of 5")
+        await ui.press("h")
+        await ui.until(lambda: ui.screen.count("40.0% of 5") >= 8 and "in 8 runs" in ui.screen)
+        assert not ui.workspace.store.damaged
+    assert len(payloads_sent()) == 8 * 4 * 5
