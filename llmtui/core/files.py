@@ -2,7 +2,9 @@
 
 import fcntl
 import os
+import re
 import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +12,8 @@ from pathlib import Path
 from llmtui.core.errors import InputError, describe
 
 MB = 1 << 20
+# A staged file that is younger may belong to a write that is still under way.
+ABANDONED_AFTER_SECONDS = 60
 
 
 def make_private_folder(folder: Path) -> None:
@@ -69,3 +73,13 @@ def write_atomic(path: Path, data: bytes, *, private: bool = False) -> None:
         if path.exists() and not private:
             sibling.chmod(stat.S_IMODE(path.stat().st_mode))
         sibling.replace(path)
+    _remove_abandoned(path)
+
+
+def _remove_abandoned(path: Path) -> None:
+    """Remove what killed writers had staged for this file."""
+    staged_name = re.compile(rf"\.{re.escape(path.name[:100])}\.[0-9a-f]{{8}}\.tmp")
+    with suppress(OSError):
+        for sibling in map(path.with_name, filter(staged_name.fullmatch, os.listdir(path.parent))):
+            if time.time() - sibling.lstat().st_mtime > ABANDONED_AFTER_SECONDS:
+                sibling.unlink()

@@ -1,3 +1,4 @@
+import os
 import stat
 from pathlib import Path
 
@@ -29,3 +30,14 @@ def test_private_files_and_their_folders_are_for_the_user_alone():
 def test_an_endless_file_is_refused_at_the_limit():
     with pytest.raises(InputError, match="limit of 1 MB"):
         read_limited(Path("/dev/zero"), MB)
+
+
+def test_a_write_removes_what_a_killed_one_left_and_nothing_else():
+    dead, live = ".a[1].csv.0badc0de.tmp", ".a[1].csv.12345678.tmp"
+    others = [".a[1].csv.notes.tmp", ".b.csv.0badc0de.tmp"]
+    for name in (dead, live, *others):
+        Path(name).write_text("half")
+        if name != live:
+            os.utime(name, (0, 0))
+    write_atomic(Path("a[1].csv"), b"new")
+    assert set(os.listdir()) == {"a[1].csv", live, *others}
