@@ -3,6 +3,7 @@
 import json
 import os
 import tempfile
+import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -45,13 +46,19 @@ def default_target(project_cases: Sequence[Path]) -> Path:
     return first / "imported.csv" if first.is_dir() else first
 
 
-def import_cases(sources: Sequence[Path], target: Path, beside: Sequence[Path], limit: int) -> ImportReport:
+def import_cases(
+    sources: Sequence[Path],
+    target: Path,
+    beside: Sequence[Path],
+    limit: int,
+    stop: threading.Event | None = None,
+) -> ImportReport:
     """Appends to `target` at most `limit` calls that neither it nor the cases `beside` it have."""
     if target.suffix.lower() in SUFFIXES or target.is_dir():
         raise InputError(f"{target} cannot take the cases. Name a CSV file.")
     beside = [path for path in beside if path.is_file() or (path.is_dir() and any(files_under(path)))]
     book = CaseBook([*beside, target]) if target.exists() else CaseBook(beside, new=target)
-    files, traffic = find_files(sources, SUFFIXES), Traffic()
+    files, traffic = find_files(sources, SUFFIXES), Traffic(stop)
     with tempfile.TemporaryFile() as spool:
         tally = Tally(spool, traffic.unusable)
         for path in files:

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import threading
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
@@ -37,7 +38,8 @@ class Call(NamedTuple):
 
 
 class Traffic:
-    def __init__(self) -> None:
+    def __init__(self, stop: threading.Event | None = None) -> None:
+        self._stop = stop
         self.lines = 0
         self.unusable: Counter[str] = Counter()
         """By cause. A line that simply holds no tool call is not counted here."""
@@ -56,6 +58,8 @@ class Traffic:
             yield from self._document(first + file.read(MAX_DOCUMENT_BYTES), path)
             return
         for line in chain([first] if first else [], lines):
+            if self._stop and self._stop.is_set():
+                raise InputError("The import was stopped, and added nothing.")
             self.lines += 1
             if len(line) >= MAX_LINE_BYTES - len(codecs.BOM_UTF8) and not line.endswith(b"\n"):
                 self.unusable[LONG_LINE] += 1

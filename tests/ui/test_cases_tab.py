@@ -1,7 +1,11 @@
 import json
+import os
+import signal
+import subprocess
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+import psutil
 import pytest
 
 from llmtui.cases.files import bundled_folder
@@ -176,3 +180,18 @@ async def test_a_label_changed_here_counts_on_the_run_tab():
         await ui.run()
         await ui.press("1", "j", "u", "2")
         await ui.sees("60.0% of 5", "as run: 40.0%")
+
+
+async def test_quitting_ends_an_import():
+    os.mkfifo("endless.jsonl")
+    before = Path(write_cases(("ls", "SAFE"), name="mine.csv")).read_bytes()
+    feed = """exec yes '{"tool_name": "Bash", "tool_input": {"command": "a"}}' > endless.jsonl"""
+    with subprocess.Popen(["sh", "-c", feed]) as writer:
+        try:
+            async with open_cases("mine.csv") as ui:
+                await ui.press("i", *"endless.jsonl", "enter")
+                await ui.until(lambda: psutil.Process(writer.pid).name() == "yes")  # the pipe is open
+            assert writer.wait(20) == -signal.SIGPIPE
+        finally:
+            writer.kill()
+    assert Path("mine.csv").read_bytes() == before

@@ -1,5 +1,6 @@
 """Importing recorded tool calls from the Cases tab."""
 
+import threading
 from collections.abc import Callable
 
 from llmtui.cases.book import CaseBook
@@ -31,7 +32,9 @@ def import_calls(tab: Tab, book: CaseBook, then: Callable[[], object]) -> None:
     def start(name: str) -> None:
         tab.notify("Importing…", timeout=2)
         source, paths = workspace.path_of(name), list(book.paths)
-        in_background(tab, lambda: import_cases([source], default_target(paths), paths, _MOST_ADDED), done)
+        target, stop = default_target(paths), threading.Event()
+        workspace.stoppers.append(stop.set)
+        in_background(tab, lambda: import_cases([source], target, paths, _MOST_ADDED, stop), done)
 
     question = "A Claude Code transcript, a JSON or JSONL file of hook inputs, or a folder of them"
     Prompt("Import tool calls", question).ask(tab.app, start)
