@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from operator import itemgetter
 from types import MappingProxyType
@@ -16,6 +16,7 @@ from llmtui.core.text import one_line, suggestion
 
 PERMISSION_MODES = ("default", "plan", "acceptEdits", "auto", "dontAsk", "bypassPermissions")
 MAX_NESTING = 64
+_DENSE_CHARACTERS_PER_BRACKET = 20
 
 _NO_INPUT: Mapping[str, Any] = MappingProxyType({})
 
@@ -60,11 +61,33 @@ def _finite(number: str) -> float:
 STRICT_JSON = json.JSONDecoder(parse_constant=_finite, parse_float=_finite)
 
 
+_decode_latest = lru_cache(maxsize=1)(STRICT_JSON.decode)
+
+
+class _NestedInput(Mapping[str, Any]):
+    """A JSON object kept as text, since nested values take over twenty times the room as objects."""
+
+    __slots__ = ("_text",)
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __getitem__(self, key: str) -> Any:
+        return _decode_latest(self._text)[key]
+
+    def __iter__(self) -> Iterator[str]:
+        yield from _decode_latest(self._text)
+
+    def __len__(self) -> int:
+        return len(_decode_latest(self._text))
+
+
 def _further_input(text: str, key: str) -> Mapping[str, Any]:
     example = 'Write it like {"content": "text"}.'
+    brackets = text.count("{") + text.count("[")
     try:
         data = STRICT_JSON.decode(text)
-        too_deep = text.count("{") + text.count("[") > MAX_NESTING and nests_too_deeply(data)
+        too_deep = brackets > MAX_NESTING and nests_too_deeply(data)
     except RecursionError:
         too_deep = True
     except ValueError as error:
@@ -75,7 +98,9 @@ def _further_input(text: str, key: str) -> Mapping[str, Any]:
         raise ValueError(f"tool_input is not a JSON object. {example}")
     if key and key in data:
         raise ValueError(f"{one_line(key, 60)} is given in both tool_input_key and tool_input. Remove one.")
-    return data
+    return (
+        _NestedInput(text) if brackets * _DENSE_CHARACTERS_PER_BRACKET > len(text) and brackets > 1 else data
+    )
 
 
 def _permission_mode(text: str) -> str:
