@@ -22,7 +22,8 @@ def status_lines(root: Path, routes: list[Route]) -> Iterator[str]:
         yield f"{route.index} index: {route.freshness_state}"
         yield f"  {route.reason}"
         if route.indexed_at is not None:
-            yield f"  Indexed  {short(route.indexed_commit)}, {ago(route.indexed_at)}"
+            commit = f"{short(route.indexed_commit)}, " if route.indexed_commit else ""
+            yield f"  Indexed  {commit}{ago(route.indexed_at)}"
         yield f"  HEAD     {short(route.head)}"
         yield from _file_lines(route.changes)
 

@@ -95,6 +95,7 @@ class Git:
         """Each source file, submodule or `nested` repository that differs from HEAD, and how.
 
         A file that is marked assume-unchanged or skip-worktree is OVERLOOKED, since git cannot say.
+        So is a submodule that is not checked out: it may have been, before `git submodule deinit`.
         """
         # To compare content, git would pipe it through the filters that the configuration names.
         filters = self._fields("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
@@ -108,6 +109,8 @@ class Git:
             about, _, path = row.partition("\t")
             if about.startswith("160000", 2):
                 repositories.add(path)
+                if os.path.isdir(self.folder / path) and not os.path.lexists(self.folder / path / ".git"):
+                    changes[path] = OVERLOOKED
             elif about[0] == "h" or (about[0] in "Ss" and os.path.lexists(self.folder / path)):
                 changes[path] = OVERLOOKED
         changes |= {row[3:].removeprefix(prefix): _change(row[:2]) for row in rows}

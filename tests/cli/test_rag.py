@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 
@@ -110,3 +111,13 @@ def test_only_what_is_used_is_loaded(head, arguments, spared):
     code = f"import sys; sys.argv[1:] = {['rag', *arguments]}\nfrom llmtui.cli.main import main; main()"
     heavy = {"polars", "textual", "rich", "mcp", "tree_sitter", "pathspec", "charset_normalizer"}
     assert not modules_loaded_by(code) & (heavy | spared)
+
+
+def test_a_near_miss_does_not_repeat_a_line(llmtui, project):
+    (project / "cart.py").write_text("def checkout(cart):\n    pass\n")
+    assert llmtui("rag", "search", "check", "out").stdout == "cart.py:1: [definition] def checkout(cart):\n"
+
+
+def test_an_index_without_a_commit_shows_only_its_age(llmtui):
+    llmtui("rag", "index")
+    assert re.search(r"Indexed  \d+ s ago", llmtui("rag", "status").stdout)

@@ -214,3 +214,17 @@ def test_a_repository_inside_that_is_new_moved_or_gone(project, head):
     assert (state(project), compute_route(project).changes) == ("STALE", {"lib": "changed"})
     shutil.rmtree(project / "lib")
     assert (state(project), compute_route(project).changes) == ("STALE", {"lib": "removed"})
+
+
+def test_a_submodule_that_was_emptied_after_the_index(project, head):
+    library = project.parent / "library"
+    write(library, {"lib.py": "def helper(): pass\n"})
+    commit(library)
+    git(project, "-c", "protocol.file.allow=always", "submodule", "add", library, "vendored")
+    head = commit(project)
+    llmc_status(project, last_indexed_commit=head)
+    assert state(project) == "FRESH"
+    git(project, "submodule", "deinit", "vendored")
+    assert (state(project), compute_route(project).changed_files) == ("STALE", ["vendored"])
+    llmc_status(project, last_indexed_commit=head, last_indexed_at=FUTURE)
+    assert state(project) == "FRESH"

@@ -35,14 +35,15 @@ def search(view: View, query: str, limit: int) -> Found:
         files = holding(len(terms))
         symbols = _ranked(files, query, terms, len(terms))
         yield from map(definition_item, symbols)
-        found = False
+        found = set()
         for item in _lines(files, query, terms, symbols):
-            found = True
+            found.add((item.file, item.line))
             yield item
         # A sentence is seldom found whole. A piece of code that was found needs no near misses.
         if not symbols and len(terms) > 1 and (not found or re.fullmatch(r"\w+( \w+)+", query)):
             half = (len(terms) + 1) // 2
-            if symbols := _ranked(holding(half), query, terms, half):
+            near = _ranked(holding(half), query, terms, half)
+            if symbols := [one for one in near if (one.file.path, one.definition.line) not in found]:
                 notes.append("No definition matches every word, so those listed match some.")
             yield from map(definition_item, symbols)
 
