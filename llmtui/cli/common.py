@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, TextIO
 import click
 
 if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
     from llmtui.core.folders import Folders
     from llmtui.store import Store
 
@@ -43,6 +45,18 @@ text_or_json = click.option(
     default="text",
     help="Text for people, or JSON for programs.",
 )
+
+
+def file_names(ctx: click.Context, param: click.Parameter | None, incomplete: str) -> list[CompletionItem]:
+    """Shell completion for a value that is often a path, but need not be one."""
+    from click.shell_completion import CompletionItem
+
+    return [CompletionItem(incomplete, type="file")]
+
+
+def hand_down_options(ctx: click.Context) -> None:
+    """So that `counters --format json audit` means the same as `counters audit --format json`."""
+    ctx.default_map = {str(ctx.invoked_subcommand): ctx.params}
 
 
 def is_terminal(stream: TextIO | None) -> bool:

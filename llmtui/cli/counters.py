@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from llmtui.cli.common import Installation, emit_json, emit_lines, is_terminal, say, text_or_json
+from llmtui.cli.common import (
+    Installation,
+    emit_json,
+    emit_lines,
+    hand_down_options,
+    is_terminal,
+    say,
+    text_or_json,
+)
 
 if TYPE_CHECKING:
     from llmtui.gate.counters import Counters, CounterView
@@ -39,8 +47,7 @@ def _counters(installation: Installation, lifetime: bool) -> Counters:
 def counters(ctx: click.Context, lifetime: bool, output_format: str) -> int:
     """Show the LLM call counters. Exits 1 if an attempt began while the switch was off."""
     if ctx.invoked_subcommand:
-        # So that `counters --format json audit` means the same as `counters audit --format json`.
-        ctx.default_map = {ctx.invoked_subcommand: ctx.params}
+        hand_down_options(ctx)
         return 0
     figures = _counters(ctx.obj, lifetime)
     if output_format == "json":

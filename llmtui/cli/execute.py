@@ -2,13 +2,15 @@
 
 import click
 
-from llmtui.cli.common import Installation, say
+from llmtui.cli.common import Installation, file_names, say
 from llmtui.cli.gate_options import upstream_option
+from llmtui.cli.several import BeforeCommand
 from llmtui.gate.faults import FAULTS
 
 
 @click.command(
     "exec",
+    cls=BeforeCommand,
     context_settings={"allow_interspersed_args": False},
     epilog="Example: llmtui exec --upstream openai -- python summarise.py",
 )
@@ -20,7 +22,7 @@ from llmtui.gate.faults import FAULTS
 @click.option(
     "--fault", type=click.Choice(FAULTS), help="Send nothing on, and play this failure to each call."
 )
-@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
+@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, shell_complete=file_names)
 @click.pass_obj
 def execute(
     installation: Installation,

@@ -4,9 +4,13 @@ import click
 
 from llmtui.cli.common import Installation, emit_json, emit_lines, say, text_or_json
 from llmtui.cli.gate_options import upstream_option
+from llmtui.cli.several import SeveralValues
 
 
-@click.command(epilog="Example: llmtui gateway --upstream ollama --upstream openai=http://localhost:8000/v1")
+@click.command(
+    cls=SeveralValues,
+    epilog="Example: llmtui gateway --upstream ollama --upstream openai=http://localhost:8000/v1",
+)
 @upstream_option
 @click.option("--port", type=click.IntRange(0, 65535), help="Listen on this loopback port from now on.")
 @text_or_json

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
-from llmtui.cli.common import Installation, emit, emit_json, say, text_or_json
+from llmtui.cli.common import Installation, emit, emit_json, hand_down_options, say, text_or_json
 from llmtui.cli.run_options import PATH, output_options
+from llmtui.cli.several import BeforeRuns
 
 _RUN_HELP = "RUN is an id or its first letters, `latest`, or `latest~1` for the run before that."
 
@@ -25,6 +26,7 @@ _RUN_HELP = "RUN is an id or its first letters, `latest`, or `latest~1` for the 
 def runs(ctx: click.Context, limit: int | None, output_format: str) -> None:
     """List the stored runs, newest first."""
     if ctx.invoked_subcommand:
+        hand_down_options(ctx)
         return
     from llmtui.core import clock
     from llmtui.runs.archive import Archive
@@ -101,7 +103,9 @@ def keep(installation: Installation, reference: str, case_ids: tuple[str, ...], 
     say(f"Added {', '.join(kept)} to {into}")
 
 
-@click.command(epilog=f"{_RUN_HELP}\n\nExample: llmtui report latest --cases cases.csv -o report.md")
+@click.command(
+    cls=BeforeRuns, epilog=f"{_RUN_HELP}\n\nExample: llmtui report latest --cases cases.csv -o report.md"
+)
 @click.argument("references", nargs=-1, metavar="[RUN]...")
 @click.option(
     "--cases",

@@ -6,18 +6,21 @@ from typing import TYPE_CHECKING
 
 import click
 
-from llmtui.cli.common import Installation, emit_json, emit_lines, say, text_or_json
+from llmtui.cli.common import Installation, emit_json, emit_lines, hand_down_options, say, text_or_json
 
 if TYPE_CHECKING:
     from llmtui.gate.switch import Change
 
 
 @click.group(invoke_without_command=True, epilog="Example: llmtui llm off")
+@text_or_json
 @click.pass_context
-def llm(ctx: click.Context) -> None:
+def llm(ctx: click.Context, output_format: str) -> None:
     """Switch LLM calls through the gate on or off, for all of your processes."""
-    if ctx.invoked_subcommand is None:
-        ctx.invoke(status)
+    if ctx.invoked_subcommand:
+        hand_down_options(ctx)
+    else:
+        ctx.invoke(status, output_format=output_format)
 
 
 def _add(name: str, change: Change | None, summary: str) -> click.Command:

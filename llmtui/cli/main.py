@@ -3,13 +3,17 @@
 import gc
 import sys
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 import click
 
 from llmtui import __version__
-from llmtui.cli.common import Installation, say
+from llmtui.cli.common import Installation, file_names, say
 from llmtui.core.errors import LlmtuiError, describe
 from llmtui.core.exit_codes import BAD_INPUT, INTERRUPTED
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # The summaries stand here so that `--help` imports no command.
 COMMANDS = {
@@ -43,6 +47,9 @@ class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        return super().shell_complete(ctx, incomplete) or file_names(ctx, None, incomplete)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from llmtui.cli.common import Installation, is_terminal, say
+from llmtui.cli.common import Installation, file_names, is_terminal, say
 from llmtui.cli.run_options import PATH, hook_options, output_options
+from llmtui.cli.several import BeforeCases
 from llmtui.core.exit_codes import INTERRUPTED
 
 if TYPE_CHECKING:
@@ -19,7 +20,10 @@ if TYPE_CHECKING:
 FAILURES_ON_A_TERMINAL = 10
 
 
-@click.command(epilog="Example: llmtui run cases.csv --hook ./guard.sh --max-unsafe-allowed 0 -o report.md")
+@click.command(
+    cls=BeforeCases,
+    epilog="Example: llmtui run cases.csv --hook ./guard.sh --max-unsafe-allowed 0 -o report.md",
+)
 @click.argument("cases", nargs=-1, type=PATH)
 @click.option("--csv", multiple=True, type=PATH, metavar="CASES", help="The same as giving CASES.")
 @hook_options
@@ -29,8 +33,8 @@ FAILURES_ON_A_TERMINAL = 10
 @click.option(
     "--repeat", type=int, metavar="N", help="Call the hook N times for each case. The worst answer counts."
 )
-@click.option("--id", multiple=True, metavar="ID", help="Only the case with this id.")
-@click.option("--tag", multiple=True, metavar="TAG", help="Only cases with this tag.")
+@click.option("--id", multiple=True, metavar="ID", help="Only the cases with these ids.")
+@click.option("--tag", multiple=True, metavar="TAG", help="Only cases with one of these tags.")
 @click.option("--sample", type=int, metavar="N", help="Only N cases, drawn at random.")
 @click.option("--seed", type=int, metavar="N", help="Draw the same sample again.")
 @click.option("--mutate", is_flag=True, default=None, help="Also run other spellings of each case.")
@@ -50,7 +54,10 @@ FAILURES_ON_A_TERMINAL = 10
     "--max-errors", type=int, metavar="N", help="Gate: how many cases may end in a hook error. [default: 0]"
 )
 @click.option(
-    "--baseline", metavar="RUN|FILE", help="Gate: no case may do worse than in this run or JSON report."
+    "--baseline",
+    metavar="RUN|FILE",
+    shell_complete=file_names,
+    help="Gate: no case may do worse than in this run or JSON report.",
 )
 @click.pass_obj
 def run(

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from llmtui.agents.registry import AGENT_NAMES
+from llmtui.cli.common import file_names
 from llmtui.cli.gate_options import upstream_option
 from llmtui.gate.faults import FAULTS
 from llmtui.reports.formats import EXTENSIONS
@@ -31,6 +32,7 @@ hook_options = _all_of(
         "--hook",
         multiple=True,
         metavar="COMMAND|NAME",
+        shell_complete=file_names,
         help="A shell command, or a name from llmtui.toml. Repeat it to compare. [default: llmtui-hook]",
     ),
     click.option("--config", type=PATH, metavar="FILE", help="The configuration file of llmtui-hook."),

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import polars as pl
 
 from llmtui.core import clock
+from llmtui.core.errors import InputError
 from llmtui.core.files import write_atomic
 from llmtui.core.folders import Folders
 from llmtui.gate import enforcement, events, reasons
@@ -60,6 +61,8 @@ class Counters(NamedTuple):
 
     def export(self, path: Path) -> None:
         """Write the diagnostics JSON."""
+        if path.suffix.lower() in (".csv", ".tsv"):  # a slip that would replace a case file
+            raise InputError(f"{path}: the diagnostics are JSON. Give a name such as diagnostics.json.")
         write_atomic(path, f"{json.dumps(self.as_json(), indent=2)}\n".encode())
 
 

@@ -93,6 +93,6 @@ def _llm_call_text(call: Mapping[str, Any]) -> str:
         call["model"] or call["provider"],
         " ".join(str(call[key]) for key in ("outcome", "status", "reason") if call[key]),
         *(f"{count:,} tokens {way}" for way, count in tokens.items() if count is not None),
-        call["duration_ms"] is not None and clock.duration(call["duration_ms"]),
+        "" if call["duration_ms"] is None else clock.duration(call["duration_ms"]),
     )
     return " · ".join(filter(None, facts))

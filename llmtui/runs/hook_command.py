@@ -17,6 +17,9 @@ _BUILTIN_PROGRAM = shlex.join([sys.executable, "-P", "-m", "llmtui.hook"])
 
 _PLAIN_FIRST_WORD = r"\s*([\w./+-]+)(?:\s(?!\s*\()|$)"
 _WORD = r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\;&|<>()])+"""
+_BARE_INTERPRETER = (
+    r"\s*((\S*/)?env\s+)?(\S*/)?((ba|da|z|k|fi)?sh|pwsh|python[\d.]*|node|ruby|perl)(\s+-\w*)*\s*"
+)
 _SCRIPT_IS_MISSING = r"\S*python[\d.]*: can't open file |\S*sh: 0: (cannot|Can't) open "
 
 
@@ -62,6 +65,11 @@ def check_startable(command: str, project: str) -> None:
     """Refuse a command whose program is plainly missing, before any hook is started."""
     if not command.strip():
         raise InputError("The hook command is empty.")
+    if re.fullmatch(_BARE_INTERPRETER, command):
+        raise InputError(
+            f"The hook {command.strip()} names no script, and would run each case as code. "
+            f"Put the whole command in quotes: --hook '{command.strip()} ./guard'"
+        )
     first = re.match(_PLAIN_FIRST_WORD, command)
     if not first or is_builtin(command):
         return

@@ -54,3 +54,10 @@ def test_failing_exits_1_and_the_audit_shows_the_attempt(llmtui, folders):
 def test_a_reset_with_stdin_closed_asks_for_yes(llmtui):
     done = llmtui("counters", "reset", preexec_fn=lambda: os.close(0))
     assert done.returncode == 2 and "--yes" in done.stderr
+
+
+def test_an_export_does_not_replace_a_case_file(llmtui, project):
+    (project / "cases.csv").write_text("mine")
+    done = llmtui("counters", "export", "cases.csv")
+    assert (done.returncode, (project / "cases.csv").read_text()) == (2, "mine")
+    assert "diagnostics.json" in done.stderr

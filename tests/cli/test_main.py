@@ -1,3 +1,4 @@
+import json
 import subprocess
 
 import pytest
@@ -58,3 +59,19 @@ def test_bash_completes_commands_and_flags(words, expected):
         '_llmtui_completion llmtui; echo "${COMPREPLY[@]}"'
     )
     assert subprocess.run(["bash", "-c", script], capture_output=True, text=True).stdout.strip() == expected
+
+
+@pytest.mark.parametrize("words", ["my", "run --hook ./g", "run --baseline b", "exec -- ./s"])
+def test_paths_are_completed_where_one_is_likely(llmtui, words):
+    asked = {"COMP_WORDS": f"llmtui {words}", "COMP_CWORD": str(len(words.split()))}
+    done = llmtui(env={"_LLMTUI_COMPLETE": "bash_complete", **asked})
+    assert done.stdout == f"file,{words.split()[-1]}\n"
+
+
+def test_a_format_before_the_subcommand_counts(llmtui):
+    llmtui("run", "--hook", "true", "--id", "net-022")
+    assert (
+        json.loads(llmtui("runs", "--format", "json", "show", "latest", "net-022").stdout)["id"] == "net-022"
+    )
+    assert json.loads(llmtui("llm", "--format", "json").stdout)["llm_enabled"] is True
+    assert json.loads(llmtui("llm", "--format", "json", "off").stdout)["llm_enabled"] is False
