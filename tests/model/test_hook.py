@@ -38,7 +38,7 @@ def test_with_rules_only_the_open_cases_reach_the_model(llmtui, ollama_server, p
     (project / "hook.toml").write_text(f'[llm]\nmodel = "ollama/{ollama_server.models[0]}"\n')
     results = run_starter(llmtui, ollama_server, "--config", "hook.toml")
     asked = [result["id"] for result in results if result["llm_calls"]]
-    assert asked == [result["id"] for result in results if result["expected"] == "UNKNOWN"] != []
+    assert asked == [result["id"] for result in results if "UNKNOWN" in result["expected"]] != []
 
 
 def test_switched_off_there_is_no_attempt(llmtui, ollama_server):
