@@ -19,8 +19,6 @@ class Watcher:
         self.repository = repository
         self.routes: list[Route] = []
         """The latest verdicts, as `Repository.routes` gives them."""
-        self.checked_at = 0.0
-        """When they were reached, by `time.time`."""
         self._next = 0.0
         self._costs = deque([0.0], maxlen=4)
 
@@ -39,7 +37,6 @@ class Watcher:
         before, began, cpu_before = self.routes, time.monotonic(), _cpu_seconds()
         try:
             self.routes = self.repository.routes(record=False)
-            self.checked_at = time.time()
         finally:
             # The children of other threads count in the CPU time, and a busy machine in the other.
             self._costs.append(min(_cpu_seconds() - cpu_before, time.monotonic() - began))
