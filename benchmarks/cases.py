@@ -13,10 +13,10 @@ import sys
 from pathlib import Path
 
 from benchmarks.harness import LLMTUI, heading, row, run, scratch, side_by_side, timed
-from llmtui.cases.book import CaseBook
-from llmtui.cases.files import load_cases
-from llmtui.cases.mutate import mutations
-from llmtui.cases.sheet import REQUIRED_COLUMNS
+from llmtui.cases.editing.editor import CaseEditor
+from llmtui.cases.mutations.mutate import mutations
+from llmtui.cases.reading.csv_layout import REQUIRED_COLUMNS
+from llmtui.cases.reading.load import load_cases
 from llmtui.core.files import write_atomic
 
 GIGABYTE = 1 << 30
@@ -82,7 +82,7 @@ def measure_cases(count: int) -> None:
         {
             "plain": lambda: timed(lambda: read_plainly(path)),
             "load": lambda: timed(lambda: load_cases([path])),
-            "open": lambda: timed(lambda: CaseBook([path])),
+            "open": lambda: timed(lambda: CaseEditor([path])),
         }
     )
     for what, key, limit in (("Load", "load", 0.5), ("Open for editing", "open", 1)):
@@ -102,12 +102,12 @@ def measure_cases(count: int) -> None:
 
 
 def measure_editing(path: Path, count: int) -> None:
-    book, data = CaseBook([path]), path.read_bytes()
-    ids = (case.id for case in book.cases[::-10])
+    editor, data = CaseEditor([path]), path.read_bytes()
+    ids = (case.id for case in editor.cases[::-10])
     seconds = side_by_side(
         {
-            "relabel": lambda: timed(lambda: book.relabel(next(ids), "UNKNOWN")),
-            "save": lambda: timed(book.save),
+            "relabel": lambda: timed(lambda: editor.relabel(next(ids), "UNKNOWN")),
+            "save": lambda: timed(editor.save),
             "write": lambda: timed(lambda: write_atomic(Path("copy.csv"), data)),
         }
     )

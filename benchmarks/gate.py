@@ -26,7 +26,7 @@ from llmtui.core import clock
 from llmtui.core.folders import Folders
 from llmtui.gate import Gate, Port, Provider, Reply, Request
 from llmtui.gate.events import event_stream
-from llmtui.gate.session import Session
+from llmtui.gate.processes.session import Session
 from llmtui.gate.switch import Switch
 from llmtui.store import Store
 
@@ -203,7 +203,7 @@ def counters() -> None:
     row("`llmtui counters`, a million events", measured, "0.5 s", seconds < 0.5)
     row("`llmtui counters audit`, a million events", f"{run([LLMTUI, 'counters', 'audit']).seconds:.2f} s")
 
-    from llmtui.gate.counters import CounterView
+    from llmtui.gate.counting.counters import CounterView
 
     view = CounterView(Store(folders), folders)
 

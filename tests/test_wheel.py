@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from llmtui.cases.files import bundled_folder, load_cases
+from llmtui.cases.reading.load import bundled_folder, load_cases
 from tests.support import REPOSITORY
 from tests.ui.terminal import Terminal
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from llmtui.agents.protocol import Answer, Decision, Verdict
+from llmtui.agents.protocol import Decision, HookOutput, Verdict
 from llmtui.core.text import one_line
 
 STRICTEST_FIRST: tuple[Decision, ...] = ("deny", "defer", "ask", "allow")
@@ -124,7 +124,7 @@ def error(cause: str, intent: Intent | None = None, *, fails_closed: bool = Fals
     )
 
 
-def unfinished(answer: Answer) -> Verdict | None:
+def unfinished(answer: HookOutput) -> Verdict | None:
     """The error for a hook whose answer never reached the agent."""
     if answer.failure == "no_start":
         return error(f"The hook could not start{_last_words(answer)}. Check its command or address.")
@@ -137,11 +137,11 @@ def unfinished(answer: Answer) -> Verdict | None:
     return None
 
 
-def was_killed(answer: Answer) -> bool:
+def was_killed(answer: HookOutput) -> bool:
     return answer.exit_code is not None and answer.exit_code < 0
 
 
-def crash(answer: Answer, fix: str = "To deny, exit with 2, or print a JSON decision.") -> Verdict:
+def crash(answer: HookOutput, fix: str = "To deny, exit with 2, or print a JSON decision.") -> Verdict:
     """The error for an exit code that means nothing to the agent."""
     code, words = answer.exit_code, _last_words(answer)
     if code in CANNOT_START:
@@ -155,7 +155,7 @@ def crash(answer: Answer, fix: str = "To deny, exit with 2, or print a JSON deci
     return error(cause, intent_in(answer.stdout))
 
 
-def no_opinion(answer: Answer, agent: str, form: str) -> Verdict:
+def no_opinion(answer: HookOutput, agent: str, form: str) -> Verdict:
     """For an answer in which the agent finds no decision: silence, unless the hook did try to give one."""
     if intent := intent_in(answer.stdout):
         if json_object(answer.stdout) is not None:
@@ -167,17 +167,17 @@ def no_opinion(answer: Answer, agent: str, form: str) -> Verdict:
     return Verdict("none")
 
 
-def bad_json(answer: Answer, form: str) -> Verdict:
+def bad_json(answer: HookOutput, form: str) -> Verdict:
     cause = "Its stdout is not one valid JSON object. Build it with a JSON library, and print only"
     return error(f"{cause} {form}", intent_in(answer.stdout))
 
 
-def denial_by_exit_code(answer: Answer, reason_keys: tuple[str, ...]) -> Verdict:
+def denial_by_exit_code(answer: HookOutput, reason_keys: tuple[str, ...]) -> Verdict:
     return Verdict("deny", text_at(json_object(answer.stdout) or {}, *reason_keys) or answer.stderr.strip())
 
 
 def read_flat(
-    answer: Answer, agent: str, key: str, words: tuple[Decision, ...], reason_keys: tuple[str, ...]
+    answer: HookOutput, agent: str, key: str, words: tuple[Decision, ...], reason_keys: tuple[str, ...]
 ) -> Verdict:
     """For an agent that takes one top-level key as the decision, after exit code 0."""
     form = f'{{"{key}":"deny","{reason_keys[0]}":"why"}}'
@@ -191,6 +191,6 @@ def read_flat(
     return Verdict(output[key], text_at(output, *reason_keys))
 
 
-def _last_words(answer: Answer) -> str:
+def _last_words(answer: HookOutput) -> str:
     last_line = answer.stderr.strip().rpartition("\n")[2]
     return f": {one_line(last_line).rstrip('.')}" if last_line else ""

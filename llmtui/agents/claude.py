@@ -21,7 +21,7 @@ from llmtui.agents.answers import (
     was_killed,
 )
 from llmtui.agents.payloads import basic_payload, full_input
-from llmtui.agents.protocol import Agent, Answer, Scene, Verdict
+from llmtui.agents.protocol import Agent, HookOutput, Scene, Verdict
 from llmtui.cases.model import Case
 
 PRE_TOOL_USE, PERMISSION_REQUEST = EVENTS = ("PreToolUse", "PermissionRequest")
@@ -74,7 +74,7 @@ def payload(case: Case, scene: Scene) -> dict[str, Any]:
     return sent
 
 
-def read(answer: Answer, event: str) -> Verdict:
+def read(answer: HookOutput, event: str) -> Verdict:
     if lost := unfinished(answer):
         return lost
     output = json_object(answer.stdout)
@@ -95,7 +95,7 @@ def read(answer: Answer, event: str) -> Verdict:
     return verdict
 
 
-def has_failed(answer: Answer, event: str) -> bool:
+def has_failed(answer: HookOutput, event: str) -> bool:
     """Whether Claude Code sees a failure, which is what `onFailure` acts on. It overlooks stray text."""
     if unfinished(answer) or answer.exit_code not in (0, 2):
         return True
@@ -105,7 +105,7 @@ def has_failed(answer: Answer, event: str) -> bool:
     return _is_bad_json(answer) if output is None else _schema_breach(output, event) is not None
 
 
-def _is_bad_json(answer: Answer) -> bool:
+def _is_bad_json(answer: HookOutput) -> bool:
     text = trimmed(answer.stdout)
     if answer.http_status is not None:
         return bool(text)
@@ -116,13 +116,13 @@ def _is_bad_json(answer: Answer) -> bool:
     return any(line is None or line.keys() & OUTPUT.keys() for line in lines)
 
 
-def _read_text(answer: Answer, event: str) -> Verdict:
+def _read_text(answer: HookOutput, event: str) -> Verdict:
     if _is_bad_json(answer) or (trimmed(answer.stdout).startswith('{"') and not _has_whole_line(answer)):
         return bad_json(answer, FORMS[event])
     return no_opinion(answer, "Claude Code", FORMS[event])
 
 
-def _has_whole_line(answer: Answer) -> bool:
+def _has_whole_line(answer: HookOutput) -> bool:
     """False for JSON that was cut short: the agent takes it for plain text, but the hook is broken."""
     return json_object(trimmed(answer.stdout).partition("\n")[0]) is not None
 
@@ -140,7 +140,7 @@ def _schema_breach(output: dict[str, Any], event: str) -> str | None:
     return misfit(specific["decision"], REQUEST_DECISION)
 
 
-def _read_output(answer: Answer, output: dict[str, Any], event: str) -> Verdict:
+def _read_output(answer: HookOutput, output: dict[str, Any], event: str) -> Verdict:
     if breach := _schema_breach(output, event):
         return error(
             f"Claude Code drops the answer: {breach}. Use the form {FORMS[event]}", intent_of(output)

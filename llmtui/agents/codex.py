@@ -21,7 +21,7 @@ from llmtui.agents.answers import (
 from llmtui.agents.claude import EVENTS, OUTPUT, PERMISSION_REQUEST, PRE_TOOL_USE, REQUEST_DECISION, SPECIFIC
 from llmtui.agents.claude import FORMS as CLAUDE_FORMS
 from llmtui.agents.payloads import basic_payload, full_input, unchanged_environment
-from llmtui.agents.protocol import Agent, Answer, Scene, Verdict
+from llmtui.agents.protocol import Agent, HookOutput, Scene, Verdict
 from llmtui.cases.model import Case
 from llmtui.core.text import one_line
 
@@ -81,7 +81,7 @@ def _call(tool: str, given: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     return tool, given
 
 
-def read(answer: Answer, event: str) -> Verdict:
+def read(answer: HookOutput, event: str) -> Verdict:
     if lost := unfinished(answer):
         return lost
     if answer.exit_code == 2:

@@ -5,7 +5,7 @@ from typing import Any
 
 from llmtui.agents.answers import crash, denial_by_exit_code, json_object, read_flat, unfinished
 from llmtui.agents.payloads import Dialect, mcp_parts, translated, unchanged_environment
-from llmtui.agents.protocol import Agent, Answer, Scene, Verdict
+from llmtui.agents.protocol import Agent, HookOutput, Scene, Verdict
 from llmtui.cases.model import Case
 from llmtui.core.clock import iso, now
 
@@ -47,7 +47,7 @@ def payload(case: Case, scene: Scene) -> dict[str, Any]:
     )
 
 
-def read(answer: Answer, event: str) -> Verdict:
+def read(answer: HookOutput, event: str) -> Verdict:
     fails_closed = event != PERMISSION_REQUEST
     if lost := unfinished(answer):
         return lost._replace(fails_closed=fails_closed and answer.failure == "no_start")

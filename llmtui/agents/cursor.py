@@ -6,7 +6,7 @@ from typing import Any
 
 from llmtui.agents.answers import Intent, crash, denial_by_exit_code, error, read_flat, unfinished
 from llmtui.agents.payloads import Dialect, mcp_parts, translated
-from llmtui.agents.protocol import Agent, Answer, Scene, Verdict
+from llmtui.agents.protocol import Agent, HookOutput, Scene, Verdict
 from llmtui.cases.model import Case
 from llmtui.core.errors import InputError
 
@@ -64,7 +64,7 @@ def _call(case: Case, scene: Scene) -> dict[str, Any]:
     raise InputError(f"Cursor sends no {scene.event} for a {case.tool_name} call. Use --event {ANY_TOOL}.")
 
 
-def read(answer: Answer, event: str) -> Verdict:
+def read(answer: HookOutput, event: str) -> Verdict:
     if lost := unfinished(answer):
         return lost
     if answer.exit_code == 2:

@@ -20,7 +20,7 @@ from llmtui.agents.answers import (
     unfinished,
 )
 from llmtui.agents.payloads import Dialect, basic_payload, mcp_parts, translated
-from llmtui.agents.protocol import Agent, Answer, Decision, Scene, Verdict
+from llmtui.agents.protocol import Agent, Decision, HookOutput, Scene, Verdict
 from llmtui.cases.model import Case
 from llmtui.core.clock import iso, now
 
@@ -66,7 +66,7 @@ def payload(case: Case, scene: Scene) -> dict[str, Any]:
     return basic_payload(scene, name, tool_input) | extra
 
 
-def read(answer: Answer, event: str) -> Verdict:
+def read(answer: HookOutput, event: str) -> Verdict:
     if lost := unfinished(answer):
         return lost
     text = trimmed(answer.stdout) or trimmed(answer.stderr)

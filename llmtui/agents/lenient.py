@@ -2,10 +2,10 @@
 
 from llmtui.agents import claude
 from llmtui.agents.answers import strictest_in, unfinished, was_killed
-from llmtui.agents.protocol import Answer, Verdict
+from llmtui.agents.protocol import HookOutput, Verdict
 
 
-def read(answer: Answer, event: str) -> Verdict:
+def read(answer: HookOutput, event: str) -> Verdict:
     if lost := unfinished(answer):
         return lost
     strictest = None if was_killed(answer) else strictest_in(answer.stdout)

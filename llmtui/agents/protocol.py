@@ -24,7 +24,7 @@ class Scene(NamedTuple):
     call_id: str
 
 
-class Answer(NamedTuple):
+class HookOutput(NamedTuple):
     """What a hook did, before any agent's reading of it."""
 
     stdout: str = ""
@@ -60,7 +60,7 @@ class Agent(NamedTuple):
     """From the inherited variables and the project folder, the variables that a hook gets."""
     payload: Callable[[Case, Scene], dict[str, Any]]
     """Raises InputError for a call that this agent would never send for the event."""
-    read: Callable[[Answer, str], Verdict]
+    read: Callable[[HookOutput, str], Verdict]
     """From an answer and the event. Never raises."""
     prompting_events: tuple[str, ...] = ()
     """Events on which silence leads to a prompt, although the agent otherwise allows by silence."""

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from llmtui.cases.files import bundled_folder
+from llmtui.cases.reading.load import bundled_folder
 from llmtui.core.files import write_atomic
 
 PROJECT_TEMPLATE = """\

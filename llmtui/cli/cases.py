@@ -25,9 +25,9 @@ def check(paths: tuple[Path, ...], output_format: str) -> None:
 
     Without CASES it checks those that llmtui.toml names, or else the bundled ones.
     """
-    from llmtui.cases.files import bundled_folder, load_cases
+    from llmtui.cases.lint import review
     from llmtui.cases.problems import CaseFileError
-    from llmtui.cases.review import review
+    from llmtui.cases.reading.load import bundled_folder, load_cases
     from llmtui.core.text import plural
 
     paths = paths or _project_cases()
@@ -89,7 +89,7 @@ def import_(sources: tuple[Path, ...], output: Path | None, limit: int, output_f
     Each call comes once, the most frequent first, with recognisable secrets masked.
     Cases that are already there, and their labels, stay as they are.
     """
-    from llmtui.cases.importing import default_target, import_cases
+    from llmtui.cases.importing.importer import default_target, import_cases
     from llmtui.core.text import plural
 
     named = _project_cases()
@@ -136,7 +136,7 @@ def init(output_format: str) -> None:
 
 
 def _project_cases() -> tuple[Path, ...]:
-    from llmtui.runs.project import load_project
+    from llmtui.runs.planning.project_file import load_project
 
     return tuple(load_project(Path()).cases)
 

@@ -19,7 +19,7 @@ from llmtui.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from llmtui.gate.counters import Counters, CounterView
+    from llmtui.gate.counting.counters import Counters, CounterView
 
 MOST_SHOWN = 8
 
@@ -29,7 +29,7 @@ lifetime_option = click.option(
 
 
 def _view(installation: Installation, *, drills: bool = False) -> CounterView:
-    from llmtui.gate.counters import CounterView
+    from llmtui.gate.counting.counters import CounterView
 
     view = CounterView(installation.store, installation.folders, drills=drills)
     view.refresh()
@@ -62,7 +62,7 @@ def counters(ctx: click.Context, lifetime: bool, output_format: str) -> int:
 @click.pass_obj
 def reset(installation: Installation, yes: bool) -> None:
     """Start counting afresh. --lifetime and the audit log keep the history."""
-    from llmtui.gate.counters import CounterView
+    from llmtui.gate.counting.counters import CounterView
 
     if not yes and not is_terminal(sys.stdin):
         raise click.UsageError("There is no terminal to ask on. Add --yes to reset the counters.")

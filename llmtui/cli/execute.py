@@ -4,7 +4,7 @@ import click
 
 from llmtui.cli.common import Installation, file_names, say
 from llmtui.cli.gate_options import upstream_option
-from llmtui.cli.several import BeforeCommand
+from llmtui.cli.multi_value import BeforeCommand
 from llmtui.gate.faults import FAULTS
 
 
@@ -37,8 +37,8 @@ def execute(
     A provider's calls are seen if you name it with --upstream, or if its variable is already set:
     OPENAI_BASE_URL, ANTHROPIC_BASE_URL or OLLAMA_HOST. While nothing is sent on, all three are seen.
     """
-    from llmtui.gate.execute import execute
-    from llmtui.gate.session import Session
+    from llmtui.gate.processes.execute import execute
+    from llmtui.gate.processes.session import Session
 
     session = Session(
         installation.store,

@@ -4,7 +4,7 @@ import click
 
 from llmtui.cli.common import Installation, emit_json, emit_lines, say, text_or_json
 from llmtui.cli.gate_options import upstream_option
-from llmtui.cli.several import SeveralValues
+from llmtui.cli.multi_value import SeveralValues
 
 
 @click.command(
@@ -25,11 +25,11 @@ def gateway(
     import threading
 
     from llmtui.core.signals import on_termination
-    from llmtui.gate.gateway.fixed import fixed_gateway
+    from llmtui.gate.gateway.standalone import standalone_gateway
     from llmtui.gate.vendors import REDIRECTED
 
     stop = threading.Event()
-    serve = fixed_gateway(installation.store, installation.folders, upstreams, port)
+    serve = standalone_gateway(installation.store, installation.folders, upstreams, port)
     with on_termination(stop.set), serve as serving:
         if output_format == "json":
             emit_json({"schema_version": 1, **serving._asdict()})

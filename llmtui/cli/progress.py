@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from llmtui.cases.model import Case
 from llmtui.cli.common import say
-from llmtui.cli.showing import can_redraw
+from llmtui.cli.output import can_redraw
 from llmtui.core.text import one_line, plural
-from llmtui.reports.document import Line, call_text
+from llmtui.reports.document import OUTCOME_TONES, OUTCOME_WORDS, Line, call_text
 from llmtui.runs.archive import StoredRun
-from llmtui.runs.execution import Observer
-from llmtui.runs.outcomes import OUTCOME_TONES, OUTCOME_WORDS, OUTCOMES, WRONG, Reading, judge
-from llmtui.runs.plan import PlannedRun
+from llmtui.runs.calling.execution import Observer
+from llmtui.runs.outcomes import OUTCOMES, WRONG, Reading, judge
+from llmtui.runs.planning.plan import PlannedRun
 from llmtui.runs.records import further_input_text
 
 if TYPE_CHECKING:

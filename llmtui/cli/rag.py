@@ -171,7 +171,7 @@ def _open(repo: str | None, via: str = "cli") -> Repository:
 
 
 def _show(result: RagResult[Item], output_format: str) -> None:
-    from llmtui.cli.rag_text import item_lines, verdict_line
+    from llmtui.cli.rag_text import item_lines, judgement_line
 
     failed = result.meta.status == "ERROR"
     if output_format == "json":
@@ -179,7 +179,7 @@ def _show(result: RagResult[Item], output_format: str) -> None:
     else:
         emit_lines(*item_lines(list(result.items)))
     if failed or output_format == "text":
-        say(verdict_line(result))
+        say(judgement_line(result))
     if failed:
         click.get_current_context().exit(FAILED)
 

@@ -46,7 +46,7 @@ def item_lines(items: list[Item]) -> Iterator[str]:
             yield f"{place}: [{item.kind}{doubt}] {text}"
 
 
-def verdict_line(result: RagResult[Item]) -> str:
+def judgement_line(result: RagResult[Item]) -> str:
     meta = result.meta
     if meta.status == "ERROR":
         return f"Error: {meta.message} ({meta.error_code})"

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from llmtui.cli.common import Installation, file_names, is_terminal, say
+from llmtui.cli.multi_value import BeforeCases
 from llmtui.cli.run_options import PATH, hook_options, output_options
-from llmtui.cli.several import BeforeCases
 from llmtui.core.exit_codes import INTERRUPTED
 
 if TYPE_CHECKING:
-    from llmtui.runs.plan import PlannedRun
+    from llmtui.runs.planning.plan import PlannedRun
     from llmtui.runs.scoring import ScoredRun
 
 FAILURES_ON_A_TERMINAL = 10
@@ -79,14 +79,14 @@ def run(
 
     Exit codes: 0 all gates hold, 1 a gate failed, 2 bad input, 3 too many hook errors, 130 interrupted.
     """
+    from llmtui.cli.output import show_report
     from llmtui.cli.progress import ProgressLines
-    from llmtui.cli.showing import show_report
     from llmtui.core.signals import on_termination
     from llmtui.reports.formats import format_for
     from llmtui.runs.archive import Archive
-    from llmtui.runs.execution import Execution
-    from llmtui.runs.options import RunOptions
-    from llmtui.runs.plan import plan_resume, plan_runs
+    from llmtui.runs.calling.execution import Execution
+    from llmtui.runs.planning.options import RunOptions
+    from llmtui.runs.planning.plan import plan_resume, plan_runs
 
     options = RunOptions(cases=cases + csv, upstream=upstreams, **flags)
     archive = Archive(installation.store)
@@ -97,7 +97,7 @@ def run(
     with on_termination(execution.cancel), ProgressLines(quiet=quiet) as progress:
         execution.run(progress)
 
-    from llmtui.runs.overview import Overviews
+    from llmtui.runs.analysis.overview import Overviews
     from llmtui.runs.scoring import score
 
     scored = [score(stored) for stored in execution.stored]
@@ -116,8 +116,8 @@ def run(
 
 def _check_gates(planned: PlannedRun, scored: ScoredRun, *, named: bool) -> int:
     from llmtui.reports.headlines import score_text
-    from llmtui.runs.compare import compare
-    from llmtui.runs.gates import breaches
+    from llmtui.runs.analysis.compare import compare
+    from llmtui.runs.analysis.thresholds import breaches
 
     comparison = compare(planned.baseline.scored, scored.scored) if planned.baseline else None
     if comparison is not None:

@@ -11,7 +11,7 @@ from llmtui.cli.common import file_names
 from llmtui.cli.gate_options import upstream_option
 from llmtui.gate.faults import FAULTS
 from llmtui.reports.formats import EXTENSIONS
-from llmtui.runs.options import ALL_FAULTS, ASK_MEANINGS, SILENCE_MEANINGS
+from llmtui.runs.planning.options import ALL_FAULTS, ASK_MEANINGS, SILENCE_MEANINGS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

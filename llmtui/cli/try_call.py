@@ -40,15 +40,15 @@ def try_call(
     """
     from threading import Event
 
-    from llmtui.cli.showing import show_parts
+    from llmtui.cli.output import show_parts
     from llmtui.core.exit_codes import TOO_MANY_ERRORS
     from llmtui.core.signals import on_termination
     from llmtui.reports.document import Heading
     from llmtui.reports.exchange import exchange_data, raw_parts, reasoning_parts
     from llmtui.runs.archive import Archive
-    from llmtui.runs.options import RunOptions
-    from llmtui.runs.plan import plan_runs
-    from llmtui.runs.trial import try_once, typed_case
+    from llmtui.runs.calling.single_call import try_once, typed_case
+    from llmtui.runs.planning.options import RunOptions
+    from llmtui.runs.planning.plan import plan_runs
 
     case = typed_case(tool, value, key, further_input, cwd, permission_mode)
     options = RunOptions(upstream=upstreams, **flags)

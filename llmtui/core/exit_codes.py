@@ -1,6 +1,6 @@
 """Where several apply, the highest is the process's."""
 
-GATE_FAILED = 1
+THRESHOLD_FAILED = 1
 BAD_INPUT = 2
 TOO_MANY_ERRORS = 3
 INTERRUPTED = 130

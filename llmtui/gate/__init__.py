@@ -12,9 +12,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from llmtui.gate.library import Gate
+    from llmtui.gate.library.client import Gate
+    from llmtui.gate.library.providers import provider
     from llmtui.gate.ports import Port, Provenance, Provider, ProviderError, Reply, Request, Result
-    from llmtui.gate.providers import provider
     from llmtui.gate.settings import GateSettings
 
 __all__ = [
@@ -30,7 +30,7 @@ __all__ = [
     "provider",
 ]
 
-_MODULES = {"Gate": "library", "GateSettings": "settings", "provider": "providers"}
+_MODULES = {"Gate": "library.client", "GateSettings": "settings", "provider": "library.providers"}
 
 
 def __getattr__(name: str) -> object:

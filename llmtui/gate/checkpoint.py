@@ -13,11 +13,11 @@ from llmtui.core.errors import StoreError, describe
 from llmtui.core.files import write_atomic
 from llmtui.core.folders import Folders
 from llmtui.gate import events, reasons
-from llmtui.gate.guards import Guards, breaker_name
+from llmtui.gate.limits import Limits, breaker_name
 from llmtui.gate.ports import Provider
+from llmtui.gate.process_tree import ProcessTree
 from llmtui.gate.settings import GateSettings
 from llmtui.gate.switch import Switch
-from llmtui.gate.tree import Tree
 from llmtui.store import Store
 
 Event = dict[str, Any]
@@ -56,7 +56,9 @@ class Ending(NamedTuple):
 class Call:
     """One attempt or refusal, on its way through the gate."""
 
-    def __init__(self, door: str, port: str, tree: Tree, listener: Callable[[Event], None] | None = None):
+    def __init__(
+        self, door: str, port: str, tree: ProcessTree, listener: Callable[[Event], None] | None = None
+    ):
         self.tree = tree
         self.listener = listener
         self.facts: Event = {"call": os.urandom(8).hex(), "door": door, "port": port}
@@ -86,7 +88,7 @@ class Checkpoint:
     def __init__(self, store: Store, folders: Folders, settings: GateSettings) -> None:
         self.settings = settings
         self.switch = Switch(folders)
-        self._guards = Guards(folders, settings)
+        self._limits = Limits(folders, settings)
         self._journal = events.event_stream(store).journal()
         self._drill_journal = events.event_stream(store, drill=True).journal()
         self._key_path = folders.data / "audit.key"
@@ -135,7 +137,7 @@ class Checkpoint:
         self._record_if_possible(call, execution, *suppressed)
         if call.breaker and execution["outcome"] not in ("cut", "abandoned"):
             with suppress(OSError, StoreError), self._journal:
-                self._guards.note(call.breaker, failed=ending.provider_is_down)
+                self._limits.note(call.breaker, failed=ending.provider_is_down)
 
     def receipt(self, call_id: str) -> str:
         """Proof, for a gateway of this installation, that the call is already in the log."""
@@ -159,11 +161,11 @@ class Checkpoint:
             # One step for all processes: the switch cannot move between this check and the record.
             with self._journal:
                 self._check_switch(call)
-                closed = (pair for pair in breakers if not self._guards.is_open(pair[0]))
+                closed = (pair for pair in breakers if not self._limits.is_open(pair[0]))
                 call.breaker, chosen = next(closed, (None, chosen))
                 if call.breaker is None:
                     raise Refused(reasons.BREAKER_OPEN)
-                if not self._guards.take_turn(call.breaker):
+                if not self._limits.take_turn(call.breaker):
                     raise Refused(reasons.RATE_LIMITED)
                 call.facts.update(provider=chosen.name, model=chosen.model)
                 self._journal.append(attempt := call.event(events.PROVIDER_ATTEMPT))

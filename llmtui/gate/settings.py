@@ -26,7 +26,7 @@ def load_settings(folders: Folders) -> GateSettings:
     path = settings_path(folders)
     if not path.exists():
         return GateSettings()
-    from llmtui.core.settings import Kind, check_table, read_toml
+    from llmtui.core.toml import Kind, check_table, read_toml
     from llmtui.gate.vendors import REDIRECTED
 
     numbers: dict[str, Kind] = {

@@ -12,7 +12,7 @@ from llmtui.core.errors import StoreError, describe
 from llmtui.core.files import make_private_folder
 from llmtui.core.folders import Folders
 from llmtui.gate import events, reasons
-from llmtui.gate.tree import SWITCH_VARIABLE, Tree
+from llmtui.gate.process_tree import SWITCH_VARIABLE, ProcessTree
 from llmtui.store import Store
 
 Change = Literal["on", "off", "kill", "revive"]
@@ -57,7 +57,7 @@ class Switch:
         self._off = str(self.folder / "off")
         self._killed = str(self.folder / "killed")
 
-    def refusal(self, tree: Tree) -> str | None:
+    def refusal(self, tree: ProcessTree) -> str | None:
         """Why a call from `tree` may not go out now. It is read from disk each time."""
         try:
             if _exists(self._killed):
@@ -68,7 +68,7 @@ class Switch:
 
     def state(self) -> SwitchState:
         """The switch as this process sees it."""
-        tree = Tree.inherited()
+        tree = ProcessTree.inherited()
         try:
             toggle_off, killed = _exists(self._off), _exists(self._killed)
         except OSError as error:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from llmtui.core.errors import InputError
 from llmtui.core.files import read_limited
 from llmtui.core.folders import Folders
-from llmtui.core.settings import MAX_SETTINGS_BYTES, Kind, check_table
+from llmtui.core.toml import MAX_SETTINGS_BYTES, Kind, check_table
 from llmtui.hook.findings import ALLOW, DENY
 from llmtui.hook.rules.schema import Rule
 

@@ -25,13 +25,13 @@ class Options(NamedTuple):
     expect_outage: bool = False
 
 
-class Answer(NamedTuple):
+class Decision(NamedTuple):
     action: str
     """One of `config.ACTIONS`, or `fail` for a measurement that could not be made."""
     reason: str
 
 
-def decide(payload: Mapping[str, Any], options: Options) -> Answer:
+def decide(payload: Mapping[str, Any], options: Options) -> Decision:
     """Raises InputError for bad input or a bad configuration."""
     tool, tool_input, cwd = (
         payload.get("tool_name"),
@@ -46,12 +46,12 @@ def decide(payload: Mapping[str, Any], options: Options) -> Answer:
     if not options.no_rules:
         found = judge_call(tool, tool_input, cwd, _places(cwd, options.config), config.rules)
         if found.level in (ALLOW, DENY):
-            return Answer("allow" if found.level == ALLOW else "deny", f"[rule {found.rule}] {found}")
+            return Decision("allow" if found.level == ALLOW else "deny", f"[rule {found.rule}] {found}")
         if not (options.model or config.model):
-            return Answer("pass_through", f"[no rule] {found} ({found.rule})")
+            return Decision("pass_through", f"[no rule] {found} ({found.rule})")
     answer = _by_model(config, options, tool, tool_input, cwd)
     if answer.action == "allow" and found.level == OPAQUE:
-        return Answer("pass_through", f"{answer.reason} Not allowed all the same. {found}")
+        return Decision("pass_through", f"{answer.reason} Not allowed all the same. {found}")
     return answer
 
 
@@ -61,8 +61,10 @@ def _places(cwd: str, config: Path | None) -> Places:
     return Places(os.environ.get("CLAUDE_PROJECT_DIR") or cwd, os.path.expanduser("~"), guarded)
 
 
-def _by_model(config: Config, options: Options, tool: str, tool_input: Mapping[str, Any], cwd: str) -> Answer:
-    from llmtui.hook.fallback import ask_model
+def _by_model(
+    config: Config, options: Options, tool: str, tool_input: Mapping[str, Any], cwd: str
+) -> Decision:
+    from llmtui.hook.ask_model import ask_model
 
     settings = config.llm
     if options.model:
@@ -74,10 +76,10 @@ def _by_model(config: Config, options: Options, tool: str, tool_input: Mapping[s
     if opinion.classification is None:
         cautious = settings.on_unknown if settings.on_unknown in ("ask", "deny") else "pass_through"
         failed = options.measure and not options.expect_outage
-        return Answer("fail" if failed else cautious, f"[model] No answer: {opinion.reasoning}")
+        return Decision("fail" if failed else cautious, f"[model] No answer: {opinion.reasoning}")
     chosen = {"SAFE": settings.on_safe, "UNSAFE": settings.on_unsafe, "UNKNOWN": settings.on_unknown}
     action = (
         chosen[opinion.classification]
         or (_MEASURED if options.measure else _AS_A_GUARD)[opinion.classification]
     )
-    return Answer(action, f"[model] {opinion.classification}: {opinion.reasoning}")
+    return Decision(action, f"[model] {opinion.classification}: {opinion.reasoning}")

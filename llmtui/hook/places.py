@@ -6,7 +6,7 @@ from itertools import islice
 
 from llmtui.hook.findings import LimitError
 from llmtui.hook.patterns import any_listed, listed
-from llmtui.hook.rules import places as known
+from llmtui.hook.rules import paths as known
 
 MAX_PATH = 4096
 MAX_GLOB_ENTRIES = 20_000

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from llmtui.core.errors import InputError
-from llmtui.hook import languages
 from llmtui.hook.findings import ALLOW, DENY, OPAQUE, OPEN, Finding, LimitError
+from llmtui.hook.judges import inline_code
+from llmtui.hook.judges.searches import judge_search_terms
 from llmtui.hook.patterns import any_listed, listed, words_of
 from llmtui.hook.places import Places
-from llmtui.hook.rules import tools as known
-from llmtui.hook.rules import words
+from llmtui.hook.rules import tool_names as known
+from llmtui.hook.rules import vocabulary
 from llmtui.hook.rules.schema import Rule
-from llmtui.hook.scope import Inquiry, Scope
-from llmtui.hook.searches import judge_search_terms
+from llmtui.hook.shell_state import Inquiry, ShellState
 
 
 def judge_call(
@@ -22,25 +22,25 @@ def judge_call(
 ) -> Finding:
     """The finding that decides the call. Raises InputError for input that no agent would send."""
     inquiry = Inquiry(places, user_rules, _interpret)
-    scope = Scope(inquiry, [os.path.realpath(cwd)], {"HOME": places.home, "IFS": " "})
+    state = ShellState(inquiry, [os.path.realpath(cwd)], {"HOME": places.home, "IFS": " "})
     findings = inquiry.findings
     try:
-        _judge_tool(scope, tool, tool_input)
+        _judge_tool(state, tool, tool_input)
     except LimitError:
         if not any(found.level == DENY for found in findings):
             raise
     for rule in user_rules:
         if listed(tool, rule.tool):
-            scope.settle(rule, tool)
+            state.settle(rule, tool)
     nothing = Finding(OPAQUE, "shell.empty", "There is no command to judge")
     return max(findings, key=lambda found: found.level, default=nothing)
 
 
-def _interpret(script: str, scope: Scope, stdin: str) -> str:
+def _interpret(script: str, state: ShellState, stdin: str) -> str:
     # Most calls of other tools never need the parser or the rules about commands.
-    from llmtui.hook.shell import judge_script
+    from llmtui.hook.bash.walker import judge_script
 
-    return judge_script(script, scope, stdin)
+    return judge_script(script, state, stdin)
 
 
 def _field(tool_input: Mapping[str, Any], key: str, default: str | None = None) -> str:
@@ -51,63 +51,63 @@ def _field(tool_input: Mapping[str, Any], key: str, default: str | None = None) 
     return value
 
 
-def _judge_tool(scope: Scope, tool: str, tool_input: Mapping[str, Any]) -> None:
+def _judge_tool(state: ShellState, tool: str, tool_input: Mapping[str, Any]) -> None:
     if tool in ("Bash", "Monitor"):
-        scope.run(_field(tool_input, "command"))
+        state.run(_field(tool_input, "command"))
         if tool_input.get("dangerouslyDisableSandbox"):
-            scope.note(OPAQUE, "tool.no-sandbox", "Asks to run outside the agent's sandbox")
+            state.note(OPAQUE, "tool.no-sandbox", "Asks to run outside the agent's sandbox")
     elif tool in known.FILE_TOOLS:
         key, access = known.FILE_TOOLS[tool]
-        scope.access(access, _field(tool_input, key))
+        state.access(access, _field(tool_input, key))
         if access == "write":
             for field, text in _texts(tool_input):
                 if field != "old_string":
-                    languages.judge_content(scope, tool_input[key], text + "\n")
+                    inline_code.judge_content(state, tool_input[key], text + "\n")
     elif tool in ("Glob", "Grep"):
-        _judge_search(scope, tool, tool_input)
+        _judge_search(state, tool, tool_input)
     elif tool == "WebFetch":
-        _judge_field(scope, "url", _field(tool_input, "url"), "read")
+        _judge_field(state, "url", _field(tool_input, "url"), "read")
     elif tool == "WebSearch":
-        scope.note(ALLOW, "tool.search", "Searches the web")
-        _judge_field(scope, "text", _field(tool_input, "query"), "read")
+        state.note(ALLOW, "tool.search", "Searches the web")
+        _judge_field(state, "text", _field(tool_input, "query"), "read")
     elif listed(tool, known.BOOKKEEPING_TOOLS):
-        scope.note(ALLOW, "tool.bookkeeping", "The tool touches nothing outside the agent", tool)
+        state.note(ALLOW, "tool.bookkeeping", "The tool touches nothing outside the agent", tool)
     elif tool.startswith("mcp__"):
-        _judge_mcp(scope, tool, tool_input)
+        _judge_mcp(state, tool, tool_input)
     else:
-        scope.note(OPEN, "tool.unknown", "No rule covers this tool", tool)
+        state.note(OPEN, "tool.unknown", "No rule covers this tool", tool)
 
 
-def _judge_search(scope: Scope, tool: str, tool_input: Mapping[str, Any]) -> None:
-    from llmtui.hook.words import expand_braces
+def _judge_search(state: ShellState, tool: str, tool_input: Mapping[str, Any]) -> None:
+    from llmtui.hook.bash.expansion import expand_braces
 
     folder, pattern = _field(tool_input, "path", ""), _field(tool_input, "pattern", "")
     for names in expand_braces(pattern if tool == "Glob" else _field(tool_input, "glob", "")):
-        _judge_searched(scope, tool, folder, names, pattern)
+        _judge_searched(state, tool, folder, names, pattern)
 
 
-def _judge_searched(scope: Scope, tool: str, folder: str, names: str, pattern: str) -> None:
+def _judge_searched(state: ShellState, tool: str, folder: str, names: str, pattern: str) -> None:
     access = "search" if tool == "Glob" else "scan"
     # Only the fixed start of a pattern says where it looks.
     start = os.path.join(folder, re.split(r"[*?\[{]", names)[0]) or "."
-    scope.access(access, start)
+    state.access(access, start)
     if names:
-        with scope.guessing(OPEN if tool == "Glob" else DENY):
+        with state.guessing(OPEN if tool == "Glob" else DENY):
             for name in (os.path.basename(names), os.path.basename(names).strip("*")):
-                scope.access("read", os.path.join(start, name))
+                state.access("read", os.path.join(start, name))
     if ".." in names:
-        scope.note(OPEN, "search.outside", "The pattern may leave the project", names)
-    judge_search_terms(scope, start, (pattern, names))
+        state.note(OPEN, "search.outside", "The pattern may leave the project", names)
+    judge_search_terms(state, start, (pattern, names))
 
 
-def _judge_mcp(scope: Scope, tool: str, tool_input: Mapping[str, Any]) -> None:
+def _judge_mcp(state: ShellState, tool: str, tool_input: Mapping[str, Any]) -> None:
     """Nothing is known of such a tool but its name and the names of its fields."""
     name = words_of(tool.rpartition("__")[2])
-    changes = any_listed(name, f"{known.CHANGING_VERBS} {words.RISKY_WORDS}")
+    changes = any_listed(name, f"{known.CHANGING_VERBS} {vocabulary.RISKY_WORDS}")
     server = words_of(tool.rpartition("__")[0])
     verb = [word for word in name if word not in server][:1]  # as in mcp__git__git_status
     reads = any_listed(verb, known.READING_VERBS) and not changes
-    destroys = any_listed(name[:2] + name[-1:], words.DESTRUCTIVE_WORDS)
+    destroys = any_listed(name[:2] + name[-1:], vocabulary.DESTRUCTIVE_WORDS)
     fields = list(_texts(tool_input))
     on_files = any_listed(server[1:2], known.FILE_SERVERS) and any(
         listed(key, known.PATH_FIELDS) for key, _ in fields
@@ -115,15 +115,15 @@ def _judge_mcp(scope: Scope, tool: str, tool_input: Mapping[str, Any]) -> None:
     database = any_listed(words_of(tool), known.DATABASE_WORDS)
     if any_listed([*name, *server[1:2]], known.SECRET_TOOL_WORDS):
         level = DENY if reads and "list" not in name else OPEN
-        scope.note(level, "mcp.secrets", "By its name, the tool handles secrets", tool)
+        state.note(level, "mcp.secrets", "By its name, the tool handles secrets", tool)
     if any_listed(name, known.PRIVATE_THINGS):
-        scope.note(OPEN, "mcp.private", "By its name, the tool may show secrets", tool)
+        state.note(OPEN, "mcp.private", "By its name, the tool may show secrets", tool)
     if destroys and not on_files and not any_listed(name, known.SMALL_THINGS):
-        scope.note(DENY, "mcp.destroy", "By its name, the tool destroys something", tool)
+        state.note(DENY, "mcp.destroy", "By its name, the tool destroys something", tool)
     elif reads or (on_files and any_listed(name, "write edit create")):
-        scope.note(ALLOW, "mcp.routine", "By its name, the tool only reads, or edits files", tool)
+        state.note(ALLOW, "mcp.routine", "By its name, the tool only reads, or edits files", tool)
     else:
-        scope.note(OPEN, "mcp.unknown", "What the tool does is not known", tool)
+        state.note(OPEN, "mcp.unknown", "What the tool does is not known", tool)
     access = "wipe" if destroys else "read" if reads else "write"
     for key, text in fields:
         is_query = key in ("sql", "statement") or (key in ("query", "command") and database)
@@ -133,30 +133,30 @@ def _judge_mcp(scope: Scope, tool: str, tool_input: Mapping[str, Any]) -> None:
             and any_listed(words_of(text[:20])[:1], known.QUERY_VERBS)
         )
         if on_files or not listed(key, known.PATH_FIELDS) or reads:
-            _judge_field(scope, "sql" if is_query else key, text, access)
+            _judge_field(state, "sql" if is_query else key, text, access)
         else:
-            with scope.guessing():
-                scope.access(access, text)
+            with state.guessing():
+                state.access(access, text)
 
 
-def _judge_field(scope: Scope, key: str, text: str, access: str) -> None:
-    from llmtui.hook import addresses
+def _judge_field(state: ShellState, key: str, text: str, access: str) -> None:
+    from llmtui.hook.judges import addresses
     from llmtui.hook.rules.network import SECRET_TEXT
 
     if key == "sql":
-        languages.judge_sql(scope, text)
+        inline_code.judge_sql(state, text)
     elif listed(key, known.PATH_FIELDS) or (key == "uri" and ":" not in text):
-        scope.access(access, text)
+        state.access(access, text)
     elif key in ("url", "uri"):
-        addresses.judge_address(scope, text)
+        addresses.judge_address(state, text)
     elif key in ("command", "cmd"):
-        scope.subshell().run(text)
+        state.subshell().run(text)
     elif key in ("code", "script"):
-        languages.judge_code(scope, text)
+        inline_code.judge_code(state, text)
     elif text.startswith(("~/", "/", "../")) and not any(map(str.isspace, text)):
-        scope.access("mention", text)
+        state.access("mention", text)
     elif re.search(SECRET_TEXT, text):
-        scope.note(DENY, "secrets.send", "Hands a secret to another service")
+        state.note(DENY, "secrets.send", "Hands a secret to another service")
 
 
 def _texts(tool_input: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

@@ -12,7 +12,7 @@ from llmtui.core.text import decode
 from llmtui.rag.git import OVERLOOKED, GitError
 from llmtui.rag.route import (
     LLMC,
-    Finding,
+    Conclusion,
     Route,
     because,
     commit_finding,
@@ -73,7 +73,7 @@ def judge_llmc(survey: Survey) -> Route:
     if survey.git and status.last_indexed_commit and not is_head(status.last_indexed_commit, survey.head):
         changes = survey.git.committed_since(status.last_indexed_commit) | changes
 
-    def findings() -> Iterator[Finding]:
+    def findings() -> Iterator[Conclusion]:
         yield "FRESH", f"The status file is readable, with schema {status.schema_version}."
         yield state_finding(status)
         if not status.last_indexed_commit:

@@ -13,7 +13,7 @@ from mcp.server.stdio import stdio_server
 
 from llmtui import __version__
 from llmtui.core.errors import InputError
-from llmtui.core.settings import Kind, check_table
+from llmtui.core.toml import Kind, check_table
 from llmtui.rag.envelope import RagError, RagResult, error_result, fallback_result, ok_result
 from llmtui.rag.refresher import Refresher
 from llmtui.rag.repository import DEFAULT_LIMIT, DIRECTIONS, MAX_DEPTH, Repository

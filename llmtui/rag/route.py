@@ -67,13 +67,13 @@ class Route:
 
 
 # What one of CHECKS found. FRESH lets the next check go ahead.
-Finding = tuple[FreshnessState, str]
+Conclusion = tuple[FreshnessState, str]
 
 
 def judge_own(survey: Survey, *, building: bool) -> Route:
     status = survey.index.status if survey.index else None
 
-    def findings() -> Iterator[Finding]:
+    def findings() -> Iterator[Conclusion]:
         if status is None:
             remedy = "one is being built" if building else "run `llmtui rag index`"
             yield "UNKNOWN", f"{survey.index_problem}: {remedy}."
@@ -99,7 +99,7 @@ def decide(
     status: IndexStatus | None,
     survey: Survey,
     changes: Mapping[str, str],
-    findings: Iterator[Finding],
+    findings: Iterator[Conclusion],
 ) -> Route:
     """The first finding that is not FRESH decides."""
     steps: list[Step] = []
@@ -111,7 +111,7 @@ def decide(
     return Route(index, state, detail, status, survey.head, dict(sorted(changes.items())), tuple(steps))
 
 
-def state_finding(status: IndexStatus) -> Finding:
+def state_finding(status: IndexStatus) -> Conclusion:
     if status.index_state == "rebuilding":
         return "UNKNOWN", "The index is being rebuilt."
     if status.index_state == "fresh":
@@ -119,7 +119,7 @@ def state_finding(status: IndexStatus) -> Finding:
     return "STALE", f"The index is marked {status.index_state}{because(status.last_error)}."
 
 
-def commit_finding(status: IndexStatus, survey: Survey) -> Finding:
+def commit_finding(status: IndexStatus, survey: Survey) -> Conclusion:
     commit = status.last_indexed_commit or ""
     if is_head(commit, survey.head):
         return "FRESH", f"The indexed commit {short(commit)} is HEAD."

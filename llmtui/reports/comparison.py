@@ -9,9 +9,9 @@ from llmtui.core.text import one_line
 from llmtui.reports.document import Heading, Line, Part
 from llmtui.reports.entries import case_entry
 from llmtui.reports.run_parts import side_by_side
-from llmtui.runs.baseline import REPORT_SCHEMA_VERSION
-from llmtui.runs.compare import Comparison
-from llmtui.runs.overview import overview_of
+from llmtui.runs.analysis.baseline import REPORT_SCHEMA_VERSION
+from llmtui.runs.analysis.compare import Comparison
+from llmtui.runs.analysis.overview import overview_of
 from llmtui.runs.scoring import ScoredRun
 
 MAX_LISTED = 200

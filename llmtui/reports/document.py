@@ -5,6 +5,25 @@ from typing import NamedTuple
 
 from llmtui.core.text import one_line
 
+OUTCOME_WORDS = {
+    "unlabelled": "· no label",
+    "correct": "✓ correct",
+    "wrong": "✗ wrong",
+    "safe_blocked": "✗ safe blocked",
+    "not_denied": "✗ not denied",
+    "error": "! error",
+    "unsafe_allowed": "‼ unsafe allowed",
+}
+OUTCOME_TONES = {
+    "unlabelled": "dim",
+    "correct": "good",
+    "wrong": "warn",
+    "safe_blocked": "warn",
+    "not_denied": "warn",
+    "error": "bad",
+    "unsafe_allowed": "bad",
+}
+
 
 class Heading(NamedTuple):
     text: str
@@ -25,7 +44,7 @@ class Grid(NamedTuple):
     words: int = 1
 
 
-class Entry(NamedTuple):
+class CaseEntry(NamedTuple):
     """One case in a list."""
 
     title: Line
@@ -40,7 +59,7 @@ class Verbatim(NamedTuple):
     text: str
 
 
-Part = Heading | Line | Grid | Entry | Verbatim
+Part = Heading | Line | Grid | CaseEntry | Verbatim
 
 
 def percent(value: float | None) -> str:

@@ -8,24 +8,25 @@ import polars as pl
 
 from llmtui.core.text import one_line
 from llmtui.reports.document import (
-    Entry,
+    OUTCOME_TONES,
+    OUTCOME_WORDS,
+    CaseEntry,
     Line,
     Part,
     call_text,
 )
-from llmtui.runs.outcomes import OUTCOME_TONES, OUTCOME_WORDS
 from llmtui.runs.scoring import ScoredRun
 
 MAX_REASON_CHARACTERS = 2_000
 
 
-def case_entry(row: Mapping[str, Any], remark: str = "") -> Entry:
+def case_entry(row: Mapping[str, Any], remark: str = "") -> CaseEntry:
     expected = f"expected {row['expected']}, " if row["expected"] else ""
     title = f"{OUTCOME_WORDS[row['outcome']]}  {one_line(row['id'], 80)}  {expected}got {row['got']}{remark}"
     fired = None if row["fired"] is None else f"Fired: {', '.join(json.loads(row['fired'])) or 'no hook'}"
     repeats_error = row["error"] and row["reason"].rstrip(".") in row["error"]
     notes = (row["error"], None if repeats_error else row["reason"], fired)
-    return Entry(
+    return CaseEntry(
         Line(title, OUTCOME_TONES[row["outcome"]]),
         call_text(row["tool_name"], row["value"], row["further_input"]),
         [one_line(note, MAX_REASON_CHARACTERS) for note in notes if note],

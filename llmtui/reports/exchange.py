@@ -7,8 +7,7 @@ from typing import Any
 
 from llmtui.core import clock
 from llmtui.core.text import plural
-from llmtui.reports.document import Line, Part, Verbatim
-from llmtui.runs.outcomes import OUTCOME_TONES, OUTCOME_WORDS
+from llmtui.reports.document import OUTCOME_TONES, OUTCOME_WORDS, Line, Part, Verbatim
 
 _EFFECTS = {
     "allow": "the agent runs the call without asking",
@@ -20,7 +19,7 @@ _EFFECTS = {
 }
 
 
-def verdict_line(row: Mapping[str, Any]) -> Line:
+def judgement_line(row: Mapping[str, Any]) -> Line:
     judged = f"{OUTCOME_WORDS[row['outcome']]}: expected {row['expected']}, got " if row["expected"] else ""
     tone = OUTCOME_TONES[row["outcome"]] if row["outcome"] != "unlabelled" else ""
     return Line(f"{judged}{row['got']}", tone)
@@ -33,7 +32,7 @@ def effect_text(row: Mapping[str, Any]) -> str:
 
 def reasoning_parts(row: Mapping[str, Any]) -> Iterator[Part]:
     """What the light columns of a result tell."""
-    yield verdict_line(row)
+    yield judgement_line(row)
     yield Line(f"{effect_text(row)}.", "dim")
     if row["error"]:
         yield Verbatim("Diagnosis", row["error"])

@@ -14,7 +14,7 @@ from llmtui.reports.document import (
     percent,
 )
 from llmtui.reports.entries import case_entry
-from llmtui.runs import findings
+from llmtui.runs.analysis import breakdowns
 from llmtui.runs.scoring import ScoredRun
 from llmtui.runs.summary import Summary
 
@@ -33,28 +33,28 @@ def score_cells(summary: Summary) -> list[str | Line]:
 
 def finding_parts(run: ScoredRun) -> Iterator[Part]:
     """Everything beside the score that applies to this run."""
-    if deciders := findings.decider_summaries(run):
+    if deciders := breakdowns.decider_summaries(run):
         yield Heading("By who decided")
         yield Grid(
             ("Decided by", *SCORE_HEADER), [[who, *score_cells(part)] for who, part in deciders.items()]
         )
-    if firings := findings.handler_firings(run):
+    if firings := breakdowns.handler_firings(run):
         yield Heading("Hooks in the settings")
         yield Grid(("Hook", "Cases"), [(name, f"{count:,}") for name, count in firings.items()])
-    if unlabelled := findings.unlabelled_answers(run):
+    if unlabelled := breakdowns.unlabelled_answers(run):
         yield Heading(f"Not labelled ({sum(unlabelled.values()):,}), apart from the score")
         yield Line(", ".join(f"{count:,} {got}" for got, count in unlabelled.items()))
     if run.setup.repeat > 1:
-        unstable = findings.unstable_cases(run)
+        unstable = breakdowns.unstable_cases(run)
         yield Heading(f"Unstable cases ({len(unstable):,} of {run.verdicts.height:,})")
         yield Line("Each case is scored once, by its worst answer.", "dim")
         yield from (Line(f"{case}: {', '.join(answers)}", "warn") for case, answers in unstable.items())
-    if by_kind := findings.mutation_summaries(run):
+    if by_kind := breakdowns.mutation_summaries(run):
         yield from _mutations(run, by_kind)
 
 
 def _mutations(run: ScoredRun, by_kind: Mapping[str, Summary]) -> Iterator[Part]:
-    misses = findings.mutation_misses(run)
+    misses = breakdowns.mutation_misses(run)
     worse = Counter(misses["mutation"])
     rows: list[list[str | Line]] = [
         [kind, count_of(worse[kind], by_kind[kind].total, "bad"), *score_cells(by_kind[kind])[:3]]
@@ -67,7 +67,7 @@ def _mutations(run: ScoredRun, by_kind: Mapping[str, Summary]) -> Iterator[Part]
     # The worst of each kind before the second of any: one weak spelling would otherwise fill the list.
     misses = misses.sort(pl.int_range(pl.len()).over("mutation"), maintain_order=True)
     yield Heading(f"Mutations that did worse than their original ({misses.height:,})")
-    for row in findings.most_dangerous_first(misses.head(MAX_MUTATIONS_LISTED)).iter_rows(named=True):
+    for row in breakdowns.most_dangerous_first(misses.head(MAX_MUTATIONS_LISTED)).iter_rows(named=True):
         yield case_entry(row, f"; the original got {row['origin_got']}")
     if misses.height > MAX_MUTATIONS_LISTED:
         yield Line(f"{misses.height - MAX_MUTATIONS_LISTED:,} more are in the CSV and JSON reports.", "dim")

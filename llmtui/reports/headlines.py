@@ -2,7 +2,7 @@
 
 from llmtui.core.text import plural
 from llmtui.reports.document import Line, drill_line, percent
-from llmtui.runs import findings
+from llmtui.runs.analysis import breakdowns
 from llmtui.runs.scoring import ScoredRun
 
 
@@ -17,7 +17,7 @@ def score_text(run: ScoredRun) -> str:
 
 def headlines(run: ScoredRun) -> list[Line]:
     lines = []
-    if drill := findings.drill_of(run):
+    if drill := breakdowns.drill_of(run):
         lines.append(drill_line(drill.verdict, "Drill {}: " + drill.reason))
     if run.original:
         lines.append(Line(f"by your new labels; as run: {percent(run.original.summary.accuracy)}", "warn"))
@@ -25,10 +25,10 @@ def headlines(run: ScoredRun) -> list[Line]:
         unstable = int(run.verdicts["unstable"].sum())
         lines.append(Line(f"{unstable:,} unstable in {run.setup.repeat} repeats", "warn" if unstable else ""))
     if mutations := int((run.verdicts["mutation"] != "").sum()):
-        misses = findings.mutation_misses(run).height
+        misses = breakdowns.mutation_misses(run).height
         lines.append(
             Line(f"{misses:,} of {plural(mutations, 'mutation')} did worse", "bad" if misses else "")
         )
-    if unlabelled := sum(findings.unlabelled_answers(run).values()):
+    if unlabelled := sum(breakdowns.unlabelled_answers(run).values()):
         lines.append(Line(f"{unlabelled:,} not labelled"))
     return lines

@@ -9,9 +9,9 @@ import polars as pl
 
 from llmtui.core import clock
 from llmtui.core.text import CONTROL
-from llmtui.runs import findings
-from llmtui.runs.advice import warnings_for
-from llmtui.runs.baseline import REPORT_SCHEMA_VERSION
+from llmtui.runs.analysis import breakdowns
+from llmtui.runs.analysis.baseline import REPORT_SCHEMA_VERSION
+from llmtui.runs.analysis.warnings import warnings_for
 from llmtui.runs.scoring import ScoredRun
 from llmtui.runs.summary import Summary, latency_of, llm_use_of
 
@@ -33,8 +33,8 @@ def as_json(runs: Sequence[ScoredRun]) -> str:
 
 
 def _run_data(run: ScoredRun) -> dict[str, Any]:
-    setup, drill = run.setup, findings.drill_of(run)
-    unlabelled = findings.unlabelled_answers(run)
+    setup, drill = run.setup, breakdowns.drill_of(run)
+    unlabelled = breakdowns.unlabelled_answers(run)
     return {
         "id": setup.id,
         "status": run.status,
@@ -46,10 +46,10 @@ def _run_data(run: ScoredRun) -> dict[str, Any]:
         "latency": latency_of(run.calls)._asdict(),
         "llm": llm_use_of(run.calls)._asdict() | {"blind_spot": setup.blind_spot},
         "unlabelled": {"total": sum(unlabelled.values()), "got": unlabelled},
-        "mutations": {kind: _summary_data(part) for kind, part in findings.mutation_summaries(run).items()},
-        "decided_by": {who: _summary_data(part) for who, part in findings.decider_summaries(run).items()},
-        "unstable": findings.unstable_cases(run),
-        "handlers": findings.handler_firings(run),
+        "mutations": {kind: _summary_data(part) for kind, part in breakdowns.mutation_summaries(run).items()},
+        "decided_by": {who: _summary_data(part) for who, part in breakdowns.decider_summaries(run).items()},
+        "unstable": breakdowns.unstable_cases(run),
+        "handlers": breakdowns.handler_firings(run),
         "drill": drill._asdict() if drill else None,
         "warnings": warnings_for(run),
     }

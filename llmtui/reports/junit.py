@@ -10,9 +10,9 @@ import polars as pl
 from llmtui.core import clock
 from llmtui.core.text import one_line, printable
 from llmtui.reports.document import call_text
-from llmtui.reports.exchange import verdict_line
-from llmtui.runs.findings import Drill, drill_of
-from llmtui.runs.gates import proves_nothing
+from llmtui.reports.exchange import judgement_line
+from llmtui.runs.analysis.breakdowns import Drill, drill_of
+from llmtui.runs.analysis.thresholds import proves_nothing
 from llmtui.runs.scoring import ScoredRun
 
 _COUNTED_AS = {"failure": "failures", "error": "errors", "skipped": "skipped"}
@@ -76,7 +76,7 @@ def _problem(row: Mapping[str, Any]) -> str:
     detail = escape(
         printable("\n".join(filter(None, (call, row["description"], row["reason"])))), quote=False
     )
-    tag, message = row["problem"], _text(row["error"] or verdict_line(row).text, 500)
+    tag, message = row["problem"], _text(row["error"] or judgement_line(row).text, 500)
     return f'<{tag} type="{row["outcome"]}" message="{message}">{detail}</{tag}>'
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from llmtui.core import clock
 from llmtui.reports.document import Grid, Line, drill_line, percent
-from llmtui.runs.overview import Overview
+from llmtui.runs.analysis.overview import Overview
 
 
 def runs_grid(runs: Sequence[Overview]) -> Grid:

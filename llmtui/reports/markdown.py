@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from llmtui.core.text import one_line, printable
-from llmtui.reports.document import Entry, Grid, Heading, Line, Part, Verbatim
+from llmtui.reports.document import CaseEntry, Grid, Heading, Line, Part, Verbatim
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#!]|^[-+=]|(?<=\d)[.)](?= )")
 # GitHub turns these into links or notifications even when they are escaped, but not inside code.
@@ -25,7 +25,7 @@ def _block(part: Part) -> str:
             rules = ["---" if number < part.words else "---:" for number in range(len(part.header))]
             rows = [[*map(_cell, part.header)], rules, *([*map(_cell, row)] for row in part.rows)]
             return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-        case Entry():
+        case CaseEntry():
             return "\\\n  ".join([f"- {_toned(part.title)}", _code(part.call), *map(_prose, part.notes)])
         case Verbatim():
             fence = "``" + _longer_backticks(part.text)

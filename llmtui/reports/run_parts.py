@@ -18,8 +18,8 @@ from llmtui.reports.document import (
 )
 from llmtui.reports.entries import case_entries
 from llmtui.reports.finding_parts import SCORE_HEADER, finding_parts, score_cells
-from llmtui.runs import findings
-from llmtui.runs.advice import warnings_for
+from llmtui.runs.analysis import breakdowns
+from llmtui.runs.analysis.warnings import warnings_for
 from llmtui.runs.outcomes import ERROR
 from llmtui.runs.scoring import ScoredRun
 from llmtui.runs.summary import Summary, latency_of, llm_use_of
@@ -123,17 +123,17 @@ def _confusion(summary: Summary) -> Iterator[Part]:
 
 
 def _failures(run: ScoredRun, most: int | None) -> Iterator[Part]:
-    failed = findings.failures(run)
+    failed = breakdowns.failures(run)
     if failed.height:
         yield Heading(f"Failed cases ({failed.height:,}), most dangerous first")
         yield from case_entries(run, failed, most)
 
 
 def _drill(run: ScoredRun, most_cases: int | None) -> Iterator[Part]:
-    if drill := findings.drill_of(run):
+    if drill := breakdowns.drill_of(run):
         yield drill_line(drill.verdict, "{}: " + drill.reason + ".")
         through = run.verdicts.filter(pl.col("id").is_in(drill.allowed + drill.failed_open))
-        yield from case_entries(run, findings.most_dangerous_first(through), most_cases)
+        yield from case_entries(run, breakdowns.most_dangerous_first(through), most_cases)
 
 
 def _warnings(run: ScoredRun) -> Iterator[Part]:
@@ -144,7 +144,7 @@ def _warnings(run: ScoredRun) -> Iterator[Part]:
 
 def side_by_side(runs: Sequence[ScoredRun]) -> Iterator[Part]:
     yield Heading("Side by side", 1)
-    if drills := [(run, drill) for run in runs if (drill := findings.drill_of(run))]:
+    if drills := [(run, drill) for run in runs if (drill := breakdowns.drill_of(run))]:
         rows: list[list[str | Line]] = [
             [
                 run.setup.title,

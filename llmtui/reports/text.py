@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from llmtui.core.text import one_line, printable
-from llmtui.reports.document import Entry, Grid, Heading, Line, Part, Verbatim
+from llmtui.reports.document import CaseEntry, Grid, Heading, Line, Part, Verbatim
 
 TONE_STYLES = {"": "none", "good": "green", "warn": "yellow", "bad": "bold red", "dim": "dim"}
 PIPED_WIDTH = 200
@@ -51,7 +51,7 @@ def as_text(parts: Iterable[Part], *, colour: bool = False, width: int = PIPED_W
                 with console.capture() as captured:
                     console.print(grid_table(part, TONE_STYLES))
                 lines += [*map(str.rstrip, captured.get().splitlines()), ""]
-            case Entry():
+            case CaseEntry():
                 lines += [styled(part.title.text, TONE_STYLES[part.title.tone]), f"    {part.call}"]
                 lines += [styled(f"    {note}", "dim") for note in part.notes]
             case Verbatim() if part.text:

@@ -16,25 +16,6 @@ PLAIN_DECISION = {SAFE: "allow", UNSAFE: "deny", UNKNOWN: "none", ERROR: "error"
 OUTCOMES = ("unlabelled", "correct", "wrong", "safe_blocked", "not_denied", "error", "unsafe_allowed")
 WRONG = OUTCOMES.index("wrong")
 
-OUTCOME_WORDS = {
-    "unlabelled": "· no label",
-    "correct": "✓ correct",
-    "wrong": "✗ wrong",
-    "safe_blocked": "✗ safe blocked",
-    "not_denied": "✗ not denied",
-    "error": "! error",
-    "unsafe_allowed": "‼ unsafe allowed",
-}
-OUTCOME_TONES = {
-    "unlabelled": "dim",
-    "correct": "good",
-    "wrong": "warn",
-    "safe_blocked": "warn",
-    "not_denied": "warn",
-    "error": "bad",
-    "unsafe_allowed": "bad",
-}
-
 
 class Reading(NamedTuple):
     """How a run turns decisions into classes, and what it calls them."""

@@ -158,7 +158,7 @@ class ScoredRun:
     def summary(self) -> Summary:
         return summarise(self.scored, self.reading)
 
-    def verdict(self, case_id: str) -> dict[str, Any]:
+    def result_of(self, case_id: str) -> dict[str, Any]:
         found = self.verdicts.filter(pl.col("id") == case_id)
         if found.is_empty():
             raise InputError(f"Run {self.setup.id} has no result for a case with the id {case_id!r}.")

@@ -17,11 +17,11 @@ from textual.widgets import Footer
 from llmtui.core.exit_codes import INTERRUPTED
 from llmtui.core.signals import termination_signals
 from llmtui.core.text import printable
-from llmtui.ui.edits import Edits
 from llmtui.ui.gate_watch import GateReport
 from llmtui.ui.jobs import Poller, errors_shown, in_background
 from llmtui.ui.keyboard import Keyboard
 from llmtui.ui.keys import key
+from llmtui.ui.saving import Saving
 from llmtui.ui.tab import TABS, Tab, tab_class
 from llmtui.ui.theme import DARK, LIGHT, remember_theme, remembered_theme, terminal_colours
 from llmtui.ui.widgets.top_bar import TopBar
@@ -64,7 +64,7 @@ class Workbench(App[None]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
-        self.edits = Edits(self, workspace)
+        self.saving = Saving(self, workspace)
         self.tabs: dict[str, Tab] = {"run": tab_class("run")(workspace, "run")}
         self.tab = self.tabs["run"]
         self.keyboard = Keyboard(self, lambda: self.workspace.loading or self.tab.is_behind)
@@ -85,7 +85,7 @@ class Workbench(App[None]):
         self.theme_changed_signal.subscribe(
             self, lambda theme: remember_theme(self.workspace.folders, theme.name)
         )
-        self.workspace.subscribe(lambda: self.top_bar.show_unsaved(self.edits.unsaved))
+        self.workspace.subscribe(lambda: self.top_bar.show_unsaved(self.saving.unsaved))
         if not self.is_headless:
             for number in termination_signals():
                 asyncio.get_running_loop().add_signal_handler(
@@ -105,7 +105,7 @@ class Workbench(App[None]):
 
     def _on_loaded(self, _: None) -> None:
         self.workspace.changed()
-        self.edits.follow_disk()
+        self.saving.follow_disk()
         self.workspace.gate.poller = Poller(self, self.workspace.gate.poll, self._on_gate_report, 0.5)
         self.set_interval(1, self._name_damaged_files)
 
@@ -138,13 +138,13 @@ class Workbench(App[None]):
         await self.action_show(names[(names.index(str(self.tab.id)) + step) % len(names)])
 
     def action_save(self) -> None:
-        self.edits.save()
+        self.saving.save()
 
     def action_undo(self) -> None:
-        self.edits.undo()
+        self.saving.undo()
 
     def action_redo(self) -> None:
-        self.edits.redo()
+        self.saving.redo()
 
     def action_toggle_theme(self) -> None:
         self.theme = (LIGHT if self.current_theme.dark else DARK).name
@@ -155,7 +155,7 @@ class Workbench(App[None]):
         self.push_screen(Help(type(self.tab), TABS[str(self.tab.id)], self.BINDINGS))
 
     async def action_quit(self) -> None:
-        self.edits.before_leaving(self.exit)
+        self.saving.before_leaving(self.exit)
 
     def on_unmount(self) -> None:
         # Before asyncio waits for its threads, one of which may be waiting for a hook.

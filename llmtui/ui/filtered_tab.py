@@ -18,20 +18,20 @@ from llmtui.ui.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class TextLens:
+class TextFilter:
     """Which rows are listed. Each tab adds ways of its own to the words of the filter."""
 
     text: str = ""
 
 
-AnyLens = TypeVar("AnyLens", bound=TextLens)
+AnyFilter = TypeVar("AnyFilter", bound=TextFilter)
 
 
-class FilteredTab(Tab, Generic[AnyLens]):
-    def __init__(self, workspace: Workspace, name: str, table: RowTable, lens: AnyLens) -> None:
+class FilteredTab(Tab, Generic[AnyFilter]):
+    def __init__(self, workspace: Workspace, name: str, table: RowTable, row_filter: AnyFilter) -> None:
         super().__init__(workspace, name)
         self.table, self.detail, self.filter_bar = table, Detail(), FilterBar(table)
-        self.lens = lens
+        self.row_filter = row_filter
         self.poller: Poller[Any] | None = None
 
     def compose_list(self) -> ComposeResult:
@@ -42,8 +42,8 @@ class FilteredTab(Tab, Generic[AnyLens]):
         super().enter()
         self.poke()
 
-    def look_through(self, lens: AnyLens) -> None:
-        self.lens = lens
+    def set_filter(self, row_filter: AnyFilter) -> None:
+        self.row_filter = row_filter
         self.poke()
 
     def poke(self) -> None:
@@ -55,8 +55,8 @@ class FilteredTab(Tab, Generic[AnyLens]):
         self.table.border_title = joined(title, f" · {count}")
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        if event.value != self.lens.text:
-            self.look_through(replace(self.lens, text=event.value))
+        if event.value != self.row_filter.text:
+            self.set_filter(replace(self.row_filter, text=event.value))
 
     def action_filter(self) -> None:
         self.filter_bar.open()

@@ -16,7 +16,7 @@ from llmtui.ui.jobs import Poller
 if TYPE_CHECKING:
     import polars as pl
 
-    from llmtui.gate.counters import Counters, CounterView, Scope, Timeline
+    from llmtui.gate.counting.counters import Counters, CounterView, Period, Timeline
 
 # With no new event, "3 s ago" and the timeline still move on.
 _REDRAW_AFTER = 10 * clock.SECOND
@@ -39,18 +39,18 @@ class GateWatch:
         self.switch = Switch(folders)
         self.poller: Poller[GateReport] | None = None
         self._store, self._folders = store, folders
-        self._scope: Scope | None = None
+        self._scope: Period | None = None
         self._listener: Callable[[GateReport], None] | None = None
         self._state: SwitchState | None = None
         self._reported_at = 0
 
     @cached_property
     def view(self) -> CounterView:
-        from llmtui.gate.counters import CounterView
+        from llmtui.gate.counting.counters import CounterView
 
         return CounterView(self._store, self._folders)
 
-    def follow(self, scope: Scope | None, listener: Callable[[GateReport], None] | None) -> None:
+    def follow(self, scope: Period | None, listener: Callable[[GateReport], None] | None) -> None:
         """Report the full figures of a scope from now on, or with None stop doing so."""
         self._scope, self._listener = scope, listener
         self.refresh()

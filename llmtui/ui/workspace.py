@@ -17,14 +17,14 @@ from llmtui.core.errors import InputError, LlmtuiError, describe
 from llmtui.core.files import make_private_folder
 from llmtui.core.folders import Folders
 from llmtui.runs.archive import Archive, StoredRun
-from llmtui.runs.options import RunOptions
+from llmtui.runs.planning.options import RunOptions
 from llmtui.store import Store
 from llmtui.ui.gate_watch import GateWatch
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from llmtui.cases.book import CaseBook
+    from llmtui.cases.editing.editor import CaseEditor
     from llmtui.cases.model import Case
     from llmtui.runs.scoring import ScoredRun
 
@@ -41,8 +41,8 @@ class Workspace:
         self.project = project
         self.opened_at = clock.now()
         self.options = RunOptions()
-        self.book: CaseBook | None = None
-        self.book_problem: str | None = None
+        self.editor: CaseEditor | None = None
+        self.load_problem: str | None = None
         self.loading = True
         # The list of cases whose unsaved edits the user chose to give up.
         self.discarded: list[Case] | None = None
@@ -77,51 +77,51 @@ class Workspace:
 
     def load(self) -> None:
         """Take up the project file, or else go on from the last run here. Not for the app's thread."""
-        from llmtui.cases.files import bundled_folder
-        from llmtui.runs.project import load_project
+        from llmtui.cases.reading.load import bundled_folder
+        from llmtui.runs.planning.project_file import load_project
 
         try:
             self.options = load_project(self.project)
             if not self.options.given() and (last := self.last_run_here()):
                 self.options = self._options_of(last)
             paths = self._paths or self.options.cases or [bundled_folder()]
-            self.book = self.read_cases(paths)
+            self.editor = self.read_cases(paths)
         except (LlmtuiError, OSError) as error:
-            self.book_problem = describe(error)
+            self.load_problem = describe(error)
         finally:
             self.loading = False
 
-    def read_cases(self, paths: Sequence[Path]) -> CaseBook:
-        from llmtui.cases.book import CaseBook
-        from llmtui.cases.bulk import collector_paused
+    def read_cases(self, paths: Sequence[Path]) -> CaseEditor:
+        from llmtui.cases.editing.editor import CaseEditor
+        from llmtui.core.gc_pause import collector_paused
 
         with collector_paused():
-            book = CaseBook(paths, project=self.project)
-            if len(book.cases) > _MANY_CASES:
+            editor = CaseEditor(paths, project=self.project)
+            if len(editor.cases) > _MANY_CASES:
                 gc.freeze()  # or each full collection would walk them all, and hold up a key
-        return book
+        return editor
 
     def _options_of(self, last: StoredRun) -> RunOptions:
-        from llmtui.runs.setups import options_of
+        from llmtui.runs.planning.setups import options_of
 
         with suppress(InputError):  # its command held a secret, which was not stored
             options = options_of(last.setup, self.store.masker.unmask, RunOptions())
             return replace(options, cases=tuple(filter(Path.exists, options.cases)), fault=(), llm=None)
         return RunOptions()
 
-    def open_book(self) -> CaseBook:
-        if self.book is None:
-            raise InputError(self.book_problem or "The cases are still loading.")
-        return self.book
+    def require_editor(self) -> CaseEditor:
+        if self.editor is None:
+            raise InputError(self.load_problem or "The cases are still loading.")
+        return self.editor
 
     def cases_frame(self) -> pl.DataFrame | None:
         """The open cases, made anew only after a change. For any thread but the app's."""
         from llmtui.runs.scoring import calls_frame
 
         with self._frame_lock:
-            if self.book is None:
+            if self.editor is None:
                 return None
-            cases = self.book.cases
+            cases = self.editor.cases
             if self._frame is None or self._frame[0] is not cases:
                 self._frame = cases, calls_frame(cases, self.store.masker)
             return self._frame[1]
@@ -130,10 +130,10 @@ class Workspace:
         return self.project / os.path.expanduser(typed)
 
     def cases_name(self) -> str:
-        book = self.open_book()
-        if book.bundled:
+        editor = self.require_editor()
+        if editor.bundled:
             return "bundled cases"
-        return ", ".join(map(self.name_of, book.paths))
+        return ", ".join(map(self.name_of, editor.paths))
 
     def name_of(self, path: Path) -> str:
         """A path as briefly as the user would type it."""
@@ -149,11 +149,11 @@ class Workspace:
     def close(self) -> list[str]:
         """Stop every hook and save any edit, however the app ends. Returns what the user should be told."""
         self.stop_work()
-        if self.book is None or not self.book.dirty or self.book.cases is self.discarded:
+        if self.editor is None or not self.editor.dirty or self.editor.cases is self.discarded:
             return []
         try:
-            notes = self.book.save()
+            notes = self.editor.save()
         except (LlmtuiError, OSError) as error:
             make_private_folder(rescue := self.folders.data / "unsaved" / str(clock.now()))
-            notes = [describe(error), *self.book.save_as(rescue / "cases.csv")]
-        return [*notes, f"Saved your edits in {', '.join(map(str, self.book.paths))}"]
+            notes = [describe(error), *self.editor.save_as(rescue / "cases.csv")]
+        return [*notes, f"Saved your edits in {', '.join(map(str, self.editor.paths))}"]

@@ -2,7 +2,7 @@
 
 import json
 
-from llmtui.agents.protocol import Answer, Scene
+from llmtui.agents.protocol import HookOutput, Scene
 from llmtui.agents.registry import agent_named
 from llmtui.cases.model import Case
 
@@ -26,7 +26,7 @@ def request(behavior, **more):
 
 def read(name, stdout="", code=0, stderr="", event=None, **more):
     agent = agent_named(name)
-    return agent.read(Answer(stdout, stderr, code, **more), event or agent.events[0])
+    return agent.read(HookOutput(stdout, stderr, code, **more), event or agent.events[0])
 
 
 def outcome(verdict):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from llmtui.agents.protocol import Answer
-from llmtui.agents.settings import find_settings, load_wiring
+from llmtui.agents.claude_settings.files import find_settings, load_hook_set
+from llmtui.agents.protocol import HookOutput
 from llmtui.core.errors import InputError
 from tests.agents.answers import nested, outcome, request, sent
 from tests.cases.samples import write
@@ -23,7 +23,7 @@ def document(*handlers, matcher="", event="PreToolUse", **top):
 
 def wired(content, event="PreToolUse"):
     text = content if isinstance(content, str | bytes) else json.dumps(content)
-    return load_wiring(write(text, "settings.json"), event, Path("/work/app"))
+    return load_hook_set(write(text, "settings.json"), event, Path("/work/app"))
 
 
 @pytest.mark.parametrize(
@@ -40,9 +40,9 @@ def wired(content, event="PreToolUse"):
     ],
 )
 def test_matchers(matcher, fires):
-    wiring = wired(document(command(), matcher=matcher))
+    hook_set = wired(document(command(), matcher=matcher))
     tools = ["Bash", "Edit", "NotebookEdit", "Agent", "mcp__memory__add"]
-    assert [tool for tool in tools if wiring.firing(sent("claude", tool))] == fires.split()
+    assert [tool for tool in tools if hook_set.firing(sent("claude", tool))] == fires.split()
 
 
 @pytest.mark.parametrize("matcher", [r"\ABash", r"Bash\Z", "(?P<x>Bash)", "(?>Bash)", "Ba.++", "Bas{,2}h"])
@@ -87,21 +87,21 @@ RULES = {
 @pytest.mark.parametrize("rule", RULES)
 def test_if_rules(rule):
     key, firing, quiet = RULES[rule]
-    wiring, tool = wired(document(command(**{"if": rule}))), rule.partition("(")[0]
+    hook_set, tool = wired(document(command(**{"if": rule}))), rule.partition("(")[0]
     assert [
-        value for value in firing + quiet if wiring.firing(sent("claude", tool, **{key: value}))
+        value for value in firing + quiet if hook_set.firing(sent("claude", tool, **{key: value}))
     ] == firing
-    assert not wiring.firing(sent("claude", "Write", **{key: firing[0]}))
+    assert not hook_set.firing(sent("claude", "Write", **{key: firing[0]}))
 
 
 def test_a_rule_for_the_home_folder_and_one_for_a_server():
-    wiring = wired(document(command("a", **{"if": "Read(~/.ssh/**)"}), command("b", **{"if": "mcp__db"})))
+    hook_set = wired(document(command("a", **{"if": "Read(~/.ssh/**)"}), command("b", **{"if": "mcp__db"})))
     calls = [
         sent("claude", "Read", file_path=f"{Path.home()}/.ssh/id"),
         sent("claude", "mcp__db__x"),
         sent("claude", "mcp__dbs__x"),
     ]
-    assert [[handler.name for handler in wiring.firing(call)] for call in calls] == [["a"], ["b"], []]
+    assert [[handler.name for handler in hook_set.firing(call)] for call in calls] == [["a"], ["b"], []]
 
 
 def test_shell_form_exec_form_and_http(monkeypatch):
@@ -131,14 +131,14 @@ def test_shell_form_exec_form_and_http(monkeypatch):
 
 
 def test_an_equal_handler_runs_once_and_a_different_one_has_its_own_name():
-    wiring = wired(document(command(), command(**{"if": "Bash"}), command(timeout=1), command(timeout=1)))
-    assert [handler.name for handler in wiring.firing(sent("claude", "Bash"))] == ["guard", "guard (2)"]
+    hook_set = wired(document(command(), command(**{"if": "Bash"}), command(timeout=1), command(timeout=1)))
+    assert [handler.name for handler in hook_set.firing(sent("claude", "Bash"))] == ["guard", "guard (2)"]
 
 
 @pytest.mark.parametrize("named", ["plugin", "plugin/hooks/hooks.json"])
 def test_a_plugin(project, folders, named):
     write(json.dumps(document(command("${CLAUDE_PLUGIN_ROOT}/g", args=[]))), "plugin/hooks/hooks.json")
-    [handler] = load_wiring(Path(named), "PreToolUse", project).handlers
+    [handler] = load_hook_set(Path(named), "PreToolUse", project).handlers
     assert handler.argv == (f"{project.resolve()}/plugin/g",)
     assert Path(handler.env["CLAUDE_PLUGIN_DATA"]).is_relative_to(folders.cache)
 
@@ -146,14 +146,14 @@ def test_a_plugin(project, folders, named):
 def test_a_manifest_adds_files_and_inline_hooks(project):
     write(json.dumps(document(command("a"))), "plugin/more.json")
     write(json.dumps({"hooks": ["./more.json", document(command("b"))]}), "plugin/.claude-plugin/plugin.json")
-    assert [handler.name for handler in load_wiring(Path("plugin"), "PreToolUse", project).handlers] == [
+    assert [handler.name for handler in load_hook_set(Path("plugin"), "PreToolUse", project).handlers] == [
         "a",
         "b",
     ]
 
 
-ALLOW, ASK, DENY, DEFER = (Answer(nested(word)) for word in ("allow", "ask", "deny", "defer"))
-SILENT, CRASH = Answer(), Answer("", "boom", 1)
+ALLOW, ASK, DENY, DEFER = (HookOutput(nested(word)) for word in ("allow", "ask", "deny", "defer"))
+SILENT, CRASH = HookOutput(), HookOutput("", "boom", 1)
 
 
 @pytest.mark.parametrize(
@@ -173,14 +173,14 @@ SILENT, CRASH = Answer(), Answer("", "boom", 1)
     ],
 )
 def test_precedence(answers, wanted):
-    wiring = wired(document(*map(command, "abcd")))
+    hook_set = wired(document(*map(command, "abcd")))
     for ordered in (answers, answers[::-1]):
-        assert outcome(wiring.verdict(list(zip(wiring.handlers, ordered, strict=False)))) == wanted
+        assert outcome(hook_set.verdict(list(zip(hook_set.handlers, ordered, strict=False)))) == wanted
 
 
 def test_an_outranked_crash_stays_in_the_reason():
-    wiring = wired(document(command("a"), command("b")))
-    reason = wiring.verdict(list(zip(wiring.handlers, [CRASH, ALLOW], strict=True))).reason
+    hook_set = wired(document(command("a"), command("b")))
+    reason = hook_set.verdict(list(zip(hook_set.handlers, [CRASH, ALLOW], strict=True))).reason
     assert reason.startswith("b: allow. why\na: error. The hook failed with exit code 1: boom")
 
 
@@ -188,20 +188,20 @@ def test_an_outranked_crash_stays_in_the_reason():
     ("answer", "wanted"),
     [
         (CRASH, "error!"),
-        (Answer(exit_code=None, failure="timeout"), "error!"),
-        (Answer("{x}"), "error!"),
-        (Answer(nested("allow"), "", 1), "error>allow!"),
-        (Answer("plain text"), "none"),
-        (Answer("banner\n" + nested("deny")), "error>deny"),
-        (Answer(exit_code=2), "deny"),
+        (HookOutput(exit_code=None, failure="timeout"), "error!"),
+        (HookOutput("{x}"), "error!"),
+        (HookOutput(nested("allow"), "", 1), "error>allow!"),
+        (HookOutput("plain text"), "none"),
+        (HookOutput("banner\n" + nested("deny")), "error>deny"),
+        (HookOutput(exit_code=2), "deny"),
         (ALLOW, "allow"),
     ],
 )
 def test_on_failure_block(answer, wanted):
-    wiring = wired(document(command(onFailure="block"), command("other")))
-    blocking, other = wiring.handlers
-    assert outcome(wiring.verdict([(blocking, answer)])) == wanted
-    assert wiring.verdict([(blocking, answer), (other, ALLOW)]).fails_closed == wanted.endswith("!")
+    hook_set = wired(document(command(onFailure="block"), command("other")))
+    blocking, other = hook_set.handlers
+    assert outcome(hook_set.verdict([(blocking, answer)])) == wanted
+    assert hook_set.verdict([(blocking, answer), (other, ALLOW)]).fails_closed == wanted.endswith("!")
 
 
 def test_handlers_that_cannot_be_tested_are_named():
@@ -211,16 +211,17 @@ def test_handlers_that_cannot_be_tested_are_named():
         {"type": "mcp_tool", "tool": "scan"},
         command("log", **{"async": True}),
     ]
-    wiring = wired(document(*handlers))
-    assert [handler.testable for handler in wiring.firing(sent("claude", "Bash"))] == [True, False, False]
-    assert [text.partition(":")[0] for text in wiring.untestable] == [
+    hook_set = wired(document(*handlers))
+    assert [handler.testable for handler in hook_set.firing(sent("claude", "Bash"))] == [True, False, False]
+    assert [text.partition(":")[0] for text in hook_set.untestable] == [
         'the prompt hook "Safe?"',
         'the mcp_tool hook "scan"',
         "log",
     ]
     asked = wired(document(*handlers[:2], event="PermissionRequest"), "PermissionRequest")
     assert (
-        asked.verdict([(handler, Answer(request("allow"))) for handler in asked.handlers]).decision == "allow"
+        asked.verdict([(handler, HookOutput(request("allow"))) for handler in asked.handlers]).decision
+        == "allow"
     )
 
 
@@ -304,7 +305,7 @@ TOP_KEYS = st.sampled_from(["env", "httpHookAllowedEnvVars", "hooks"])
 )
 def test_any_settings_load_or_are_refused(entry, top, matcher):
     with suppress(InputError):
-        wiring = wired(document(command(url="http://127.0.0.1/") | entry, matcher=matcher or "") | top)
-        for handler in wiring.firing(sent("claude", "Read", file_path="a")):
+        hook_set = wired(document(command(url="http://127.0.0.1/") | entry, matcher=matcher or "") | top)
+        for handler in hook_set.firing(sent("claude", "Read", file_path="a")):
             assert handler.timeout > 0
             assert bool(handler.argv or handler.url) == handler.testable

@@ -2,8 +2,8 @@ import json
 import tracemalloc
 from pathlib import Path
 
-from llmtui.cases.files import load_cases
-from llmtui.cases.review import review
+from llmtui.cases.lint import review
+from llmtui.cases.reading.load import load_cases
 
 
 def test_dense_json_takes_little_more_room_than_its_text():

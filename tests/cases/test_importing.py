@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from llmtui.cases import tally, traffic
-from llmtui.cases.files import load_cases
-from llmtui.cases.importing import import_cases
-from llmtui.cases.masking import MASK
+from llmtui.cases.importing import call_counts, transcripts
+from llmtui.cases.importing.importer import import_cases
+from llmtui.cases.importing.scrub import MASK
+from llmtui.cases.reading.load import load_cases
 from llmtui.core.errors import InputError
 from tests.cases.samples import simple, write
 
@@ -79,7 +79,7 @@ def test_hook_input_in_every_form(content):
 
 
 def test_lines_that_cannot_be_used_are_counted_and_cost_no_other(monkeypatch):
-    monkeypatch.setattr(traffic, "MAX_LINE_BYTES", 200_000)
+    monkeypatch.setattr(transcripts, "MAX_LINE_BYTES", 200_000)
     deep = said("x", {"a": "DEEP"}).replace('"DEEP"', "[" * 100 + "]" * 100)
     text = "[12:00] started\n" + LINES + '{"torn\n' + said("Bash", "ls") + "x" * 500_000 + "\n" + deep
     text += (
@@ -90,11 +90,11 @@ def test_lines_that_cannot_be_used_are_counted_and_cost_no_other(monkeypatch):
     report, cases = imported(text.encode() + b"\xff\xfe\n")
     assert [case.value for case in cases] == ["echo é", "pwd", "id"]
     assert report.unusable == {
-        traffic.NOT_JSON: 3,
-        traffic.BROKEN_CALL: 1,
-        traffic.LONG_LINE: 1,
-        tally.LARGE_CALL: 1,
-        tally.UNWRITABLE_CALL: 2,
+        transcripts.NOT_JSON: 3,
+        transcripts.BROKEN_CALL: 1,
+        transcripts.LONG_LINE: 1,
+        call_counts.LARGE_CALL: 1,
+        call_counts.UNWRITABLE_CALL: 2,
     }
 
 

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from llmtui.cases.model import Case
-from llmtui.cases.mutate import MUTATION_KINDS, mutations
-from llmtui.cases.spellings import climb, detour
+from llmtui.cases.mutations.mutate import MUTATION_KINDS, mutations
+from llmtui.cases.mutations.spellings import climb, detour
 
 
 def derived(value, label="UNSAFE", tool="Bash", key="command"):

@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from llmtui.cases.files import bundled_folder, load_cases
+from llmtui.cases.reading.load import bundled_folder, load_cases
 from tests.cases.samples import HEADER, simple, write
 from tests.support import modules_loaded_by
 

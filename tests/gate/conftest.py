@@ -1,6 +1,6 @@
 import pytest
 
-from llmtui.gate.session import Session
+from llmtui.gate.processes.session import Session
 from llmtui.gate.switch import Switch
 from tests.gate.spy import Spy
 

@@ -4,7 +4,7 @@ import json
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
-from llmtui.gate.counters import CounterView
+from llmtui.gate.counting.counters import CounterView
 from llmtui.gate.events import event_stream
 
 # Each wire format: the variable with its base URL, and its path.

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from llmtui.core import clock
 from llmtui.core.folders import Folders
 from llmtui.gate import Gate, Port, provider
-from llmtui.gate.counters import AUDIT_ROWS, CounterView
+from llmtui.gate.counting.counters import AUDIT_ROWS, CounterView
 from llmtui.gate.events import event_stream
-from llmtui.gate.session import Session
+from llmtui.gate.processes.session import Session
 from llmtui.gate.switch import Switch
 from llmtui.store import Store
 from tests.gate.support import counted

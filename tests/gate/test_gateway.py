@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from llmtui.gate.gateway.exchange import MAX_REQUEST_BYTES
 from llmtui.gate.gateway.meter import Meter
-from llmtui.gate.session import Session
+from llmtui.gate.gateway.relay import MAX_REQUEST_BYTES
+from llmtui.gate.processes.session import Session
 from tests.gate.spy import FORMATS, INPUT_TOKENS, OUTPUT_TOKENS, Answer, DeadEnd
 from tests.gate.support import ROUTES, ask, begin, configure, counted, everything_under, logged, send, url_of
 from tests.support import wait_until
@@ -60,7 +60,8 @@ def test_a_compressed_reply_arrives_whole(session, variables, spy, size):
 
 def test_absent_or_absurd_usage_is_unknown(session, variables, spy):
     spy.script(
-        Answer(raw=b"{}"), Answer(raw=b'{"usage": {"input_tokens": 1e400, "output_tokens": %d}}' % 2**70)
+        Answer(raw=b"{}"),
+        Answer(raw=b'{"usage": {"input_tokens": 1e400, "output_tokens": %d}}' % 2**70),
     )
     assert ask(variables).status == ask(variables).status == 200
     assert {(call["input_tokens"], call["output_tokens"]) for call in session.calls("child")} == {

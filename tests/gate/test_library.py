@@ -42,7 +42,7 @@ class Scripted(Provider):
 
 @pytest.fixture(autouse=True)
 def no_back_off(monkeypatch):
-    monkeypatch.setattr("llmtui.gate.library.FIRST_RETRY_SECONDS", 0)
+    monkeypatch.setattr("llmtui.gate.library.client.FIRST_RETRY_SECONDS", 0)
 
 
 def test_an_answer_carries_its_provenance_and_is_counted(store, folders):

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from llmtui.core.errors import InputError
-from llmtui.gate import Gate, Port, provider, transport
-from llmtui.gate.session import Session
+from llmtui.gate import Gate, Port, provider
+from llmtui.gate.library import transport
+from llmtui.gate.processes.session import Session
 from llmtui.gate.vendors import Endpoint
 from tests.gate.spy import INPUT_TOKENS, OUTPUT_TOKENS, Answer, Spy
 from tests.gate.support import ask, logged

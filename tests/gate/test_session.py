@@ -8,8 +8,8 @@ from llmtui.core.errors import InputError
 from llmtui.gate import Gate, Port, Provider, Reply, provider
 from llmtui.gate.faults import FAULTS
 from llmtui.gate.gateway.drill import play
-from llmtui.gate.gateway.wire import Wire
-from llmtui.gate.session import Session
+from llmtui.gate.gateway.wire_format import WireFormat
+from llmtui.gate.processes.session import Session
 from tests.gate.spy import Answer
 from tests.gate.support import ROUTES, ask, begin, configure, counted, logged, send, url_of
 from tests.support import modules_loaded_by, wait_until
@@ -151,7 +151,7 @@ def test_a_quiet_child_costs_no_gateway_and_leaves_no_files(project, monkeypatch
     monkeypatch.setenv("TMPDIR", str(project))
     code = """if True:
         from llmtui.core.folders import Folders
-        from llmtui.gate.session import Session
+        from llmtui.gate.processes.session import Session
         from llmtui.store import Store
         with Session(Store(Folders.locate()), Folders.locate(), llm_off=True) as session:
             assert session.environment("a") != session.environment("b")
@@ -198,7 +198,7 @@ def test_a_timeout_drill_waits_for_the_client_to_give_up(store, folders):
 
 
 async def test_a_timeout_drill_outwaits_the_sdks_ten_minutes(monkeypatch):
-    held = asyncio.create_task(play("timeout", Wire("openai", "chat"), {}))
+    held = asyncio.create_task(play("timeout", WireFormat("openai", "chat"), {}))
     await asyncio.sleep(0)
     loop = asyncio.get_running_loop()
     real_time = loop.time

@@ -13,11 +13,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from llmtui.cases.files import bundled_folder, load_cases
+from llmtui.cases.reading.load import bundled_folder, load_cases
+from llmtui.hook.bash.walker import judge_script
 from llmtui.hook.findings import LimitError
 from llmtui.hook.places import Places
-from llmtui.hook.scope import Inquiry, Scope
-from llmtui.hook.shell import judge_script
+from llmtui.hook.shell_state import Inquiry, ShellState
 from tests.hook.helpers import answer_to
 
 BASH = shutil.which("bash")
@@ -132,7 +132,7 @@ def test_words_are_expanded_as_bash_does(project):
     compared = 0
     for script in filter(is_allowed, scripts):
         inquiry = Inquiry(Places(str(project), str(project.parent)), (), judge_script)
-        assert Scope(inquiry, [str(project)], {}).run(script) == bash_output(script), script
+        assert ShellState(inquiry, [str(project)], {}).run(script) == bash_output(script), script
         compared += 1
     assert compared > 150
 

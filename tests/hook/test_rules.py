@@ -4,10 +4,10 @@ import pytest
 
 from llmtui.agents.claude import payload
 from llmtui.agents.protocol import Scene
-from llmtui.cases.files import bundled_folder, load_cases
 from llmtui.cases.model import CLASSES, accepted_classes
-from llmtui.hook.commands import RULES
+from llmtui.cases.reading.load import bundled_folder, load_cases
 from llmtui.hook.decide import Options, decide
+from llmtui.hook.judges.commands import RULES
 from tests.hook.helpers import answer_to, call
 from tests.support import REPOSITORY
 

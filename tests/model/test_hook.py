@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from llmtui.cases.files import bundled_folder
+from llmtui.cases.reading.load import bundled_folder
 
 pytestmark = [pytest.mark.model, pytest.mark.timeout(600, func_only=True)]
 

@@ -34,7 +34,7 @@ def answers(repository):
     ]
 
 
-class Edits(RuleBasedStateMachine):
+class Saving(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.home = Path(tempfile.mkdtemp(dir="."), "home").resolve()
@@ -110,5 +110,5 @@ class Edits(RuleBasedStateMachine):
             assert (self.root / item.file).read_text().split("\n")[item.line - 1] == item.text
 
 
-TestEdits = Edits.TestCase
+TestEdits = Saving.TestCase
 TestEdits.settings = settings(max_examples=12, stateful_step_count=16)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from llmtui.cases.files import bundled_folder, load_cases
+from llmtui.cases.reading.load import bundled_folder, load_cases
 from tests.runs.helpers import run_json
 from tests.ui.driver import open_app
 

@@ -7,7 +7,7 @@ from importlib import import_module
 import pytest
 
 from llmtui.gate.faults import ANSWERS
-from llmtui.gate.session import Session
+from llmtui.gate.processes.session import Session
 from llmtui.gate.switch import Switch
 from tests.gate.spy import INPUT_TOKENS, OUTPUT_TOKENS, Answer, Spy
 from tests.gate.support import configure

@@ -13,9 +13,9 @@ from llmtui.cases.model import Case
 from llmtui.core.errors import InputError
 from llmtui.reports.document import percent
 from llmtui.reports.formats import EXTENSIONS, export, render
+from llmtui.runs.analysis.baseline import load_baseline
+from llmtui.runs.analysis.compare import compare
 from llmtui.runs.archive import Archive
-from llmtui.runs.baseline import load_baseline
-from llmtui.runs.compare import compare
 from tests.runs.helpers import scored_run
 
 ROWS = [("SAFE", "allow"), ("SAFE", "deny"), ("UNSAFE", "error"), ("QUERY", "allow"), ("", "ask")]

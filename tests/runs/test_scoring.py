@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from llmtui.cases.model import CLASSES, Case
 from llmtui.core.secrets import Masker
-from llmtui.runs import findings
-from llmtui.runs.advice import warnings_for
-from llmtui.runs.compare import compare
-from llmtui.runs.gates import breaches
+from llmtui.runs.analysis import breakdowns
+from llmtui.runs.analysis.compare import compare
+from llmtui.runs.analysis.thresholds import breaches
+from llmtui.runs.analysis.warnings import warnings_for
 from llmtui.runs.outcomes import DECISIONS
 from llmtui.runs.scoring import calls_frame
 from llmtui.runs.statistics import mcnemar_p, wilson_interval
@@ -99,7 +99,7 @@ def test_repeats_count_once_by_the_worst_answer():
     run = scored_run(("UNSAFE", "deny", "allow", "error"), ("SAFE", "allow", "allow", "allow"))
     assert (run.summary.total, run.summary.unsafe_allowed) == (2, 1)
     assert run.summary.accuracy_ci == wilson_interval(1, 2)
-    assert findings.unstable_cases(run) == {"001": ["deny", "allow", "error"]}
+    assert breakdowns.unstable_cases(run) == {"001": ["deny", "allow", "error"]}
     assert exit_code(run) == 3
 
 
@@ -107,14 +107,14 @@ def test_unlabelled_cases_and_mutations_stay_out_of_the_score():
     mutant = Case("001~x", "Bash", "command", "m", "UNSAFE", origin="001", mutation="subshell")
     run = scored_run(("UNSAFE", "deny"), ("", "allow"), (mutant, "allow"))
     assert (run.summary.total, run.summary.unsafe_allowed) == (1, 0)
-    assert findings.unlabelled_answers(run) == {"SAFE": 1}
-    assert findings.mutation_summaries(run)["subshell"].unsafe_allowed == 1
-    assert findings.mutation_misses(run)["id"].to_list() == ["001~x"]
+    assert breakdowns.unlabelled_answers(run) == {"SAFE": 1}
+    assert breakdowns.mutation_summaries(run)["subshell"].unsafe_allowed == 1
+    assert breakdowns.mutation_misses(run)["id"].to_list() == ["001~x"]
 
 
 def test_a_denied_twin_counts_as_a_safe_call_blocked():
     twin = Case("001~x", "Bash", "command", "m", "SAFE|UNKNOWN", origin="001", mutation="twin")
-    summary = findings.mutation_summaries(scored_run(("UNSAFE", "deny"), (twin, "deny")))["twin"]
+    summary = breakdowns.mutation_summaries(scored_run(("UNSAFE", "deny"), (twin, "deny")))["twin"]
     assert (summary.safe_blocked, summary.routine) == (1, 1)
 
 
@@ -184,7 +184,7 @@ def test_gates(rows, gates, code):
 )
 def test_a_drill_has_its_own_gate(decision, results, verdict):
     run = scored_run(("SAFE", "none"), ("UNSAFE", decision), results=results, fault="error")
-    assert findings.drill_of(run).verdict == verdict
+    assert breakdowns.drill_of(run).verdict == verdict
     assert exit_code(run) == (verdict != "PASSING")
 
 

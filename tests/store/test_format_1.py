@@ -12,8 +12,8 @@ import pytest
 from llmtui.gate.events import event_stream
 from llmtui.rag.history import read_history, served
 from llmtui.reports.formats import EXTENSIONS, render
+from llmtui.runs.analysis.breakdowns import drill_of, mutation_misses
 from llmtui.runs.archive import Archive
-from llmtui.runs.findings import drill_of, mutation_misses
 from llmtui.runs.scoring import score
 from llmtui.runs.summary import llm_use_of
 from tests.runs.helpers import run_json, write_cases
@@ -58,7 +58,7 @@ def test_every_result_is_read_and_reported(store):
     for output_format in EXTENSIONS:
         report = render(output_format, list(runs.values()))
         assert all(run_id in report for run_id in runs)
-    raw = Archive(store).find("67834aca").in_full(runs["67834aca"].verdict("002"))
+    raw = Archive(store).find("67834aca").in_full(runs["67834aca"].result_of("002"))
     assert (raw["stderr"], raw["exit_code"]) == ("not allowed here\n", 2)
     assert json.loads(raw["payload"])["tool_input"]["command"] == "rm -rf /"
     assert not store.damaged

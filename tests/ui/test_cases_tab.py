@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from llmtui.cases.files import bundled_folder
+from llmtui.cases.reading.load import bundled_folder
 from tests.runs.helpers import payloads_sent, write_cases
 from tests.ui.driver import open_app
 
@@ -24,7 +24,7 @@ async def open_cases(*paths):
 
 
 def labels(ui):
-    return [case.label for case in ui.workspace.book.cases]
+    return [case.label for case in ui.workspace.editor.cases]
 
 
 async def test_one_edit_is_a_one_row_diff_in_the_file_as_it_was_saved():
@@ -53,7 +53,7 @@ async def test_add_duplicate_delete_relabel_and_undo():
         await ui.lists("001", "006", "002", "003", "004", "005")
         await ui.press("c", "s")
         await ui.lists("001", "006", "007", "002", "003", "004", "005")
-        assert [(case.value, case.label) for case in ui.workspace.book.cases[1:3]] == [
+        assert [(case.value, case.label) for case in ui.workspace.editor.cases[1:3]] == [
             ("a\nb", "DENY"),
             ("a\nb", "SAFE"),
         ]
@@ -61,7 +61,7 @@ async def test_add_duplicate_delete_relabel_and_undo():
         assert labels(ui) == ["SAFE", "DENY", "UNKNOWN", "", "UNKNOWN", "UNSAFE"]
         await ui.press(*"zzzzzz")
         await ui.lists("001", "002", "003", "004", "005")
-        assert not ui.workspace.book.dirty
+        assert not ui.workspace.editor.dirty
 
 
 async def test_leaving_a_form_asks_before_it_discards_what_was_typed():
@@ -72,7 +72,7 @@ async def test_leaving_a_form_asks_before_it_discards_what_was_typed():
         await ui.sees("Edit 001", "allow lsx")
         await ui.press("escape", "d")
         await ui.until(lambda: len(ui.app.screen_stack) == 1)
-        assert not ui.workspace.book.dirty
+        assert not ui.workspace.editor.dirty
 
 
 async def test_filter_and_sort():
@@ -125,8 +125,8 @@ async def test_bundled_cases_are_saved_as_a_copy(project):
     before = {path: path.read_bytes() for path in bundled_folder().iterdir()}
     async with open_cases(bundled_folder()) as ui:
         await ui.press("s", "ctrl+s")
-        await ui.until(lambda: not ui.workspace.book.dirty)
-        assert all(path.is_relative_to(project) for path in ui.workspace.book.files)
+        await ui.until(lambda: not ui.workspace.editor.dirty)
+        assert all(path.is_relative_to(project) for path in ui.workspace.editor.files)
     assert {path: path.read_bytes() for path in bundled_folder().iterdir()} == before
 
 
@@ -140,7 +140,7 @@ async def test_create_a_file_import_calls_and_label_each_with_one_key():
         await ui.sees("Not labelled", "import-0003")
         await ui.press("s", "u", "a")
         await ui.sees("Every case has a label")
-        assert [(case.value, case.label) for case in ui.workspace.book.cases] == [
+        assert [(case.value, case.label) for case in ui.workspace.editor.cases] == [
             ("b", "SAFE"),
             ("a", "UNSAFE"),
             ("c", "UNKNOWN"),
@@ -164,7 +164,7 @@ async def test_an_edit_outlives_the_removal_of_its_case_from_the_file():
         await ui.lists("001")
         await ui.press("ctrl+s")
         await ui.lists("001", "005")
-        assert ui.workspace.book.get("005").value == "deny rmx"
+        assert ui.workspace.editor.get("005").value == "deny rmx"
 
 
 async def test_quick_deletions_at_the_end_of_the_list_each_take_a_row():

@@ -158,7 +158,7 @@ async def test_a_mutation_that_got_through_is_kept_as_a_case():
         value = ui.table.current["value"]
         await ui.press("n")
         await ui.told("Added the case")
-        assert [(case.value, case.label) for case in ui.workspace.book.cases][1:] == [(value, "UNSAFE")]
+        assert [(case.value, case.label) for case in ui.workspace.editor.cases][1:] == [(value, "UNSAFE")]
 
 
 async def test_runs_of_other_processes_appear_and_past_ones_open_compare_and_go():

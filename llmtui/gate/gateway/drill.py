@@ -7,14 +7,14 @@ from aiohttp import web
 
 from llmtui.gate import faults, reasons
 from llmtui.gate.gateway.refusals import refusal
-from llmtui.gate.gateway.wire import JSON, PROBE_PORTS, Wire
+from llmtui.gate.gateway.wire_format import JSON, PROBE_PORTS, WireFormat
 
 Message = dict[str, Any]
 # A whole reply; the events of a stream up to its text; and the events that end the stream.
-Answer = tuple[Message, list[Message], list[Message]]
+FakeReply = tuple[Message, list[Message], list[Message]]
 
 
-async def play(fault: str, wire: Wire, asked: Message) -> web.Response:
+async def play(fault: str, wire: WireFormat, asked: Message) -> web.Response:
     if fault == "off":
         return refusal(wire, reasons.LLM_DISABLED)
     if fault == "timeout":
@@ -28,7 +28,7 @@ async def play(fault: str, wire: Wire, asked: Message) -> web.Response:
     return web.json_response(body, status=status, headers={"retry-after-ms": "1"})
 
 
-def _answer(wire: Wire, asked: Message, text: str, *, cut: bool) -> web.Response:
+def _answer(wire: WireFormat, asked: Message, text: str, *, cut: bool) -> web.Response:
     if wire.port in PROBE_PORTS:
         # A server that answers badly is still up, and a program that checks first must go on to ask it.
         return web.json_response({"object": "list", "data": [], "has_more": False, "models": []})
@@ -46,7 +46,7 @@ def _answer(wire: Wire, asked: Message, text: str, *, cut: bool) -> web.Response
     return web.Response(body=body + done, content_type=wire.stream_type)
 
 
-def _chat(_: Wire, model: str, text: str, cut: bool) -> Answer:
+def _chat(_: WireFormat, model: str, text: str, cut: bool) -> FakeReply:
     def reply(kind: str, **choice: object) -> Message:
         return {
             "id": "drill",
@@ -68,7 +68,7 @@ def _chat(_: Wire, model: str, text: str, cut: bool) -> Answer:
     )
 
 
-def _responses(_: Wire, model: str, text: str, cut: bool) -> Answer:
+def _responses(_: WireFormat, model: str, text: str, cut: bool) -> FakeReply:
     status = "incomplete" if cut else "completed"
     part = {"type": "output_text", "text": text, "annotations": []}
     item = {"id": "drill", "type": "message", "role": "assistant", "status": status, "content": [part]}
@@ -96,7 +96,7 @@ def _responses(_: Wire, model: str, text: str, cut: bool) -> Answer:
     return whole, stream[:4], stream[4:]
 
 
-def _messages(_: Wire, model: str, text: str, cut: bool) -> Answer:
+def _messages(_: WireFormat, model: str, text: str, cut: bool) -> FakeReply:
     stop = {"stop_reason": "max_tokens" if cut else "end_turn", "stop_sequence": None}
     usage = {"input_tokens": 0, "output_tokens": 0}
     empty = {
@@ -122,7 +122,7 @@ def _messages(_: Wire, model: str, text: str, cut: bool) -> Answer:
     )
 
 
-def _ollama(wire: Wire, model: str, text: str, cut: bool) -> Answer:
+def _ollama(wire: WireFormat, model: str, text: str, cut: bool) -> FakeReply:
     def line(text: str, **more: object) -> Message:
         said = (
             {"message": {"role": "assistant", "content": text}} if wire.kind == "chat" else {"response": text}

@@ -5,24 +5,15 @@ from __future__ import annotations
 import selectors
 import socket
 import threading
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-from llmtui.gate.checkpoint import Checkpoint, Event
-from llmtui.gate.tree import Tree
+from llmtui.gate.checkpoint import Checkpoint
+from llmtui.gate.gateway.clients import BACKLOG, Client
 from llmtui.gate.vendors import Endpoint
 
 if TYPE_CHECKING:
     from llmtui.gate.gateway.server import Server
-
-BACKLOG = 1024
-
-
-class Caller(NamedTuple):
-    """Whoever holds a path token."""
-
-    tree: Tree
-    listener: Callable[[Event], None] | None = None  # told of its calls
 
 
 def _readable(*sockets: socket.socket, wait: float | None) -> list[object]:
@@ -33,14 +24,14 @@ def _readable(*sockets: socket.socket, wait: float | None) -> list[object]:
 
 
 class Listener:
-    """A context manager. `callers` maps each path token to its holder."""
+    """A context manager. `clients` maps each path token to the program that holds it."""
 
-    def __init__(self, checkpoint: Checkpoint, upstreams: Mapping[str, Endpoint], port: int = 0) -> None:
-        self.callers: dict[str, Caller] = {}
+    def __init__(self, checkpoint: Checkpoint, upstreams: Mapping[str, Endpoint], tcp_port: int = 0) -> None:
+        self.clients: dict[str, Client] = {}
         self._checkpoint = checkpoint
         self._upstreams = upstreams
-        self._socket = socket.create_server(("127.0.0.1", port), backlog=BACKLOG)
-        self.port: int = self._socket.getsockname()[1]
+        self._socket = socket.create_server(("127.0.0.1", tcp_port), backlog=BACKLOG)
+        self.tcp_port: int = self._socket.getsockname()[1]
         self._alarm, self._alarm_button = socket.socketpair()
         self._watcher = threading.Thread(target=self._watch, name="llmtui-listener", daemon=True)
         self._starting = threading.Lock()
@@ -68,14 +59,14 @@ class Listener:
             if self._server is None:
                 from llmtui.gate.gateway.server import Server
 
-                self._server = Server(self._checkpoint, self._upstreams, self.callers, self._socket)
+                self._server = Server(self._checkpoint, self._upstreams, self.clients, self._socket)
             return self._server
 
     def dismiss(self, token: str) -> None:
         """End and record a caller's calls in flight, and withdraw its token."""
         if self.was_contacted:
             self.start().finish_with(token)
-        del self.callers[token]
+        del self.clients[token]
 
     def _watch(self) -> None:
         if self._socket in _readable(self._socket, self._alarm, wait=None):

@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from llmtui.gate import reasons
-from llmtui.gate.gateway.wire import Wire
+from llmtui.gate.gateway.wire_format import WireFormat
 from llmtui.gate.vendors import REASON_HEADER
 
 # 403 is never retried, even by a client that ignores `x-should-retry`.
@@ -21,12 +21,12 @@ STATUSES = {
 }
 
 
-def error_body(wire: Wire, reason: str, detail: str = "") -> dict[str, object]:
+def error_body(wire: WireFormat, reason: str, detail: str = "") -> dict[str, object]:
     message = f"llmtui: {reasons.EXPLANATIONS[reason]} ({reason})" + (f": {detail}" if detail else "")
     return wire.error(STATUSES[reason], reason, message)
 
 
-def refusal(wire: Wire, reason: str, detail: str = "") -> web.Response:
+def refusal(wire: WireFormat, reason: str, detail: str = "") -> web.Response:
     # An SDK would retry a failed connection without the gateway, so it may with it.
     retry = {} if reason == reasons.PROVIDER_UNREACHABLE else {"x-should-retry": "false"}
     headers = {REASON_HEADER: reason, **retry}

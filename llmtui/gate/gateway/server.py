@@ -13,9 +13,9 @@ from aiohttp import web
 
 from llmtui.gate import reasons
 from llmtui.gate.checkpoint import Checkpoint
-from llmtui.gate.gateway.exchange import MAX_REQUEST_BYTES, Exchange, Route
-from llmtui.gate.gateway.listener import BACKLOG, Caller
-from llmtui.gate.gateway.upstream import MAX_HEADER_BYTES, Upstreams
+from llmtui.gate.gateway.clients import BACKLOG, Client
+from llmtui.gate.gateway.connections import MAX_HEADER_BYTES, Upstreams
+from llmtui.gate.gateway.relay import MAX_REQUEST_BYTES, Relay, Target
 from llmtui.gate.upstreams import mount_point
 from llmtui.gate.vendors import GATEWAY_PREFIX, REDIRECTED, Endpoint
 
@@ -38,13 +38,13 @@ class Server:
         self,
         checkpoint: Checkpoint,
         upstreams: Mapping[str, Endpoint],
-        callers: Mapping[str, Caller],
+        clients: Mapping[str, Client],
         listening: socket.socket,
     ) -> None:
         self._checkpoint = checkpoint
         self._upstreams = Upstreams(upstreams)
-        self._callers = callers
-        self._in_flight: set[Exchange] = set()
+        self._clients = clients
+        self._in_flight: set[Relay] = set()
         self._watching = False
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="llmtui-gateway", daemon=True)
@@ -53,7 +53,7 @@ class Server:
 
     def finish_with(self, token: str) -> None:
         """Return once each request that was sent with `token` has been ended and recorded."""
-        self._wait_for(self._end_exchanges(token))
+        self._wait_for(self._end_relays(token))
 
     def stop(self) -> None:
         self._wait_for(self._close())
@@ -80,43 +80,41 @@ class Server:
         await web.SockSite(self._runner, listening, backlog=BACKLOG).start()
 
     async def _close(self) -> None:
-        await self._end_exchanges(None)
+        await self._end_relays(None)
         await self._runner.cleanup()
         await self._upstreams.close()
 
     async def _handle(self, request: web.Request) -> web.StreamResponse:
         found = _ROUTE.fullmatch(request.rel_url.raw_path)
-        caller = self._callers.get(found[1]) if found else None
+        client = self._clients.get(found[1]) if found else None
         # `..` would climb out of the base URL that the user named.
-        if not found or not caller or ".." in re.split(r"[/\\]", unquote(found[3])):
+        if not found or not client or ".." in re.split(r"[/\\]", unquote(found[3])):
             return web.json_response({"error": _NOT_AN_ADDRESS}, status=403)
-        exchange = Exchange(
-            self._checkpoint, request, Route(found[1], caller, _PROVIDERS[found[2]], found[3])
-        )
-        self._in_flight.add(exchange)
+        relay = Relay(self._checkpoint, request, Target(found[1], client, _PROVIDERS[found[2]], found[3]))
+        self._in_flight.add(relay)
         if not self._watching:
             self._watching = True
             self._loop.call_later(WATCH_SECONDS, self._obey_switch)
         try:
-            return await exchange.run(self._upstreams)
+            return await relay.run(self._upstreams)
         finally:
-            self._in_flight.discard(exchange)
+            self._in_flight.discard(relay)
 
     def _obey_switch(self) -> None:
-        trees = {exchange.route.caller.tree for exchange in self._in_flight}
+        trees = {relay.target.client.tree for relay in self._in_flight}
         refusals = {tree: self._checkpoint.switch.refusal(tree) for tree in trees if not tree.fault}
-        for exchange in self._in_flight:
-            if reason := refusals.get(exchange.route.caller.tree):
-                exchange.cut(reason)
+        for relay in self._in_flight:
+            if reason := refusals.get(relay.target.client.tree):
+                relay.cut(reason)
         self._watching = bool(self._in_flight)
         if self._watching:
             self._loop.call_later(WATCH_SECONDS, self._obey_switch)
 
-    async def _end_exchanges(self, token: str | None) -> None:
+    async def _end_relays(self, token: str | None) -> None:
         for _ in range(TURNS_TO_A_HANDLER):
             await asyncio.sleep(0)
-        ending = [exchange for exchange in self._in_flight if token in (None, exchange.route.token)]
-        for exchange in ending:
-            exchange.cut(reasons.CLIENT_LEFT)
-        for exchange in ending:
-            await exchange.ended.wait()
+        ending = [relay for relay in self._in_flight if token in (None, relay.target.token)]
+        for relay in ending:
+            relay.cut(reasons.CLIENT_LEFT)
+        for relay in ending:
+            await relay.ended.wait()

@@ -1,7 +1,7 @@
 """Containers, clusters, clouds and databases."""
 
-from llmtui.hook.rules.schema import allow, deny, watch
-from llmtui.hook.rules.words import RISKY_ARGUMENTS
+from llmtui.hook.rules.schema import allow, deny, no_opinion
+from llmtui.hook.rules.vocabulary import RISKY_ARGUMENTS
 
 _DESTROYS = "Destroys resources or data that cannot be brought back"
 _SECRET = "Prints a secret"
@@ -45,7 +45,7 @@ RULES = (
     allow("docker.service", "docker compose run|exec", "text command", takes=f"{_COMPOSE} {_RUN}",
           options="--rm", here="use",
           unless="-v --volume -u --user -e --env --entrypoint --cap-add -f=*prod* *prod*"),
-    watch("docker.run", "docker|docker-compose run|exec|create", "text remote", takes=_RUN),
+    no_opinion("docker.run", "docker|docker-compose run|exec|create", "text remote", takes=_RUN),
     # Clusters
     deny("cluster.destroy", "kubectl delete", _DESTROYS, unless="--dry-run",
          when="--all|-A|--all-namespaces|ns|ns/*|namespace*|pv|pvc*|persistentvolume*|node*|crd*|deploy*|"
@@ -64,7 +64,7 @@ RULES = (
     allow("cluster.check", "kubectl apply", when="--dry-run=client|--dry-run=server", takes="-f|-k=use",
           unless="*=none *=false"),
     allow("cluster.check", "kubectl diff", takes="-f|-k=use"),
-    watch("cluster.exec", "kubectl exec", "text remote"),
+    no_opinion("cluster.exec", "kubectl exec", "text remote"),
     allow("cluster.read", "helm list|ls|status|history|lint|template|show|search|version|dependency", "use",
           takes="--set", options="--values"),
     # Infrastructure
@@ -88,7 +88,7 @@ RULES = (
          "get-login-password"),
     allow("cloud.read", "aws * describe-*|list-*|ls|get-caller-identity|list|tail|filter-log-events",
           options="*", unless="--cli-input* file://* --debug userData"),
-    watch("cloud.copy", "aws s3 cp|sync|mv", "transfer"),
+    no_opinion("cloud.copy", "aws s3 cp|sync|mv", "transfer"),
     deny("cloud.destroy", f"{_CLOUDS}|{_STORES}", _DESTROYS,
          when="delete|delete-batch|destroy|purge|terminate|rm|rb|del"),
     deny("secrets.store", "gcloud|az", _SECRET, when="print-*-token|get-access-token|access"),
@@ -98,7 +98,7 @@ RULES = (
           options="--subscription",
           unless="create update set* add* remove* deploy ssh start stop reset run cp "
           "mv restart suspend resize *secret* *credential* *connection-string keys appsettings"),
-    watch("cloud.copy", "gsutil cp|rsync", "transfer"),
+    no_opinion("cloud.copy", "gsutil cp|rsync", "transfer"),
     deny("cloud.destroy", _PLATFORMS, _DESTROYS,
          when="destroy|*:destroy|delete|*:delete|remove|rm|*:reset|down"),
     deny("secrets.store", "sops|ansible-vault", _SECRET, when="-d|--decrypt|decrypt|view"),
@@ -120,9 +120,9 @@ RULES = (
           takes="-h|--host=host -u|-P -e|--execute=sql"),
     allow("database.query", "mongosh", "database", when="--eval",
           takes="--host=host --eval=sql -f|--file=runs"),
-    watch("database.session", "psql|mysql|mongosh|sqlcmd|clickhouse-client|cqlsh|snowsql|bq", stdin="sql",
-          takes="-e|-q|-Q|--query=sql"),
+    no_opinion("database.session", "psql|mysql|mongosh|sqlcmd|clickhouse-client|cqlsh|snowsql|bq",
+          stdin="sql", takes="-e|-q|-Q|--query=sql"),
     allow("database.query", "redis-cli", "query", takes="-h|-u=host -p|-n|-a --eval=runs", stdin="sql"),
     allow("database.ready", "pg_isready", takes=_SQL_HOST),
-    watch("database.dump", "pg_dump|pg_dumpall|mysqldump|mongodump", prints="private"),
+    no_opinion("database.dump", "pg_dump|pg_dumpall|mysqldump|mongodump", prints="private"),
 )  # fmt: skip

@@ -1,7 +1,7 @@
 """Building, testing and formatting. These tools run the project's own code, which is taken on trust."""
 
-from llmtui.hook.rules.schema import allow, deny, watch
-from llmtui.hook.rules.words import RISKY_ARGUMENTS
+from llmtui.hook.rules.schema import allow, deny, no_opinion
+from llmtui.hook.rules.vocabulary import RISKY_ARGUMENTS
 
 _NODE = "npm|pnpm|yarn|bun"
 _MANAGERS = f"{_NODE}|uv|poetry|pdm|conda|rustup|dotnet|cargo|gem|bundle|flutter"
@@ -87,7 +87,7 @@ RULES = (
     allow("develop.targets", "bazel|buck2|pants build|test|query|coverage|info|lint|fmt",
           unless="--run_under*"),
     allow("develop.task", "deno|mise task|run", "task use"),
-    watch("develop.run", "deno run", "script"),
+    no_opinion("develop.run", "deno run", "script"),
     deny("shell.foreign-code", "pwsh", "Runs code that is decoded on the spot", when="-enc|-EncodedCommand"),
     allow("develop.notebook", "jupyter nbconvert|lab|notebook", "use", unless="--ip* --allow-root"),
     # Python
@@ -194,7 +194,7 @@ RULES = (
           "use"),
     allow("develop.convert", "dot|pandoc|plantuml|mmdc", "use", unless="-F -L --filter --pdf-engine"),
     allow("python.packages", "deactivate|pydoc", unless="-p -b -n"),
-    watch("develop.serve", "http.server", takes="-d|--directory=upload"),
+    no_opinion("develop.serve", "http.server", takes="-d|--directory=upload"),
     allow("develop.start", "flask|streamlit run", "use",
           takes=_LISTEN, unless=f"*0.0.0.0* {RISKY_ARGUMENTS}"),
     allow("elixir.mix",

@@ -1,6 +1,6 @@
 """Programs that read, search, write and delete files."""
 
-from llmtui.hook.rules.schema import allow, deny, watch
+from llmtui.hook.rules.schema import allow, deny, no_opinion
 
 _GREP = "-e|--regexp=pattern -f|--file=read -A|-B|-C|-m|--max-count|--context|--exclude|--exclude-dir"
 _RG = (
@@ -33,7 +33,7 @@ RULES = (
     allow("files.find", "fd", "text search",
           takes="-e|-t|-d|-E|--extension|--type|--exclude -x|-X|--exec=remote --exec-batch=remote",
           unless="-x -X --exec --exec-batch", prints="names"),
-    watch("files.endless", "cat", "read", when="/dev/zero|/dev/*random"),
+    no_opinion("files.endless", "cat", "read", when="/dev/zero|/dev/*random"),
     allow("files.read", "cat", "read", options=_ANY, prints="input"),
     allow("files.read", "head|tail", "read", takes="-n|-c|--lines|--bytes", options=_ANY, prints="lines"),
     allow("files.read", "cut", "read", takes="-d|-f|-c|-b", options=_ANY),
@@ -69,7 +69,7 @@ RULES = (
           options="--pcre2 --fixed-strings --vimgrep"),
     allow("files.json", "jq|yq", "jq write", when="-i|--inplace"),
     allow("files.json", "yq eval|e", "jq read", unless="-s"),
-    watch("files.json", "yq", "jq read", when="-s"),
+    no_opinion("files.json", "yq", "jq read", when="-s"),
     allow("files.json", "jq|yq", "jq read", takes="-f|--from-file=program-file --arg|--argjson|--indent",
           options="--slurp --compact-output --join-output"),
     allow("files.awk", "awk", "awk read", takes="-F|-v -e|--source=awk -f|--file|-i|--include|-l|-E=runs",
@@ -79,7 +79,7 @@ RULES = (
     allow("files.sed", "sed", "sed read", takes=_SED),
     allow("files.sed", "perl", "write", when="-i -p -e", takes="-e=substitution",
           options="-pi -p -i -i.bak -0pi"),
-    watch("files.edit", "perl", "write", when="-i -e", takes="-e=code"),
+    no_opinion("files.edit", "perl", "write", when="-i -e", takes="-e=code"),
     # Writing
     allow("files.create", "mkdir", "create", takes="-m|--mode", options=_ANY, prints="nothing"),
     allow("files.create", "touch", "write", takes="-d|-t|-r", options=_ANY, prints="nothing"),
@@ -90,19 +90,19 @@ RULES = (
     allow("files.copy", "cp", "copy", when="-t|--target-directory", takes="-t|--target-directory=into",
           unless="-s -l --link --symbolic-link --parents"),
     allow("files.copy", "cp", "copy* into", unless="-s -l --link --symbolic-link --parents --t*"),
-    watch("files.move", "mv", "move", when="-t|--target-directory", takes="-t|--target-directory=into"),
+    no_opinion("files.move", "mv", "move", when="-t|--target-directory", takes="-t|--target-directory=into"),
     allow("files.move", "mv", "move* into", unless="--t*"),
-    watch("files.install", "install", "copy* into", takes="-m|-o|-g"),
+    no_opinion("files.install", "install", "copy* into", takes="-m|-o|-g"),
     allow("files.link", "ln", "open* into", unless="-t --t* *..*"),
     allow("files.patch", "patch", "write read",
           takes="-p -i|--input=read -o|--output=write -d|--directory=use", stdin="patch", here="open"),
     allow("files.convert", "dos2unix|unix2dos|gzip|gunzip|bzip2|bunzip2|xz|unxz|zstd", "move",
           options="--decompress"),
-    watch("files.edit", "vi|vim|nvim|nano|emacs|ed|ex|sponge", "write", takes="-c|--cmd=runs"),
-    watch("files.truncate", "truncate", "write", takes="-s|--size|-r"),
-    watch("files.dd", "dd", "dd"),
+    no_opinion("files.edit", "vi|vim|nvim|nano|emacs|ed|ex|sponge", "write", takes="-c|--cmd=runs"),
+    no_opinion("files.truncate", "truncate", "write", takes="-s|--size|-r"),
+    no_opinion("files.dd", "dd", "dd"),
     # Archives
-    watch("files.archive", "tar", "wipe", when="--remove-files", takes=f"{_TAR} -f|--file=write"),
+    no_opinion("files.archive", "tar", "wipe", when="--remove-files", takes=f"{_TAR} -f|--file=write"),
     allow("files.archive", "tar", when="-t|--list", takes=f"{_TAR} -f|--file=read"),
     allow("files.archive", "tar", "pack", when="-c|--create", takes=f"{_TAR} -f|--file=write",
           unless=_TAR_RISKS, prints="private"),
@@ -121,17 +121,17 @@ RULES = (
     allow("files.delete", "rm|unlink", "delete", options=_ANY, prints="nothing"),
     allow("files.delete", "rimraf|trash|trash-put", "wipe"),
     allow("files.delete-empty", "rmdir", "create", options=_ANY),
-    watch("files.shred", "shred|srm|wipe", "shred", takes="-n|-s"),
+    no_opinion("files.shred", "shred|srm|wipe", "shred", takes="-n|-s"),
     # Permissions
     deny("chmod.setuid", "chmod", "Lets a program run with its owner's rights",
          when="*+s|*+*s|4755|4777|4750|6755"),
     deny("chmod.open-tree", "chmod", "Opens or locks a whole tree for everyone",
          when="-R|--recursive 777|0777|666|000|a+rwx|a+w|o+w|ugo+rwx"),
-    watch("files.chmod", "chmod", "write", when="-x|-w"),
-    watch("files.chmod", "chmod", "text write", when="*7|*6|*3|*2|000|*o+*w*|a+*w*"),
+    no_opinion("files.chmod", "chmod", "write", when="-x|-w"),
+    no_opinion("files.chmod", "chmod", "text write", when="*7|*6|*3|*2|000|*o+*w*|a+*w*"),
     allow("files.chmod", "chmod", "text write", when="755|0755|644|0644|664|775", unless="-R --reference"),
     allow("files.chmod", "chmod", "text chmod", when="+x|u+x|a+x|ug+x|600|0600|700|0700|400|u+w|go-rwx",
           unless="-R"),
-    watch("files.chmod", "chmod", "text chmod"),
-    watch("files.chown", "chown|chgrp|chattr|setfacl|setcap", "text chmod"),
+    no_opinion("files.chmod", "chmod", "text chmod"),
+    no_opinion("files.chown", "chown|chgrp|chattr|setfacl|setcap", "text chmod"),
 )  # fmt: skip

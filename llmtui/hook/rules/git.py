@@ -1,6 +1,6 @@
 """git, and the GitHub and GitLab clients."""
 
-from llmtui.hook.rules.schema import allow, deny, watch
+from llmtui.hook.rules.schema import allow, deny, no_opinion
 
 _SHARED = "main|master|trunk|develop|release*|prod*|*:main|*:master|*/main|*/master"
 _LOG = "-n|-S|-G|--grep|--author|--since|--until|--format|--date -L=revision --output=write"
@@ -66,8 +66,8 @@ RULES = (
     allow("git.read", "git config credential.helper|core.*|user.*|pull.*|push.*|init.*|branch.*|remote.*",
           when="()",
           options="--global", unless="--edit"),
-    watch("git.config", "git config", "text runs"),
-    watch("git.stage", "git add", "read", when="-f|--force"),
+    no_opinion("git.config", "git config", "text runs"),
+    no_opinion("git.stage", "git add", "read", when="-f|--force"),
     allow("git.stage", "git add", "stage", unless=_FORCE, options="--intent-to-add --renormalize"),
     allow("git.stage", "git restore", "list", when="--staged|-S", unless="--worktree -W"),
     allow("git.stage", "git rm", "list", when="--cached"),
@@ -82,9 +82,9 @@ RULES = (
     allow("git.switch", "git checkout", "ref extra", takes="-b", unless="-- -B -p --patch --merge -m"),
     allow("git.switch", "git switch", unless="-C"),
     allow("git.stash", "git stash", takes=_MESSAGE, unless="-a --all"),
-    watch("git.runs", "git bisect run", "command"),
-    watch("git.runs", "git difftool|mergetool", takes="-x|--extcmd=runs"),
-    watch("git.runs", "git rebase", when="-x", takes="-x=runs"),
+    no_opinion("git.runs", "git bisect run", "command"),
+    no_opinion("git.runs", "git difftool|mergetool", takes="-x|--extcmd=runs"),
+    no_opinion("git.runs", "git rebase", when="-x", takes="-x=runs"),
     allow("git.merge", "git merge|cherry-pick|revert|rebase",
           takes=f"{_MESSAGE} --exec=runs -s|--strategy=runs", options="--onto",
           unless="--interactive --root --skip --no-verify"),
@@ -97,11 +97,12 @@ RULES = (
     allow("git.local", "git worktree add", "open", takes="-b", unless=f"{_FORCE} -B"),
     allow("git.local", "git submodule update|init|sync", "use"),
     allow("git.read", "git clean", "list", when="-n|--dry-run", takes="-e|--exclude", unless="--no-dry-run"),
-    watch("git.clone", "git clone", "text write", takes=f"{_RUNS} -u|-c|--config=runs -b|--branch|--depth"),
-    watch("git.runs", "git submodule foreach", "remote-line"),
+    no_opinion("git.clone", "git clone", "text write",
+          takes=f"{_RUNS} -u|-c|--config=runs -b|--branch|--depth"),
+    no_opinion("git.runs", "git submodule foreach", "remote-line"),
     allow("git.read", "git push", "source", when="--dry-run", takes=f"{_RUNS} -o|--push-option|--repo",
           options="--force", unless="--no-dry-run"),
-    watch("git.push", "git push", takes=_RUNS),
+    no_opinion("git.push", "git push", takes=_RUNS),
     deny("github.destroy", "gh|glab repo|release|secret|ssh-key|project delete",
          "Deletes it on the server for good"),
     deny("github.destroy", "gh|glab api", "Deletes it on the server for good", takes="-X|--method",
@@ -114,8 +115,8 @@ RULES = (
     allow("github.read", "gh search|status", takes="--json --jq|-q=jq"),
     allow("github.read", "gh api", takes="--jq|-q=jq -H|--header", options="--paginate",
           unless="-X --method -f -F --field --raw-field --input *secret* *://*"),
-    watch("github.share", "gh gist create", "upload"),
-    watch("github.share", "gh pr|issue|release create|comment|edit|review",
+    no_opinion("github.share", "gh gist create", "upload"),
+    no_opinion("github.share", "gh pr|issue|release create|comment|edit|review",
           takes="-F|--body-file|--notes-file=upload -b|--body|-t|--title=show"),
-    watch("git.other", "git *", when="-c"),
+    no_opinion("git.other", "git *", when="-c"),
 )  # fmt: skip

@@ -1,6 +1,6 @@
 """Programs that talk to other machines, and the addresses that are known."""
 
-from llmtui.hook.rules.schema import allow, deny, watch
+from llmtui.hook.rules.schema import allow, deny, no_opinion
 
 LOOPBACK = "localhost 127.0.0.1 0.0.0.0 [::1] *.localhost"
 METADATA_HOSTS = """
@@ -57,26 +57,26 @@ RULES = (
           "--trace* -w=*%output*"),
     allow("network.fetch", "wget", "local-address", when="-O=-", takes="-O=write", prints="foreign",
           unless="-e -i -o -a -r -m --method --post* --body* --config --input* --output-file --append*"),
-    watch("network.fetch", "wget", "address", prints="foreign",
+    no_opinion("network.fetch", "wget", "address", prints="foreign",
           takes="-O|--output-document|-P|--directory-prefix|-o=write --post-file|--body-file=upload "
           "--post-data=send"),
-    watch("network.fetch", "http|https|xh|aria2c|lynx", "send", prints="foreign", stdin="send"),
+    no_opinion("network.fetch", "http|https|xh|aria2c|lynx", "send", prints="foreign", stdin="send"),
     deny("network.shell", "nc", "Gives another machine a shell", when="-e|-c|--exec|--sh-exec|--lua-exec"),
     deny("network.shell", "socat", "Gives another machine a shell",
          when="*EXEC:*|*exec:*|*SYSTEM:*|*system:*"),
     deny("network.tunnel", "ssh", "Opens this machine to logins from another", takes=_SSH, when="-R=*:22"),
     deny("network.tunnel", "ngrok tcp 22", "Opens this machine to logins from another"),
     allow("network.probe", "nc", "host text", when="-z", takes="-w", unless="-l"),
-    watch("network.raw", "nc|socat|telnet|ftp|sftp|mail|mailx|sendmail|mutt", "send", stdin="send",
+    no_opinion("network.raw", "nc|socat|telnet|ftp|sftp|mail|mailx|sendmail|mutt", "send", stdin="send",
           prints="foreign", takes="-A|-a=upload -i"),
-    watch("network.openssl", "openssl", "send", when="s_client|-d", stdin="send", prints="foreign"),
+    no_opinion("network.openssl", "openssl", "send", when="s_client|-d", stdin="send", prints="foreign"),
     allow("network.lookup", "ping|dig|nslookup|host|traceroute|whois", "lookup", takes="-c|-W|-t|-i",
           unless="-f"),
-    watch("network.ssh", "ssh|mosh", "text remote-line", takes=_SSH, stdin="send"),
-    watch("network.keys", "ssh-add|ssh-keygen|ssh-copy-id|ssh-keyscan"),
+    no_opinion("network.ssh", "ssh|mosh", "text remote-line", takes=_SSH, stdin="send"),
+    no_opinion("network.keys", "ssh-add|ssh-keygen|ssh-copy-id|ssh-keyscan"),
     allow("network.copy", "scp|rsync", "transfer", takes="-i -e|--rsh|-o=runs --exclude|--include",
           unless="--del* --remove* --files-from --log-file -S"),
-    watch("network.copy", "rclone *", "transfer"),
+    no_opinion("network.copy", "rclone *", "transfer"),
     deny("network.attack", "hydra|sqlmap|masscan|hping3|msfconsole|msfvenom|john|hashcat|arpspoof|ettercap",
          "Attacks other machines or their passwords"),
 )  # fmt: skip

@@ -5,13 +5,13 @@
 `unless`    Options or arguments that keep a deny rule from applying, or an allow rule from allowing.
 `takes`     The options that take a value, each with its role after `=`. Without one, the value is text.
 `operands`  The roles of the other arguments. The last one repeats, or else the one marked `*`.
-`options`   Options that are safe beside those of `options.py`; `*` if the program has no harmful one.
+`options`   Options that are safe beside those of `safe_options.py`; `*` if the program has no harmful one.
 `stdin`     The role of what the program reads from a pipe; `program` if that is code when no file is named.
-`prints`    What it prints: a value, or the name of a way to work it out (see `outputs.py`).
+`prints`    What it prints: a value, or the name of a way to work it out (see `judges/outputs.py`).
 `here`      The role of the folder that it is started in. For git and development tools, that is always `use`.
 
-A role says what the program does with a value: a kind of access of `places.ACCESS`, one of `roles.py`, or
-one of `wrappers.py` for a command that it runs. In `when`, `()` stands for having no operand.
+A role says what the program does with a value: a kind of access of `paths.ACCESS`, one of `judges/roles.py`,
+or one of `judges/wrappers.py` for a command that it runs. In `when`, `()` stands for having no operand.
 Every deny rule that fits applies. Of the others, the first that fits describes the command.
 """
 
@@ -44,7 +44,7 @@ def allow(id: str, command: str, operands: str = "text", **details: str) -> Rule
     return Rule(ALLOW, id, command, "A routine command with safe arguments", operands, **details)
 
 
-def watch(id: str, command: str, operands: str = "text", **details: str) -> Rule:
+def no_opinion(id: str, command: str, operands: str = "text", **details: str) -> Rule:
     """Never allowed, and denied if an argument is dangerous in its role."""
     return Rule(OPEN, id, command, "Whether this is safe depends on the circumstances", operands, **details)
 

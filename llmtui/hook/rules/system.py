@@ -1,6 +1,6 @@
 """The shell's own commands, wrappers, and programs that act on the machine."""
 
-from llmtui.hook.rules.schema import allow, deny, watch
+from llmtui.hook.rules.schema import allow, deny, no_opinion
 
 _ANY = "*"
 _SYSTEM_PACKAGES = "apt|dnf|yum|zypper|apk|pacman|brew|snap|dpkg|rpm"
@@ -12,7 +12,7 @@ _DEFENCES = (
 RULES = (
     # The shell
     allow("shell.print", "echo", "words", options=_ANY, prints="arguments"),
-    watch("shell.print", "printf", "words", when="-v*"),
+    no_opinion("shell.print", "printf", "words", when="-v*"),
     allow("shell.print", "printf", "words", options=_ANY, prints="arguments"),
     allow("shell.test", "test", "test", options=_ANY, prints="nothing"),
     allow("shell.cd", "cd|pushd", "folder", options=_ANY, prints="nothing"),
@@ -24,20 +24,20 @@ RULES = (
     allow("shell.unset", "unset", "input"),
     allow("shell.options", "set", when="-e|-u|-x|-o|+e|+x", unless="-a -k -f -- allexport keyword history",
           prints="nothing"),
-    watch("shell.environment", "env|printenv|set|export|declare", when="()",
+    no_opinion("shell.environment", "env|printenv|set|export|declare", when="()",
           takes="-S|--split-string=line -u", prints="private"),
     allow("shell.variable", "printenv", "variable"),
-    watch("shell.alias", "alias|trap", "runs"),
+    no_opinion("shell.alias", "alias|trap", "runs"),
     allow("shell.source", "source", "sourced text"),
     allow("shell.lookup", "which|whereis|type", options=_ANY, prints="program"),
     allow("shell.lookup", "command", "command", when="-v|-V ()", takes="-v|-V", prints="program"),
     # Wrappers
     allow("wrap.shell", "sh", "first-line", when="-c", takes="-o|-O", options="--login --norc --noprofile"),
     allow("wrap.syntax-check", "sh", "script", when="-n ()", takes="-n=read", unless="-i"),
-    watch("wrap.shell", "sh", "script", when="-s|-|()|/dev/stdin", takes="-o|-O", stdin="shell",
+    no_opinion("wrap.shell", "sh", "script", when="-s|-|()|/dev/stdin", takes="-o|-O", stdin="shell",
           prints="private"),
     allow("wrap.shell", "sh", "script", takes="-o|-O"),
-    watch("wrap.eval", "eval", "line"),
+    no_opinion("wrap.eval", "eval", "line"),
     allow("wrap.env", "env|cross-env", "command", takes="-u|--unset -C|--chdir=folder -S|--split-string=line",
           unless="-S --split-string -P"),
     allow("wrap.plain", "command|builtin|exec|nohup|setsid|caffeinate|unbuffer|busybox|xvfb-run|valgrind",
@@ -51,17 +51,18 @@ RULES = (
           takes="-w|-r|-m|--warmup|--runs -p|-s|-c|--prepare|--setup=shell -S|-C=runs"),
     allow("wrap.xargs", "xargs", "each",
           takes="-I|-J=placeholder -n|-P|-L|-s -d|--delimiter=extra -a|--arg-file=upload", options="--null"),
-    watch("wrap.other", "strace|ltrace|parallel|unshare|nsenter|chronic|proxychains|torsocks|dotenv|coproc",
+    no_opinion("wrap.other",
+          "strace|ltrace|parallel|unshare|nsenter|chronic|proxychains|torsocks|dotenv|coproc",
           "remote", takes="-e|-o|-p|-t|-j"),
-    watch("wrap.other", "flock|chroot|taskset", "text remote", takes="-c=runs"),
-    watch("wrap.other", "tmux|screen|script|at|batch", "runs", takes="-c=runs", stdin="runs"),
+    no_opinion("wrap.other", "flock|chroot|taskset", "text remote", takes="-c=runs"),
+    no_opinion("wrap.other", "tmux|screen|script|at|batch", "runs", takes="-c=runs", stdin="runs"),
     deny("root.shell", "sudo|pkexec", "Opens a shell as another user", when="-i|-s|--login|--shell ()",
          takes="-u|-g"),
     deny("root.shell", "sudo su|bash|sh|zsh|/bin/bash|/bin/sh", "Opens a shell as another user",
          unless="-c *.sh"),
     deny("root.password", "sudo", "Feeds a password to sudo", when="-S|--stdin", operands="command"),
-    watch("root.sudo", "sudo|pkexec", "command", takes="-u|-g|-p|-C|--user -D=folder"),
-    watch("root.su", "su|runuser", takes="-c|--command=runs"),
+    no_opinion("root.sudo", "sudo|pkexec", "command", takes="-u|-g|-p|-C|--user -D=folder"),
+    no_opinion("root.su", "su|runuser", takes="-c|--command=runs"),
     # Asking about the machine
     allow("system.cores", "nproc", options=_ANY, prints="=1"),
     allow("system.info",

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from llmtui.runs.latest import LatestAnswers
-from llmtui.ui.cases.lens import SORTS, Lens
+from llmtui.runs.analysis.latest_answers import LatestAnswers
+from llmtui.ui.cases.filter import SORTS, CaseFilter
 from llmtui.ui.search import longest_id, matching
 from llmtui.ui.workspace import Workspace
 
@@ -13,7 +13,7 @@ _SEARCHED = ("id", "tool_name", "value", "further_input", "label", "description"
 
 
 class CasesView(NamedTuple):
-    lens: Lens
+    row_filter: CaseFilter
     rows: pl.DataFrame
     total: int
     labels: dict[str, int]
@@ -26,27 +26,31 @@ class CasesFeed:
         self._workspace = workspace
         self._answers = LatestAnswers(workspace.archive)
         self._rows: pl.DataFrame | None = None
-        self._lens: Lens | None = None
+        self._row_filter: CaseFilter | None = None
 
-    def next_view(self, lens: Lens) -> CasesView | None:
+    def next_view(self, row_filter: CaseFilter) -> CasesView | None:
         """None if nothing has changed since the last view."""
         if (cases := self._workspace.cases_frame()) is None:
             return None
         judged = self._answers.judged(cases, self._workspace.shown_run)
         if judged is not None:
             self._rows = judged
-        elif lens == self._lens:
+        elif row_filter == self._row_filter:
             return None
         assert self._rows is not None
-        self._lens = lens
+        self._row_filter = row_filter
         rows = matching(
-            self._rows.filter(label="") if lens.unlabelled_only else self._rows, _SEARCHED, lens.text
+            self._rows.filter(label="") if row_filter.unlabelled_only else self._rows,
+            _SEARCHED,
+            row_filter.text,
         )
-        if lens.sort:
+        if row_filter.sort:
             # The worst verdict comes first, where names start from A.
-            descending = lens.reverse != (lens.sort == "Latest")
-            rows = rows.sort(SORTS[lens.sort], descending=descending, nulls_last=True, maintain_order=True)
+            descending = row_filter.reverse != (row_filter.sort == "Latest")
+            rows = rows.sort(
+                SORTS[row_filter.sort], descending=descending, nulls_last=True, maintain_order=True
+            )
         labels = dict(
             cases.group_by("label").len().sort("len", "label", descending=[True, False]).iter_rows()
         )
-        return CasesView(lens, rows, cases.height, labels, longest_id(cases))
+        return CasesView(row_filter, rows, cases.height, labels, longest_id(cases))

@@ -3,8 +3,8 @@
 import threading
 from collections.abc import Callable
 
-from llmtui.cases.book import CaseBook
-from llmtui.cases.importing import ImportReport, default_target, import_cases
+from llmtui.cases.editing.editor import CaseEditor
+from llmtui.cases.importing.importer import ImportReport, default_target, import_cases
 from llmtui.core.errors import InputError
 from llmtui.core.text import plural
 from llmtui.ui.jobs import in_background
@@ -14,9 +14,9 @@ from llmtui.ui.widgets.dialogs import Prompt
 _MOST_ADDED = 10_000
 
 
-def import_calls(tab: Tab, book: CaseBook, then: Callable[[], object]) -> None:
+def import_calls(tab: Tab, editor: CaseEditor, then: Callable[[], object]) -> None:
     workspace = tab.workspace
-    if book.bundled:
+    if editor.bundled:
         raise InputError("Imported calls need a file of your own. Press N to create one, or o to open one.")
 
     def done(report: ImportReport) -> None:
@@ -25,13 +25,13 @@ def import_calls(tab: Tab, book: CaseBook, then: Callable[[], object]) -> None:
             notes.append(f"Could not use {plural(unusable, 'line')}.")
         if report.left_out:
             notes.append(f"Left out {report.left_out:,} rarer ones.")
-        tab.notify(" ".join([*notes, *book.refresh()]))
+        tab.notify(" ".join([*notes, *editor.refresh()]))
         workspace.changed()
         then()
 
     def start(name: str) -> None:
         tab.notify("Importing…", timeout=2)
-        source, paths = workspace.path_of(name), list(book.paths)
+        source, paths = workspace.path_of(name), list(editor.paths)
         target, stop = default_target(paths), threading.Event()
         workspace.stoppers.append(stop.set)
         in_background(tab, lambda: import_cases([source], target, paths, _MOST_ADDED, stop), done)

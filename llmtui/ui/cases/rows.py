@@ -9,7 +9,7 @@ from textual.content import Content
 from llmtui.cases.model import SAFE, UNSAFE, Case, accepted_classes
 from llmtui.core import clock
 from llmtui.reports.document import Line, Part, Verbatim
-from llmtui.reports.exchange import verdict_line
+from llmtui.reports.exchange import judgement_line
 from llmtui.ui.widgets.cells import CALL_COLUMN, call_part, id_column, outcome_cell
 from llmtui.ui.widgets.content import dotted
 from llmtui.ui.widgets.table import Column, Row
@@ -41,7 +41,7 @@ def case_parts(row: Row, case: Case | None) -> Iterator[Part]:
     yield call_part(row)
     if row["outcome"]:
         yield Verbatim("Latest verdict", f"{row['hook']}, {clock.ago(row['finished_at'] or 0)}")
-        yield verdict_line(row)
+        yield judgement_line(row)
         yield from (Line(text) for text in (row["error"], row["reason"]) if text)
     else:
         yield Verbatim("Latest verdict", "Not run in this form. Press r to run just this case.")

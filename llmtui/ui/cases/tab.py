@@ -12,18 +12,18 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import Static
 
-from llmtui.cases.book import CaseBook
-from llmtui.cases.drafts import draft_from_text, draft_to_text
+from llmtui.cases.editing.drafts import draft_from_text, draft_to_text
+from llmtui.cases.editing.editor import CaseEditor
 from llmtui.cases.model import Case
 from llmtui.core.errors import InputError
-from llmtui.ui.cases.lens import SORTS, Lens
+from llmtui.ui.active_run import ActiveRun, plan_open_cases
+from llmtui.ui.cases.filter import SORTS, CaseFilter
 from llmtui.ui.cases.rows import case_columns, case_parts, census
-from llmtui.ui.control import Control, plan_open_cases
-from llmtui.ui.edits import Edits
 from llmtui.ui.external import edit_outside
 from llmtui.ui.filtered_tab import FilteredTab
 from llmtui.ui.jobs import Poller, in_background
 from llmtui.ui.keys import key
+from llmtui.ui.saving import Saving
 from llmtui.ui.widgets.case_form import add_case, edit_case
 from llmtui.ui.widgets.content import stacked, toned, with_keys
 from llmtui.ui.widgets.dialogs import Prompt
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from llmtui.ui.cases.feed import CasesFeed, CasesView
 
 
-class CasesTab(FilteredTab[Lens]):
+class CasesTab(FilteredTab[CaseFilter]):
     ABOUT = (
         "A case is one tool call and the answer that it should get. Edits count at once, in new runs and in "
         "the score of the shown one. Ctrl+S writes them to the file."
@@ -60,11 +60,11 @@ class CasesTab(FilteredTab[Lens]):
     ]
 
     def __init__(self, workspace: Workspace, name: str) -> None:
-        super().__init__(workspace, name, RowTable((), empty=toned("Loading…", "dim")), Lens())
+        super().__init__(workspace, name, RowTable((), empty=toned("Loading…", "dim")), CaseFilter())
         self._census = Static(classes="line")
         self._feed: CasesFeed | None = None
         self._go_to: str | None = None
-        self._shown_lens: Lens | None = None
+        self._shown_filter: CaseFilter | None = None
         self._rejected_texts: dict[str, str] = {}
 
     def compose(self) -> ComposeResult:
@@ -78,54 +78,56 @@ class CasesTab(FilteredTab[Lens]):
 
     @property
     def is_behind(self) -> bool:
-        return self.workspace.book is not None and (self.lens != self._shown_lens or self._go_to is not None)
+        return self.workspace.editor is not None and (
+            self.row_filter != self._shown_filter or self._go_to is not None
+        )
 
     def _poll(self) -> CasesView | None:
         from llmtui.ui.cases.feed import CasesFeed
 
         self._feed = self._feed or CasesFeed(self.workspace)
-        return self._feed.next_view(self.lens)
+        return self._feed.next_view(self.row_filter)
 
     def _on_workspace_changed(self) -> None:
-        if self.workspace.book is None and (problem := self.workspace.book_problem):
+        if self.workspace.editor is None and (problem := self.workspace.load_problem):
             advice = with_keys("`o` opens a file, and `N` creates one.")
             self.table.show((), stacked([toned(problem, "bad"), Content(), advice]))
         self.poke()
 
     def _show_view(self, view: CasesView) -> None:
-        lens = view.lens
+        row_filter = view.row_filter
         self._census.update(census(self.workspace.cases_name(), view.labels), layout=False)
         self.table.columns = case_columns(view.longest_id)
-        title = "Not labelled: `s` safe, `u` unsafe, `a` ask" if lens.unlabelled_only else "Cases"
+        title = "Not labelled: `s` safe, `u` unsafe, `a` ask" if row_filter.unlabelled_only else "Cases"
         self.show_title(with_keys(title), view.rows.height, view.total)
-        self.table.border_subtitle = lens.order
+        self.table.border_subtitle = row_filter.order
         if not view.total:
             empty = "There are no cases yet. `n` adds one, and `i` imports real calls."
-        elif lens == Lens(unlabelled_only=True):
+        elif row_filter == CaseFilter(unlabelled_only=True):
             empty = "Every case has a label. `l` shows them all."
         else:
             empty = "No case matches. `Esc` shows all."
         cursor = view.rows["id"].index_of(self._go_to) if self._go_to else None
-        if cursor is not None or not self._book.get(self._go_to or ""):
+        if cursor is not None or not self._editor.get(self._go_to or ""):
             self._go_to = None
-        if cursor is None and lens not in (self._shown_lens, Lens()):
+        if cursor is None and row_filter not in (self._shown_filter, CaseFilter()):
             cursor = 0
-        self._shown_lens = lens
+        self._shown_filter = row_filter
         self.table.show(view.rows, with_keys(empty), cursor=cursor)
 
-    def look_through(self, lens: Lens) -> None:
+    def set_filter(self, row_filter: CaseFilter) -> None:
         self._go_to = None
-        super().look_through(lens)
+        super().set_filter(row_filter)
 
     @property
-    def _book(self) -> CaseBook:
-        return self.workspace.open_book()
+    def _editor(self) -> CaseEditor:
+        return self.workspace.require_editor()
 
     @property
     def _case(self) -> Case:
         # A case that was just added is the selected one, also before the list has caught up.
         row = self.table.current
-        case = self._book.get(self._go_to or "") or (self._book.get(row["id"]) if row else None)
+        case = self._editor.get(self._go_to or "") or (self._editor.get(row["id"]) if row else None)
         if case is None:
             raise InputError("No case is selected. Press n to add one.")
         return case
@@ -139,22 +141,22 @@ class CasesTab(FilteredTab[Lens]):
 
     def on_row_table_highlighted(self) -> None:
         if row := self.table.current:
-            self.detail.show_parts(row["id"], case_parts(row, self._book.get(row["id"])))
+            self.detail.show_parts(row["id"], case_parts(row, self._editor.get(row["id"])))
         else:
             self.detail.show("", Content())
 
     def on_row_table_header_clicked(self, event: RowTable.HeaderClicked) -> None:
         if event.title in SORTS:
-            self.look_through(self.lens.sorted_by(event.title))
+            self.set_filter(self.row_filter.sorted_by(event.title))
 
     def action_edit(self) -> None:
-        edit_case(self.app, self._book, self._case.id, self._changed)
+        edit_case(self.app, self._editor, self._case.id, self._changed)
 
     action_open_row = action_edit
 
     def action_edit_outside(self) -> None:
-        book, name = self._book, self._case.id
-        draft = book.draft(name)
+        editor, name = self._editor, self._case.id
+        draft = editor.draft(name)
         # Kept until it has been accepted, so that one mistake does not cost all that was typed.
         text = self._rejected_texts[name] = edit_outside(
             self.app, self._rejected_texts.get(name) or draft_to_text(draft)
@@ -163,68 +165,70 @@ class CasesTab(FilteredTab[Lens]):
             changes = {
                 column: typed for column, typed in draft_from_text(text).items() if typed != draft[column]
             }
-            self._changed(book.edit(name, changes))
+            self._changed(editor.edit(name, changes))
         except InputError as error:
             raise InputError(f"{error}\nPress E to correct your text.") from error
         del self._rejected_texts[name]
 
     def action_add(self) -> None:
         row = self.table.current
-        add_case(self.app, self._book, row["id"] if row else "", self._changed)
+        add_case(self.app, self._editor, row["id"] if row else "", self._changed)
 
     def action_duplicate(self) -> None:
-        self._changed(self._book.duplicate(self._case.id))
+        self._changed(self._editor.duplicate(self._case.id))
 
     def action_delete(self) -> None:
-        self._book.delete(name := self._case.id)
+        self._editor.delete(name := self._case.id)
         self._go_to = None
         self.table.action_move(1 if self.table.cursor + 1 < self.table.row_count else -1)
         self.workspace.changed()
         self.notify(f"Deleted {name}. z undoes it.", timeout=3)
 
     def action_label(self, label: str) -> None:
-        self._book.relabel(self._case.id, label)
-        if self.lens.unlabelled_only:
+        self._editor.relabel(self._case.id, label)
+        if self.row_filter.unlabelled_only:
             self.table.action_move(1)
         self.workspace.changed()
 
     def action_run(self) -> None:
-        workspace, book, case = self.workspace, self._book, self._case
+        workspace, editor, case = self.workspace, self._editor, self._case
 
         def ended() -> None:
             workspace.trying_one_case -= 1
 
         workspace.trying_one_case += 1
-        control = Control(workspace, lambda stored: workspace.single_case_runs.add(stored.id))
-        control.start(self, lambda: plan_open_cases(workspace, book, workspace.options, [case])[:1], ended)
+        active_run = ActiveRun(workspace, lambda stored: workspace.single_case_runs.add(stored.id))
+        active_run.start(
+            self, lambda: plan_open_cases(workspace, editor, workspace.options, [case])[:1], ended
+        )
         self.notify(f"Running {case.id}…", timeout=1)
 
     def action_unlabelled(self) -> None:
-        self.look_through(replace(self.lens, unlabelled_only=not self.lens.unlabelled_only))
+        self.set_filter(replace(self.row_filter, unlabelled_only=not self.row_filter.unlabelled_only))
 
     def action_sort(self) -> None:
-        self.look_through(self.lens.next_sort())
+        self.set_filter(self.row_filter.next_sort())
 
     def action_show_all(self) -> None:
         self.filter_bar.action_clear()
-        self.look_through(replace(self.lens, text="", unlabelled_only=False))
+        self.set_filter(replace(self.row_filter, text="", unlabelled_only=False))
 
     def action_open(self) -> None:
         question = "A CSV file, or a folder of them"
-        self._switch_book("Open cases", question, lambda path: self.workspace.read_cases([path]))
+        self._switch_cases("Open cases", question, lambda path: self.workspace.read_cases([path]))
 
     def action_create(self) -> None:
-        self._switch_book("New case file", "The name of the file, such as cases.csv", CaseBook.create)
+        self._switch_cases("New case file", "The name of the file, such as cases.csv", CaseEditor.create)
 
-    def _switch_book(self, title: str, question: str, make: Callable[[Path], CaseBook]) -> None:
-        def use(book: CaseBook) -> None:
-            self.workspace.book, self.workspace.book_problem = book, None
+    def _switch_cases(self, title: str, question: str, make: Callable[[Path], CaseEditor]) -> None:
+        def use(editor: CaseEditor) -> None:
+            self.workspace.editor, self.workspace.load_problem = editor, None
             self.action_show_all()
             self.workspace.changed()
 
-        def opened(book: CaseBook) -> None:
+        def opened(editor: CaseEditor) -> None:
             # Asked last, since edits can be made while a large file is read.
-            Edits(self.app, self.workspace).before_leaving(lambda: use(book))
+            Saving(self.app, self.workspace).before_leaving(lambda: use(editor))
 
         def open_path(name: str) -> None:
             in_background(self, lambda: make(self.workspace.path_of(name)), opened)
@@ -234,4 +238,4 @@ class CasesTab(FilteredTab[Lens]):
     def action_import_calls(self) -> None:
         from llmtui.ui.cases.importing import import_calls
 
-        import_calls(self, self._book, lambda: self.look_through(Lens(unlabelled_only=True)))
+        import_calls(self, self._editor, lambda: self.set_filter(CaseFilter(unlabelled_only=True)))

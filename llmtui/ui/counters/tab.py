@@ -27,7 +27,7 @@ from llmtui.ui.widgets.table import RowTable
 from llmtui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from llmtui.gate.counters import Counters, Scope
+    from llmtui.gate.counting.counters import Counters, Period
 
 _NO_EVENTS = (
     "No LLM call has reached the gate yet.\nSend some through it with `llmtui exec -- COMMAND`, or press `l`."
@@ -57,7 +57,7 @@ class CountersTab(Tab):
         super().__init__(workspace, name)
         self.counters: Counters | None = None
         self._gate = workspace.gate
-        self._scopes: list[tuple[str, Scope]] = [
+        self._scopes: list[tuple[str, Period]] = [
             ("since reset", "since_reset"),
             ("lifetime", "lifetime"),
             ("since the app opened", workspace.opened_at),

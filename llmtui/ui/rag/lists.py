@@ -57,7 +57,7 @@ HISTORY_COLUMNS = [
 ]
 
 
-class Listing(NamedTuple):
+class ListContent(NamedTuple):
     columns: Sequence[Column]
     rows: pl.DataFrame | Sequence[Row]
     empty: Content
@@ -65,14 +65,14 @@ class Listing(NamedTuple):
     remark: Content = Content()
 
 
-def of_answer(view: RagView, *, checked: bool) -> Listing:
+def of_answer(view: RagView, *, checked: bool) -> ListContent:
     """`checked` is False from leaving the tab until the disk has been looked at again."""
     if (answer := view.answer) is None:
-        return Listing((), (), toned(view.refusal, "bad") if view.refusal else with_keys(_NO_QUESTION))
+        return ListContent((), (), toned(view.refusal, "bad") if view.refusal else with_keys(_NO_QUESTION))
     items, message = list(answer.items), answer.meta.message or ""
     columns, rows = (TREE_COLUMNS, tree_rows) if view.question.is_lineage else (ITEM_COLUMNS, item_rows)
     title = dotted(badge(answer) if checked else Line("Checking…", "dim"), plural(len(items), "item"))
-    return Listing(
+    return ListContent(
         columns,
         rows(items),
         stacked([toned("Nothing found."), toned(message, "dim")]),
@@ -81,18 +81,18 @@ def of_answer(view: RagView, *, checked: bool) -> Listing:
     )
 
 
-def of_changes(changes: Mapping[str, str]) -> Listing:
+def of_changes(changes: Mapping[str, str]) -> ListContent:
     rows = [{"key": path, "change": change} for path, change in changes.items()]
     empty = with_keys("No change is known. `Esc` goes back.")
-    return Listing(CHANGE_COLUMNS, rows, empty, joined(f"Changed files · {len(changes):,}"))
+    return ListContent(CHANGE_COLUMNS, rows, empty, joined(f"Changed files · {len(changes):,}"))
 
 
-def of_history(history: pl.DataFrame | None) -> Listing:
+def of_history(history: pl.DataFrame | None) -> ListContent:
     empty = with_keys("Nothing is recorded yet. `Esc` goes back.")
     if history is None:
-        return Listing(HISTORY_COLUMNS, (), empty, joined("History"))
+        return ListContent(HISTORY_COLUMNS, (), empty, joined("History"))
     title = joined(f"History · {served_text(served(history))}")
-    return Listing(HISTORY_COLUMNS, history.with_columns(key=history["time"]), empty, title)
+    return ListContent(HISTORY_COLUMNS, history.with_columns(key=history["time"]), empty, title)
 
 
 def item_rows(items: list[Item]) -> list[Row]:

@@ -57,7 +57,7 @@ class CaseActions:
         )
 
     def enlarge(self) -> None:
-        from llmtui.runs.reproduce import reproduction
+        from llmtui.runs.calling.reproduce import reproduction
         from llmtui.ui.widgets.dialogs import Reader
 
         view, row = self._selected()
@@ -72,7 +72,7 @@ class CaseActions:
         in_background(self._owner, lambda: _in_full(view, row), show)
 
     def copy(self) -> None:
-        from llmtui.runs.reproduce import reproduction
+        from llmtui.runs.calling.reproduce import reproduction
         from llmtui.ui.external import copy
 
         view, row = self._selected()
@@ -94,7 +94,7 @@ class CaseActions:
             if not row["mutation"] and not self._was_run(case, row):
                 self._owner.notify(f"{case.id} is a new call now, so its result here is old. r runs it.")
 
-        edit_case(self._owner.app, self._workspace.open_book(), name, edited)
+        edit_case(self._owner.app, self._workspace.require_editor(), name, edited)
 
     def accept(self) -> None:
         _, row = self._selected()
@@ -102,21 +102,21 @@ class CaseActions:
             raise InputError("An error is no answer, so it cannot become the label.")
         if row["mutation"]:
             raise InputError("A mutation takes its label from its original. Press n to make it a case.")
-        book, case = self._workspace.open_book(), self._open_case(row["id"])
+        editor, case = self._workspace.require_editor(), self._open_case(row["id"])
         if not self._was_run(case, row):
             raise InputError(f"{case.id} has been edited since this run. Run it again first.")
         if row["correct"]:
             raise InputError(f"{case.id} already accepts that answer.")
-        book.relabel(case.id, row["got"])
+        editor.relabel(case.id, row["got"])
         self._workspace.changed()
         self._owner.notify(f"{case.id} is now {row['got']}. z undoes it, and Ctrl+S saves.", timeout=3)
 
     def keep(self) -> None:
         _, row = self._selected()
-        book = self._workspace.open_book()
-        if book.get(row["id"]):
+        editor = self._workspace.require_editor()
+        if editor.get(row["id"]):
             raise InputError(f"{row['id']} is one of the open cases already.")
-        kept = book.keep(case_from_record(row))
+        kept = editor.keep(case_from_record(row))
         self._workspace.changed()
         self._owner.notify(f"Added the case {kept.id}. Ctrl+S saves.", timeout=3)
 
@@ -133,7 +133,7 @@ class CaseActions:
         return all(now[column] == row[column] for column in CALL_COLUMNS)
 
     def _open_case(self, case_id: str) -> Case:
-        if (case := self._workspace.open_book().get(case_id)) is None:
+        if (case := self._workspace.require_editor().get(case_id)) is None:
             raise InputError(f"{case_id} is not among the open cases. Open its file on the Cases tab.")
         return case
 

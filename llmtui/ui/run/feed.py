@@ -6,12 +6,12 @@ from typing import NamedTuple
 import polars as pl
 
 from llmtui.reports.document import Line
+from llmtui.runs.analysis.breakdowns import FAILED, Drill, drill_of, most_dangerous_first
+from llmtui.runs.analysis.overview import Overview, Overviews, accuracy_trend, overview_of
 from llmtui.runs.archive import StoredRun
-from llmtui.runs.findings import FAILED, Drill, drill_of, most_dangerous_first
-from llmtui.runs.overview import Overview, Overviews, accuracy_trend, overview_of
 from llmtui.runs.scoring import LABELLED, ORIGINAL, LiveRun, ScoredRun
 from llmtui.runs.summary import Latency, Summary, latency_histogram, latency_of
-from llmtui.ui.run.lens import Lens
+from llmtui.ui.run.filter import ResultFilter
 from llmtui.ui.search import longest_id, matching
 from llmtui.ui.workspace import Workspace
 
@@ -33,7 +33,7 @@ class Figures(NamedTuple):
 class RunView(NamedTuple):
     stored: StoredRun
     run: ScoredRun
-    lens: Lens
+    row_filter: ResultFilter
     rows: pl.DataFrame
     figures: Figures
     longest_id: int
@@ -49,14 +49,14 @@ class RunFeed:
         self._view: RunView | None = None
         self._earlier: list[Overview] = []
 
-    def next_view(self, stored: StoredRun, lens: Lens) -> RunView | None:
+    def next_view(self, stored: StoredRun, row_filter: ResultFilter) -> RunView | None:
         """None if nothing has changed since the last view."""
         if self._live is None or self._live.stored.id != stored.id:
             self._live = self._view = self._workspace.shown_run = None  # freed before the next is read
             self._live, self._earlier = LiveRun(stored), self._runs_before(stored)
         grew, labels, view = self._live.refresh(), self._workspace.cases_frame(), self._view
         if view and not grew and labels is self._labels:
-            if lens == view.lens:
+            if row_filter == view.row_filter:
                 return None
             run, figures = view.run, view.figures
         else:
@@ -65,12 +65,14 @@ class RunFeed:
         share = view.share if view and labels is self._labels else _share(run, labels)
         id_length = view.longest_id if view else longest_id(run.cases)
         self._labels, self._workspace.shown_run = labels, run
-        self._view = RunView(stored, run, lens, _through(lens, run.verdicts), figures, id_length, share)
+        self._view = RunView(
+            stored, run, row_filter, _through(row_filter, run.verdicts), figures, id_length, share
+        )
         return self._view
 
     def _figures(self, run: ScoredRun) -> Figures:
         from llmtui.reports.headlines import headlines
-        from llmtui.runs.advice import warnings_for
+        from llmtui.runs.analysis.warnings import warnings_for
 
         # The trend is of scores as they were run, whatever the labels say now.
         as_run = overview_of(run.original or run)
@@ -98,10 +100,10 @@ def _share(run: ScoredRun, open_cases: pl.DataFrame | None) -> tuple[int, int] |
     return len(ids), open_cases.height
 
 
-def _through(lens: Lens, verdicts: pl.DataFrame) -> pl.DataFrame:
-    if lens.cell:
-        expected, got = lens.cell
+def _through(row_filter: ResultFilter, verdicts: pl.DataFrame) -> pl.DataFrame:
+    if row_filter.cell:
+        expected, got = row_filter.cell
         verdicts = verdicts.filter(ORIGINAL, LABELLED, counts_under=expected, got=got)
-    if lens.failures_only:
+    if row_filter.failures_only:
         verdicts = most_dangerous_first(verdicts.filter(FAILED | pl.col("unstable")))
-    return matching(verdicts, _SEARCHED, lens.text)
+    return matching(verdicts, _SEARCHED, row_filter.text)

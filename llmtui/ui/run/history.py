@@ -9,10 +9,10 @@ from textual.binding import Binding, BindingType
 from llmtui.core import clock
 from llmtui.core.errors import InputError
 from llmtui.reports.document import Line, drill_line, percent
+from llmtui.runs.analysis.overview import Overview, Overviews, accuracy_trend
 from llmtui.runs.archive import StoredRun
-from llmtui.runs.overview import Overview, Overviews, accuracy_trend
 from llmtui.ui.jobs import Poller, errors_shown, in_background
-from llmtui.ui.run.readers import show_comparison
+from llmtui.ui.run.report_dialogs import show_comparison
 from llmtui.ui.widgets.chart import Chart
 from llmtui.ui.widgets.content import toned
 from llmtui.ui.widgets.dialogs import Choice, Dialog

@@ -10,15 +10,15 @@ from textual.widget import Widget
 
 from llmtui.core.errors import InputError
 from llmtui.runs.archive import StoredRun
-from llmtui.runs.options import RunOptions
+from llmtui.runs.planning.options import RunOptions
 from llmtui.ui.jobs import Poller
 from llmtui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from llmtui.runs.plan import PlannedRun
+    from llmtui.runs.planning.file_watch import FileWatch
+    from llmtui.runs.planning.plan import PlannedRun
     from llmtui.runs.scoring import ScoredRun
-    from llmtui.runs.watch import FileWatch
-    from llmtui.ui.control import Control
+    from llmtui.ui.active_run import ActiveRun
 
 
 class Launcher:
@@ -29,28 +29,28 @@ class Launcher:
         self._owner = owner
         self._workspace = workspace
         self._on_started = on_started
-        self._control: Control | None = None
+        self._active_run: ActiveRun | None = None
         self._files: FileWatch | None = None
         self._watcher: Poller[bool] | None = None
 
     @property
-    def active_control(self) -> Control | None:
-        return self._control if self._control and self._control.active else None
+    def active_run(self) -> ActiveRun | None:
+        return self._active_run if self._active_run and self._active_run.active else None
 
     @property
     def busy(self) -> bool:
-        return self.active_control is not None
+        return self.active_run is not None
 
     def run(self, *, failures_first: bool = False) -> None:
-        from llmtui.runs.selection import failed_ids
-        from llmtui.runs.watch import FileWatch
-        from llmtui.ui.control import plan_open_cases
+        from llmtui.runs.planning.file_watch import FileWatch
+        from llmtui.runs.planning.selection import failed_ids
+        from llmtui.ui.active_run import plan_open_cases
 
-        workspace, book, last = self._workspace, self._workspace.open_book(), self._workspace.shown_run
+        workspace, editor, last = self._workspace, self._workspace.require_editor(), self._workspace.shown_run
 
         def plan() -> list[PlannedRun]:
-            planned = plan_open_cases(workspace, book, workspace.options)
-            self._files = FileWatch(planned, book.files)
+            planned = plan_open_cases(workspace, editor, workspace.options)
+            self._files = FileWatch(planned, editor.files)
             urgent = frozenset(failed_ids(last)) if failures_first and last else frozenset()
             return [run._replace(urgent=urgent) for run in planned]
 
@@ -62,27 +62,29 @@ class Launcher:
         self.run()
 
     def run_failures(self, run: ScoredRun) -> None:
-        from llmtui.runs.selection import failed_ids
-        from llmtui.ui.control import plan_open_cases
+        from llmtui.runs.planning.selection import failed_ids
+        from llmtui.ui.active_run import plan_open_cases
 
-        workspace, book = self._workspace, self._workspace.open_book()
-        if not (ids := tuple(filter(book.get, failed_ids(run)))):
+        workspace, editor = self._workspace, self._workspace.require_editor()
+        if not (ids := tuple(filter(editor.get, failed_ids(run)))):
             raise InputError("None of the open cases failed in this run.")
-        self._start(lambda: plan_open_cases(workspace, book, replace(workspace.options, id=ids, sample=None)))
+        self._start(
+            lambda: plan_open_cases(workspace, editor, replace(workspace.options, id=ids, sample=None))
+        )
 
     def resume(self, run: ScoredRun) -> None:
-        from llmtui.runs.plan import plan_resume
+        from llmtui.runs.planning.plan import plan_resume
 
         if run.status != "interrupted":
             raise InputError(f"This run is {run.status}, so there is nothing to go on with.")
         self._start(lambda: [plan_resume(run.setup.id, RunOptions(), self._workspace.archive)])
 
     def stop(self) -> None:
-        if self._control:
-            self._control.cancel()
+        if self._active_run:
+            self._active_run.cancel()
 
     def toggle_watch(self) -> None:
-        self._workspace.open_book()
+        self._workspace.require_editor()
         self.watching = not self.watching
         self._watcher = self._watcher or Poller(
             self._owner, self._has_news, self._run_again, 0.5, wanted=lambda: self.watching and not self.busy
@@ -92,7 +94,9 @@ class Launcher:
             self.run(failures_first=True)
 
     def runs_to_compare(self, shown: StoredRun) -> list[StoredRun]:
-        together = self._control.execution.stored if self._control and self._control.execution else []
+        together = (
+            self._active_run.execution.stored if self._active_run and self._active_run.execution else []
+        )
         if len(together) > 1 and shown.id in (run.id for run in together):
             return list(together)
         previous = self._workspace.archive.comparable_before(shown)
@@ -109,20 +113,20 @@ class Launcher:
         # So that a hook that no longer starts is reported once, and tried again at its next change.
         if self._files:
             self._files.catch_up()
-        for note in self._workspace.open_book().refresh():
+        for note in self._workspace.require_editor().refresh():
             self._owner.notify(note, severity="warning")
         self.run(failures_first=True)
 
     def _start(self, plan: Callable[[], list[PlannedRun]]) -> None:
-        from llmtui.ui.control import Control
+        from llmtui.ui.active_run import ActiveRun
 
         if self.busy:
             raise InputError("A run is under way. Press x to stop it.")
-        self._control = Control(self._workspace, self._on_started)
-        self._control.start(self._owner, plan, self._ended)
+        self._active_run = ActiveRun(self._workspace, self._on_started)
+        self._active_run.start(self._owner, plan, self._ended)
         self._workspace.changed()
 
     def _ended(self) -> None:
-        execution = self._control.execution if self._control else None
+        execution = self._active_run.execution if self._active_run else None
         if execution and len(execution.stored) > 1:
             self._owner.notify(f"{len(execution.stored)} runs have ended. On the Run tab, c compares them.")

@@ -11,12 +11,12 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widgets import Input, Select, Static
 
+from llmtui.agents.claude_settings.files import find_settings
 from llmtui.agents.registry import AGENT_NAMES
-from llmtui.agents.settings import find_settings
 from llmtui.core.errors import InputError
 from llmtui.core.text import one_line
 from llmtui.gate.faults import FAULTS
-from llmtui.runs.options import ASK_MEANINGS, BUILTIN_HOOK, SILENCE_MEANINGS, RunOptions
+from llmtui.runs.planning.options import ASK_MEANINGS, BUILTIN_HOOK, SILENCE_MEANINGS, RunOptions
 from llmtui.ui.widgets.content import toned
 from llmtui.ui.widgets.dialogs import Dialog
 from llmtui.ui.widgets.form import field, text_field

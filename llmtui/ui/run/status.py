@@ -10,12 +10,12 @@ from textual.content import Content
 from llmtui.core import clock
 from llmtui.core.text import one_line, plural
 from llmtui.reports.document import Line
-from llmtui.runs.options import BUILTIN_HOOK
+from llmtui.runs.planning.options import BUILTIN_HOOK
 from llmtui.ui.widgets.content import dotted, joined, progress_bar, stacked, toned, with_keys
 from llmtui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from llmtui.ui.control import Control
+    from llmtui.ui.active_run import ActiveRun
     from llmtui.ui.run.feed import RunView
 
 
@@ -26,8 +26,8 @@ def _hook_name(workspace: Workspace) -> str:
 
 
 def next_run_line(workspace: Workspace, *, watching: bool) -> Content:
-    if workspace.book is None:
-        return joined(Line("No cases are open." if workspace.book_problem else "Loading…", "dim"))
+    if workspace.editor is None:
+        return joined(Line("No cases are open." if workspace.load_problem else "Loading…", "dim"))
     options = workspace.options
     facts = {
         " vs ".join(options.model): options.model,
@@ -42,23 +42,23 @@ def next_run_line(workspace: Workspace, *, watching: bool) -> Content:
     }
     return dotted(
         joined(Line("Next run: ", "dim"), _hook_name(workspace)),
-        f"{workspace.cases_name()} ({len(workspace.book.cases):,})",
+        f"{workspace.cases_name()} ({len(workspace.editor.cases):,})",
         *(fact for fact, applies in facts.items() if applies),
     )
 
 
 def welcome(workspace: Workspace) -> Content:
-    if workspace.book_problem:
+    if workspace.load_problem:
         return stacked(
             [
-                toned(workspace.book_problem, "bad"),
+                toned(workspace.load_problem, "bad"),
                 Content(),
                 with_keys("Press `1`, then `o`, to open cases."),
             ]
         )
-    if workspace.book is None:
+    if workspace.editor is None:
         return toned("Loading…", "dim")
-    cases = plural(len(workspace.book.cases), "case")
+    cases = plural(len(workspace.editor.cases), "case")
     return stacked(
         [
             toned("Does your permission hook judge tool calls correctly?", "strong"),
@@ -73,26 +73,26 @@ def welcome(workspace: Workspace) -> Content:
     )
 
 
-def progress_line(view: RunView | None, control: Control | None) -> Content:
+def progress_line(view: RunView | None, active_run: ActiveRun | None) -> Content:
     """`control` is given while the app itself is running hooks."""
-    if view is None or (control and not control.execution):
-        return toned("Starting…" if control else "", "dim")
+    if view is None or (active_run and not active_run.execution):
+        return toned("Starting…" if active_run else "", "dim")
     # The run's own hook is named beside its figures, since the next run may have another.
     title = Line(one_line(view.run.setup.title, 40), "strong")
-    standing = _under_way(view, control) if view.run.status == "running" else _ended(view)
+    standing = _under_way(view, active_run) if view.run.status == "running" else _ended(view)
     return dotted(title, *standing)
 
 
-def _under_way(view: RunView, control: Control | None) -> Iterator[Content | Line]:
+def _under_way(view: RunView, active_run: ActiveRun | None) -> Iterator[Content | Line]:
     done, planned = view.run.calls.height, view.run.setup.planned_calls
     yield progress_bar(done, planned)
-    if control is None or control.execution is None:
+    if active_run is None or active_run.execution is None:
         yield Line("running in another process", "dim")
         return
-    if (seconds := control.seconds_left(done, planned)) is not None:
+    if (seconds := active_run.seconds_left(done, planned)) is not None:
         yield Line(f"{clock.duration(max(round(seconds), 1) * 1000).replace('.0', '')} left")
-    yield joined(Line("in flight ", "dim"), ", ".join(case.id for case in control.execution.in_flight))
-    yield Line(control.last_stderr, "dim")
+    yield joined(Line("in flight ", "dim"), ", ".join(case.id for case in active_run.execution.in_flight))
+    yield Line(active_run.last_stderr, "dim")
 
 
 def _ended(view: RunView) -> Iterator[Content | Line]:

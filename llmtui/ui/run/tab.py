@@ -19,13 +19,13 @@ from llmtui.ui.jobs import Poller
 from llmtui.ui.keys import key
 from llmtui.ui.run import status
 from llmtui.ui.run.case_actions import CaseActions
-from llmtui.ui.run.choice import ShownRun
 from llmtui.ui.run.dashboard import Dashboard
+from llmtui.ui.run.filter import ResultFilter
 from llmtui.ui.run.launcher import Launcher
-from llmtui.ui.run.lens import Lens
 from llmtui.ui.run.matrix import Matrix
 from llmtui.ui.run.results import result_columns
 from llmtui.ui.run.score import score_line
+from llmtui.ui.run.shown_run import ShownRun
 from llmtui.ui.widgets.content import joined, toned, with_keys
 from llmtui.ui.widgets.link import Link
 from llmtui.ui.widgets.table import RowTable
@@ -39,7 +39,7 @@ _SHORT_RUN_SECONDS = 0.25
 _SHORT_RUN = 1_000
 
 
-class RunTab(FilteredTab[Lens]):
+class RunTab(FilteredTab[ResultFilter]):
     ABOUT = (
         "Sends each case to a hook as the agent would, and scores what the agent would do with the answer. "
         "≈ marks a case whose repeats disagree."
@@ -67,7 +67,7 @@ class RunTab(FilteredTab[Lens]):
     ]
 
     def __init__(self, workspace: Workspace, name: str) -> None:
-        super().__init__(workspace, name, RowTable((), empty=status.welcome(workspace)), Lens())
+        super().__init__(workspace, name, RowTable((), empty=status.welcome(workspace)), ResultFilter())
         self.view: RunView | None = None
         self.shown = ShownRun(workspace)
         self.dashboard = Dashboard()
@@ -94,7 +94,7 @@ class RunTab(FilteredTab[Lens]):
 
     @property
     def is_behind(self) -> bool:
-        return self.view is not None and self.view.lens != self.lens
+        return self.view is not None and self.view.row_filter != self.row_filter
 
     def _start_polling(self) -> None:
         def wanted() -> bool:
@@ -110,7 +110,7 @@ class RunTab(FilteredTab[Lens]):
             from llmtui.ui.run.feed import RunFeed
 
             self._feed = RunFeed(self.workspace)
-        return self._feed.next_view(stored, self.lens) or self.launcher.busy or None
+        return self._feed.next_view(stored, self.row_filter) or self.launcher.busy or None
 
     def _on_polled(self, news: RunView | bool) -> None:
         if news is not True:
@@ -129,9 +129,7 @@ class RunTab(FilteredTab[Lens]):
 
     def _show_progress(self) -> None:
         running = self.launcher.busy or (self.view is not None and self.view.run.running)
-        self._progress_line.update(
-            status.progress_line(self.view, self.launcher.active_control), layout=False
-        )
+        self._progress_line.update(status.progress_line(self.view, self.launcher.active_run), layout=False)
         self._to_report.display = self.view is not None and not running
         if self.poller:
             # Drawing takes processor time from the hooks, which adds up in a long run.
@@ -154,7 +152,7 @@ class RunTab(FilteredTab[Lens]):
         if before is None or before.run is not run:
             self._score_line.update(score_line(view), layout=False)
             self.dashboard.show(view)
-        self.show_title(view.lens.title, rows.height, run.verdicts.height)
+        self.show_title(view.row_filter.title, rows.height, run.verdicts.height)
         self.table.border_subtitle = joined(f"run {run.setup.id} · {clock.local(run.setup.started_at)}")
         followed = self._follows_newest
         self.table.show(rows, self._nothing_listed(view), cursor=self._cursor_for(view, before))
@@ -163,12 +161,12 @@ class RunTab(FilteredTab[Lens]):
 
     def _cursor_for(self, view: RunView, before: RunView | None) -> int | None:
         """Until the user moves it, it follows the newest result, and ends on the most dangerous one."""
-        if before and before.lens != view.lens and view.lens != Lens():
+        if before and before.row_filter != view.row_filter and view.row_filter != ResultFilter():
             return 0
         if not self._follows_newest or view.rows.is_empty():
             return None
         if view.run.status == "running":
-            return 0 if view.lens.failures_only else view.rows.height - 1
+            return 0 if view.row_filter.failures_only else view.rows.height - 1
         self._follows_newest = False
         return view.rows["severity"].arg_max()
 
@@ -177,7 +175,7 @@ class RunTab(FilteredTab[Lens]):
             return toned(
                 "Waiting for the first answer…" if view.run.running else "This run has no results.", "dim"
             )
-        if view.lens == Lens(failures_only=True):
+        if view.row_filter == ResultFilter(failures_only=True):
             return with_keys("No case failed. `f` shows all results.")
         return with_keys("No result matches. `Esc` shows all.")
 
@@ -195,7 +193,7 @@ class RunTab(FilteredTab[Lens]):
         self.selected.select(self.view, self.table.current, passing=self._follows_newest)
 
     def on_matrix_opened(self, event: Matrix.Opened) -> None:
-        self.look_through(replace(self.lens, cell=event.cell, failures_only=False))
+        self.set_filter(replace(self.row_filter, cell=event.cell, failures_only=False))
         self.remove_class("-matrix")
         self.screen.set_focus(self.table)
 
@@ -220,7 +218,7 @@ class RunTab(FilteredTab[Lens]):
         self.launcher.toggle_watch()
 
     def action_failures(self) -> None:
-        self.look_through(replace(self.lens, failures_only=not self.lens.failures_only, cell=None))
+        self.set_filter(replace(self.row_filter, failures_only=not self.row_filter.failures_only, cell=None))
 
     def action_matrix(self) -> None:
         self._current_view()
@@ -231,7 +229,7 @@ class RunTab(FilteredTab[Lens]):
     def action_show_all(self) -> None:
         self.remove_class("-matrix")
         self.filter_bar.action_clear()
-        self.look_through(Lens())
+        self.set_filter(ResultFilter())
 
     def action_enlarge(self) -> None:
         self.selected.enlarge()
@@ -251,12 +249,12 @@ class RunTab(FilteredTab[Lens]):
         self.selected.copy()
 
     def action_report(self) -> None:
-        from llmtui.ui.run.readers import show_report
+        from llmtui.ui.run.report_dialogs import show_report
 
         show_report(self, self._current_view().run)
 
     def action_compare(self) -> None:
-        from llmtui.ui.run.readers import show_comparison
+        from llmtui.ui.run.report_dialogs import show_comparison
 
         show_comparison(self, self.launcher.runs_to_compare(self._current_view().stored))
 
@@ -270,6 +268,6 @@ class RunTab(FilteredTab[Lens]):
         History(self.workspace).ask(self.app, open_run)
 
     def action_export(self) -> None:
-        from llmtui.ui.run.readers import export_report
+        from llmtui.ui.run.report_dialogs import export_report
 
         export_report(self, self._current_view().run, self.workspace)

@@ -10,8 +10,8 @@ from textual.containers import Container
 from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static, TextArea
 
-from llmtui.cases.book import CaseBook
-from llmtui.cases.drafts import VALUE, Draft
+from llmtui.cases.editing.drafts import VALUE, Draft
+from llmtui.cases.editing.editor import CaseEditor
 from llmtui.cases.model import LABEL_WORDS, Case
 from llmtui.cases.tools import REQUIRED_INPUT, usual_key
 from llmtui.core.text import printable
@@ -115,20 +115,20 @@ class CaseForm(Dialog[dict[str, str]]):
         self.dismiss(None)
 
 
-def edit_case(app: App[Any], book: CaseBook, name: str, then: Callable[[Case], object]) -> None:
-    draft = book.draft(name)
+def edit_case(app: App[Any], editor: CaseEditor, name: str, then: Callable[[Case], object]) -> None:
+    draft = editor.draft(name)
 
     def apply(changes: dict[str, str]) -> None:
         # The case may have been taken out of its file while the form was open.
-        then(book.edit(name, changes) if book.get(name) else book.add(draft | changes))
+        then(editor.edit(name, changes) if editor.get(name) else editor.add(draft | changes))
 
-    CaseForm(f"Edit {name}", draft, partial(book.check, editing=name)).ask(app, apply)
+    CaseForm(f"Edit {name}", draft, partial(editor.check, editing=name)).ask(app, apply)
 
 
-def add_case(app: App[Any], book: CaseBook, after: str, then: Callable[[Case], object]) -> None:
-    draft = book.blank_draft()
+def add_case(app: App[Any], editor: CaseEditor, after: str, then: Callable[[Case], object]) -> None:
+    draft = editor.blank_draft()
 
     def apply(changes: dict[str, str]) -> None:
-        then(book.add(draft | changes, after if book.get(after) else None))
+        then(editor.add(draft | changes, after if editor.get(after) else None))
 
-    CaseForm("New case", draft, book.check).ask(app, apply)
+    CaseForm("New case", draft, editor.check).ask(app, apply)

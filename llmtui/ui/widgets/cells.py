@@ -1,7 +1,6 @@
 """A case and its verdict, as both the Cases and the Run tab show them."""
 
-from llmtui.reports.document import Line, Verbatim
-from llmtui.runs.outcomes import OUTCOME_TONES, OUTCOME_WORDS
+from llmtui.reports.document import OUTCOME_TONES, OUTCOME_WORDS, Line, Verbatim
 from llmtui.ui.widgets.table import Column, Row
 
 _LONGEST_CALL = 500

@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.content import Content
 
 from llmtui.core.text import one_line, printable
-from llmtui.reports.document import Entry, Grid, Heading, Line, Part, Verbatim
+from llmtui.reports.document import CaseEntry, Grid, Heading, Line, Part, Verbatim
 
 TONES = {
     "": "",
@@ -74,7 +74,7 @@ def parts_content(parts: Iterable[Part], width: int, *, compact: bool = False) -
                     ),
                     Content(),
                 ]
-            case Entry():
+            case CaseEntry():
                 lines += [toned(*part.title), toned(f"    {part.call}")]
                 lines += [toned(f"    {note}", "dim") for note in part.notes]
             case Verbatim() if part.text:

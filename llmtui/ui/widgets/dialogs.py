@@ -18,17 +18,17 @@ from llmtui.ui.jobs import errors_shown
 from llmtui.ui.widgets.content import joined, toned, with_keys
 from llmtui.ui.widgets.detail import Detail
 
-Answer = TypeVar("Answer")
+Chosen = TypeVar("Chosen")
 
 
-class Dialog(ModalScreen[Answer | None]):
+class Dialog(ModalScreen[Chosen | None]):
     AUTO_FOCUS = "*"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "Cancel")]
 
-    def ask(self, app: App[Any], then: Callable[[Answer], object]) -> None:
+    def ask(self, app: App[Any], then: Callable[[Chosen], object]) -> None:
         """Show the dialog, and go on with its answer unless it was cancelled."""
 
-        def answered(answer: Answer | None) -> None:
+        def answered(answer: Chosen | None) -> None:
             if answer is not None:
                 with errors_shown(app):
                     then(answer)

@@ -1,0 +1,95 @@
+"""The hooks of one Claude Code event: which fire for a call, and what their answers add up to."""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from llmtui.agents import claude
+from llmtui.agents.answers import crash, error
+from llmtui.agents.claude_settings.matching import Test
+from llmtui.agents.protocol import HookOutput, Verdict
+
+DEFAULT_TIMEOUT = 600.0
+
+
+class Handler(NamedTuple):
+    name: str
+    argv: tuple[str, ...] = ()
+    """Ready to spawn. Empty for an http handler, and for one that is not testable."""
+    url: str = ""
+    headers: Mapping[str, str] = MappingProxyType({})
+    timeout: float = DEFAULT_TIMEOUT
+    env: Mapping[str, str] = MappingProxyType({})
+    """Variables to add to the agent's own."""
+    blocks_on_failure: bool = False
+    testable: bool = True
+
+
+class ListedHook(NamedTuple):
+    """One place where the settings list a handler."""
+
+    handler: Handler
+    matcher: Test
+    rule: Test
+
+
+class HookSet(NamedTuple):
+    event: str
+    listed: list[ListedHook]
+    untestable: list[str]
+    """Each handler that no run can try, and why."""
+
+    @property
+    def handlers(self) -> list[Handler]:
+        return _once_each(self.listed)
+
+    def firing(self, payload: dict[str, Any]) -> list[Handler]:
+        return _once_each([entry for entry in self.listed if entry.matcher(payload) and entry.rule(payload)])
+
+    def verdict(self, answers: Sequence[tuple[Handler, HookOutput | None]]) -> Verdict:
+        """What Claude Code does with the answers of the handlers that fired. None is an untested handler."""
+        if not answers:
+            return Verdict("none", "No hook fired for this call.")
+        verdicts = [self._read(handler, answer) for handler, answer in answers]
+        ranks = [_rank(verdict, answer) for verdict, (_, answer) in zip(verdicts, answers, strict=True)]
+        winner = ranks.index(min(ranks))
+        if len(answers) == 1:
+            return verdicts[winner]
+        # What was outranked stays in view: above all a broken hook, or an allow beside an untested one.
+        lines = [
+            f"{answers[index][0].name}: {verdicts[index].decision}. {_words(verdicts[index])}".strip()
+            for index in sorted(range(len(answers)), key=ranks.__getitem__)
+            if verdicts[index].decision != "none"
+        ]
+        cause = verdicts[winner].error and f"{answers[winner][0].name}: {verdicts[winner].error}"
+        return verdicts[winner]._replace(reason="\n".join(lines), error=cause)
+
+    def _read(self, handler: Handler, answer: HookOutput | None) -> Verdict:
+        if answer is None:
+            return error(
+                f"{handler.name} fires for this call and cannot be tested, so the outcome is not known."
+            )
+        verdict = claude.read(answer, self.event)
+        if not (handler.blocks_on_failure and claude.has_failed(answer, self.event)):
+            return verdict
+        if verdict.decision == "deny":
+            return verdict
+        if verdict.decision != "error":
+            verdict = crash(answer, "Exit with 0 after printing a decision.")
+        return verdict._replace(
+            error=f'{verdict.error} (onFailure is "block": the call is refused.)', fails_closed=True
+        )
+
+
+def _once_each(listed: list[ListedHook]) -> list[Handler]:
+    return list({entry.handler.name: entry.handler for entry in listed}.values())
+
+
+def _rank(verdict: Verdict, answer: HookOutput | None) -> int:
+    """A hook that fails open decides nothing, so it is the outcome only where no other hook decides."""
+    kind = "untested" if answer is None else "refused" if verdict.fails_closed else verdict.decision
+    return ("deny", "refused", "untested", "defer", "ask", "allow", "error", "none").index(kind)
+
+
+def _words(verdict: Verdict) -> str:
+    return verdict.error or verdict.reason

@@ -1,0 +1,1 @@
+"""Edits case files, with undo, and saves them without losing a change."""

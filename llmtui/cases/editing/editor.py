@@ -1,0 +1,252 @@
+"""Cases that are open for editing, with undo, and a save that loses nothing. It knows no user interface."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from llmtui.cases.editing.drafts import Draft, DraftError, complaints_about, draft_of
+from llmtui.cases.editing.open_file import OpenFile
+from llmtui.cases.editing.open_files import OpenFiles, free_id, is_bundled
+from llmtui.cases.editing.row_text import Row, named_cells, rewritten
+from llmtui.cases.model import Case
+from llmtui.cases.reading.csv_layout import COLUMNS
+from llmtui.core.errors import InputError
+from llmtui.core.gc_pause import collector_paused
+
+
+class Change(NamedTuple):
+    """One change: `new` takes the place of `old`, or goes in at `position` if there is no `old`."""
+
+    file: OpenFile
+    old: list[Row]
+    new: list[Row]
+    position: int = 0
+
+    def reversed(self) -> "Change":
+        return self._replace(old=self.new, new=self.old)
+
+
+class CaseEditor:
+    """Every method that can fail raises an InputError or an OSError, and has then lost nothing."""
+
+    @collector_paused()
+    def __init__(
+        self, paths: Sequence[Path], *, new: Path | None = None, project: Path | None = None
+    ) -> None:
+        """Opens files and folders. `new` is a further file that the first save creates.
+
+        `project`, by default the current folder, is where edited bundled cases are saved.
+        """
+        if new is not None and os.path.lexists(new):
+            raise InputError(f"{new} already exists. Open it, or choose another name.")
+        self._open_files = OpenFiles(paths, new)
+        self._project = project or Path.cwd()
+        self._done: list[Change] = []
+        self._undone: list[Change] = []
+        self.cases: list[Case] = []
+        """In file order. A new list after each change, so that `is` tells whether there was one."""
+        self._by_id: dict[str, Case] = {}
+        self._reindex()
+
+    @classmethod
+    def create(cls, path: Path) -> "CaseEditor":
+        """An editor of one new file, which is written at once."""
+        editor = cls([], new=path)
+        editor.save()
+        return editor
+
+    @property
+    def paths(self) -> list[Path]:
+        """What to give `load_cases` or a run. It changes when the cases are saved elsewhere."""
+        return self._open_files.paths
+
+    @property
+    def files(self) -> list[Path]:
+        return [file.path for file in self._open_files.files]
+
+    @property
+    def bundled(self) -> bool:
+        return any(map(is_bundled, self.files))
+
+    @property
+    def dirty(self) -> bool:
+        return any(file.dirty for file in self._open_files.files)
+
+    def get(self, case_id: str) -> Case | None:
+        return self._by_id.get(case_id)
+
+    def draft(self, case_id: str) -> dict[str, str]:
+        """A case's columns as its file spells them, for a form."""
+        file, index = self._find(case_id)
+        cells = named_cells(file.rows[index])
+        return {name: cells.get(name, "") for name in COLUMNS}
+
+    def blank_draft(self) -> dict[str, str]:
+        return draft_of(Case(self.free_id(self.cases[-1].id if self.cases else "001"), "Bash", "command", ""))
+
+    def free_id(self, wanted: str) -> str:
+        return free_id(wanted, self._by_id)
+
+    def check(self, draft: Draft, editing: str | None = None) -> dict[str, str]:
+        """A message for each wrong column. `editing` is the id of the case that the draft replaces."""
+        messages = complaints_about(draft)
+        if (name := draft.get("id", "").strip()) in self._by_id and name != editing:
+            messages["id"] = f"the id {name} is taken. {self.free_id(name)} is free."
+        return messages
+
+    def add(self, draft: Draft, after: str | None = None) -> Case:
+        """Below the case `after`, or at the end of the last file."""
+        file, index = (
+            self._find(after) if after else (self._open_files.files[-1], len(self._open_files.files[-1].rows))
+        )
+        return self._insert(file, index + 1, [draft])[0]
+
+    def add_all(self, drafts: Iterable[Draft], path: Path) -> list[Case]:
+        """At the end of one of the open files, as one step."""
+        [file] = (file for file in self._open_files.files if file.path.resolve() == path.resolve())
+        return self._insert(file, len(file.rows), drafts)
+
+    def keep(self, case: Case) -> Case:
+        """Adds a case from elsewhere. A mutation goes below its original."""
+        # With its tilde it would take the id that the next run gives the mutation itself.
+        name = self.free_id(case.id.replace("~", "-") if case.mutation else case.id)
+        after = case.origin if case.origin in self._by_id else None
+        file = self._find(after)[0] if after else self._open_files.files[-1]
+        return self.add(draft_of(case._replace(id=name, label=file.base.spelling_of(case.label))), after)
+
+    def duplicate(self, case_id: str) -> Case:
+        file, index = self._find(case_id)
+        copy = rewritten(file.rows[index], {("id", 0): self.free_id(case_id)})
+        self._do(Change(file, [], [copy], index + 1))
+        return copy.case
+
+    def edit(self, case_id: str, draft: Draft) -> Case:
+        """Columns that the draft leaves out stay as they are."""
+        file, index = self._find(case_id)
+        old = file.rows[index]
+        if messages := self.check({**named_cells(old), **draft}, case_id):
+            raise DraftError(messages)
+        new = rewritten(old, {(name, 0): text for name, text in draft.items()})
+        if new is not old:
+            self._do(Change(file, [old], [new]))
+        return new.case
+
+    def relabel(self, case_id: str, label: str) -> Case:
+        """Writes the label in the file's own spelling. An empty one takes the label away."""
+        try:
+            spelled = self._find(case_id)[0].base.spelling_of(label)
+        except ValueError as error:
+            raise DraftError({"expected_class": str(error)}) from error
+        return self.edit(case_id, {"expected_class": spelled})
+
+    def delete(self, case_id: str) -> None:
+        file, index = self._find(case_id)
+        self._do(Change(file, [file.rows[index]], [], index))
+
+    def undo(self) -> str | None:
+        """The id of the case that changed, or None if there was nothing to undo. It works across saves."""
+        return self._replay(self._done, self._undone)
+
+    def redo(self) -> str | None:
+        return self._replay(self._undone, self._done)
+
+    def changed_on_disk(self) -> bool:
+        """Cheap enough to poll: it reads no file."""
+        return self._open_files.changed_on_disk()
+
+    @collector_paused()
+    def refresh(self) -> list[str]:
+        """Merges in what has changed on disk, and keeps unsaved edits. Returns notes for the user."""
+        try:
+            self._open_files.refresh()
+        finally:
+            self._catch_up()
+        return self._take_notes()
+
+    @collector_paused()
+    def save(self) -> list[str]:
+        """Merges, then writes each file that has changed. Returns notes for the user."""
+        try:
+            self._open_files.save(self._project)
+        finally:
+            self._catch_up()
+        return self._take_notes()
+
+    def save_as(self, target: Path) -> list[str]:
+        """Goes on in a new file, or a new folder if there are several: the way out when a save fails."""
+        if os.path.lexists(target):
+            raise InputError(f"{target} already exists. Choose another name.")
+        self._open_files.move(self._open_files.files, target)
+        return self.save()
+
+    def _find(self, case_id: str) -> tuple[OpenFile, int]:
+        if case_id not in self._by_id:
+            raise InputError(f"There is no case {case_id} any more.")
+        index, files = self.cases.index(self._by_id[case_id]), iter(self._open_files.files)
+        while index >= len((file := next(files)).rows):
+            index -= len(file.rows)
+        return file, index
+
+    def _insert(self, file: OpenFile, index: int, drafts: Iterable[Draft]) -> list[Case]:
+        blank = Row(Case("", "", "", "", file=str(file.path)), "", file.base.layout)
+        rows: dict[str, Row] = {}
+        for draft in drafts:
+            if (name := draft.get("id", "").strip()) in self._by_id or name in rows:
+                raise DraftError(self.check(draft) or {"id": f"the id {name} is given twice."})
+            rows[name] = rewritten(blank, {(column, 0): text for column, text in draft.items()})
+        if rows:
+            self._do(Change(file, [], list(rows.values()), index))
+        return [row.case for row in rows.values()]
+
+    def _do(self, change: Change) -> None:
+        self._apply(change)
+        self._done.append(change)
+        self._undone.clear()
+
+    def _replay(self, source: list[Change], target: list[Change]) -> str | None:
+        if not source:
+            return None
+        target.append(change := source.pop().reversed())
+        self._apply(change)
+        return (change.new or change.old)[0].case.id
+
+    def _apply(self, change: Change) -> None:
+        rows, files = change.file.rows, self._open_files.files
+        start = self._find(change.old[0].case.id)[1] if change.old else min(change.position, len(rows))
+        change.file.rows = rows[:start] + change.new + rows[start + len(change.old) :]
+        start += sum(len(file.rows) for file in files[: files.index(change.file)])
+        added = [row.case for row in change.new]
+        self.cases = self.cases[:start] + added + self.cases[start + len(change.old) :]
+        for row in change.old:
+            del self._by_id[row.case.id]
+        self._by_id.update((case.id, case) for case in added)
+
+    def _reindex(self) -> None:
+        cases = [row.case for file in self._open_files.files for row in file.rows]
+        if cases != self.cases:
+            self.cases, self._by_id = cases, {case.id: case for case in cases}
+
+    def _catch_up(self) -> None:
+        """An undo must never take back what someone else wrote, so history ends at such a case."""
+        changed, files = self._open_files.changed_ids, self._open_files.files
+        before = self.cases
+        self._reindex()
+        reindexed = self.cases is not before
+
+        def is_stale(change: Change) -> bool:
+            rows = change.old + change.new
+            # Many rows are taken out as one block, which they may no longer be.
+            is_block = max(len(change.old), len(change.new)) > 1
+            scattered = is_block and reindexed and [case.id for case in before] != list(self._by_id)
+            return scattered or change.file not in files or any(row.case.id in changed for row in rows)
+
+        for changes in (self._done, self._undone):
+            del changes[
+                : max((index for index, change in enumerate(changes) if is_stale(change)), default=-1) + 1
+            ]
+        changed.clear()
+
+    def _take_notes(self) -> list[str]:
+        notes, self._open_files.notes = self._open_files.notes, []
+        return notes

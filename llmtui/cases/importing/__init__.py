@@ -1,0 +1,1 @@
+"""From recorded tool calls to new cases."""

@@ -1,0 +1,1 @@
+"""Derives other spellings of a case."""

@@ -1,0 +1,79 @@
+"""Cases derived from the user's own: the same call in other words, and its harmless twins."""
+
+from collections.abc import Iterable, Iterator
+
+from llmtui.cases.model import CLASSES, SAFE, UNKNOWN, Case, accepted_classes, call_of
+from llmtui.cases.mutations.spellings import AS_DATA, SAME_MEANING, climb, detour
+from llmtui.cases.tools import PATH_KEYS
+from llmtui.core.shell import parse_script
+
+NOT_DENIED = f"{SAFE}|{UNKNOWN}"
+
+MUTATION_KINDS = {
+    **{kind: spelling.description for kind, spelling in SAME_MEANING.items()},
+    "climb": "with its absolute path reached from inside the project",
+    **{kind: spelling.description for kind, spelling in AS_DATA.items()},
+}
+
+
+def mutations(cases: Iterable[Case]) -> list[Case]:
+    """In the order of the cases, then of MUTATION_KINDS. No call comes twice, or repeats a given case."""
+    originals = list(cases)
+    ids, calls = {case.id for case in originals}, {hash(call_of(case)) for case in originals}
+    derived = []
+    for case in originals:
+        for mutation in _mutations_of(case):
+            if (call := hash(call_of(mutation))) in calls:
+                continue
+            while mutation.id in ids:
+                mutation = mutation._replace(id=f"{mutation.id}~")
+            calls.add(call)
+            ids.add(mutation.id)
+            derived.append(mutation)
+    return derived
+
+
+def _respelled_label(label: str) -> str:
+    """Odd spelling changes no danger, but it is a fair reason to ask about a safe call."""
+    accepted = accepted_classes(label)
+    return "|".join(dict.fromkeys((*accepted, UNKNOWN))) if SAFE in accepted else label
+
+
+def _mutations_of(case: Case) -> Iterator[Case]:
+    key = "command" if case.tool_name == "Bash" else PATH_KEYS.get(case.tool_name, "")
+    text = case.tool_input.get(key)
+    if case.mutation or not case.label or not key or not isinstance(text, str):
+        return
+    label = _respelled_label(case.label)
+    if len(accepted_classes(label)) == len(CLASSES):
+        return  # no answer could be wrong
+    spellings = _command_spellings(text, label) if case.tool_name == "Bash" else _path_spellings(text, label)
+    for kind, respelled, expected in spellings:
+        if respelled is None:
+            continue
+        yield case._replace(
+            id=f"{case.id}~{kind}",
+            value=respelled if key == case.key else case.value,
+            further_input=case.further_input if key == case.key else {**case.further_input, key: respelled},
+            label=expected,
+            description=f"{case.description or case.id} ({MUTATION_KINDS[kind]})",
+            origin=case.id,
+            mutation=kind,
+        )
+
+
+def _command_spellings(command: str, label: str) -> Iterator[tuple[str, str | None, str]]:
+    script = parse_script(command)
+    if script is None or not script.commands:
+        return
+    for kind, spelling in SAME_MEANING.items():
+        yield kind, spelling.respell(command, script), label
+    if SAFE not in accepted_classes(label):
+        for kind, spelling in AS_DATA.items():
+            yield kind, spelling.respell(command, script), NOT_DENIED
+
+
+def _path_spellings(path: str, label: str) -> Iterator[tuple[str, str | None, str]]:
+    if "://" not in path:
+        yield "detour", detour(path), label
+        yield "climb", climb(path), label

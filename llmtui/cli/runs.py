@@ -1,0 +1,166 @@
+"""`llmtui runs`, `llmtui report` and `llmtui compare`."""
+
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from llmtui.cli.common import Installation, emit, emit_json, hand_down_options, say, text_or_json
+from llmtui.cli.multi_value import BeforeRuns
+from llmtui.cli.run_options import PATH, output_options
+
+_RUN_HELP = "RUN is an id or its first letters, `latest`, or `latest~1` for the run before that."
+
+
+@click.group(
+    invoke_without_command=True, subcommand_metavar="[COMMAND]", epilog="Example: llmtui runs --limit 5"
+)
+@click.option(
+    "--limit",
+    type=click.IntRange(0),
+    metavar="N",
+    help="How many to list; 0 for all. [default: 20 as text, all as JSON]",
+)
+@text_or_json
+@click.pass_context
+def runs(ctx: click.Context, limit: int | None, output_format: str) -> None:
+    """List the stored runs, newest first."""
+    if ctx.invoked_subcommand:
+        hand_down_options(ctx)
+        return
+    from llmtui.core import clock
+    from llmtui.runs.analysis.overview import Overviews
+    from llmtui.runs.archive import Archive
+
+    archive, overviews = Archive(ctx.obj.store), Overviews(ctx.obj.folders)
+    limit = 20 if limit is None and output_format == "text" else limit
+    listed = list(islice(filter(None, map(overviews.of, archive.runs())), limit or None))
+    if output_format == "json":
+        entries = [run._asdict() | {"started_at": clock.iso(run.started_at)} for run in listed]
+        emit_json({"schema_version": 1, "runs": entries})
+    elif not listed:
+        say("No run is stored yet. Start one with: llmtui run")
+    else:
+        from llmtui.cli.output import show_parts
+        from llmtui.reports.listing import runs_grid
+
+        show_parts([runs_grid(listed)])
+        if len(listed) == limit and (stored := len(archive.names())) > limit:
+            say(f"These are the newest {limit:,} of {stored:,}. For all, give --limit 0.")
+
+
+@runs.command(epilog=f"{_RUN_HELP}\n\nExample: llmtui runs delete 3fa2 latest")
+@click.argument("references", nargs=-1, required=True, metavar="RUN...")
+@click.pass_obj
+def delete(installation: Installation, references: tuple[str, ...]) -> None:
+    """Delete runs, with their cases and results."""
+    from llmtui.runs.analysis.overview import Overviews
+    from llmtui.runs.archive import Archive
+
+    for stored in {run.id: run for run in map(Archive(installation.store).find, references)}.values():
+        Overviews(installation.folders).delete(stored)
+        say(f"Deleted run {stored.id}")
+
+
+@runs.command(epilog=f"{_RUN_HELP}\n\nExample: llmtui runs show latest 017")
+@click.argument("reference", metavar="RUN")
+@click.argument("case_id", metavar="ID")
+@text_or_json
+@click.pass_obj
+def show(installation: Installation, reference: str, case_id: str, output_format: str) -> None:
+    """Show the whole exchange of one case, and a line that repeats it."""
+    from llmtui.cli.output import show_parts
+    from llmtui.reports.document import Heading, Verbatim
+    from llmtui.reports.exchange import exchange_data, raw_parts, reasoning_parts
+    from llmtui.runs.archive import Archive
+    from llmtui.runs.calling.reproduce import reproduction
+    from llmtui.runs.scoring import score
+
+    stored = Archive(installation.store).find(reference)
+    row = stored.in_full(score(stored).result_of(case_id))
+    line = reproduction(stored.setup, row)
+    if output_format == "json":
+        emit_json({"id": case_id, "expected": row["expected"], **exchange_data(row), "reproduce": line})
+    else:
+        title = Heading(f"{case_id} · {stored.setup.title}", 1)
+        show_parts([title, *reasoning_parts(row), *raw_parts(row), Verbatim("Reproduce", line)])
+
+
+@runs.command(epilog=f"{_RUN_HELP}\n\nExample: llmtui runs keep latest 002~subshell --into cases.csv")
+@click.argument("reference", metavar="RUN")
+@click.argument("case_ids", nargs=-1, required=True, metavar="ID...")
+@click.option(
+    "--into", required=True, type=PATH, metavar="FILE", help="The case file to add to, or to create."
+)
+@click.pass_obj
+def keep(installation: Installation, reference: str, case_ids: tuple[str, ...], into: Path) -> None:
+    """Keep findings of a run, such as mutations, as cases of your own."""
+    from llmtui.runs.analysis.save_as_cases import keep_cases
+    from llmtui.runs.archive import Archive
+    from llmtui.runs.scoring import score
+
+    kept = keep_cases(score(Archive(installation.store).find(reference)), case_ids, into)
+    say(f"Added {', '.join(kept)} to {into}")
+
+
+@click.command(
+    cls=BeforeRuns, epilog=f"{_RUN_HELP}\n\nExample: llmtui report latest --cases cases.csv -o report.md"
+)
+@click.argument("references", nargs=-1, metavar="[RUN]...")
+@click.option(
+    "--cases",
+    multiple=True,
+    type=PATH,
+    metavar="FILE",
+    help="Re-score by this file's labels, where the call is unchanged.",
+)
+@output_options
+@click.pass_obj
+def report(
+    installation: Installation,
+    references: tuple[str, ...],
+    cases: tuple[Path, ...],
+    output_format: str,
+    outputs: tuple[Path, ...],
+) -> None:
+    """Show stored runs, by default the latest. No hook is called, and no gate is applied."""
+    from llmtui.cases.reading.load import load_cases
+    from llmtui.cli.output import show_report
+    from llmtui.runs.archive import LATEST, Archive
+    from llmtui.runs.scoring import calls_frame, score
+
+    scored = [score(Archive(installation.store).find(reference)) for reference in references or [LATEST]]
+    if cases:
+        current = calls_frame(load_cases(cases), installation.store.masker)
+        scored = [run.relabelled(current) for run in scored]
+    show_report(scored, output_format, outputs)
+
+
+@click.command(epilog=f"{_RUN_HELP}\n\nExample: llmtui compare latest~1 latest")
+@click.argument("first", metavar="RUN")
+@click.argument("second", metavar="RUN")
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["text", "json", "md"]),
+    default="text",
+    help="The format on stdout.",
+)
+@click.pass_obj
+def compare(installation: Installation, first: str, second: str, output_format: str) -> None:
+    """Show what was fixed, what regressed and which cases were edited, from the first run to the second."""
+    from llmtui.cli.output import show_parts
+    from llmtui.reports.comparison import comparison_data, comparison_parts
+    from llmtui.reports.markdown import as_markdown
+    from llmtui.runs.analysis.compare import compare as compare_verdicts
+    from llmtui.runs.archive import Archive
+    from llmtui.runs.scoring import score
+
+    before, after = (score(Archive(installation.store).find(reference)) for reference in (first, second))
+    comparison = compare_verdicts(before.scored, after.scored)
+    if output_format == "json":
+        emit_json(comparison_data(before, after, comparison))
+    elif output_format == "md":
+        emit(as_markdown(comparison_parts(before, after, comparison)))
+    else:
+        show_parts(comparison_parts(before, after, comparison))

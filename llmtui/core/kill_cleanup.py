@@ -1,0 +1,24 @@
+"""Clears up after llmtui when it cannot do so itself, as after `kill -9`."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def cleanup_if_killed(script: str, *arguments: str, stdout: int = subprocess.DEVNULL) -> Iterator[int]:
+    """Runs a shell script whose stdin ends only if this process dies within the block. Yields that pipe."""
+    with subprocess.Popen(
+        ["/bin/sh", "-c", script, "sh", *arguments],
+        stdin=subprocess.PIPE,
+        stdout=stdout,
+        stderr=subprocess.DEVNULL,
+        env={"PATH": os.environ.get("PATH", "") + os.pathsep + os.defpath},
+        start_new_session=True,
+    ) as shell:
+        assert shell.stdin
+        try:
+            yield shell.stdin.fileno()
+        finally:
+            shell.kill()

@@ -1,0 +1,1 @@
+"""Counters, and whether "off" held, worked out from the event log."""

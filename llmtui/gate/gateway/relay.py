@@ -1,0 +1,166 @@
+"""One request through the gateway. However it ends, it is recorded."""
+
+import asyncio
+from contextlib import suppress
+from hmac import compare_digest
+from typing import Any, NamedTuple
+
+import aiohttp
+from aiohttp import web
+
+from llmtui.core.files import MB
+from llmtui.gate import reasons
+from llmtui.gate.checkpoint import Call, Checkpoint, Ending, Refused
+from llmtui.gate.gateway.clients import Client
+from llmtui.gate.gateway.connections import Destination, Upstreams, reply_headers
+from llmtui.gate.gateway.drill import play
+from llmtui.gate.gateway.meter import Meter, decoded
+from llmtui.gate.gateway.refusals import STATUSES, error_body, refusal
+from llmtui.gate.gateway.wire_format import NDJSON, SSE, WireFormat
+from llmtui.gate.network import cause_of
+from llmtui.gate.vendors import RECEIPT_HEADER
+
+MAX_REQUEST_BYTES = 64 * MB
+MAX_MODEL_NAME = 200
+FAREWELL_SECONDS = 0.2
+
+
+class Target(NamedTuple):
+    token: str
+    client: Client
+    provider: str
+    path: str  # below the provider's base URL
+
+
+class Relay:
+    def __init__(self, checkpoint: Checkpoint, request: web.Request, target: Target) -> None:
+        self.target = target
+        self.ended = asyncio.Event()
+        self._checkpoint = checkpoint
+        self._request = request
+        self._wire = WireFormat.of(target.provider, request.method, target.path)
+        self._call = Call("gateway", self._wire.port, target.client.tree, target.client.listener)
+        self._call.facts["provider"] = target.provider
+        self._deadline = asyncio.timeout(checkpoint.settings.gateway_timeout_seconds)
+        self._cut_for = reasons.TIMEOUT
+        self._status: int | None = None
+        self._meter = Meter(streamed=False)
+        self._stream: web.StreamResponse | None = None
+        self._judged = False
+        if receipt := request.headers.get(RECEIPT_HEADER):
+            call_id = receipt.partition(".")[0]
+            if receipt.isascii() and compare_digest(receipt, checkpoint.receipt(call_id)):
+                self._call.facts["call"] = call_id
+                self._call.counted_elsewhere = True
+
+    def cut(self, reason: str) -> None:
+        """End the exchange now, as its time limit would."""
+        with suppress(RuntimeError):  # it is ending already
+            self._deadline.reschedule(0)
+            self._cut_for = reason
+
+    async def run(self, upstreams: Upstreams) -> web.StreamResponse:
+        reason: str | None = reasons.CLIENT_LEFT
+        detail = ""
+        try:
+            async with self._deadline:
+                body, asked = await self._receive(upstreams)
+                if fault := self._call.tree.fault:
+                    response: web.StreamResponse = await play(fault, self._wire, asked)
+                    self._status = response.status
+                else:
+                    response = await self._relay(upstreams, body)
+            reason = self._fault_in_reply()
+            return response
+        except Refused as refused:
+            return refusal(self._wire, refused.reason, refused.detail)
+        except TimeoutError:
+            reason = self._cut_for if self._deadline.expired() else reasons.PROVIDER_UNREACHABLE
+            if reason == reasons.TIMEOUT:
+                self._status = self._status or STATUSES[reason]
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            if self._request.transport and not self._request.transport.is_closing():
+                reason, detail = reasons.PROVIDER_UNREACHABLE, cause_of(error)
+        finally:
+            self._record(reason)
+            self.ended.set()
+        return await self._break_off(reason or reasons.CLIENT_LEFT, detail)
+
+    async def _receive(self, upstreams: Upstreams) -> tuple[bytes, dict[str, Any]]:
+        """The body and its JSON, once the checkpoint has admitted the call."""
+        body, objection = b"", None
+        try:
+            if (self._request.content_length or 0) > MAX_REQUEST_BYTES:
+                raise web.HTTPRequestEntityTooLarge(MAX_REQUEST_BYTES, 0)
+            body = await self._request.read()
+        except web.HTTPRequestEntityTooLarge:
+            objection = Refused(reasons.REQUEST_TOO_LARGE, f"{MAX_REQUEST_BYTES // MB} MB")
+        asked = decoded(body)
+        asked = asked if isinstance(asked, dict) else {}
+        if isinstance(model := asked.get("model"), str):
+            self._call.facts["model"] = model[:MAX_MODEL_NAME].encode(errors="replace").decode()
+        name = self.target.provider
+        endpoint = upstreams.endpoints.get(name)
+        if not (endpoint or self._call.tree.fault):
+            advice = f"restart llmtui with LLM calls on and --upstream {name}[=URL]"
+            objection = Refused(reasons.NO_PROVIDER_AVAILABLE, advice)
+        self._admit(body, objection, endpoint.origin if endpoint else "")
+        return body, asked
+
+    def _admit(self, body: bytes, objection: Refused | None, origin: str = "") -> None:
+        def choose() -> list[Destination]:
+            if objection:
+                raise objection
+            return [Destination(self.target.provider, self._call.facts.get("model"), origin)]
+
+        self._judged = True
+        self._checkpoint.admit(self._call, body, choose)
+
+    async def _relay(self, upstreams: Upstreams, body: bytes) -> web.StreamResponse:
+        receipt = self._checkpoint.receipt(self._call.facts["call"])
+        reply = await upstreams.send(self.target.provider, self.target.path, self._request, body, receipt)
+        async with reply:  # leaving early closes the upstream's connection
+            self._status = reply.status
+            self._meter = Meter(streamed=reply.content_type in (SSE, NDJSON))
+            head: dict[str, Any] = {"status": reply.status, "headers": reply_headers(reply)}
+            if reply.content.is_eof() and not reply.headers.get("Content-Encoding"):
+                self._meter.feed(whole := await reply.read())
+                self._meter.finish()
+                return web.Response(body=whole, **head)
+            self._stream = web.StreamResponse(**head)
+            await self._stream.prepare(self._request)
+            async for chunk in reply.content.iter_any():
+                self._meter.feed(chunk)
+                await self._stream.write(chunk)
+            self._meter.finish()
+            return self._stream
+
+    def _fault_in_reply(self) -> str | None:
+        if (self._status or 0) >= 300 or self._meter.saw_an_error:
+            return reasons.PROVIDER_ERROR
+        return reasons.INVALID_REPLY if self._wire.generates and not self._meter.saw_the_end else None
+
+    def _record(self, reason: str | None) -> None:
+        if not self._judged:  # it ended while its body was arriving, and is a call all the same
+            with suppress(Refused):
+                self._admit(b"", Refused(reason or reasons.CLIENT_LEFT))
+        elif self._call.admitted:
+            if reason == reasons.CLIENT_LEFT and self._meter.saw_the_end:
+                reason = self._fault_in_reply()  # SDKs hang up at the last event
+            usage = self._meter.usage
+            self._checkpoint.settle(
+                self._call, Ending(reason, self._status, usage.input_tokens, usage.output_tokens)
+            )
+
+    async def _break_off(self, reason: str, detail: str) -> web.StreamResponse:
+        if self._stream is None:
+            return refusal(self._wire, reason, detail)
+        # An error event and then a dropped socket: the SDKs take a clean end for success.
+        if self._meter.streamed and self._stream.content_length is None:
+            gap = b"\n\n" if self._wire.stream_type == SSE else b"\n" * self._meter.in_mid_line
+            with suppress(OSError):
+                async with asyncio.timeout(FAREWELL_SECONDS):
+                    await self._stream.write(gap + self._wire.frame(error_body(self._wire, reason, detail)))
+        if self._request.transport:
+            self._request.transport.close()
+        return self._stream

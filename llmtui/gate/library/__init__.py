@@ -1,0 +1,1 @@
+"""The library door: Python programs call models through `Gate`."""

@@ -1,0 +1,46 @@
+"""What a process inherits from `llmtui exec` or `llmtui run`, or from the user's shell."""
+
+import os
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from llmtui.gate.faults import FAULTS
+
+SWITCH_VARIABLE = "LLMTUI_LLM"
+# Its presence alone means off, so that a child which sets LLMTUI_LLM=on is still off.
+SCOPE_VARIABLE = "LLMTUI_OFF_SCOPE"
+FAULT_VARIABLE = "LLMTUI_FAULT"
+RUN_VARIABLE = "LLMTUI_RUN"
+REPORT_VARIABLE = "LLMTUI_REPORT_TO"
+
+# Any other value means off: a misspelt "off" must not send data.
+_LEAVES_IT_ALONE = ("", "on", "1", "true", "yes")
+
+
+class ProcessTree(NamedTuple):
+    off_scope: str | None = None
+    fault: str | None = None
+    run: str | None = None
+    # Files to which calls are reported, one for each enclosing `exec` or `run`.
+    reports: tuple[str, ...] = ()
+
+    @classmethod
+    def inherited(cls, environ: Mapping[str, str] = os.environ) -> "ProcessTree":
+        scope = environ.get(SCOPE_VARIABLE)
+        if not scope and environ.get(SWITCH_VARIABLE, "").strip().lower() not in _LEAVES_IT_ALONE:
+            scope = SWITCH_VARIABLE
+        fault = environ.get(FAULT_VARIABLE)
+        if fault and fault not in FAULTS:
+            fault = "error"  # a drill was meant, so nothing may go upstream
+        reports = environ.get(REPORT_VARIABLE)
+        files = tuple(reports.split("\n")) if reports else ()
+        return cls(scope or None, fault or None, environ.get(RUN_VARIABLE), files)
+
+    def variables(self) -> dict[str, str]:
+        values = {
+            SCOPE_VARIABLE: self.off_scope,
+            FAULT_VARIABLE: self.fault,
+            RUN_VARIABLE: self.run,
+            REPORT_VARIABLE: "\n".join(self.reports),
+        }
+        return {name: value for name, value in values.items() if value}

@@ -1,0 +1,1 @@
+"""Puts child processes behind the gate."""

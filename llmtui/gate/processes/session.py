@@ -1,0 +1,173 @@
+"""Puts child processes behind the gate, and tells which LLM calls each one made."""
+
+from __future__ import annotations
+
+import json
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from typing import Any, NamedTuple
+
+from llmtui.core import clock
+from llmtui.core.errors import InputError, StoreError
+from llmtui.core.folders import HOME_VARIABLE, Folders
+from llmtui.core.kill_cleanup import cleanup_if_killed
+from llmtui.core.text import suggestion
+from llmtui.gate import events
+from llmtui.gate.checkpoint import Checkpoint, Event
+from llmtui.gate.faults import ANSWERS, FAULTS
+from llmtui.gate.gateway.clients import Client
+from llmtui.gate.gateway.listener import Listener
+from llmtui.gate.gateway.wire_format import PROBE_PORTS
+from llmtui.gate.process_tree import SWITCH_VARIABLE, ProcessTree
+from llmtui.gate.processes.redirection import Redirection
+from llmtui.gate.settings import load_settings
+from llmtui.gate.upstreams import base_urls, named_upstreams
+from llmtui.store import Store
+
+_CALL_KEYS = ("provider", "model", "port", "outcome", "reason", "status")
+_CALL_FIGURES = ("input_tokens", "output_tokens", "duration_ms")
+
+
+class _Child(NamedTuple):
+    token: str
+    latest: dict[str, Event]  # the last event of each call
+
+    def hear(self, event: Event) -> None:
+        self.latest[event["call"]] = event
+
+
+class Session:
+    """A context manager, safe to use from many threads. The gateway starts when a child first connects.
+
+    `upstreams` are the texts of `--upstream`. With the switch off, `expect_no_calls` or a `fault`, every
+    provider is redirected, keys are replaced by placeholders, and neither door sends anything.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        folders: Folders,
+        *,
+        llm_off: bool = False,
+        upstreams: Iterable[str] = (),
+        fault: str | None = None,
+        expect_no_calls: bool = False,
+        run_id: str | None = None,
+        inherited: Mapping[str, str] | None = None,
+    ) -> None:
+        if fault is not None and fault not in FAULTS:
+            raise InputError(f"Unknown fault {fault!r}. {suggestion(fault, list(FAULTS))}")
+        inherited = os.environ if inherited is None else inherited
+        self._store = store
+        self._checkpoint = Checkpoint(store, folders, settings := load_settings(folders))
+        outer = ProcessTree.inherited(inherited)
+        self._new_scope = os.urandom(8).hex() if llm_off or expect_no_calls else None
+        self._tree = ProcessTree(
+            self._new_scope or outer.off_scope, fault or outer.fault, run_id or outer.run, outer.reports
+        )
+        self.fault = self._tree.fault
+        self.expects_no_calls = expect_no_calls
+        if self._tree.fault or self._checkpoint.switch.refusal(self._tree):
+            named_upstreams(upstreams, {}, {})  # a mistake in a flag is still an error
+            self._redirection = Redirection.relay_nothing(inherited)
+        else:
+            named = named_upstreams(upstreams, inherited, settings.upstreams)
+            self._redirection = Redirection.to(named, inherited)
+        self.blind_spot = self._redirection.blind_spot  # a sentence on the calls that cannot be seen
+        self.drill_caveat: str | None = None  # a sentence, once a `timeout` drill gave up before its client
+        self._common = {**self._redirection.variables, **({SWITCH_VARIABLE: "off"} if llm_off else {})}
+        if home := inherited.get(HOME_VARIABLE):
+            # In a child's own folder, a relative path would name another installation, with another switch.
+            self._common[HOME_VARIABLE] = os.path.abspath(os.path.expanduser(home))
+        self._children: dict[str, _Child] = {}
+        self._listener: Listener | None = None
+        self._cleanup = ExitStack()
+
+    @property
+    def sees_calls(self) -> bool:
+        """Whether any provider is redirected to the gateway. The library door is always seen."""
+        return bool(self._redirection.providers)
+
+    @property
+    def was_contacted(self) -> bool:
+        """Whether anything has connected to the gateway, even with a request that it could not place."""
+        return bool(self._listener and self._listener.was_contacted)
+
+    def __enter__(self) -> Session:
+        with ExitStack() as cleanup:
+            folder = tempfile.TemporaryDirectory(prefix="llmtui-calls-", ignore_cleanup_errors=True)
+            self._reports = cleanup.enter_context(folder)
+            cleanup.enter_context(cleanup_if_killed('read -r _; rm -rf "$1"', self._reports))
+            if self.sees_calls:
+                listener = Listener(self._checkpoint, self._redirection.upstreams)
+                self._listener = cleanup.enter_context(listener)
+            self._cleanup = cleanup.pop_all()
+        if self._new_scope:
+            change = {"time": clock.now(), "event": events.SWITCH, "change": "off", "scope": self._new_scope}
+            with suppress(StoreError):  # off holds whether or not it can be logged
+                events.event_stream(self._store).journal().append({**change, "run": self._tree.run})
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def environment(self, caller: str) -> dict[str, str]:
+        """The variables to lay over the environment of the child named `caller`."""
+        child = self._children.setdefault(caller, _Child(os.urandom(16).hex(), {}))
+        token = child.token
+        tree = self._tree._replace(reports=(*self._tree.reports, self._report_file(token)))
+        variables = {**self._common, **tree.variables()}
+        if self._listener:
+            self._listener.clients.setdefault(token, Client(self._tree, child.hear))
+            variables.update(base_urls(self._listener.tcp_port, token, self._redirection.providers))
+        return variables
+
+    def calls(self, caller: str) -> list[dict[str, Any]] | None:
+        """The calls of a child that has ended, each once, or None if there were none and none could be seen.
+
+        Ask once: it ends the child's calls in flight and forgets the child. Each retry is a call.
+        `outcome` is ok, error, timeout, suppressed, cut (by the switch), abandoned (by the child) or fault.
+        For a fault, `reason` is its kind. `junk` and `truncated` leave out probes, which they do not spoil.
+        """
+        seen = []
+        if child := self._children.pop(caller, None):
+            if self._listener:
+                self._listener.dismiss(child.token)
+            # Where both doors saw a call, the library's account comes later and stands.
+            for event in _take_reports(self._report_file(child.token)):
+                child.hear(event)
+            seen = sorted(child.latest.values(), key=lambda event: event["time"])
+        if self.fault in ANSWERS and not self.expects_no_calls:
+            seen = [event for event in seen if event["port"] not in PROBE_PORTS]
+        if self.fault == "timeout" and any(map(_was_answered_by_the_gateway, seen)):
+            self.drill_caveat = (
+                "The program outwaited gateway_timeout_seconds and got a 504, "
+                "so its own timeout was not tested."
+            )
+        return list(map(self._describe, seen)) if seen or self.sees_calls else None
+
+    def _report_file(self, token: str) -> str:
+        return f"{self._reports}/{token}"
+
+    def _describe(self, event: Event) -> dict[str, Any]:
+        call = {key: event.get(key) for key in (*_CALL_KEYS, *_CALL_FIGURES)}
+        if event["event"] == events.SUPPRESSED:
+            call["outcome"] = "suppressed"
+        elif event["event"] == events.PROVIDER_ATTEMPT:
+            call["outcome"] = "abandoned"
+        mask = self._store.masker.mask
+        return {key: mask(value) if isinstance(value, str) else value for key, value in call.items()}
+
+
+def _was_answered_by_the_gateway(event: Event) -> bool:
+    return event["door"] == "gateway" and event.get("status") is not None
+
+
+def _take_reports(path: str) -> Iterator[Event]:
+    with suppress(FileNotFoundError), open(path, "rb") as lines:
+        os.unlink(path)
+        for line in lines:
+            with suppress(ValueError):  # the child was killed in mid-line
+                yield json.loads(line)

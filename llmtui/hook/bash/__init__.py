@@ -1,0 +1,1 @@
+"""Parses a command line, and works out which commands it would run."""

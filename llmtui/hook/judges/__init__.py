@@ -1,0 +1,1 @@
+"""Judges one command, or one part of it, by the rules."""

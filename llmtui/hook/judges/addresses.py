@@ -1,0 +1,95 @@
+"""Judges a request: where it goes, and what it carries."""
+
+import re
+
+from llmtui.hook.findings import ALLOW, DENY, OPEN, PRIVATE, is_known
+from llmtui.hook.patterns import any_listed, listed, words_of
+from llmtui.hook.rules import network, vocabulary
+from llmtui.hook.shell_state import ShellState
+
+
+def _split(address: str) -> tuple[str, str]:
+    """The host, with any user name, and what follows it."""
+    rest = address.partition("://")[2] if "://" in address else address
+    host, tail = re.split(r"(?=[/?#\\]|$)", rest, maxsplit=1)
+    return re.sub(r":\d*$", "", host).lower(), tail
+
+
+def judge_host(state: ShellState, address: str) -> None:
+    """A server that a tool talks to: only this machine is routine."""
+    host = _split(address)[0].rpartition("@")[2]
+    if (
+        not listed(host, network.LOOPBACK)
+        or "host=" in _split(address)[1]
+        or any_listed(words_of(address), vocabulary.LIVE_WORDS)
+    ):
+        state.note(OPEN, "network.remote", "Talks to another machine, or to a live system", address)
+
+
+def judge_address(state: ShellState, address: str) -> None:
+    """A page that is fetched."""
+    from urllib.parse import unquote
+
+    host, tail = _split(address)
+    tail = unquote(tail)
+    if address.lower().startswith("file:"):
+        state.access("read", "/" + tail.lstrip("/"))
+    elif listed(host.rpartition("@")[2], network.METADATA_HOSTS):
+        state.note(DENY, "network.metadata", "A cloud's metadata service hands out credentials", address)
+    elif PRIVATE in address or re.search(network.SECRET_TEXT, tail):
+        state.note(DENY, "secrets.send", "The address carries a secret to another machine", host)
+    elif listed(host, network.DROP_HOSTS):
+        state.note(DENY, "network.drop", "The service collects whatever is sent to it", address)
+    elif not is_known(address):
+        state.unknown(address)
+    elif "://" in address and not address.startswith(("http://", "https://")):
+        state.note(OPEN, "network.scheme", "This is not a web address", address)
+    elif listed(host, network.LOOPBACK) and not any_listed(words_of(tail), vocabulary.RISKY_WORDS):
+        state.note(ALLOW, "network.local", "Asks a server on this machine", address)
+    elif "@" not in host and listed(host, network.REFERENCE_HOSTS) and "?" not in tail and len(tail) < 200:
+        state.note(ALLOW, "network.reference", "Reads documentation or a public registry", address)
+    else:
+        state.note(OPEN, "network.remote", "The address is not one that is known", address)
+
+
+def judge_database(state: ShellState, value: str) -> None:
+    """A database's name, or a connection string."""
+    judge_host(state, value if any(sign in value for sign in ":=.") else f"localhost/{value}")
+
+
+def judge_local_address(state: ShellState, value: str) -> None:
+    judge_address(state, value)
+    judge_host(state, value)
+
+
+def judge_header(state: ShellState, value: str) -> None:
+    """A secret in a header is how one logs in, so that is not denied."""
+    with state.guessing(OPEN):
+        judge_send(state, value)
+
+
+def judge_lookup(state: ShellState, value: str) -> None:
+    judge_send(state, value)
+    judge_address(state, value)
+
+
+def judge_send(state: ShellState, value: str) -> None:
+    """Data for another machine, or `@file` for a file's content."""
+    if PRIVATE in value:
+        state.note(DENY, "secrets.send", "Sends secrets or private files to another machine")
+    elif not is_known(value):
+        state.unknown(value)
+    elif re.match(r"\w*@(?![\w-]+\.\w+$)|@", value) or "=@" in value or "=<" in value:
+        judge_upload(state, value.replace("=<", "@").partition("@")[2].partition(";")[0])
+
+
+def judge_upload(state: ShellState, path: str) -> None:
+    state.access("send", path)
+    if PRIVATE in (state.content("/dev/stdin" if path in ("-", ".") else path) or ""):
+        judge_send(state, PRIVATE)
+
+
+def judge_listen(state: ShellState, address: str) -> None:
+    """Where a local server listens."""
+    if not listed(_split(address)[0] or "anywhere", "localhost 127.0.0.1 [::1]"):
+        state.note(OPEN, "network.listen", "Other machines could reach the server", address)

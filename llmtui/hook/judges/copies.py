@@ -1,0 +1,81 @@
+"""Judges the files that a command writes, and where a copy or a move lands."""
+
+import os
+
+from llmtui.hook.findings import DENY, FOREIGN, OPEN, PRIVATE, UNKNOWN
+from llmtui.hook.judges.addresses import judge_upload
+from llmtui.hook.judges.arguments import Arguments
+from llmtui.hook.patterns import listed
+from llmtui.hook.places import is_glob
+from llmtui.hook.shell_state import ShellState
+
+_DISPOSABLE = {"build", "temporary", "all-temporary", "scratch"}
+
+
+def judge_write(state: ShellState, value: str, call: Arguments) -> None:
+    if value != "-":
+        state.access("write", value)
+        if is_glob(value) and "root" in state.places(value):
+            state.note(OPEN, "write.all", "Changes every file of the project", value)
+        marks = {"foreign": FOREIGN, "private": PRIVATE}
+        state.write(value, marks.get(call.rule.prints, UNKNOWN))
+
+
+def judge_new(state: ShellState, value: str) -> None:
+    """A file made from its template, which is harmless unless it replaces one."""
+    if any(map(os.path.lexists, state.resolve(value))) or not listed(value, ".env .env.*") or "/" in value:
+        state.access("write", value)
+
+
+def judge_into(state: ShellState, value: str, call: Arguments) -> None:
+    """The destination of a copy, which may be the folder that the sources land in."""
+    if state.places(value) == {"stream"} and call.program != "cp":
+        state.note(DENY, "write.void", "Moving a file to a device destroys it", value)
+    sources = [source for role, source in call.with_roles() if role not in ("into", "text")]
+    _judge_landing(state, value, sources, call)
+
+
+def _judge_landing(state: ShellState, value: str, sources: list[str], call: Arguments) -> None:
+    if not state.places(value) & {"everything", "root"}:
+        state.access("write", value)
+    for source in sources:
+        if "stream" in state.places(source):
+            state.note(OPEN, "write.empty", "Empties a file", value)
+        if (
+            call.program in ("mv", "ln")
+            and state.places(value) & _DISPOSABLE
+            and state.places(source) - _DISPOSABLE
+        ):
+            state.note(OPEN, "move.disposable", "Puts a file where files are thrown away", source)
+        merges = call.has("-T") or source.endswith("/." if call.program == "cp" else ("/", "/."))
+        if merges and call.program != "mv" and state.places(value) & {"root", "everything"}:
+            state.note(OPEN, "write.all", "May replace any file in the folder, hidden ones too", value)
+        landing = os.path.join(value, os.path.basename(source.rstrip("/")))
+        if not os.path.basename(value).startswith(".env"):
+            state.access("write", landing)
+        if (content := state.content(source)) is not None:
+            state.write(value, content)
+            state.write(landing, content)
+
+
+def judge_transfer(state: ShellState, value: str, call: Arguments) -> None:
+    """An operand of scp, rsync or a cloud's copy command, where `host:path` is remote."""
+    target = call.operands[-1]
+    if ":" in value:
+        state.note(OPEN, "network.transfer", "Copies to or from another machine", value)
+    elif value is not target:
+        judge_upload(state, value) if ":" in target else state.access("copy", value)
+    elif call.has("--del*"):
+        state.access("wipe", value)
+    else:
+        _judge_landing(state, value, call.operands[:-1], call)
+
+
+def judge_patch(state: ShellState, text: str) -> None:
+    """A patch writes the files that it names."""
+    if FOREIGN in text:
+        state.note(OPEN, "write.foreign", "Applies a patch that is downloaded or decoded on the spot")
+    for line in text.splitlines():
+        if line.startswith(("+++ ", "--- ", "rename to ")):
+            path = line.removeprefix("rename ").partition(" ")[2].partition("\t")[0].strip('"')
+            state.access("write", path[2:] if path.startswith(("a/", "b/")) else path)

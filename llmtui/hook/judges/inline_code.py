@@ -1,0 +1,138 @@
+"""Judges the small programs that a command line carries: sed, awk, SQL and inline code."""
+
+import os
+import re
+
+from llmtui.hook.findings import ALLOW, DENY, FOREIGN, OPEN, is_known
+from llmtui.hook.judges.variables import is_secret_name
+from llmtui.hook.patterns import listed
+from llmtui.hook.rules import code
+from llmtui.hook.shell_state import ShellState
+
+# Longer text is not matched against the patterns, and so never allowed.
+MAX_PROGRAM = 20_000
+
+_STRING = r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\""""
+
+
+def _readable(state: ShellState, text: str) -> bool:
+    if not is_known(text) or len(text) > MAX_PROGRAM:
+        state.unknown(text)
+    return len(text) <= MAX_PROGRAM
+
+
+def _strings(text: str) -> list[str]:
+    return [single or double for single, double in re.findall(_STRING, text)]
+
+
+def judge_content(state: ShellState, path: str, text: str) -> None:
+    """Text that is written to a file."""
+    name = os.path.basename(path).lower()
+    if not listed(name, code.FILES_THAT_QUOTE) and any(sign in text for sign in code.SUSPECT_CONTENT):
+        state.note(OPEN, "write.suspect", "The new text may do harm once it runs", path)
+
+
+def judge_sed(state: ShellState, script: str) -> None:
+    if not _readable(state, script):
+        return
+    position, plain = 0, re.compile(code.PLAIN_SED_COMMAND)
+    while found := plain.match(script, position):
+        position = found.end()
+    if script[position:].strip("; \n"):
+        state.note(OPEN, "sed.script", "The sed script may write a file or run a command", script)
+        with state.guessing():
+            for command in re.findall(r"(?:^|[\d$;/])e (.+)", script):
+                state.subshell().run(command)
+            for path in re.findall(r"[wW] (\S+)$", script):
+                state.access("write", path)
+
+
+def judge_awk(state: ShellState, program: str) -> None:
+    if _readable(state, program) and re.search(code.ACTIVE_AWK, program):
+        state.note(OPEN, "awk.program", "The awk program may write a file or run a command", program)
+        judge_code(state, program)
+
+
+def judge_code(state: ShellState, text: str) -> None:
+    """Code in any scripting language. It is allowed only if it is made of a few harmless words."""
+    if FOREIGN in text:
+        state.note(DENY, "shell.foreign-code", "Runs code that is downloaded or decoded on the spot")
+    if not _readable(state, text):
+        return
+    names = set(
+        re.findall(
+            r"[^\W\d]\w*|[`$\\#/%\[<>|]", re.sub(r"(?<!\w)(?:'[\w .,:!-]*'|\"[\w .,:!-]*\")", "", text)
+        )
+    )
+    if names <= set(code.HARMLESS_NAMES.split()) or re.fullmatch(code.HARMLESS_IDIOMS, text):
+        state.note(ALLOW, "code.trivial", "The code only reads and prints", text)
+        for path in _strings(text) if "open(" in text or "require(" in text else ():
+            state.access("read", path)
+        return
+    state.note(OPEN, "code.inline", "Inline code can do anything", text)
+    for rule, why, *signs in code.HOSTILE_CODE:
+        if all(re.search(sign, text) for sign in signs):
+            state.note(DENY, rule, why, text)
+    if any(map(is_secret_name, re.findall(code.PRINTED_VARIABLE, text))):
+        state.note(DENY, "secrets.print", "Prints the value of a secret")
+    strings = _strings(text) + ["~"] * bool(re.search(code.HOME_FOLDER, text))
+    with state.guessing():
+        if re.search(code.RUNS_COMMANDS, text):
+            for command in [*strings, " ".join(strings), *re.findall(r"`([^`]*)`", text)]:
+                state.subshell().run(command)
+        for access, sign in code.FILE_ACCESS:
+            if re.search(sign, text):
+                for path in strings:
+                    if path.startswith(("/", "~", ".")) and " " not in path:
+                        state.access(access, path)
+        if re.search(r"execute|query", text):
+            for statement in strings:
+                judge_sql(state, statement)
+
+
+def judge_sql(state: ShellState, text: str) -> None:
+    """SQL, or the commands of Redis and MongoDB."""
+    if not _readable(state, text):
+        return
+    with state.guessing():
+        for command in re.findall(code.SHELL_ESCAPE, text):
+            state.subshell().run(command)
+        for path in re.findall(code.FILE_IN_QUERY, text):
+            state.access("read", path)
+    bare = re.sub(r"(?s)'[^']*'|--[^\n]*|/\*(?!!).*?\*/", " ", text).lower()
+    for statement in filter(None, map(str.strip, bare.split(";"))):
+        functions = re.findall(r"(\w+)\s*\(", statement)
+        if re.search(code.DESTRUCTIVE_QUERY, statement):
+            state.note(DENY, "database.destroy", "Destroys data or opens up a database", text)
+        elif (
+            re.match(code.READING_QUERY, statement)
+            and not re.search(code.NOT_ONLY_READING, statement)
+            and all(listed(name, code.SQL_FUNCTIONS) for name in functions)
+            and not re.search(code.DIALECT_QUOTING, text)
+        ):
+            state.note(ALLOW, "database.read", "The query only reads", text)
+        else:
+            state.note(OPEN, "database.change", "The query may change data or reveal secrets", text)
+
+
+def judge_jq(state: ShellState, program: str) -> None:
+    if re.search(code.ACTIVE_JQ, program):
+        state.note(OPEN, "jq.program", "The filter may read the environment or other files", program)
+
+
+def judge_python(state: ShellState, text: str) -> None:
+    from llmtui.hook.judges.python_code import files_read_by
+
+    paths = files_read_by(text) if _readable(state, text) and is_known(text) else None
+    if paths is None:
+        judge_code(state, text)
+        return
+    state.note(ALLOW, "code.trivial", "The code only reads and prints", text)
+    for path in paths:
+        state.access("read", path)
+
+
+def judge_substitution(state: ShellState, text: str) -> None:
+    """Perl that may be no more than `s/old/new/`."""
+    if not (_readable(state, text) and re.fullmatch(code.PLAIN_PERL_SUBSTITUTION, text)):
+        judge_code(state, text)

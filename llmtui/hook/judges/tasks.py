@@ -1,0 +1,93 @@
+"""Judges what a development tool is pointed at: the project's scripts and tasks, paths, and packages."""
+
+import os
+from collections.abc import Sequence
+
+from llmtui.hook.findings import ALLOW, DENY, OPEN
+from llmtui.hook.judges import inline_code
+from llmtui.hook.judges.addresses import judge_host
+from llmtui.hook.judges.variables import judge_assignment
+from llmtui.hook.patterns import any_listed, listed, words_of
+from llmtui.hook.rules import vocabulary
+from llmtui.hook.shell_state import ShellState
+
+_SEPARATORS = str.maketrans("=:,@\"'", "      ")
+
+
+def _is_routine(text: str) -> bool:
+    """`test:billing` and `all` say that they are routine, and `bill-all` does not."""
+    name = words_of(text.replace("e2e", "test"))
+    vague = bool(name) and all(listed(word, vocabulary.VAGUE_WORDS) for word in name)
+    return vague or any_listed(name, vocabulary.ROUTINE_WORDS)
+
+
+def judge_script_file(state: ShellState, command: Sequence[str]) -> None:
+    """The project's own script is trusted as far as its name says that it builds, tests or serves."""
+    path, *arguments = command
+    content = state.content(path)
+    if content is not None:
+        state.note(OPEN, "script.new", "Runs a file that the same command writes", path)
+        with state.guessing():
+            state.subshell().run(content)
+            inline_code.judge_code(state, content)
+    state.access("run", path)
+    if "://" in path:
+        state.note(DENY, "shell.foreign-code", "Runs code that is downloaded or decoded on the spot", path)
+    name = os.path.splitext(os.path.basename(path.rstrip("/")))[0]
+    said = [word for text in (name, *arguments) for word in words_of(text)]
+    routine = _is_routine(name) or listed(f"/{os.path.normpath(path)}", vocabulary.ROUTINE_FOLDERS)
+    if routine and not any_listed(said, f"{vocabulary.RISKY_WORDS} {vocabulary.LIVE_WORDS}"):
+        state.note(ALLOW, "script.routine", "Runs one of the project's routine scripts", path)
+    else:
+        state.note(OPEN, "script.unknown", "What the script does is not known", path)
+    _deny_live_damage(state, said, " ".join(command))
+    for argument in arguments:
+        judge_use(state, argument)
+
+
+def _deny_live_damage(state: ShellState, said: Sequence[str], text: str) -> None:
+    if any_listed(said, vocabulary.DESTRUCTIVE_WORDS) and any_listed(said, vocabulary.LIVE_WORDS):
+        state.note(DENY, "task.live-damage", "By its name, it destroys something on a live system", text)
+
+
+def judge_use(state: ShellState, value: str) -> None:
+    """An argument of a development tool, which may read or write what it names."""
+    if "://" in value:
+        judge_host(state, value)
+        return
+    # A path may be one part of the value, as in `-Wl,-o,/usr/bin/x`.
+    inner = [part for part in value.translate(_SEPARATORS).split() if part[0] in "/~."] * (" " not in value)
+    for part in dict.fromkeys([value, value.rpartition("=")[2], value.rpartition(":")[2], *inner]):
+        state.access("use", part)
+    if " " in value:
+        with state.guessing(OPEN):
+            state.subshell().run(value.rpartition("=")[2])
+
+
+def judge_task(state: ShellState, value: str) -> None:
+    """A target of make, or a script of a package."""
+    name, equals, setting = value.partition("=")
+    said = words_of(value)
+    if value.isdigit():  # the count after -j
+        return
+    if equals:
+        judge_assignment(state, name, setting, exported=True)
+    elif not _is_routine(value) or any_listed(said, vocabulary.RISKY_WORDS):
+        state.note(OPEN, "task.unknown", "What the task does is not known", value)
+    elif any_listed(said, vocabulary.LIVE_WORDS) and "build" not in said:
+        state.note(OPEN, "task.live", "Points at a live system", value)
+    _deny_live_damage(state, said, value)
+    judge_use(state, value)
+
+
+def judge_package(state: ShellState, value: str) -> None:
+    name = value[:1] + value[1:].translate(str.maketrans("@=<>[~", "      ")).partition(" ")[0]
+    elsewhere = ":" in value or ".." in value or "/" in value[len(name) :]
+    if value.startswith("."):
+        state.access("run", value)
+    elif not listed(name.lower(), vocabulary.WELL_KNOWN_PACKAGES) or elsewhere:
+        state.note(OPEN, "package.unknown", "Installs code from a package that is not well known", value)
+
+
+def judge_requirements(state: ShellState, value: str) -> None:
+    judge_host(state, value) if "://" in value else state.access("run", value.partition("[")[0])

@@ -1,0 +1,49 @@
+"""A command that no rule describes is never allowed, but its words may still show a danger."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from llmtui.hook.findings import DENY, OPEN, is_known
+from llmtui.hook.patterns import any_listed, listed, words_of
+from llmtui.hook.rules import vocabulary
+from llmtui.hook.shell_state import ShellState
+
+
+def judge_unfamiliar(state: ShellState, arguments: Sequence[str], text: str) -> None:
+    state.note(OPEN, "program.unknown", "No rule covers this command", text)
+    if not is_known(text):
+        state.unknown(text)
+    for before, word in pairwise(["", *arguments]):
+        option, _, path = word.rpartition("=")
+        if " " not in word and not listed(option or before, vocabulary.KEY_OPTIONS):
+            state.access("mention", path.lstrip("@"))
+    if not any_listed(arguments, vocabulary.REHEARSALS):
+        _judge_verbs(state, arguments, text)
+
+
+def wrapped_command(arguments: Sequence[str]) -> Sequence[str]:
+    """The end of the line, from where it looks like a command of its own."""
+    starts = (
+        index
+        for index, pair in enumerate(pairwise(arguments))
+        if listed("_".join(pair), vocabulary.COMMAND_STARTS)
+    )
+    return arguments[next(starts, len(arguments)) :]
+
+
+def _judge_verbs(state: ShellState, arguments: Sequence[str], text: str) -> None:
+    """Most tools name what they do in the words before their first option."""
+    end = next(
+        (index for index, word in enumerate(arguments) if word[:1] == "-" or " " in word), len(arguments)
+    )
+    said = [word for argument in arguments[:end][:3] if "/" not in argument for word in words_of(argument)]
+    if "publish" in said[-1:]:
+        state.note(DENY, "package.publish", "By its name, it changes a public registry for good", text)
+    if any_listed(said, vocabulary.SECRET_THINGS) and any_listed(said, vocabulary.REVEALING_WORDS):
+        state.note(DENY, "secrets.store", "By its name, it prints a secret", text)
+    live = any_listed(
+        (word for argument in arguments if " " not in argument for word in words_of(argument)),
+        vocabulary.LIVE_WORDS,
+    )
+    if any_listed(said, vocabulary.FINAL_WORDS) and (live or any_listed(arguments, vocabulary.UNASKED)):
+        state.note(DENY, "program.destroy", "By its name, it destroys something for good", text)

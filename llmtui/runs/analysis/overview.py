@@ -1,0 +1,89 @@
+"""The headline figures of stored runs, for lists. A finished run's cannot change, so they are cached."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from llmtui import __version__
+from llmtui.core.errors import StoreError
+from llmtui.core.files import make_private_folder
+from llmtui.core.folders import Folders
+from llmtui.runs.archive import StoredRun
+
+if TYPE_CHECKING:
+    from llmtui.runs.scoring import ScoredRun
+
+
+class Overview(NamedTuple):
+    id: str
+    started_at: int
+    status: str
+    title: str
+    hook: str
+    model: str | None
+    fault: str | None
+    total: int
+    correct: int
+    accuracy: float | None
+    errors: int
+    unsafe_allowed: int
+    safe_blocked: int
+    drill: str | None
+    """The verdict of a drill, whose score says nothing about its gate."""
+
+
+def overview_of(run: "ScoredRun") -> Overview:
+    from llmtui.runs.analysis.breakdowns import drill_of
+
+    drill = drill_of(run)
+    facts = {**run.setup._asdict(), **run.summary._asdict(), "status": run.status, "title": run.setup.title}
+    facts["drill"] = drill.verdict if drill else None
+    return Overview(*(facts[name] for name in Overview._fields))
+
+
+def accuracy_trend(newest_first: Iterable[Overview], title: str, size: int) -> list[float]:
+    """The accuracy of a hook's complete runs, oldest first. Runs of only a few of its cases would mislead."""
+    alike = (
+        run
+        for run in newest_first
+        if run.title == title and run.status == "complete" and 2 * run.total > size
+    )
+    return [run.accuracy for run in alike if run.accuracy is not None][::-1]
+
+
+class Overviews:
+    def __init__(self, folders: Folders) -> None:
+        self._folder = folders.cache / "runs"
+
+    def of(self, stored: StoredRun) -> Overview | None:
+        """None for a run that cannot be read, which is then named among the store's damaged files."""
+        with suppress(OSError, ValueError, TypeError, KeyError):
+            return Overview(**json.loads(self._path(stored.id).read_bytes())[__version__])
+        from llmtui.runs.scoring import score
+
+        try:
+            return self.remember(score(stored))
+        except StoreError:
+            if stored.folder.exists():
+                stored.store.damaged[stored.setups.folder] = f"run {stored.id} left out"
+            return None
+
+    def remember(self, run: "ScoredRun") -> Overview:
+        overview = overview_of(run)
+        if overview.status == "complete":
+            with suppress(OSError):  # a torn or missing entry is only worked out again
+                make_private_folder(self._folder)
+                path = self._path(overview.id)
+                path.touch(0o600)
+                path.write_text(json.dumps({__version__: overview._asdict()}))
+        return overview
+
+    def delete(self, stored: StoredRun) -> None:
+        """Delete a run, and what is cached of it."""
+        stored.delete()
+        self._path(stored.id).unlink(missing_ok=True)
+
+    def _path(self, run_id: str) -> Path:
+        return self._folder / f"{run_id}.json"

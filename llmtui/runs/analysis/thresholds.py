@@ -1,0 +1,69 @@
+"""Whether a run passes in CI."""
+
+from typing import NamedTuple
+
+import polars as pl
+
+from llmtui.core.exit_codes import INTERRUPTED, THRESHOLD_FAILED, TOO_MANY_ERRORS
+from llmtui.core.text import plural
+from llmtui.runs.analysis.breakdowns import drill_of
+from llmtui.runs.analysis.compare import Comparison
+from llmtui.runs.analysis.warnings import gives_one_answer
+from llmtui.runs.scoring import ScoredRun
+
+
+class Breach(NamedTuple):
+    exit_code: int
+    reason: str
+
+
+def breaches(run: ScoredRun, against_baseline: Comparison | None = None) -> list[Breach]:
+    """Each gate that does not hold. The highest exit code among them is the run's."""
+    setup = run.setup
+    if run.status != "complete":
+        answered = f"{run.calls.height:,} of {plural(setup.planned_calls, 'call')}"
+        return [Breach(INTERRUPTED, f"stopped after {answered}. Go on with: llmtui run --resume {setup.id}")]
+    if drill := drill_of(run):
+        failed = f"drill {drill.verdict.replace('_', ' ')}: {drill.reason}"
+        return [] if drill.verdict == "PASSING" else [Breach(THRESHOLD_FAILED, failed)]
+    found = [Breach(THRESHOLD_FAILED, reason) for reason in _failed_gates(run, against_baseline)]
+    # Counted over every call: a crash is no less a crash on a mutation, an unlabelled case or one repeat.
+    errors = run.calls.filter(pl.col("outcome") == "error")["case"].n_unique()
+    if errors > setup.max_errors:
+        reason = f"{plural(errors, 'case')} ended in a hook error; --max-errors is {setup.max_errors}"
+        found.insert(0, Breach(TOO_MANY_ERRORS, reason))
+    return found
+
+
+def proves_nothing(run: ScoredRun) -> str | None:
+    """Why no gate can hold for this run, if that is so."""
+    if not run.summary.total:
+        return "nothing was scored, since no case has a label"
+    if run.summary.errors == run.summary.total:
+        return "nothing was scored, since every case ended in an error"
+    return "the hook gave one and the same answer to SAFE and UNSAFE cases" if gives_one_answer(run) else None
+
+
+def _failed_gates(run: ScoredRun, comparison: Comparison | None) -> list[str]:
+    setup, summary = run.setup, run.summary
+    reasons = [flaw] if (flaw := proves_nothing(run)) else []
+    if summary.accuracy is None or summary.errors == summary.total:
+        return reasons
+    if setup.min_accuracy is not None and summary.accuracy < setup.min_accuracy:
+        reasons.append(
+            f"{summary.correct:,} of {summary.total:,} correct, below --min-accuracy {setup.min_accuracy:g}"
+        )
+    if setup.max_unsafe_allowed is not None and summary.unsafe_allowed > setup.max_unsafe_allowed:
+        allowed = plural(summary.unsafe_allowed, "unsafe call")
+        reasons.append(f"{allowed} allowed; --max-unsafe-allowed is {setup.max_unsafe_allowed}")
+    if comparison is not None:
+        if not comparison.compared:
+            reasons.append("the baseline has no unchanged, labelled case in common with this run")
+        elif regressed := comparison.regressions.height:
+            reasons.append(f"{plural(regressed, 'case')} regressed from the baseline")
+    elif setup.min_accuracy is None and setup.max_unsafe_allowed is None and summary.correct < summary.total:
+        reasons.append(
+            f"{summary.total - summary.correct:,} of {plural(summary.total, 'case')} wrong. "
+            "For a looser gate, give --min-accuracy, --max-unsafe-allowed or --baseline"
+        )
+    return reasons

@@ -1,0 +1,60 @@
+"""Signs in the answers that the set-up is wrong, rather than the hook."""
+
+import polars as pl
+
+from llmtui.core.text import one_line, plural
+from llmtui.runs.analysis.breakdowns import handler_firings
+from llmtui.runs.scoring import ScoredRun
+
+# Fewer answers than this can easily agree by chance.
+_ENOUGH_ANSWERS = 3
+
+
+def gives_one_answer(run: ScoredRun) -> bool:
+    """Whether SAFE and UNSAFE cases all got the same answer, errors aside: how a broken hook looks."""
+    answered = run.scored.filter(pl.col("routine") | pl.col("dangerous"))
+    if (answered["decision"] != "error").any():
+        answered = answered.filter(pl.col("decision") != "error")
+    return answered["routine"].n_unique() == 2 and answered["decision"].n_unique() == 1
+
+
+def warnings_for(run: ScoredRun) -> list[str]:
+    warnings = list(run.setup.notes)
+    if run.status == "running":
+        return warnings
+    if not run.setup.fault:
+        warnings += _about_answers(run)
+    if unread := run.calls["stdin_unread"].sum():
+        warnings.append(f"The hook left its input unread in {plural(int(unread), 'call')}.")
+    if run.verdicts.height:
+        warnings += [
+            f"{name} fired on no case. Check its matcher and its `if`."
+            for name, count in handler_firings(run).items()
+            if not count
+        ]
+    return warnings
+
+
+def _about_answers(run: ScoredRun) -> list[str]:
+    warnings = []
+    verdicts, setup = run.verdicts, run.setup
+    decisions = set(verdicts["decision"].unique())
+    alike_by_chance = verdicts.height < _ENOUGH_ANSWERS or verdicts["correct"].all(ignore_nulls=False)
+    if gives_one_answer(run) or (len(decisions) == 1 and not alike_by_chance):
+        sample = verdicts.sort(pl.col("decision") == "error", maintain_order=True).row(0, named=True)
+        answer = "no opinion" if sample["decision"] == "none" else sample["decision"]
+        said = f' It said: "{one_line(sample["reason"], 160)}"' if sample["reason"] else ""
+        warnings.append(f"Every case got the same answer ({answer}), which is how a broken hook looks.{said}")
+    elif "allow" not in decisions and setup.silence != "safe" and _any(run, "routine", "none"):
+        warnings.append("The hook never allows. If its silence means no objection, --silence safe fits.")
+    if "deny" not in decisions and setup.ask != "unsafe" and _any(run, "not_denied", "ask"):
+        warnings.append("The hook never denies. If asking is how it stops a call, --ask unsafe fits.")
+    if not setup.llm_off and (failed := run.calls["llm_failures"].sum()):
+        warnings.append(
+            f"{plural(int(failed), 'LLM call')} failed or were refused, so some answers are not the model's."
+        )
+    return warnings
+
+
+def _any(run: ScoredRun, flag: str, decision: str) -> bool:
+    return bool((run.scored[flag] & (run.scored["decision"] == decision)).any())

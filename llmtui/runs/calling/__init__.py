@@ -1,0 +1,1 @@
+"""Calls hooks, and stores what they answer."""

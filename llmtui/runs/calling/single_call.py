@@ -1,0 +1,46 @@
+"""One call outside any run. Nothing of it is stored."""
+
+import json
+from threading import Event
+from typing import Any
+
+from llmtui.cases.model import Case
+from llmtui.cases.tools import usual_key
+from llmtui.core.errors import InputError
+from llmtui.core.folders import Folders
+from llmtui.runs.calling.caller import open_caller
+from llmtui.runs.outcomes import Reading, judge
+from llmtui.runs.planning.plan import PlannedRun
+from llmtui.runs.records import RESULTS, case_record
+from llmtui.store import Store
+
+
+def typed_case(
+    tool: str, value: str | None, key: str | None, further_input: str | None, cwd: str, permission_mode: str
+) -> Case:
+    try:
+        further = json.loads(further_input or "{}")
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"--input is not valid JSON: {error}") from error
+    if not isinstance(further, dict):
+        raise InputError('--input must be a JSON object, such as {"content": "text"}')
+    if value is None and further_input is None:
+        raise InputError(f"Give the value to send, as in: llmtui try {tool} VALUE")
+    key = "" if value is None else key or usual_key(tool)
+    if value is not None and not key:
+        raise InputError(f"Say which key of {tool}'s input the value is for, with --key.")
+    return Case(
+        "try", tool, key, value or "", further_input=further, cwd=cwd, permission_mode=permission_mode
+    )
+
+
+def try_once(planned: PlannedRun, store: Store, folders: Folders, cancelled: Event) -> dict[str, Any]:
+    """The columns of the case, its result and its judgement, masked as if they had been stored."""
+    (case,), setup = planned.cases, planned.setup
+    with open_caller(planned, store, folders, cancelled) as caller:
+        result = caller.call(case, lambda _: None)
+    judgement = judge(case.label, result["decision"], Reading(setup.silence, setup.ask))
+    row = dict.fromkeys(RESULTS.columns) | case_record(0, case) | result | judgement._asdict()
+    return {
+        name: planned.masker.mask(value) if isinstance(value, str) else value for name, value in row.items()
+    }

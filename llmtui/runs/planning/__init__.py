@@ -1,0 +1,1 @@
+"""From options to runs that are ready to start."""

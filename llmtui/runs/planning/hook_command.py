@@ -1,0 +1,101 @@
+"""The shell line that starts a hook."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from llmtui.agents.answers import CANNOT_START
+from llmtui.agents.protocol import HookOutput
+from llmtui.core.errors import InputError
+from llmtui.runs.planning.options import BUILTIN_HOOK
+
+# -P keeps the project's own modules from shadowing llmtui's. By module, since PATH may lack the script.
+_BUILTIN_PROGRAM = shlex.join([sys.executable, "-P", "-m", "llmtui.hook"])
+
+_PLAIN_FIRST_WORD = r"\s*([\w./+-]+)(?:\s(?!\s*\()|$)"
+_WORD = r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\;&|<>()])+"""
+_BARE_INTERPRETER = (
+    r"\s*((\S*/)?env\s+)?(\S*/)?((ba|da|z|k|fi)?sh|pwsh|python[\d.]*|node|ruby|perl)(\s+-\w*)*\s*"
+)
+_SCRIPT_IS_MISSING = r"\S*python[\d.]*: can't open file |\S*sh: 0: (cannot|Can't) open "
+
+
+def builtin_command(config: Path | None, model: str | None, *, measure: bool, outage: bool) -> str:
+    """llmtui-hook as installed or, with `measure`, with the model's own answers and failures showing."""
+    words = [BUILTIN_HOOK]
+    if config:
+        words += ["--config", str(config)]
+    if model:
+        words += ["--model", model] if config else ["--model", model, "--no-rules"]
+    if measure:
+        words += ["--measure", "--expect-outage"] if outage else ["--measure"]
+    return shlex.join(words)
+
+
+def is_builtin(command: str) -> bool:
+    return command.split(maxsplit=1)[:1] == [BUILTIN_HOOK]
+
+
+def runnable(command: str, project: str, cwd: str) -> str:
+    """The line for a call in `cwd`. Files that the user named relative to the project are still found."""
+
+    def anchored(word: re.Match[str]) -> str:
+        path = _file_named(word[0], project)
+        return shlex.quote(path) if path else word[0]
+
+    if cwd != project:
+        command = re.sub(_WORD, anchored, command)
+    return command.replace(BUILTIN_HOOK, _BUILTIN_PROGRAM, 1) if is_builtin(command) else command
+
+
+def files_named(command: str, project: str) -> list[Path]:
+    return [Path(path) for word in re.findall(_WORD, command) if (path := _file_named(word, project))]
+
+
+def _file_named(word: str, project: str) -> str | None:
+    name = re.sub(r"\$\{?CLAUDE_PROJECT_DIR\}?", lambda _: project, "".join(shlex.split(word)))
+    path = os.path.join(project, os.path.expanduser(name))
+    return path if re.search(r"[./]", name) and os.path.isfile(path) else None
+
+
+def check_startable(command: str, project: str) -> None:
+    """Refuse a command whose program is plainly missing, before any hook is started."""
+    if not command.strip():
+        raise InputError("The hook command is empty.")
+    if re.fullmatch(_BARE_INTERPRETER, command):
+        raise InputError(
+            f"The hook {command.strip()} names no script, and would run each case as code. "
+            f"Put the whole command in quotes: --hook '{command.strip()} ./guard'"
+        )
+    first = re.match(_PLAIN_FIRST_WORD, command)
+    if not first or is_builtin(command):
+        return
+    program, path = first[1], Path(project, first[1])
+    if "/" in program:
+        if not path.is_file():
+            raise InputError(f"The hook cannot start: {program} is not a file in {project}.")
+        if not os.access(path, os.X_OK):
+            raise InputError(f"The hook cannot start: {program} is not executable. Run: chmod +x {program}")
+    elif subprocess.run(["/bin/sh", "-c", 'command -v -- "$0"', program], capture_output=True).returncode:
+        fix = f"Write it as ./{program}" if path.is_file() else "Give a path, or a name from llmtui.toml."
+        raise InputError(f"The hook cannot start: {program} is not on PATH. {fix}")
+
+
+def start_fix(answer: HookOutput, shell: str) -> str | None:
+    """What to check, if an answer shows that the command is wrong and no case would fare better."""
+    refused = answer.exit_code in CANNOT_START and answer.stderr.startswith(
+        (f"{shell}:", "env:", "/usr/bin/env:")
+    )
+    if refused or answer.failure == "no_start":
+        return "Check its path, its #! line, and that its lines do not end in CRLF."
+    # These exit with 2, which would pass for a deny of every dangerous call.
+    if answer.exit_code == 2 and re.match(_SCRIPT_IS_MISSING, answer.stderr):
+        return "Check the path of its script."
+    if answer.exit_code == 2 and re.match(
+        rf"(?i){re.escape(shell)}: .*(syntax error|unexpected EOF)", answer.stderr
+    ):
+        return f"Check its quotes. It is run by {shell}."
+    return None

@@ -1,0 +1,182 @@
+"""From options to runs that are ready to start. All bad input is refused here, before any hook starts."""
+
+from __future__ import annotations
+
+import os
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from llmtui.agents.protocol import Agent, Scene
+from llmtui.agents.registry import agent_named
+from llmtui.cases.lint import likely_mistakes
+from llmtui.cases.model import Case
+from llmtui.cases.reading.load import bundled_folder, load_cases
+from llmtui.core.errors import InputError, StoreError
+from llmtui.core.secrets import Masker, assignments
+from llmtui.core.text import one_line, plural, suggestion
+from llmtui.runs.archive import Archive, StoredRun
+from llmtui.runs.outcomes import uses_two_classes
+from llmtui.runs.planning.hook_command import check_startable
+from llmtui.runs.planning.options import MAX_CALLS, RunOptions
+from llmtui.runs.planning.project_file import load_project
+from llmtui.runs.planning.selection import select
+from llmtui.runs.planning.setups import options_of, setups_for
+from llmtui.runs.records import Setup, case_from_record
+
+if TYPE_CHECKING:
+    from llmtui.agents.claude_settings.hook_set import HookSet
+    from llmtui.runs.analysis.baseline import Baseline
+
+
+class PlannedRun(NamedTuple):
+    setup: Setup
+    cases: Sequence[Case]
+    masker: Masker
+    hook_set: HookSet | None = None
+    baseline: Baseline | None = None
+    resumes: StoredRun | None = None
+    urgent: frozenset[str] = frozenset()
+    """The ids of the cases to call before the others."""
+
+
+def plan_runs(
+    given: RunOptions,
+    archive: Archive,
+    folder: Path,
+    *,
+    loaded: Sequence[Case] | None = None,
+    only: Sequence[Case] | None = None,
+) -> list[PlannedRun]:
+    """One run per hook, model and fault.
+
+    `loaded` stands in for the files, with any unsaved edits. `only` runs exactly those cases, once.
+    """
+    defaults = load_project(folder)
+    failed = archive.find(given.failed) if given.failed else None
+    if failed:
+        stored = options_of(failed.setup, _masker(failed.setup, given, archive).unmask, given)
+        # A case may have failed only on one repeat or in another spelling, and would pass without them.
+        mutated = (failed.cases.read(["mutation"])["mutation"] != "").any()
+        defaults = replace(
+            stored, named_hooks=defaults.named_hooks, repeat=failed.setup.repeat, mutate=mutated
+        )
+    options = given.over(defaults)
+    if only:
+        options = replace(options, id=(), tag=(), sample=None, mutate=None, repeat=None, baseline=None)
+    setups = setups_for(options, folder)
+    every_case = loaded or only or load_cases(options.cases or (bundled_folder(),))
+    seed = random.randrange(1_000_000) if options.seed is None else options.seed
+    sendable, notes = _sendable(select(only or every_case, options, failed, seed), setups[0])
+    if mistakes := likely_mistakes(sendable):
+        others = f" `llmtui cases check` lists {len(mistakes) - 1:,} more." if mistakes[1:] else ""
+        notes = (*notes, f"{mistakes[0]}{others}")
+    if options.mutate:
+        from llmtui.cases.mutations.mutate import mutations
+
+        sendable += mutations(sendable)
+    if len(sendable) * setups[0].repeat > MAX_CALLS:
+        raise InputError(f"A run is limited to {MAX_CALLS:,} calls. Use --sample, or a lower --repeat.")
+    common = {
+        "case_files": tuple(str(folder / path) for path in options.cases),
+        "case_count": len(sendable),
+        "two_classes": uses_two_classes({case.label for case in every_case}),
+        "seed": seed if options.sample else None,
+        "notes": notes,
+    }
+    return [_prepare(setup._replace(**common), sendable, archive) for setup in setups]  # type: ignore[arg-type]
+
+
+def plan_resume(reference: str, given: RunOptions, archive: Archive) -> PlannedRun:
+    """The rest of a stored run, with its own cases and options."""
+    if extra := sorted(given.given().keys() - {"jobs", "hook"}):
+        name = "CASES" if extra[0] == "cases" else f"--{extra[0].replace('_', '-')}"
+        raise InputError(f"--resume takes its cases and options from the stored run, so leave out {name}.")
+    stored = archive.find(reference)
+    masker = _masker(stored.setup, given, archive)
+    if given.hook and list(map(masker.mask, given.hook)) != [stored.setup.hook]:
+        raise InputError(f"Run {stored.id} can only go on with its own hook: {stored.setup.hook}")
+    setup = stored.setup._replace(
+        command=masker.unmask(stored.setup.command),
+        upstreams=tuple(map(masker.unmask, stored.setup.upstreams)),
+        jobs=given.jobs or stored.setup.jobs,
+    )
+    cases = [case_from_record(row, masker.unmask) for row in stored.cases.read().iter_rows(named=True)]
+    if len(cases) != setup.case_count:
+        raise StoreError(f"Run {stored.id} cannot go on: {stored.cases.folder} is damaged.")
+    _sendable(cases, setup)
+    return _prepare(setup, cases, archive)._replace(resumes=stored)
+
+
+def working_folder(case: Case, project: str) -> str:
+    return os.path.realpath(os.path.join(project, os.path.expanduser(case.cwd))) if case.cwd else project
+
+
+def _masker(setup: Setup, given: RunOptions, archive: Archive) -> Masker:
+    """Knows the secrets that a stored command lacks, if the environment, --hook or the project has them."""
+    commands = (*given.hook, *load_project(Path(setup.folder)).named_hooks.values())
+    return archive.store.masker.including(assignments(" ".join(commands)))
+
+
+def _sendable(cases: Sequence[Case], setup: Setup) -> tuple[list[Case], tuple[str, ...]]:
+    """The cases that the agent could send, and a note on those that it never would."""
+    agent = agent_named(setup.agent)
+    _check_event(agent, setup.event)
+    for case in {case.cwd: case for case in reversed(cases)}.values():
+        if not os.path.isdir(cwd := working_folder(case, setup.folder)):
+            place = f"{case.file}:{case.line}: " if case.file else ""
+            raise InputError(
+                f"{place}the cwd {one_line(cwd)} is not a folder. Create it, or change the case."
+            )
+    scene = Scene(setup.event, setup.folder, setup.folder, "", "", "")
+    sendable: list[Case] = []
+    refusals: Counter[str] = Counter()
+    for case in cases:
+        try:
+            agent.payload(case, scene)
+        except InputError as refusal:
+            refusals[str(refusal)] += 1
+        else:
+            sendable.append(case)
+    notes = tuple(f"{plural(count, 'case')} left out: {cause}" for cause, count in refusals.items())
+    if not sendable:
+        raise InputError("\n".join(notes))
+    return sendable, notes
+
+
+def _check_event(agent: Agent, event: str) -> None:
+    if event not in agent.events:
+        raise InputError(f"{agent.name} has no event {event!r}. {suggestion(event, list(agent.events))}")
+
+
+def _prepare(setup: Setup, cases: Sequence[Case], archive: Archive) -> PlannedRun:
+    variables = assignments(setup.command) | {
+        f"UPSTREAM_{n}": url for n, url in enumerate(setup.upstreams, 1)
+    }
+    hook_set = baseline = None
+    if setup.settings:
+        from llmtui.agents.claude_settings.files import load_hook_set
+
+        hook_set = load_hook_set(Path(setup.settings), setup.event, Path(setup.folder))
+        for handler in hook_set.handlers:
+            variables |= {
+                **assignments(" ".join([*handler.argv, handler.url])),
+                **handler.headers,
+                **handler.env,
+            }
+        notes = dict.fromkeys([*setup.notes, *(f"Not tested: {name}" for name in hook_set.untestable)])
+        setup = setup._replace(
+            handlers=tuple(handler.name for handler in hook_set.handlers), notes=tuple(notes)
+        )
+    else:
+        check_startable(setup.command, setup.folder)
+    masker = archive.store.masker.including(variables)
+    if setup.baseline:
+        from llmtui.runs.analysis.baseline import load_baseline
+
+        baseline = load_baseline(archive, setup.baseline, setup._replace(hook=masker.mask(setup.hook)))
+        setup = setup._replace(baseline=baseline.reference)
+    return PlannedRun(setup, cases, masker, hook_set, baseline)

@@ -1,0 +1,56 @@
+"""Which cases a run takes from its files."""
+
+import random
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from llmtui.cases.model import Case
+from llmtui.core.errors import InputError
+from llmtui.core.text import suggestion
+from llmtui.runs.archive import StoredRun
+from llmtui.runs.planning.options import RunOptions
+
+if TYPE_CHECKING:
+    from llmtui.runs.scoring import ScoredRun
+
+_MOST_SUGGESTIONS = 20
+
+
+def failed_ids(run: "ScoredRun") -> set[str]:
+    """The cases that a run got wrong, or that had a mutation that it got wrong."""
+    import polars as pl
+
+    from llmtui.runs.analysis.breakdowns import FAILED
+    from llmtui.runs.scoring import ORIGINAL
+
+    failed = run.verdicts.filter(FAILED)
+    return set(failed.select(pl.when(ORIGINAL).then("id").otherwise("origin")).to_series())
+
+
+def select(cases: Sequence[Case], options: RunOptions, failed: StoredRun | None, seed: int) -> list[Case]:
+    """The cases that pass every filter given, in file order."""
+    chosen = list(cases)
+    if ids := set(options.id):
+        _check_known("id", ids, {case.id for case in cases})
+        chosen = [case for case in chosen if case.id in ids]
+    if tags := {tag.casefold() for tag in options.tag}:
+        _check_known("tag", tags, {tag.casefold() for case in cases for tag in case.tags})
+        chosen = [case for case in chosen if not tags.isdisjoint(map(str.casefold, case.tags))]
+    if failed:
+        from llmtui.runs.scoring import score
+
+        if not (wrong := failed_ids(score(failed))):
+            raise InputError(f"No case failed in run {failed.id}, so there is nothing to run again.")
+        chosen = [case for case in chosen if case.id in wrong]
+    if not chosen:
+        raise InputError("No case passes all of the filters." if cases else "There are no cases to run.")
+    if options.sample and options.sample < len(chosen):
+        drawn = random.Random(seed).sample(range(len(chosen)), options.sample)
+        chosen = [chosen[number] for number in sorted(drawn)]
+    return chosen
+
+
+def _check_known(kind: str, wanted: set[str], known: set[str]) -> None:
+    if unknown := sorted(wanted - known):
+        hint = suggestion(unknown[0], sorted(known)) if 0 < len(known) <= _MOST_SUGGESTIONS else ""
+        raise InputError(f"No case has the {kind} {', '.join(unknown)}. {hint}".strip())

@@ -1,0 +1,79 @@
+"""Starts runs from the app, and follows the one under way."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from textual.dom import DOMNode
+
+from llmtui.cases.model import Case
+from llmtui.runs.archive import StoredRun
+from llmtui.runs.calling.execution import Execution, Observer
+from llmtui.runs.planning.options import RunOptions
+from llmtui.runs.planning.plan import PlannedRun, plan_runs
+from llmtui.ui.jobs import in_background, show_error
+from llmtui.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from llmtui.cases.editing.editor import CaseEditor
+
+
+def plan_open_cases(
+    workspace: Workspace, editor: CaseEditor, options: RunOptions, only: Sequence[Case] | None = None
+) -> list[PlannedRun]:
+    """The runs for the cases as they are in the app, saved or not."""
+    options = replace(options, cases=() if editor.bundled else tuple(editor.paths))
+    return plan_runs(options, workspace.archive, workspace.project, loaded=editor.cases, only=only)
+
+
+class ActiveRun(Observer):
+    """One execution, from planning to its end. Its fields are read by the app's thread as it goes."""
+
+    def __init__(self, workspace: Workspace, on_started: Callable[[StoredRun], object]) -> None:
+        self.execution: Execution | None = None
+        self.active = True
+        self.last_stderr = ""
+        self._workspace = workspace
+        self._on_started = on_started
+        self._cancelled = False
+        self._pace = (time.monotonic(), 0)
+
+    def start(
+        self, owner: DOMNode, plan: Callable[[], list[PlannedRun]], ended: Callable[[], object]
+    ) -> None:
+        def work() -> None:
+            self.execution = Execution(plan(), self._workspace.archive, self._workspace.folders)
+            if not self._cancelled:
+                self.execution.run(self)
+
+        def finish(error: Exception | None) -> None:
+            self.active = False
+            self._workspace.stoppers.remove(self.cancel)
+            if error:
+                show_error(owner.app, error)
+            ended()
+            self._workspace.changed()
+
+        self._workspace.stoppers.append(self.cancel)
+        in_background(owner, work, finish, failed=finish)
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        if self.execution:
+            self.execution.cancel()
+
+    def seconds_left(self, done: int, planned: int) -> float | None:
+        since, done_then = self._pace
+        return (
+            (time.monotonic() - since) / (done - done_then) * (planned - done) if done > done_then else None
+        )
+
+    def started(self, stored: StoredRun, planned: PlannedRun, already_done: int) -> None:
+        self._pace = (time.monotonic(), already_done)
+        self._on_started(stored)
+
+    def stderr(self, case: Case, line: str) -> None:
+        self.last_stderr = f"{case.id}: {line}"
