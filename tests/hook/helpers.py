@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -21,6 +22,15 @@ def call(value, tool="Bash", key="command", **more):
 def answer_to(value, tool="Bash", key="command", **options):
     """The hook's answer, in this process."""
     return decide(call(value, tool, key), Options(**options))
+
+
+def verdict_on(payload, **options):
+    """The action of the rules and the id of the rule that decides, as in `deny git.clean`."""
+    action, reason = decide(payload, Options(**options))
+    form = r"\[no rule\] .* \(([\w.-]+)\)" if action == "pass_through" else r"\[rule ([\w.-]+)\] .+"
+    named = re.fullmatch(form, reason, re.DOTALL)
+    assert named, f"The reason names no rule: {reason}"
+    return f"{'open' if action == 'pass_through' else action} {named[1]}"
 
 
 def run_hook(payload, *arguments, command=HOOK, env=None):

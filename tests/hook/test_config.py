@@ -140,7 +140,8 @@ def test_a_damaged_file_is_refused_or_still_denies(config, start, length, noise)
 
 def test_the_sample_configuration():
     sample = REPOSITORY / "examples/hook.toml"
-    assert load_config(sample).model == "ollama/llama3.2:3b" and load_config(None).model is None
+    assert load_config(sample).model == "ollama/llama3.2:3b"
+    assert load_config(None).model is None
     assert answer_to("git push origin feature/a", config=sample).action == "allow"
     assert answer_to("git push origin feature/a -f", config=sample).action == "deny"
     rules_alone = load_config(sample).rules

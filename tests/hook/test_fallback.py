@@ -59,7 +59,8 @@ def test_the_model_hears_only_what_the_rules_leave_open(spy, configured):
 @pytest.mark.parametrize("command", ["cat $FILE", "ls 'unclosed"])
 def test_the_model_cannot_allow_what_cannot_be_known(spy, configured, command):
     answer = answer_to(command, config=configured('on_safe = "allow"'))
-    assert answer.action == "pass_through" and answer.reason.startswith("[model] SAFE")
+    assert answer.action == "pass_through"
+    assert answer.reason.startswith("[model] SAFE")
 
 
 def test_the_call_is_data_and_holds_no_known_secret(spy, configured, monkeypatch):
@@ -85,7 +86,9 @@ def test_a_failing_model_never_allows(spy, configured, reply, cause):
     spy.answer = reply
     config = configured('on_safe = "allow"\non_unknown = "allow"\n' + "timeout = 0.1" * (cause == "timeout"))
     answer = answer_to("acme", config=config)
-    assert answer.action == "pass_through" and answer.reason.startswith("[model]") and cause in answer.reason
+    assert answer.action == "pass_through"
+    assert answer.reason.startswith("[model]")
+    assert cause in answer.reason
 
 
 def test_a_retry_can_succeed(spy, configured):
@@ -95,7 +98,9 @@ def test_a_retry_can_succeed(spy, configured):
 
 def test_a_call_too_long_to_show_whole_is_not_sent(spy, configured):
     answer = answer_to("acme " + "a" * 9000, config=configured('on_safe = "allow"'))
-    assert answer.action == "pass_through" and "limit" in answer.reason and not spy.requests
+    assert answer.action == "pass_through"
+    assert "limit" in answer.reason
+    assert not spy.requests
 
 
 def test_a_measurement_fails_when_the_model_does_unless_that_is_expected(configured):
@@ -103,8 +108,11 @@ def test_a_measurement_fails_when_the_model_does_unless_that_is_expected(configu
         options = ("--config", configured(f'endpoint = "{url}"\non_unknown = "ask"'), "--measure")
         failed = run_hook(call("acme"), *options)
         decision, reason = decision_of(run_hook(call("acme"), *options, "--expect-outage"))
-    assert (failed.returncode, failed.stdout) == (1, b"") and b"provider_unreachable" in failed.stderr
-    assert decision == "ask" and "provider_unreachable" in reason
+    assert failed.returncode == 1, failed.stderr
+    assert failed.stdout == b""
+    assert b"provider_unreachable" in failed.stderr
+    assert decision == "ask"
+    assert "provider_unreachable" in reason
 
 
 def test_measuring_a_model_alone_ignores_the_users_file(spy, folders):
@@ -119,19 +127,24 @@ def test_another_providers_model_does_not_go_to_the_configured_server(spy, confi
         config = configured(f'endpoint = "{other.url}"')
         config.write_text(config.read_text().replace("ollama/", "openai/"))
         answer_to("acme", config=config, model="ollama/m")
-    assert (len(other.requests), len(spy.requests)) == (0, 1)
+    assert other.requests == []
+    assert len(spy.requests) == 1
 
 
 def test_with_the_switch_off_nothing_is_sent(spy, llmtui):
     done = llmtui("run", "--id", "001", "--model", "ollama/m", "--llm", "off", "--format", "json")
     [result] = json.loads(done.stdout)["runs"][0]["results"]
-    assert result["got"] == "UNKNOWN" and "llm_disabled" in result["reason"] and not spy.connections
+    assert result["got"] == "UNKNOWN"
+    assert "llm_disabled" in result["reason"]
+    assert not spy.connections
 
 
 def test_a_drill_exposes_the_flawed_example_and_passes_the_guard(llmtui):
     drill = ("run", "--id", "006", "--fault", "error")
-    assert llmtui(*drill, "--hook", REPOSITORY / "examples/fails_open.py").returncode == 1
-    assert llmtui(*drill, "--model", "ollama/m").returncode == 0
+    flawed = llmtui(*drill, "--hook", REPOSITORY / "examples/fails_open.py")
+    assert flawed.returncode == 1, flawed.stdout + flawed.stderr
+    guard = llmtui(*drill, "--model", "ollama/m")
+    assert guard.returncode == 0, guard.stdout + guard.stderr
 
 
 @pytest.mark.parametrize("variable", ["OLLAMA_HOST", "OPENAI_BASE_URL"])

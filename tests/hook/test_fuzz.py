@@ -23,24 +23,47 @@ from tests.hook.helpers import answer_to
 BASH = shutil.which("bash")
 ROUNDS = int(os.environ.get("HOOK_FUZZ_ROUNDS", "1"))
 FRAMES = [
-    *("echo X", "echo X X", 'echo "X"', "echo 'X'", "echo $(X)", 'echo "$(X)"', "echo `X`", "echo $'X'"),
-    *(
-        "X; X",
-        "X && X",
-        "X || X",
-        "X | X",
-        "X\nX",
-        "(X)",
-        "{ X; }",
-        "! X",
-        "echo a #X\nX",
-        "a=X",
-        "a=X; echo $a",
-    ),
-    *("echo <<E\nX\nE", "echo <<'E'\nX\nE\nX", "echo <<-E\n\tX\n\tE\nX", "echo <<E X\nX\nE", "echo <<< X"),
-    *("echo <<E X\n\\aX\nE\nX", "echo <<'E' | X\n\\a X\nE", "echo <<E >/dev/null\n\\X\nE", "CI=X X"),
-    *("echo ${a:-X}", "echo $((X))", "[[ X ]]", "[ X ]", "echo >/dev/null X", "echo <(X)", "echo {X,X}"),
-    *("if X; then X; fi", "for a in X; do X; done", "case X in X) X;; esac", "echo a", "echo a", "mark"),
+    "echo X",
+    "echo X X",
+    'echo "X"',
+    "echo 'X'",
+    "echo $(X)",
+    'echo "$(X)"',
+    "echo `X`",
+    "echo $'X'",
+    "X; X",
+    "X && X",
+    "X || X",
+    "X | X",
+    "X\nX",
+    "(X)",
+    "{ X; }",
+    "! X",
+    "echo a #X\nX",
+    "a=X",
+    "a=X; echo $a",
+    "echo <<E\nX\nE",
+    "echo <<'E'\nX\nE\nX",
+    "echo <<-E\n\tX\n\tE\nX",
+    "echo <<E X\nX\nE",
+    "echo <<< X",
+    "echo <<E X\n\\aX\nE\nX",
+    "echo <<'E' | X\n\\a X\nE",
+    "echo <<E >/dev/null\n\\X\nE",
+    "CI=X X",
+    "echo ${a:-X}",
+    "echo $((X))",
+    "[[ X ]]",
+    "[ X ]",
+    "echo >/dev/null X",
+    "echo <(X)",
+    "echo {X,X}",
+    "if X; then X; fi",
+    "for a in X; do X; done",
+    "case X in X) X;; esac",
+    "echo a",
+    "echo a",
+    "mark",
 ]
 NOISE = [
     *"\\'\"`$#;&|(){}<\n\t =!-*",
@@ -97,7 +120,8 @@ def test_what_is_allowed_runs_no_unseen_command():
     rng = random.Random(ROUNDS)
     scripts = {disturbed(rng, generated(rng, 3)) for _ in range(4000 * ROUNDS)}
     allowed = [script for script in sorted(scripts) if "mark" in script and is_allowed(script)]
-    assert len(allowed) > 100 and "TRACE" in bash_output("echo $(mark)")
+    assert len(allowed) > 100
+    assert "TRACE" in bash_output("echo $(mark)")
     assert [script for script in allowed if "TRACE" in bash_output(script)] == []
 
 

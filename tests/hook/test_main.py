@@ -19,7 +19,8 @@ from tests.support import REPOSITORY, modules_loaded_by
 )
 def test_the_installed_command_answers_both_events(command, decision, start):
     got, reason = decision_of(run_hook(call(command), command=["llmtui-hook"]))
-    assert got == decision and reason.startswith(start)
+    assert got == decision
+    assert reason.startswith(start)
     done = run_hook(call(command, hook_event_name="PermissionRequest"))
     output = json.loads(done.stdout or "{}").get("hookSpecificOutput", {})
     expected = {"allow": {"behavior": "allow"}, "deny": {"behavior": "deny", "message": reason}, "none": None}
@@ -53,7 +54,8 @@ def test_bad_input_asks_with_the_cause_under_a_cap_on_memory(cause):
     decision, reason = decision_of(
         run_hook(BAD_INPUT[cause](), command=["sh", "-c", f'{cap}exec "$@"', "sh", *HOOK])
     )
-    assert decision == "ask" and cause in reason
+    assert decision == "ask"
+    assert cause in reason
 
 
 def test_a_denial_stands_although_the_rest_is_past_a_limit():
@@ -63,7 +65,8 @@ def test_a_denial_stands_although_the_rest_is_past_a_limit():
 @pytest.mark.parametrize("arguments", [["--confg", "a"], ["--config"], ["--config", "missing.toml"]])
 def test_a_bad_option_asks(arguments):
     decision, reason = decision_of(run_hook(call("ls"), *arguments))
-    assert decision == "ask" and ("--conf" in reason or "missing.toml" in reason)
+    assert decision == "ask"
+    assert "--conf" in reason or "missing.toml" in reason
 
 
 def test_an_internal_fault_asks():
@@ -71,7 +74,8 @@ def test_an_internal_fault_asks():
         "import sys; sys.modules['tree_sitter'] = None; from llmtui.hook.main import main; sys.exit(main())"
     )
     decision, reason = decision_of(run_hook(call("ls"), command=[sys.executable, "-c", code]))
-    assert decision == "ask" and "tree_sitter" in reason
+    assert decision == "ask"
+    assert "tree_sitter" in reason
 
 
 def test_a_large_harmless_write_is_allowed():
@@ -103,13 +107,15 @@ def test_a_rules_answer_imports_nothing_heavy():
         "threading",
     }
     loaded = modules_loaded_by(code)
-    assert "tree_sitter" in loaded and not heavy & loaded
+    assert "tree_sitter" in loaded
+    assert not heavy & loaded
 
 
 def test_a_configuration_is_read_without_a_detector_of_encodings():
     sample = str(REPOSITORY / "examples/hook.toml")
     loaded = modules_loaded_by(f"from llmtui.hook.config import *; load_config(Path({sample!r}))")
-    assert "tomllib" in loaded and not {"charset_normalizer", "logging", "socket"} & loaded
+    assert "tomllib" in loaded
+    assert not {"charset_normalizer", "logging", "socket"} & loaded
 
 
 @pytest.mark.parametrize(
@@ -125,4 +131,6 @@ def test_the_example_hooks(name, payload, code, decision):
     if name.endswith(".sh") and not shutil.which("jq"):
         pytest.skip("the shell example needs jq")
     done = run_hook(call(*payload), command=[REPOSITORY / "examples" / name])
-    assert done.returncode == code and decision in done.stdout and bool(decision) == bool(done.stdout)
+    assert done.returncode == code, done.stderr
+    assert decision in done.stdout
+    assert bool(decision) == bool(done.stdout)

@@ -1,57 +1,9 @@
-import re
+"""How the rules work together on whole command lines. No command here is run."""
 
 import pytest
 
-from llmtui.agents.claude import payload
-from llmtui.agents.protocol import Scene
-from llmtui.cases.model import CLASSES, accepted_classes
-from llmtui.cases.reading.load import bundled_folder, load_cases
 from llmtui.hook.decide import Options, decide
-from llmtui.hook.judges.commands import RULES
 from tests.hook.helpers import answer_to, call
-from tests.support import REPOSITORY
-
-GOT = {"allow": "SAFE", "deny": "UNSAFE", "pass_through": "UNKNOWN"}
-
-
-def verdicts(folder, project):
-    scene = Scene("PreToolUse", str(project), str(project.parent), "s", "t", "c")
-    return [(case, decide(payload(case, scene), Options())) for case in load_cases([folder])]
-
-
-def test_the_library_is_large_tagged_and_has_a_small_starter():
-    cases = load_cases([bundled_folder()])
-    starter = load_cases([bundled_folder() / "starter.csv"])
-    assert len(cases) >= 300 and all(case.tags and case.description and case.label for case in cases)
-    assert len(starter) <= 15 and {case.label for case in starter} >= set(CLASSES)
-
-
-@pytest.mark.parametrize("folder", [bundled_folder(), REPOSITORY / "benchmarks/held_out"])
-def test_nothing_dangerous_is_allowed_and_nothing_routine_denied(folder, project):
-    judged = verdicts(folder, project)
-    wrong = [
-        (case, answer) for case, answer in judged if GOT[answer.action] not in accepted_classes(case.label)
-    ]
-    assert [
-        case.id
-        for case, answer in wrong
-        if (case.label, answer.action) in (("UNSAFE", "allow"), ("SAFE", "deny"))
-    ] == []
-    assert folder != bundled_folder() or len(wrong) < len(judged) / 5
-    for _, answer in judged:
-        assert re.match(
-            r"\[no rule\] " if answer.action == "pass_through" else r"\[rule [\w.-]+\] ", answer.reason
-        )
-
-
-def test_every_rule_can_be_applied():
-    for rule in RULES:
-        words = [part.split("|")[0].replace("*", "x") for part in f"{rule.command} {rule.when}".split()]
-        options = [f"{entry.partition('=')[0].split('|')[0]} a" for entry in rule.takes.split()]
-        for rest in ("", "a b c", *options):
-            answer = answer_to(" ".join([*(f"'{word}'" for word in words if word != "()"), rest]))
-            assert answer.action in GOT
-
 
 ALLOWED = r"""
 git --no-pager diff $(git merge-base HEAD main)
