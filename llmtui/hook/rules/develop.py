@@ -87,7 +87,6 @@ RULES = (
     allow("develop.targets", "bazel|buck2|pants build|test|query|coverage|info|lint|fmt",
           unless="--run_under*"),
     allow("develop.task", "deno|mise task|run", "task use"),
-    no_opinion("develop.run", "deno run", "script"),
     deny("shell.foreign-code", "pwsh", "Runs code that is decoded on the spot", when="-enc|-EncodedCommand"),
     allow("develop.notebook", "jupyter nbconvert|lab|notebook", "use", unless="--ip* --allow-root"),
     # Python
