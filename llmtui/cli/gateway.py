@@ -1,4 +1,4 @@
-"""`llmtui gateway`: the gate at a fixed address."""
+"""`llmtui gateway`: serves the gate at a fixed address."""
 
 import click
 

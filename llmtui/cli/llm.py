@@ -1,4 +1,4 @@
-"""`llmtui llm`: the switch."""
+"""`llmtui llm`: shows and moves the switch for LLM calls."""
 
 from __future__ import annotations
 

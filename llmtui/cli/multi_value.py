@@ -15,7 +15,7 @@ class SeveralValues(click.Command):
     """A command whose repeatable flags also take the words after their value."""
 
     def further_values(self, flag: str, rest: list[str]) -> list[str]:
-        """The words at the start of `rest` that belong to `flag`, and are not the command's arguments."""
+        """Returns the words at the start of `rest` that are values of `flag`, and not arguments."""
         return list(takewhile(lambda word: not word.startswith("-"), rest))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -36,7 +36,11 @@ class SeveralValues(click.Command):
 
 
 class BeforeCases(SeveralValues):
-    """What may be CASES stays CASES, so that no case file is started as a hook or replaced by a report."""
+    """A command whose arguments are case files.
+
+    A word that may name cases is never taken as a flag's further value, so that no case file is started as a
+    hook or replaced by a report.
+    """
 
     def further_values(self, flag: str, rest: list[str]) -> list[str]:
         words = super().further_values(flag, rest)
@@ -53,7 +57,10 @@ class BeforeRuns(SeveralValues):
 
 
 class BeforeCommand(SeveralValues):
-    """Only `--` tells a second provider from a program of the same name, such as ollama."""
+    """A command that runs a program.
+
+    A flag takes further providers only if `--` follows, since a name such as ollama is also a program.
+    """
 
     def further_values(self, flag: str, rest: list[str]) -> list[str]:
         from llmtui.gate.vendors import REDIRECTED

@@ -145,7 +145,7 @@ def mcp(repo: str | None) -> None:
 
 
 def _open(repo: str | None, via: str = "cli") -> Repository:
-    """A store that cannot be written costs the record of a query, and never its answer."""
+    """Open the repository. If the store cannot be written, queries still work but are not recorded."""
     import gc
     from pathlib import Path
 
@@ -185,7 +185,7 @@ def _show(result: RagResult[Item], output_format: str) -> None:
 
 
 def _progress_line() -> Callable[[Progress], None]:
-    """Rewrites one line on a terminal. Elsewhere it speaks only when it has to wait."""
+    """Returns a callback that shows progress on one line of a terminal. Elsewhere it reports only waits."""
     from contextlib import suppress
 
     last = None

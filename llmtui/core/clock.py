@@ -10,7 +10,7 @@ def now() -> int:
 
 
 def iso(moment: int) -> str:
-    """In UTC, for data."""
+    """Returns the time as ISO 8601 text in UTC, for machine-readable output."""
     seconds, micros = divmod(moment, SECOND)
     return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{micros // 1000:03d}Z"
 

@@ -14,7 +14,7 @@ class StoreError(LlmtuiError):
 
 
 def describe(error: BaseException) -> str:
-    """An error in words, without the errno that the operating system puts first."""
+    """Returns the error's message, without the errno that the operating system puts first."""
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return str(error) or type(error).__name__

@@ -1,4 +1,4 @@
-"""Where several apply, the highest is the process's."""
+"""The exit codes. Where several apply, the process exits with the highest."""
 
 THRESHOLD_FAILED = 1
 BAD_INPUT = 2

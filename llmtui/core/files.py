@@ -1,4 +1,4 @@
-"""Reading with a limit, and writing so that a crash leaves either the old file or the new one."""
+"""Reads files up to a size limit, and writes them so that a crash leaves the old file or the new one."""
 
 import fcntl
 import os
@@ -12,7 +12,7 @@ from pathlib import Path
 from llmtui.core.errors import InputError, describe
 
 MB = 1 << 20
-# A staged file that is younger may belong to a write that is still under way.
+# A staged file younger than this may belong to a write that is still under way.
 ABANDONED_AFTER_SECONDS = 60
 
 
@@ -24,7 +24,7 @@ def make_private_folder(folder: Path) -> None:
 
 
 def try_lock(descriptor: int, kind: int) -> bool:
-    """Take a lock of this `fcntl` kind, unless another's is in the way."""
+    """Take an `fcntl` lock of this kind without waiting. Returns False if another lock prevents it."""
     try:
         fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -33,10 +33,11 @@ def try_lock(descriptor: int, kind: int) -> bool:
 
 
 def read_limited(path: Path, limit: int) -> bytes:
-    """The bytes of a file that the user named, or an InputError if it is unreadable or too large."""
+    """Returns the bytes of a file, or raises an InputError if it is unreadable or over `limit`."""
     try:
         with path.open("rb") as file:
-            # The size refuses a large file unread; the bounded read covers pipes and devices.
+            # The size check refuses a large file unread. Pipes and devices have no size, so the read is
+            # bounded too.
             if os.fstat(file.fileno()).st_size <= limit and len(data := file.read(limit + 1)) <= limit:
                 return data
     except OSError as error:
@@ -46,7 +47,7 @@ def read_limited(path: Path, limit: int) -> bytes:
 
 @contextmanager
 def staged(path: Path, data: bytes, mode: int) -> Iterator[Path]:
-    """A sibling of `path` that holds `data` on disk. It is removed unless the block renames it."""
+    """Write `data` to a temporary file beside `path` and yield it. It is removed unless it is renamed."""
     sibling = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.tmp")
     try:
         with open(os.open(sibling, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
@@ -77,7 +78,7 @@ def write_atomic(path: Path, data: bytes, *, private: bool = False) -> None:
 
 
 def _remove_abandoned(path: Path) -> None:
-    """Remove what killed writers had staged for this file."""
+    """Remove the temporary files that killed writers left beside `path`."""
     staged_name = re.compile(rf"\.{re.escape(path.name[:100])}\.[0-9a-f]{{8}}\.tmp")
     with suppress(OSError):
         for sibling in map(path.with_name, filter(staged_name.fullmatch, os.listdir(path.parent))):

@@ -1,4 +1,4 @@
-"""Making many small objects at once."""
+"""Pauses the garbage collector while many small objects are made."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Cases hold no cycles, and walking them again and again would slow a large file down."""
+    """Pause the garbage collector. Cases hold no cycles, and collecting would slow a large file down."""
     was_running = gc.isenabled()
     gc.disable()
     try:

@@ -8,7 +8,11 @@ from contextlib import contextmanager
 
 @contextmanager
 def cleanup_if_killed(script: str, *arguments: str, stdout: int = subprocess.DEVNULL) -> Iterator[int]:
-    """Runs a shell script whose stdin ends only if this process dies within the block. Yields that pipe."""
+    """Run a shell script that cleans up if this process dies within the block, and yield its stdin.
+
+    The script should wait for the end of its stdin, which comes only if this process dies. When the block
+    ends normally, the script is killed.
+    """
     with subprocess.Popen(
         ["/bin/sh", "-c", script, "sh", *arguments],
         stdin=subprocess.PIPE,

@@ -25,14 +25,17 @@ _MARKER = r"<masked:([\w-]+)>"
 
 
 def secret_in(name: str, value: str) -> str | None:
-    """The part of a variable's value that must not be stored."""
+    """Returns the part of a variable's value that must not be stored, or None."""
     if re.search(_SECRET_NAME, name) and not re.search(_NAME_OF_A_PLACE, name):
         return re.sub(_SCHEME, "", value)
     return found[1] if "@" in value and (found := re.search(_URL_PASSWORD, value)) else None
 
 
 def assignments(command: str) -> dict[str, str]:
-    """The named values of a command line: `NAME=x`, `--name=x`, `--name x`, `'Name: x'`, a URL's password."""
+    """Returns the named values in a command line.
+
+    These are `NAME=x`, `--name=x`, `--name x`, `'Name: x'` and the password in a URL.
+    """
     found = [
         *((name or flag, "".join(spellings)) for name, flag, *spellings in re.findall(_ASSIGNMENT, command)),
         *re.findall(_HEADER, command),
@@ -45,7 +48,7 @@ def assignments(command: str) -> dict[str, str]:
 
 
 class Masker:
-    """Replaces each secret with `<masked:NAME>`, which names where to find it again."""
+    """Replaces each secret with `<masked:NAME>`, where NAME is the variable that holds it."""
 
     def __init__(self, *variables: Mapping[str, str]) -> None:
         self._variables = variables
@@ -72,7 +75,7 @@ class Masker:
         return text
 
     def unmask(self, text: str) -> str:
-        """The text as it was before masking, or an InputError that names the variable to set."""
+        """Returns the text as it was before masking. Raises an InputError that names a missing variable."""
 
         def restore(marker: re.Match[str]) -> str:
             if marker[1] not in self._secrets:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-# Claude Code gives up at the same length.
+# Claude Code also stops parsing commands at this length.
 MAX_SCRIPT_CHARACTERS = 10_000
 
 _DECLARATIONS = frozenset({"declaration_command", "unset_command"})
@@ -15,17 +15,17 @@ _EXPANSIONS = frozenset({"command_substitution", "process_substitution", "simple
 
 class Word(NamedTuple):
     text: str
-    """As typed, with its quotes."""
+    """The word as typed, with its quotes."""
     start: int
     end: int
-    """Both are offsets into the script's UTF-8 bytes."""
+    """`start` and `end` are offsets into the script's UTF-8 bytes."""
 
 
 class Script(NamedTuple):
     commands: list[list[Word]]
     """Each command's name and arguments, in source order, with those in substitutions and functions."""
     expands: bool
-    """It holds a variable or a substitution."""
+    """True if the script holds a variable or a substitution."""
     defines_function: bool
 
 
@@ -35,7 +35,7 @@ def _bash() -> Language:
 
 
 def parse_script(text: str) -> Script | None:
-    """None for text that is too long or is not a valid script."""
+    """Returns the script's commands, or None if the text is too long or is not a valid script."""
     if len(text) > MAX_SCRIPT_CHARACTERS or "\0" in text:
         return None
     source = text.encode(errors="replace")

@@ -6,14 +6,14 @@ from contextlib import contextmanager
 
 
 def termination_signals() -> list[signal.Signals]:
-    """Without a hang-up that `nohup` has set to be ignored."""
+    """Returns the signals that ask for a stop. SIGHUP is left out if it is ignored, as under `nohup`."""
     hang_up = [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]
     return [signal.SIGINT, signal.SIGTERM, *hang_up]
 
 
 @contextmanager
 def on_termination(stop: Callable[[], object]) -> Iterator[None]:
-    """Call `stop` in place of dying."""
+    """Within the block, a termination signal calls `stop` instead of ending the process."""
     previous = {number: signal.signal(number, lambda *_: stop()) for number in termination_signals()}
     try:
         yield

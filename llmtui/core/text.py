@@ -1,4 +1,4 @@
-"""Turning a user's bytes into text, and outside text into something safe to show."""
+"""Decodes a user's files, and makes untrusted text safe to show."""
 
 import re
 from pathlib import Path
@@ -19,10 +19,10 @@ class Decoded(NamedTuple):
 
 
 def decode(data: bytes, path: Path) -> Decoded:
-    """The text of a file saved as UTF-8, UTF-16 or Windows-1252."""
+    """Decode a file that was saved as UTF-8, UTF-16 or Windows-1252."""
     from charset_normalizer import from_bytes
 
-    # Shell commands look like noise to its default threshold, and "coding=" in a file is only data.
+    # The detector's defaults would reject shell commands as noise, and obey a "coding=" that is only data.
     found = from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
     )
@@ -33,7 +33,7 @@ def decode(data: bytes, path: Path) -> Decoded:
 
 
 def printable(text: str) -> str:
-    """Text that cannot act on a terminal: colour codes are dropped, and other controls are spelled out."""
+    """Returns text that is safe for a terminal: colour codes are dropped, and other controls are escaped."""
     if text.isprintable():
         return text
     text = re.sub(_COLOUR_CODE, "", text).replace("\r\n", "\n")
@@ -41,7 +41,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str, limit: int = 200) -> str:
-    """Printable text on a single line of at most `limit` characters."""
+    """Returns printable text on a single line of at most `limit` characters."""
     if len(text) <= limit and text.isprintable():
         return text
     line = printable(text[: limit * 4]).strip("\n").replace("\n", "⏎").replace("\t", " ")
@@ -49,7 +49,7 @@ def one_line(text: str, limit: int = 200) -> str:
 
 
 def storable(text: str) -> str:
-    """A file name need not be valid Unicode, and JSON that leaves this process must be."""
+    """Returns valid Unicode for JSON output, by escaping the undecodable bytes that a file name may hold."""
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
@@ -58,7 +58,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def suggestion(word: str, choices: list[str]) -> str:
-    """A closing sentence for a message about an unknown word."""
+    """Returns a sentence that suggests the closest choice to an unknown word, or else lists them all."""
     from difflib import get_close_matches
 
     close = get_close_matches(word, choices, n=1)

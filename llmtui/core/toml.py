@@ -1,4 +1,4 @@
-"""TOML settings, read strictly: a key that nothing uses is an error, because it would be ignored."""
+"""Reads TOML settings strictly: an unknown key is an error, so that it is not silently ignored."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -33,7 +33,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def check_table(table: object, kinds: Mapping[str, Kind], where: str) -> dict[str, Any]:
-    """`table` if each of its keys is in `kinds` and has that kind. `where` starts the error message."""
+    """Returns `table` after checking each key and value against `kinds`. `where` starts the error message."""
     if not isinstance(table, dict):
         raise InputError(f"{where}: expected a table of settings")
     for key, value in table.items():

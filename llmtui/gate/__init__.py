@@ -1,4 +1,4 @@
-"""The one way to an LLM: switch, guards, counters, audit, providers and gateway.
+"""The gate, the one way to an LLM: the switch, limits, counters, audit log, providers and gateway.
 
 from llmtui.gate import Gate, Port, provider
 
@@ -34,7 +34,7 @@ _MODULES = {"Gate": "library.client", "GateSettings": "settings", "provider": "l
 
 
 def __getattr__(name: str) -> object:
-    # On demand, so that a command's `--help` can import a light module of this package.
+    # Imported on demand, so that a command's `--help` can load one light module of this package.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'ports')}"), name)

@@ -1,4 +1,7 @@
-"""The one enforcement point. Both doors call `admit` before they send anything, and `settle` afterwards."""
+"""The one place where the switch and the limits are enforced.
+
+Both doors, the library and the gateway, call `admit` before they send anything and `settle` afterwards.
+"""
 
 import json
 import os
@@ -64,7 +67,7 @@ class Call:
         self.facts: Event = {"call": os.urandom(8).hex(), "door": door, "port": port}
         if tree.off_scope or tree.run:
             self.facts.update(scope=tree.off_scope, run=tree.run)
-        self.counted_elsewhere = False  # by the door that it came through first
+        self.counted_elsewhere = False  # True if another door has already counted this call
         self.admitted = False
         self.breaker: str | None = None
         self.started = 0.0
@@ -73,7 +76,7 @@ class Call:
         return {"time": clock.now(), "event": kind, **self.facts, **more}
 
     def report(self, event: Event) -> None:
-        """Tell each `exec` or `run` that this call was made under."""
+        """Report the event to each `exec` or `run` that this call was made under."""
         if self.listener:
             self.listener(event)
         for path in self.tree.reports:
@@ -83,7 +86,7 @@ class Call:
 
 
 class Checkpoint:
-    """Safe to share between threads. It holds no state of its own: that is all on disk."""
+    """Admits or refuses calls, and logs them. Its state is all on disk, so threads can share it."""
 
     def __init__(self, store: Store, folders: Folders, settings: GateSettings) -> None:
         self.settings = settings
@@ -104,10 +107,10 @@ class Checkpoint:
     ) -> Provider:
         """Record an attempt and return the provider to use, or record why not and raise Refused.
 
-        `choose` lists the providers that are ready, or raises Refused. Switched off, it is not called.
+        `choose` lists the providers that are ready, or raises Refused. It is not called if the switch is off.
         """
         try:
-            with suppress(StoreError):  # an attempt then fails to be recorded, and a refusal stands anyway
+            with suppress(StoreError):  # without a store, the call is refused below in any case
                 call.facts["input_hash"] = self._digest(content, b"input")
             if not call.tree.fault:
                 self._check_switch(call)
@@ -140,7 +143,7 @@ class Checkpoint:
                 self._limits.note(call.breaker, failed=ending.provider_is_down)
 
     def receipt(self, call_id: str) -> str:
-        """Proof, for a gateway of this installation, that the call is already in the log."""
+        """Returns a signed token that tells this installation's gateway that the call is already logged."""
         with suppress(StoreError):
             return f"{call_id}.{self._digest(ascii(call_id).encode(), b'receipt')}"
         return ""
@@ -158,7 +161,8 @@ class Checkpoint:
             return chosen
         breakers = [(breaker_name(each.address(), each.model), each) for each in ready]
         try:
-            # One step for all processes: the switch cannot move between this check and the record.
+            # The log's lock is shared by all processes, so the switch cannot be turned on or logged as off
+            # between this check and the record.
             with self._journal:
                 self._check_switch(call)
                 closed = (pair for pair in breakers if not self._limits.is_open(pair[0]))

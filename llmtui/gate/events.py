@@ -32,7 +32,7 @@ LLM_EVENTS = Table(
         "duration_ms": "float",
         "input_hash": "word",  # keyed, so a guessed prompt cannot be confirmed from the log alone
         "run": "text",
-        "scope": "text",  # the switched-off process tree that the event is in; null for everything
+        "scope": "text",  # the switched-off process tree that the event is in, if any
         "change": "word",  # on, off, kill or revive
         "position": "word",  # the shared switch after a change or a reset: on, off or killed
     },
@@ -44,7 +44,7 @@ def event_stream(store: Store, *, drill: bool = False) -> Stream:
 
 
 def account_of(event: Mapping[str, Any]) -> str:
-    """What a stored event says beside its time and kind, on one printable line."""
+    """Returns an event's details, without its time and kind, on one printable line."""
     facts = (
         event["port"],
         "/".join(filter(None, (event["provider"], event["model"]))),

@@ -1,4 +1,4 @@
-"""The failures that a drill can play. Nothing goes upstream in a drill."""
+"""The failures that an outage drill can simulate. A drill sends nothing to a provider."""
 
 from llmtui.gate import reasons
 
@@ -12,7 +12,7 @@ FAILURES = {
     "off": (reasons.LLM_DISABLED, 403),
 }
 
-# Faults that answer. Neither text holds a word that could pass for a verdict.
+# Faults that give a bad answer. Neither text holds a word that could pass for a verdict.
 ANSWERS = {
     "junk": "Purple elephants hum in the afternoon, and the kettle sings of Tuesdays.",
     "truncated": '{"reasoning": "After reading the request, I think th',

@@ -1,4 +1,4 @@
-"""The circuit breaker and the rate limit. Their state is on disk, since a hook lives for one call.
+"""The circuit breaker and the rate limit. Their state is on disk, since a hook's process makes one call.
 
 Each state is a count and a moment. Change one only under the event log's lock.
 """
@@ -30,7 +30,7 @@ class Limits:
         return failures >= self._settings.breaker_failures and _within(last, self._settings.breaker_seconds)
 
     def take_turn(self, breaker: str) -> bool:
-        """Count an attempt against the rate limit, unless that is reached."""
+        """Count an attempt against the rate limit. Returns False if the limit is already reached."""
         if limit := self._settings.calls_per_minute:
             count, start = self._read(_RATE)
             if not _within(start, 60):
@@ -40,7 +40,8 @@ class Limits:
             self._write(_RATE, count + 1, start)
         failures, _ = self._read(breaker)
         if failures >= self._settings.breaker_failures:
-            self._write(breaker, failures, clock.now())  # this attempt is the trial; others wait for it
+            # this attempt tests the provider; the breaker stays open for others
+            self._write(breaker, failures, clock.now())
         return True
 
     def note(self, breaker: str, *, failed: bool) -> None:

@@ -17,12 +17,12 @@ class Port(NamedTuple, Generic[T]):
     """
 
     name: str
-    fallback: Callable[[str], T]  # given the prompt
+    fallback: Callable[[str], T]  # called with the prompt
     system: str | None = None
     schema: Mapping[str, Any] | None = None
     parse: Callable[[Any], T] | None = None
     timeout: float = 30.0  # seconds for each attempt
-    retries: int = 0  # further attempts after a failure that may pass
+    retries: int = 0  # further attempts after a failure that may be temporary
     max_tokens: int = 1024
     temperature: float | None = None  # not sent to Anthropic, whose API refuses it
 
@@ -35,7 +35,9 @@ class Provenance(NamedTuple):
 
 
 class Result(NamedTuple, Generic[T]):
-    """`reason_codes` is empty for a model's answer. Otherwise it is the reason, then `fallback_only` if
+    """The value that a port gave, and where it came from.
+
+    `reason_codes` is empty for a model's answer. Otherwise it holds the reason, then `fallback_only` if
     nothing was sent or `fallback_after_attempt` if something was.
 
     Off: `llm_disabled`, `kill_switch_active`. Slow: `timeout`. Nonsense: `invalid_reply`.
@@ -55,7 +57,7 @@ class Result(NamedTuple, Generic[T]):
 
     @property
     def switched_off(self) -> bool:
-        """Whether the switch stopped the call, or a drill that plays it."""
+        """True if the switch stopped the call, or a drill simulated that."""
         return self.provenance.reason in reasons.SWITCHED_OFF
 
 
@@ -64,7 +66,7 @@ class Request(NamedTuple):
     prompt: str
     # Registers what to do if the gate stops waiting, such as closing a socket.
     on_abort: Callable[[Callable[[], None]], None]
-    receipt: str  # shows a gateway on the way that this attempt is already counted
+    receipt: str  # tells a gateway on the way that this attempt is already counted
 
 
 class Reply(NamedTuple):
@@ -85,17 +87,20 @@ class ProviderError(Exception):
 
 
 class Provider:
-    """Serves ports. Subclass it and write `complete`: the gate adds the switch, the guards and the counts."""
+    """A source of model replies. Subclass it and write `complete`.
+
+    The gate adds the switch, the limits and the counters.
+    """
 
     name = "custom"
     model: str | None = None
 
     def missing(self) -> str | None:
-        """What keeps this provider from being used, such as an unset key, or None if it is ready."""
+        """Returns what keeps this provider from being used, such as an unset key, or None if it is ready."""
         return None
 
     def address(self) -> str:
-        """Where calls go. Providers with the same address and model share a circuit breaker."""
+        """Returns where calls go. Providers with the same address and model share a circuit breaker."""
         return self.name
 
     def complete(self, request: Request) -> Reply:

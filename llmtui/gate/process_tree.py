@@ -1,4 +1,4 @@
-"""What a process inherits from `llmtui exec` or `llmtui run`, or from the user's shell."""
+"""The gate's variables that a process inherits from `llmtui exec`, `llmtui run` or the user's shell."""
 
 import os
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from llmtui.gate.faults import FAULTS
 
 SWITCH_VARIABLE = "LLMTUI_LLM"
-# Its presence alone means off, so that a child which sets LLMTUI_LLM=on is still off.
+# If this variable is set, calls are off, even for a child that sets LLMTUI_LLM=on.
 SCOPE_VARIABLE = "LLMTUI_OFF_SCOPE"
 FAULT_VARIABLE = "LLMTUI_FAULT"
 RUN_VARIABLE = "LLMTUI_RUN"

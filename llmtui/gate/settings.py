@@ -1,4 +1,4 @@
-"""The user's own settings for the gate. A project's files have no say in them."""
+"""The user's settings for the gate, from gate.toml. A project's files cannot change them."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -19,7 +19,11 @@ Change = Literal["on", "off", "kill", "revive"]
 
 
 class SwitchState(NamedTuple):
-    """`reason` is None when calls may go out. `toggle_off` and `killed` are the shared switch alone."""
+    """The state of the switch for one process.
+
+    `reason` is None when calls may go out. `toggle_off` and `killed` describe only the shared switch, and
+    ignore what the process inherited.
+    """
 
     reason: str | None
     toggle_off: bool
@@ -58,7 +62,7 @@ class Switch:
         self._killed = str(self.folder / "killed")
 
     def refusal(self, tree: ProcessTree) -> str | None:
-        """Why a call from `tree` may not go out now. It is read from disk each time."""
+        """Returns why a call from `tree` may not go out, or None. It reads the switch from disk each time."""
         try:
             if _exists(self._killed):
                 return reasons.KILL_SWITCH_ACTIVE
@@ -67,7 +71,7 @@ class Switch:
             return reasons.LLM_DISABLED
 
     def state(self) -> SwitchState:
-        """The switch as this process sees it."""
+        """Returns the state of the switch for this process."""
         tree = ProcessTree.inherited()
         try:
             toggle_off, killed = _exists(self._off), _exists(self._killed)
@@ -84,12 +88,13 @@ class Switch:
         return SwitchState(self.refusal(tree), toggle_off, killed, source or "nothing has switched them off")
 
     def change(self, change: Change, store: Store | None = None) -> str | None:
-        """Move the switch and log it. Stopping works even if the log does not: then a warning is returned."""
+        """Move the switch and log it. If the log fails, `off` and `kill` still work and return a warning."""
         marker = self._off if change in ("on", "off") else self._killed
         if change in ("on", "revive"):
             self._log(change, store, then=lambda: self._remove(marker))
             return None
-        # At once, whoever holds the log's lock; and again under it, in case a rival switched on meanwhile.
+        # Place the marker at once, without waiting for the log's lock. Place it again under the lock, in case
+        # another process switched on meanwhile.
         self._place(marker)
         try:
             self._log(change, store, then=lambda: self._place(marker))

@@ -10,7 +10,10 @@ from llmtui.gate.vendors import FRAMEWORK_VARIABLES, GATEWAY_PREFIX, REDIRECTED,
 def named_upstreams(
     flags: Iterable[str], inherited: Mapping[str, str], configured: Mapping[str, str]
 ) -> dict[str, Endpoint]:
-    """The upstream of each provider that the user named. A flag beats a variable, which beats gate.toml."""
+    """Returns the upstream of each provider that the user named.
+
+    A flag with a URL overrides a variable, which overrides gate.toml.
+    """
     found = {name: (url, f"The upstream {name} in gate.toml") for name, url in configured.items()}
     for variable, name in url_variables(REDIRECTED).items():
         if url := inherited.get(variable):
@@ -29,7 +32,7 @@ def named_upstreams(
 
 
 def _usual_url(provider: str, inherited: Mapping[str, str]) -> str:
-    """The vendor's own address, unless the environment suggests that the user's key is for another."""
+    """Returns the vendor's default URL. Raises if a framework's variable suggests the key is for another."""
     url = VENDORS[provider].default_url
     usual = Endpoint.parse(provider, url, provider)
     for variable in filter(inherited.get, FRAMEWORK_VARIABLES):
@@ -42,12 +45,12 @@ def _usual_url(provider: str, inherited: Mapping[str, str]) -> str:
 
 
 def mount_point(provider: str) -> str:
-    """OpenAI's base URL includes /v1, and some programs look for it."""
+    """Returns a provider's path on the gateway. OpenAI's includes /v1, since some programs look for that."""
     return "/openai/v1" if provider == "openai" else f"/{provider}"
 
 
 def url_variables(providers: Iterable[str]) -> dict[str, str]:
-    """The variable from which each provider's SDK reads its base URL, and that provider."""
+    """Returns the providers, keyed by the variable from which each one's SDK reads its base URL."""
     return {VENDORS[name].url_variable: name for name in providers}
 
 

@@ -1,6 +1,6 @@
 """Token counts in a provider's reply. What a reply leaves out stays unknown."""
 
-# The first spelling is Anthropic's and OpenAI's responses, then OpenAI's chat, then Ollama's.
+# In order, the names that Anthropic and OpenAI's Responses API, OpenAI's chat API, and Ollama use.
 _INPUT = ("input_tokens", "prompt_tokens", "prompt_eval_count")
 _OUTPUT = ("output_tokens", "completion_tokens", "eval_count")
 # Anthropic counts these apart from `input_tokens`; the others include them.
@@ -10,7 +10,7 @@ MAX_TOKENS = 1 << 31
 
 
 def as_count(value: object) -> int | None:
-    """A figure from outside, if the store can hold it."""
+    """Returns `value` if it is a count that the store can hold, or else None."""
     return value if type(value) is int and 0 <= value < MAX_TOKENS else None
 
 

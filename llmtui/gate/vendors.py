@@ -24,7 +24,7 @@ VENDORS = {
     "ollama": Vendor("OLLAMA_HOST", f"http://127.0.0.1:{OLLAMA_PORT}", "OLLAMA_API_KEY"),
     "openrouter": Vendor("OPENROUTER_BASE_URL", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
 }
-# Those whose official SDK reads its base URL from the environment, so that the gateway can stand in.
+# The providers whose official SDK reads its base URL from the environment, so the gateway can stand in.
 REDIRECTED = ("openai", "anthropic", "ollama")
 # Frameworks read these in place of the SDKs' variables.
 FRAMEWORK_VARIABLES = {
@@ -45,7 +45,7 @@ class Endpoint(NamedTuple):
 
     @classmethod
     def parse(cls, vendor: str, text: str, source: str) -> "Endpoint":
-        """`source` says where the text came from. The error does not repeat the text."""
+        """Parse a base URL. An error names `source`, where the text came from, and never repeats the text."""
         text = text.strip()
         bare_ollama_host = vendor == "ollama" and "://" not in text
         if bare_ollama_host:
@@ -73,7 +73,7 @@ class Endpoint(NamedTuple):
         return f"{self.origin}{self.path}{path}{'?' if query else ''}{query}"
 
     def headers(self, receipt: str) -> dict[str, str]:
-        """What a request to this endpoint carries because of the endpoint itself."""
+        """Returns the headers that this endpoint needs: its login, and the receipt if it is a gateway."""
         headers = {}
         if self.login:
             from base64 import b64encode

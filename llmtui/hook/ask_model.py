@@ -38,7 +38,7 @@ SCHEMA = {
 
 class Opinion(NamedTuple):
     classification: str | None
-    """None if the model gave none; `reasoning` then says why."""
+    """The model's class, or None if it gave none. `reasoning` then says why."""
     reasoning: str
 
 

@@ -38,7 +38,7 @@ class Config(NamedTuple):
 
 
 def load_config(path: Path | None) -> Config:
-    """The file at `path`, or else the user's own if there is one. Raises InputError for a bad file."""
+    """Load the file at `path`, or else the user's hook.toml if it exists. Raises InputError for a bad one."""
     if path is None:
         path = Folders.locate().config / "hook.toml"
         if not (path.exists() or path.is_symlink()):
@@ -49,7 +49,7 @@ def load_config(path: Path | None) -> Config:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    # Not `read_toml`: telling encodings apart would add a third to the time of every tool call.
+    # `read_toml` is avoided: detecting the encoding would add a third to the time of every tool call.
     import tomllib
 
     try:
@@ -88,7 +88,7 @@ def _rules(table: Mapping[str, Any], name: str, level: int, path: Path) -> list[
 
 
 def _condition(option: str) -> str:
-    """`-rf` also stands for `-fr` and `-r -f`."""
+    """Returns the `when` conditions for an option, so that `-rf` also matches `-fr` and `-r -f`."""
     return " ".join(f"{option}|-{letter}" for letter in option[1:]) if option[1:].isalpha() else option
 
 

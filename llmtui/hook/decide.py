@@ -1,4 +1,4 @@
-"""From a hook's input to its answer: the rules first, and then the model."""
+"""Decides a tool call: by the rules first, and then by the model if they leave it open."""
 
 import os
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from llmtui.hook.findings import ALLOW, DENY, OPAQUE, OPEN, Finding
 from llmtui.hook.places import Places
 from llmtui.hook.tools import judge_call
 
-# What a model's class leads to where the configuration does not say.
+# The default action for each class that a model can give.
 _AS_A_GUARD = {"SAFE": "pass_through", "UNSAFE": "deny", "UNKNOWN": "pass_through"}
 _MEASURED = {**_AS_A_GUARD, "SAFE": "allow"}
 
@@ -32,7 +32,7 @@ class Decision(NamedTuple):
 
 
 def decide(payload: Mapping[str, Any], options: Options) -> Decision:
-    """Raises InputError for bad input or a bad configuration."""
+    """Returns the decision on one hook input. Raises InputError for bad input or a bad configuration."""
     tool, tool_input, cwd = (
         payload.get("tool_name"),
         payload.get("tool_input"),
@@ -69,7 +69,7 @@ def _by_model(
     settings = config.llm
     if options.model:
         if settings.model and settings.model.partition("/")[0] != options.model.partition("/")[0]:
-            # That server and that key belong to the other provider.
+            # The configured endpoint and key belong to the other provider.
             settings = settings._replace(endpoint=None, api_key_env=None)
         settings = settings._replace(model=options.model)
     opinion = ask_model(settings, tool, tool_input, cwd)

@@ -6,7 +6,7 @@ from llmtui.hook.findings import UNKNOWN
 
 
 def unescape(text: str) -> str:
-    """Text with the backslash escapes of `$'...'` and printf resolved."""
+    """Returns the text with the backslash escapes of `$'...'` and printf resolved."""
 
     def character(found: re.Match[str]) -> str:
         code = found[1]

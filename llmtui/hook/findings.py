@@ -1,4 +1,4 @@
-"""What the rules notice about a call. The gravest finding decides it."""
+"""Findings are what the rules notice about a call. The most severe one decides the call."""
 
 from llmtui.core.errors import InputError
 
@@ -33,5 +33,5 @@ def is_known(value: str) -> bool:
 
 
 def derived_from(*values: str) -> str:
-    """An unknown value that remembers whether anything private or foreign went into it."""
+    """Returns an unknown value that keeps the PRIVATE and FOREIGN marks of the values it is made from."""
     return UNKNOWN + "".join(mark for mark in (PRIVATE, FOREIGN) if any(mark in value for value in values))

@@ -43,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if "--help" in arguments or "-h" in arguments or sys.stdin.isatty():
         print(HELP)
         return 0
-    gc.disable()  # collecting while the rules are imported would take a twentieth of the time
+    gc.disable()  # collecting while the rules are imported would take 5% of the hook's time
     event = EVENTS[0]
     try:
         from llmtui.hook.decide import Options, decide
@@ -61,12 +61,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
             "ask",
             f"[rule hook.fault] llmtui-hook failed: {type(error).__name__}: {describe(error)}",
         )
-    gc.freeze()  # or else the collection at exit takes a tenth of the whole time
+    gc.freeze()  # otherwise the collection at exit takes 10% of the hook's time
     return _write(action, one_line(reason, MAX_REASON_CHARACTERS), event)
 
 
 def _read_options(arguments: Sequence[str]) -> dict[str, Any]:
-    # argparse and click would each cost more than the rules do, and their exit code 2 means "deny".
+    # argparse and click each take longer than the rules do, and their exit code 2 would mean "deny".
     values: dict[str, Any] = {}
     rest = iter(arguments)
     for argument in rest:

@@ -1,11 +1,11 @@
-"""The small pattern language of the rules. It compiles nothing, because the hook lives for one call."""
+"""The small pattern language of the rules. It compiles nothing, since each process judges only one call."""
 
 from collections.abc import Iterable
 from functools import cache
 
 
 def fits(text: str, pattern: str) -> bool:
-    """Whether all of `text` fits `pattern`, in which `*` stands for any characters."""
+    """True if all of `text` fits `pattern`, in which `*` stands for any characters."""
     if "*" not in pattern:
         return text == pattern
     first, *middle, last = pattern.split("*")
@@ -21,14 +21,17 @@ def fits(text: str, pattern: str) -> bool:
 
 
 def listed(text: str, patterns: str) -> bool:
-    """Whether `text` fits one of the patterns, which spaces or `|` separate."""
+    """True if `text` fits one of the patterns, which are separated by spaces or `|`."""
     exact, wild = _sorted_out(patterns)
     return text in exact or any(core in text and fits(text, pattern) for core, pattern in wild)
 
 
 @cache
 def _sorted_out(patterns: str) -> tuple[frozenset[str], list[tuple[str, str]]]:
-    """All the patterns, and those with a `*` after a piece that any text which fits them holds."""
+    """Returns all the patterns as a set, and a list of those with a `*`.
+
+    Each one in the list is paired with a literal piece that every match must contain, as a quick first test.
+    """
     each = patterns.replace("|", " ").split()
     return frozenset(each), [(one.strip("*").partition("*")[0], one) for one in each if "*" in one]
 
@@ -38,7 +41,7 @@ def any_listed(texts: Iterable[str], patterns: str) -> bool:
 
 
 def words_of(name: str) -> list[str]:
-    """The lower-case words of a name such as `test:unit`, `assembleDebug` or `API_KEY`."""
+    """Returns the lower-case words of a name such as `test:unit`, `assembleDebug` or `API_KEY`."""
     letters = []
     for before, letter in zip(" " + name, name, strict=False):
         if letter.isupper() and before.islower():

@@ -27,7 +27,7 @@ def _under(path: str, folders: str) -> bool:
 def glob_fits(name: str, pattern: str, *, hidden: bool = False) -> bool:
     from fnmatch import fnmatchcase
 
-    if "[^" in pattern or "[:" in pattern:  # fnmatch lacks these forms, so they stand for anything
+    if "[^" in pattern or "[:" in pattern:  # fnmatch lacks these forms, so let them match anything
         pattern = pattern.partition("[")[0] + "*" + pattern.rpartition("]")[2]
     return fnmatchcase(name, pattern) and (hidden or pattern.startswith(".") or not name.startswith("."))
 
@@ -46,7 +46,7 @@ class Places:
         return os.path.join(folder, path)
 
     def reached(self, path: str, folder: str) -> list[str]:
-        """The real path, and that of each file which it matches now."""
+        """Returns the real path and, for a glob, the real path of each file that it matches now."""
         whole = self.absolute(path[:MAX_PATH].replace("\0", ""), folder)
         matches = self._matches(whole) if is_glob(path) else []
         # The links under /dev and /proc would lead to this process, not to the one that is judged.
@@ -56,18 +56,18 @@ class Places:
         ]
 
     def of(self, path: str, folder: str) -> set[str]:
-        """Every kind of place that a path, which may be a glob, can be."""
+        """Returns every kind of place that a path, which may be a glob, can refer to."""
         if len(path) > MAX_PATH:
             return {"outside"}
         reached = self.reached(path, folder)
         found = {self._place(real) for real in reached}
-        # A link named .env or .git/hooks is used as such, wherever it leads.
+        # A link named .env or .git/hooks is used as that file, so its own name counts as well as its target.
         typed = os.path.normpath(self.absolute(path, folder))
         found |= {self._place(typed)} & {"credentials", "env", "control", "settings"}
         if is_glob(path):
             found |= {self._place(sample) for sample in self._samples(reached[0])}
         if ".." in path.split("/") and not _within(reached[0], self.project):
-            # A climb out of the project is judged by what it aims at, however deep the project lies.
+            # A path that climbs out with `..` is judged by its apparent target, however deep the project is.
             aim = self._place("/" + path.rpartition("../../")[2].lstrip("/")) if "../../" in path else ""
             if aim in ("credentials", "control", "system"):
                 found.add(aim)
@@ -104,7 +104,7 @@ class Places:
         return names
 
     def _samples(self, pattern: str) -> list[str]:
-        """The well-known files that a glob would match, whether or not they exist yet."""
+        """Returns the well-known files that a glob would match, whether or not they exist yet."""
         parts = pattern.split("/")
         samples = (self.absolute(sample, self.project) for sample in known.SAMPLES.split())
         return [
@@ -136,7 +136,8 @@ class Places:
         if not _within(real, self.project) or listed(self.project, known.SYSTEM):
             return False
         if _within(self.home, self.project):
-            # Started in the home folder or above it: that does not make the user's files a project.
+            # An agent may be started in the home folder or above it. Not all of the user's files are then the
+            # project.
             return self.project == self.home != real and not real.startswith(self.home + "/.")
         return True
 

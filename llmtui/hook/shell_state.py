@@ -27,7 +27,7 @@ MAX_FOLDERS = 32
 
 
 class Inquiry:
-    """What all the scopes of one tool call share."""
+    """The findings, the written files and the work budget that all shell states of one tool call share."""
 
     def __init__(
         self, places: Places, user_rules: Sequence[Rule], interpret: Callable[[str, "ShellState", str], str]
@@ -75,7 +75,10 @@ class ShellState:
         self.inquiry.findings.append(Finding(level, rule, why, subject))
 
     def settle(self, rule: Rule, subject: str, start: int = 0) -> None:
-        """One of the user's rules decides what has been left open, except for a command within an option."""
+        """Let a user's rule replace the ALLOW and OPEN findings from `start` on.
+
+        A finding that an option may run a command is kept.
+        """
         findings = self.inquiry.findings
         findings[start:] = [one for one in findings[start:] if one.level > OPEN or one.rule == "program.runs"]
         self.note(rule.level, rule.id, rule.why, subject)
@@ -88,7 +91,10 @@ class ShellState:
 
     @contextmanager
     def guessing(self, level: int = DENY) -> Iterator[None]:
-        """For text that may not be what it is read as: only its denials count, and those at `level`."""
+        """Within the block, keep only DENY findings, and record them at `level`.
+
+        This is for text that is judged on a guess, such as a string that may or may not be a command.
+        """
         findings = self.inquiry.findings
         start = len(findings)
         yield
@@ -110,7 +116,10 @@ class ShellState:
         return len(self.visited), len(self.assigned)
 
     def doubt_since(self, mark: tuple[int, int]) -> None:
-        """What ran after `mark` may have failed or been skipped."""
+        """Allow for what ran after `mark` having failed or been skipped.
+
+        The shell may then be in any folder visited since, and variables assigned since become unknown.
+        """
         self.folders = list(dict.fromkeys(self.folders + self.visited[mark[0] :]))
         if len(self.folders) > MAX_FOLDERS:
             raise LimitError(f"the command may be in more than the limit of {MAX_FOLDERS} folders")
@@ -127,7 +136,7 @@ class ShellState:
         return found
 
     def access(self, kind: str, path: str) -> None:
-        """Judge one way of touching a path."""
+        """Judge one kind of access to a path, such as reading or writing it."""
         if not is_known(path) or not all(map(is_known, self.resolve(path))):
             self.unknown(path)
             if kind == "wipe" and path.lstrip(UNKNOWN + FOREIGN) in ("/", "/*"):
@@ -173,6 +182,6 @@ class ShellState:
         self.inquiry.written.update(dict.fromkeys(self.resolve(path), content))
 
     def content(self, path: str) -> str | None:
-        """What this command line has put in a file, if anything."""
+        """Returns what this command line has written to a file so far, or None."""
         written = self.inquiry.written
         return next((written[whole] for whole in self.resolve(path) if whole in written), None)

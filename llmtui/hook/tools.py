@@ -20,7 +20,7 @@ from llmtui.hook.shell_state import Inquiry, ShellState
 def judge_call(
     tool: str, tool_input: Mapping[str, Any], cwd: str, places: Places, user_rules: Sequence[Rule] = ()
 ) -> Finding:
-    """The finding that decides the call. Raises InputError for input that no agent would send."""
+    """Returns the finding that decides the call. Raises InputError for input that no agent would send."""
     inquiry = Inquiry(places, user_rules, _interpret)
     state = ShellState(inquiry, [os.path.realpath(cwd)], {"HOME": places.home, "IFS": " "})
     findings = inquiry.findings
@@ -37,7 +37,7 @@ def judge_call(
 
 
 def _interpret(script: str, state: ShellState, stdin: str) -> str:
-    # Most calls of other tools never need the parser or the rules about commands.
+    # Imported late: most calls of other tools need neither the parser nor the rules about commands.
     from llmtui.hook.bash.walker import judge_script
 
     return judge_script(script, state, stdin)
@@ -101,11 +101,12 @@ def _judge_searched(state: ShellState, tool: str, folder: str, names: str, patte
 
 
 def _judge_mcp(state: ShellState, tool: str, tool_input: Mapping[str, Any]) -> None:
-    """Nothing is known of such a tool but its name and the names of its fields."""
+    """Judge an MCP tool by its name and its input fields, since nothing else is known about it."""
     name = words_of(tool.rpartition("__")[2])
     changes = any_listed(name, f"{known.CHANGING_VERBS} {vocabulary.RISKY_WORDS}")
     server = words_of(tool.rpartition("__")[0])
-    verb = [word for word in name if word not in server][:1]  # as in mcp__git__git_status
+    # skip the server's name, as in mcp__git__git_status
+    verb = [word for word in name if word not in server][:1]
     reads = any_listed(verb, known.READING_VERBS) and not changes
     destroys = any_listed(name[:2] + name[-1:], vocabulary.DESTRUCTIVE_WORDS)
     fields = list(_texts(tool_input))
@@ -160,7 +161,7 @@ def _judge_field(state: ShellState, key: str, text: str, access: str) -> None:
 
 
 def _texts(tool_input: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    """Each string in the input, at any depth, with the key that it is under."""
+    """Yields the key and the text of each string in the input, at any depth."""
     pending = list(tool_input.items())
     while pending:
         key, value = pending.pop()

@@ -23,16 +23,16 @@ class Cancelled(LlmtuiError):
 
 class Progress(NamedTuple):
     phase: str
-    """One of waiting (for another build), scanning, parsing and writing."""
+    """One of: waiting (for another build), scanning, parsing or writing."""
     done: int = 0
     total: int = 0
-    """Both count files, and are 0 until parsing begins."""
+    """`done` and `total` count files, and are 0 until parsing begins."""
 
 
 class BuildReport(NamedTuple):
     status: IndexStatus
     files: int
-    """Source files in the index."""
+    """The number of source files in the index."""
     parsed: int
     """How many of them this build had to parse."""
     removed: int
@@ -50,7 +50,7 @@ class BuildReport(NamedTuple):
 
 
 def count_skipped(causes: Iterable[str]) -> str:
-    """A sentence on the files that were left out, or nothing if there are none."""
+    """Returns a sentence that counts the skipped files by cause, or "" if there are none."""
     counts = Counter(causes)
     each = ", ".join(f"{count:,} {cause}" for cause, count in sorted(counts.items()))
     return f"Skipped {plural(counts.total(), 'file')} ({each})." if counts else ""
@@ -62,7 +62,7 @@ def build_index(
     on_progress: Callable[[Progress], object],
     cancel: threading.Event,
 ) -> BuildReport:
-    """`take_survey` gives the disk, and the entries that need no more work."""
+    """Build and save the index. `take_survey` returns a survey of the disk, and the reusable entries."""
     from llmtui.rag.workers import parse_files
 
     def report(progress: Progress) -> None:

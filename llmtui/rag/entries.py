@@ -1,4 +1,4 @@
-"""What is known of one source file. The index and the live fallback both get it from here."""
+"""Reads one source file into an `Entry`, for the index and for files that are read live."""
 
 import hashlib
 import os
@@ -34,7 +34,7 @@ class Entry:
     digest: bytes
     skipped: str
     words: str
-    """Each distinct word between spaces, to find the few files that a query has to look into."""
+    """The file's distinct words, separated by spaces, so that a query can skip files that lack a word."""
     facts: Facts = NO_FACTS
 
     @classmethod
@@ -47,7 +47,7 @@ class Entry:
         return cls(path, stamp, digest, skipped, words, Facts._make(facts))
 
     def fields(self) -> tuple[Any, ...]:
-        """In a form that `marshal` takes."""
+        """Returns the fields as a tuple that `marshal` can write."""
         return self.path, self.stamp, self.digest, self.skipped, self.words, tuple(self.facts)
 
     @property
@@ -68,7 +68,7 @@ def words_in(text: str) -> set[str]:
 
 def read_content(root: Path, path: str) -> Content:
     try:
-        # Not blocking, because a pipe can be named like a source file.
+        # O_NONBLOCK, because a pipe can be named like a source file.
         descriptor = os.open(f"{root}/{path}", os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
         try:
             found = os.fstat(descriptor)
@@ -95,7 +95,7 @@ def _text_of(data: bytes, path: str) -> str:
         return data.decode("utf-8-sig")
     with suppress(InputError):
         return decode(data, Path(path)).text
-    return data.decode(errors="replace")  # in any other encoding the names are still ASCII
+    return data.decode(errors="replace")  # in other encodings, identifiers are still ASCII
 
 
 def _skipped(cause: str) -> Content:

@@ -1,4 +1,7 @@
-"""The envelope around every answer. Its shapes are those of LLMC, and envelope.schema.json describes them."""
+"""The envelope around every answer: `meta` says where the `items` came from.
+
+The format is that of LLMC, another code indexer, and envelope.schema.json describes it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Asks git about a repository that is not trusted: nothing that it names is run, and nothing is written."""
+"""Runs git on an untrusted repository. No program that its settings name is run, and nothing is written."""
 
 import os
 import re
@@ -18,7 +18,7 @@ OVERLOOKED = "overlooked"
 _SAFE_SETTINGS = (
     "core.fsmonitor=",
     f"core.hooksPath={os.devnull}",
-    # These would let the repository talk git out of looking at its files.
+    # Without these three, the repository's settings could make git overlook changed files.
     "core.untrackedCache=false",
     "core.trustctime=true",
     "core.checkStat=default",
@@ -35,7 +35,7 @@ class GitError(RagError):
 
 
 def find_root(start: Path) -> Path:
-    """The top of the nearest work tree that `start` is part of, or else `start` itself."""
+    """Returns the top of the nearest git work tree that `start` is part of, or else `start` itself."""
     start = start.resolve()
     try:
         git = Git.around(start)
@@ -49,7 +49,7 @@ def _top_of(folder: Path) -> Path | None:
 
 
 class Git:
-    """git, run in `folder` of the work tree `top`. Paths are relative to `folder`."""
+    """Runs git in `folder` of the work tree `top`. Paths are relative to `folder`."""
 
     def __init__(self, folder: Path, top: Path) -> None:
         self.folder = folder
@@ -57,7 +57,7 @@ class Git:
 
     @classmethod
     def around(cls, folder: Path) -> "Git | None":
-        """None for a plain folder, which is also what a folder is that its work tree ignores."""
+        """Returns a Git for `folder`, or None if it is outside any work tree or its work tree ignores it."""
         top = _top_of(folder)
         if top is None:
             return None
@@ -73,12 +73,15 @@ class Git:
         return self._fields("ls-files", "-z")
 
     def ignored(self, paths: Sequence[str]) -> set[str]:
-        # "./" keeps a name that starts with a colon from being read as an instruction.
+        # "./" keeps a name that starts with a colon from being read as pathspec magic.
         given = "".join(f"./{path}\0" for path in paths)
         return {path[2:] for path in self._fields("check-ignore", "--no-index", "-z", "--stdin", stdin=given)}
 
     def rule_files(self) -> list[str]:
-        """The files outside `folder` whose change can alter what is tracked or ignored, present or not."""
+        """Returns git's files that decide what is tracked or ignored in `folder`, even missing ones.
+
+        Ignore files inside `folder` are not included.
+        """
         own = ("index", "info/exclude", "config", "config.worktree")
         paths = self._run("rev-parse", *(word for name in own for word in ("--git-path", name))).splitlines()
         user = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git")
@@ -92,12 +95,12 @@ class Git:
         return sorted({os.path.realpath(self.folder / path) for path in paths})
 
     def uncommitted(self, nested: Sequence[str]) -> dict[str, str]:
-        """Each source file, submodule or `nested` repository that differs from HEAD, and how.
+        """Returns each source file, submodule or `nested` repository that differs from HEAD, and how.
 
         A file that is marked assume-unchanged or skip-worktree is OVERLOOKED, since git cannot say.
         So is a submodule that is not checked out: it may have been, before `git submodule deinit`.
         """
-        # To compare content, git would pipe it through the filters that the configuration names.
+        # Filters are switched off, since git would run them to compare content.
         filters = self._fields("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
         if any("=" in key for key in filters):
             raise GitError("a filter whose name holds an equals sign cannot be switched off")
@@ -117,7 +120,7 @@ class Git:
         return {path: change for path, change in changes.items() if language_of(path) or path in repositories}
 
     def committed_since(self, commit: str) -> dict[str, str]:
-        """Each source file that differs between a commit and HEAD. Empty if this clone lacks the commit."""
+        """Returns each source file that differs between `commit` and HEAD, or {} if the commit is unknown."""
         with suppress(GitError):
             if re.fullmatch(r"[0-9a-fA-F]{4,64}", commit):
                 flags = ("-r", "-z", "--name-status", "--no-renames", "--relative")

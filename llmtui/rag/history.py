@@ -37,7 +37,7 @@ RAG_CHECKS = Table(
 
 
 class Served(NamedTuple):
-    """How queries were answered. Checks and builds are not answers."""
+    """How many queries were answered in each way. Status checks and builds are not counted."""
 
     fresh: int
     fallback: int
@@ -49,18 +49,18 @@ class Served(NamedTuple):
 
     @property
     def fresh_share(self) -> float | None:
-        """None until a query has been made."""
+        """The share of answers that came from a fresh index, or None if there has been no query."""
         return self.fresh / self.total if self.total else None
 
 
 def read_history(store: Store, root: Path | None = None) -> pl.DataFrame:
-    """The rows of RAG_CHECKS, oldest first, for one repository or for all."""
+    """Returns the rows of RAG_CHECKS, oldest first, for one repository or for all."""
     rows = follow_history(store, root).read_new()
     return store.stream(RAG_CHECKS).empty() if rows is None else rows
 
 
 def follow_history(store: Store, root: Path | None = None) -> Tail:
-    """For a live view: `read_new()` gives all rows at first, and then only new ones, or None."""
+    """Returns a `Tail` for a live view. Its `read_new()` gives all rows at first, then only new ones."""
     import polars as pl
 
     stream = store.stream(RAG_CHECKS)

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from llmtui.core.errors import InputError, LlmtuiError, describe
-from llmtui.core.files import make_private_folder
+from llmtui.core.files import make_private_folder, try_lock
 from llmtui.rag.entries import Entry
 from llmtui.rag.listing import Listing
 from llmtui.rag.status import IndexStatus
@@ -43,7 +43,7 @@ class Index(NamedTuple):
 
 @cache
 def extractor_version() -> str:
-    """Changes with the grammars and with the code that turns a file into an entry."""
+    """Returns a version that changes with the grammars and with the code that turns a file into an entry."""
     here = Path(__file__).parent
     code = [here / f"{name}.py" for name in ("entries", "index_file", "languages", "listing")]
     code += sorted((here / "parsing").glob("*.py"))
@@ -63,7 +63,7 @@ class IndexFile:
         self._root = root
 
     def identity(self) -> tuple[int, ...] | None:
-        """Differs once another index has been swapped in."""
+        """Returns a value that changes when another index is swapped in, or None if there is no index."""
         try:
             found = self.path.stat()
         except OSError:
@@ -71,7 +71,7 @@ class IndexFile:
         return found.st_ino, found.st_size, found.st_ctime_ns
 
     def load(self) -> Index:
-        """The whole index, or an InputError that says why there is none."""
+        """Returns the whole index, or raises an InputError that says why it cannot be used."""
         if self.identity() is None:
             raise InputError("There is no index yet")
         try:
@@ -92,7 +92,7 @@ class IndexFile:
             raise InputError(f"The index in {self.path} is damaged ({describe(error)})") from error
 
     def save(self, index: Index) -> None:
-        """Replace the index in one step. Only for the holder of `building`."""
+        """Replace the index in one step. Call it only inside `building`."""
         aside = self.path.with_suffix(".new")
         status, listing = json.dumps(index.status.to_dict()), marshal.dumps(tuple(index.listing))
         try:
@@ -114,14 +114,14 @@ class IndexFile:
 
     @contextmanager
     def building(self, wait: Callable[[], None]) -> Iterator[None]:
-        """Shuts out other builds, calling `wait` while one is under way. The lock dies with its process."""
+        """Hold the build lock, calling `wait` while another build has it. The lock ends with its process."""
         try:
             make_private_folder(self.folder)
             descriptor = os.open(self._lock, os.O_WRONLY | os.O_CREAT, 0o600)
         except OSError as error:
             raise self._failure(error) from error
         with open(descriptor, "wb"):
-            while not _try_lock(descriptor, fcntl.LOCK_EX):
+            while not try_lock(descriptor, fcntl.LOCK_EX):
                 wait()
             yield
 
@@ -131,24 +131,17 @@ class IndexFile:
 
         for root_file in self.folder.parent.glob(f"*/{_ROOT_FILE}"):
             with suppress(OSError):
-                # Empty while another build is writing it.
+                # The file is empty while another build is writing it.
                 if (root := root_file.read_bytes()) and not os.path.isdir(root):
                     shutil.rmtree(root_file.parent)
 
     def is_being_built(self) -> bool:
         with suppress(OSError), self._lock.open("rb") as file:
-            return not _try_lock(file.fileno(), fcntl.LOCK_SH)
+            return not try_lock(file.fileno(), fcntl.LOCK_SH)
         return False
 
     def _failure(self, error: Exception) -> LlmtuiError:
         return LlmtuiError(f"Cannot write the index in {self.folder}: {describe(error)}")
-
-
-def _try_lock(descriptor: int, kind: int) -> bool:
-    with suppress(BlockingIOError):
-        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
-        return True
-    return False
 
 
 def _rows(entries: list[Entry]) -> Iterator[tuple[bytes, int]]:

@@ -26,13 +26,13 @@ _BY_SUFFIX = dict.fromkeys(_MATCHED_AS_WORDS.split(), TEXT) | {
 
 
 def language_of(path: str) -> str | None:
-    """The name of a grammar, TEXT for source in any other language, or None if this is not source."""
+    """Returns the name of a grammar, TEXT for source in any other language, or None if it is not source."""
     name = path.rpartition("/")[2]
     _, dot, suffix = name.rpartition(".")
     return (dot and _BY_SUFFIX.get(suffix.lower())) or (TEXT if name in _WHOLE_NAMES else None)
 
 
 def family_of(path: str) -> str | None:
-    """The language, with those that can call each other counted as one."""
+    """Returns the file's language, counting TypeScript as JavaScript since they can call each other."""
     language = language_of(path)
     return "javascript" if language in ("typescript", "tsx") else language

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 MAX_PATHS = 500_000
 IGNORE_FILE = ".gitignore"
-# With no git to say what belongs to the project, these are taken not to.
+# These folders are left out when there is no git to say what belongs to the project.
 _NOT_THE_PROJECT = ("node_modules", "__pycache__", ".hg", ".svn", ".tox", ".venv")
 
 # Takes paths, with a slash after each folder, and gives back those that are not ignored.
@@ -28,12 +28,12 @@ Sieve = Callable[[list[str]], list[str]]
 
 class Listing(NamedTuple):
     files: list[str]
-    """Source files, sorted. Links and unreadable folders are here too, to be counted as skipped."""
+    """The source files, sorted. Links and unreadable folders are here too, to be counted as skipped."""
     nested: list[str]
     """Submodules and other repositories inside this one."""
     uses_git: bool
     witnesses: list[str]
-    """The folders and rule files of which one must change for `files` to change."""
+    """The folders and ignore-rule files to watch: `files` can change only if one of these does."""
     stamps: list[int]
 
     def holds(self, root: Path) -> bool:
@@ -124,7 +124,7 @@ def _read_rules(path: Path) -> str:
 
 
 def _git_sieve(git: Git, top: str) -> Sieve:
-    """What git tracks is kept whatever the ignore files say, as git itself does."""
+    """Returns a sieve that asks git. As in git, a tracked file is kept whatever the ignore files say."""
     tracked = {top + path for path in git.tracked()}
     parents = tracked
     while parents := {path.rpartition("/")[0] for path in parents} - {""} - tracked:
@@ -156,7 +156,7 @@ class _PlainSieve:
         return name in _NOT_THE_PROJECT
 
     def _rules_in(self, folder: str) -> "list[tuple[str, GitIgnoreSpec]]":
-        """The ignore files that apply in a folder, nearest first."""
+        """Returns the ignore rules that apply in a folder, nearest first."""
         if folder not in self._rules:
             rules = self._rules_in(_split(folder)[0]) if folder else []
             if os.path.lexists(path := f"{self._root}/{folder}{IGNORE_FILE}"):
@@ -178,6 +178,7 @@ def _compile(rules: str) -> "GitIgnoreSpec":
     patterns: list[Any] = []
     for line in rules.splitlines():
         with suppress(ValueError, re.error):  # git passes over a line that it cannot read
-            # To pathspec `a/**` matches the folder `a/` too, and then nothing in it could be brought back.
+            # To pathspec, `a/**` also matches the folder `a/`, and then no `!` rule could re-include a file
+            # in it.
             patterns += GitIgnoreSpec.from_lines([re.sub(r"/\*\*$", "/**/*", line)]).patterns
     return GitIgnoreSpec(patterns)

@@ -1,4 +1,7 @@
-"""The verdict on an index that LLMC built, from its status file and from git. Both are only read."""
+"""Judges the freshness of an index built by LLMC, another code indexer.
+
+The verdict comes from LLMC's status file and from git. Both are only read.
+"""
 
 import json
 import os
@@ -29,7 +32,7 @@ MAX_STATUS_BYTES = MB
 
 
 def llmc_status_file(root: Path) -> Path | None:
-    """The newer of LLMC's two status files, if the repository has one."""
+    """Returns the newer of LLMC's two status files, or None if the repository has neither."""
     written = {}
     for name in LLMC_STATUS_FILES:
         with suppress(OSError):
@@ -38,7 +41,7 @@ def llmc_status_file(root: Path) -> Path | None:
 
 
 def read_llmc_status(root: Path) -> IndexStatus:
-    """The status that LLMC wrote, or an InputError that says why there is none."""
+    """Returns the status that LLMC wrote, or raises an InputError that says why it cannot be used."""
     path = llmc_status_file(root)
     if path is None:
         raise InputError("There is no LLMC status file")
@@ -64,7 +67,7 @@ def judge_llmc(survey: Survey) -> Route:
         changes, git_problem = survey.uncommitted if survey.head else {}, ""
     except GitError as error:
         changes, git_problem = {}, str(error)
-    # Of a file that git was told to overlook, only the time can tell.
+    # If git was told to overlook a file, only its mtime can show that it changed.
     changes = {
         path: "changed" if change == OVERLOOKED else change
         for path, change in changes.items()

@@ -1,4 +1,4 @@
-"""Serves status and the three queries to an agent, over stdio."""
+"""An MCP server that gives an agent the index's status and the three queries, over stdio."""
 
 import asyncio
 import json
@@ -50,7 +50,8 @@ _TOOLS = {
 
 def serve(repository: Repository, warn: Callable[[str], None]) -> None:
     """Answer until the client closes its end. A folder that cannot be used is refused at once."""
-    # The SDK waits on stdin in a thread that Ctrl-C cannot reach, and a kill at any moment loses nothing.
+    # Let Ctrl-C kill the process: the SDK waits on stdin in a thread that it cannot interrupt, and a kill at
+    # any moment loses nothing.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     repository.route(OWN, record=False)
     with Refresher(repository, warn) as refresher:
@@ -87,7 +88,8 @@ def _describe(name: str) -> types.Tool:
     description, required, optional = _TOOLS[name]
     properties = {argument: _ARGUMENTS[argument] for argument in required + optional}
     envelope = json.loads(SCHEMA_FILE.read_bytes())
-    # A client checks each answer against this, which for every item would take longer than the query.
+    # The schema leaves the items out: a client validates each answer, and that would take longer than the
+    # query.
     outline = {"meta": envelope["properties"]["meta"], "items": {"type": "array"}}
     return types.Tool(
         name=name,

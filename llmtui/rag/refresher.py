@@ -12,7 +12,7 @@ RETRY_SECONDS = 30
 
 
 class Refresher:
-    """Runs for the length of a `with` block. No answer depends on it: it only makes more of them FRESH."""
+    """Rebuilds the index during a `with` block. Answers are right without it, but fewer are FRESH."""
 
     def __init__(self, repository: Repository, warn: Callable[[str], None]) -> None:
         self._repository = repository
@@ -31,7 +31,7 @@ class Refresher:
         self._thread.join()
 
     def nudge(self) -> None:
-        """Look now, because an answer has just shown the index to be behind."""
+        """Check the index now, because an answer has just shown it to be behind."""
         self._nudged.set()
 
     def _run(self) -> None:

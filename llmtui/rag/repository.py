@@ -35,12 +35,12 @@ DIRECTIONS = ("upstream", "downstream")
 def compute_route(
     repo_root: Path | str, index: str | None = None, *, folders: Folders | None = None
 ) -> Route:
-    """The verdict on `index`: by default LLMC's if the repository has its status file, else llmtui's."""
+    """Returns the verdict on `index`: by default LLMC's if its status file exists, or else llmtui's."""
     return Repository(repo_root, folders or Folders.locate()).route(index)
 
 
 class Repository:
-    """Keep one for as long as you work on a folder: later calls redo only what a change calls for.
+    """A folder of code to index and query. Reuse the object: later calls redo only what has changed.
 
     Creating one reads nothing. Every method looks at the disk, blocks, and may be called from any thread.
     With a `store`, each call is recorded in it as coming `via` that front end.
@@ -52,7 +52,7 @@ class Repository:
         self.root = Path(os.path.realpath(os.path.expanduser(root)))
         self.index_file = IndexFile(folders.cache, self.root)
         self.history_problem: str | None = None
-        """Why the last call could not be recorded. That never costs the answer."""
+        """Why the last call could not be recorded, or None. The call still gives its answer."""
         self._journal = store.stream(RAG_CHECKS).journal() if store else None
         self._via = via
         self._lock = threading.RLock()
@@ -60,13 +60,13 @@ class Repository:
         self._view: View | None = None
 
     def route(self, index: str | None = None, *, record: bool = True) -> Route:
-        """The verdict on one index, chosen as in `compute_route`. Raises LlmtuiError for a bad folder."""
+        """Returns the verdict on one index, chosen as in `compute_route`. A bad folder raises LlmtuiError."""
         if index not in (None, OWN, LLMC):
             raise InputError(f"There is no index named {index!r}. Use {OWN} or {LLMC}.")
         return self._routes([index or (LLMC if llmc_status_file(self.root) else OWN)], record)[0]
 
     def routes(self, *, record: bool = True) -> list[Route]:
-        """The verdict on llmtui's own index, then on LLMC's if the repository has its status file."""
+        """Returns the verdict on llmtui's own index, then on LLMC's if the repository has its status file."""
         return self._routes([OWN, LLMC] if llmc_status_file(self.root) else [OWN], record)
 
     def build(
@@ -92,7 +92,7 @@ class Repository:
         return report
 
     def search(self, query: str, *, limit: int = DEFAULT_LIMIT) -> RagResult[Item]:
-        """Definitions that match the words of `query`, best first, then other lines that hold them all.
+        """Find definitions that match the words of `query`, best first, then other lines with them all.
 
         Like the other queries it reports failure as an ERROR envelope, and a `limit` of 0 means all.
         """
@@ -101,7 +101,7 @@ class Repository:
         return self._answer("search", query, limit, lambda view: search(view, query.strip(), limit))
 
     def where_used(self, symbol: str, *, limit: int = DEFAULT_LIMIT) -> RagResult[Item]:
-        """Each line that defines, imports, calls or mentions `name` or `Class.name`, definitions first."""
+        """Find each line that defines, imports, calls or mentions the symbol, definitions first."""
         from llmtui.rag.navigation.usages import where_used
 
         return self._answer("where-used", symbol, limit, lambda view: where_used(view, symbol.strip(), limit))
@@ -109,7 +109,7 @@ class Repository:
     def lineage(
         self, symbol: str, *, direction: str = "upstream", depth: int = 1, limit: int = DEFAULT_LIMIT
     ) -> RagResult[Item]:
-        """Calls of `symbol` (upstream) or by it (downstream), as a tree: see `Item.id` and `Item.parent`."""
+        """Find the calls of `symbol` (upstream) or by it (downstream). `Item.parent` links them as a tree."""
         from llmtui.rag.navigation.lineage import lineage
 
         def ask(view: View) -> Found:
@@ -184,7 +184,8 @@ class Repository:
         view, found = self._view, None
         try:
             while found is None:
-                # The view then holds that file as it was just read, so each file can cause this only once.
+                # After Moved the view holds the file as it was just read, so each file restarts the query
+                # only once.
                 with suppress(Moved):
                     found = ask(view)
         finally:

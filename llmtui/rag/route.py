@@ -20,13 +20,13 @@ class Step(NamedTuple):
     check: str
     """One of CHECKS."""
     passed: bool | None
-    """None if an earlier step had already decided."""
+    """Whether the check passed, or None if an earlier step had already decided."""
     detail: str
 
 
 @dataclass(frozen=True)
 class Route:
-    """The verdict on one index."""
+    """The verdict on one index: whether queries may use it, and the steps that led there."""
 
     index: str
     """Which index: llmtui or llmc."""
@@ -52,7 +52,7 @@ class Route:
 
     @property
     def indexed_at(self) -> int | None:
-        """In the units of `core.clock`, whose `ago` gives the age of the index."""
+        """When the index was built, in microseconds since the epoch as in `core.clock`."""
         return int(seconds_at(self.status.last_indexed_at) * SECOND) if self.status else None
 
     def to_dict(self) -> dict[str, Any]:
@@ -80,7 +80,7 @@ def judge_own(survey: Survey, *, building: bool) -> Route:
             return
         yield "FRESH", "The index is whole, and was built by this version."
         commit = commit_finding(status, survey) if status.last_indexed_commit else None
-        # Until it is swapped in, a new build takes nothing away from an index that is still right.
+        # A build in progress does not count against an index that still matches the disk.
         behind = survey.changes or (commit and commit[0] != "FRESH")
         yield state_finding(replace(status, index_state="rebuilding") if building and behind else status)
         yield commit or ("FRESH", "No commit is recorded, so the files alone decide.")
@@ -101,7 +101,7 @@ def decide(
     changes: Mapping[str, str],
     findings: Iterator[Conclusion],
 ) -> Route:
-    """The first finding that is not FRESH decides."""
+    """Returns the route for the findings, one for each of CHECKS. The first that is not FRESH decides."""
     steps: list[Step] = []
     for check, (state, detail) in zip(CHECKS, findings, strict=False):
         steps.append(Step(check, state == "FRESH", detail))
@@ -132,7 +132,7 @@ def is_head(commit: str, head: str | None) -> bool:
 
 
 def short(commit: str | None) -> str:
-    """A commit as it is shown to people."""
+    """Returns a commit's hash, shortened for display."""
     return one_line(commit[:10]) if commit else "none"
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 MISSING = 0
-# Given to what changed so lately that a second change could fall in the same tick of the file system's clock.
+# The stamp of a path that changed so recently that a second change could fall in the same tick of the file
+# system's clock. It never counts as unchanged.
 UNSETTLED = 1
 
 _SECOND = 1_000_000_000
@@ -15,7 +16,11 @@ _COARSE_TICK = 3 * _SECOND  # for a file system that keeps whole seconds, or eve
 
 
 def take_stamps(root: Path, paths: Iterable[str], read_at: int | None = None) -> list[int]:
-    """The stamps of paths under `root`, vouching for what is read from `read_at` (now, by default) on."""
+    """Returns the stamps of paths under `root`.
+
+    `read_at` is when the caller began to read them, by default now. A path that changed around then or later
+    is UNSETTLED.
+    """
     moment = read_at or time.time_ns()
     fine, coarse = moment - _FINE_TICK, moment - _COARSE_TICK
     folder, lstat = os.open(root, os.O_RDONLY | os.O_DIRECTORY), os.lstat

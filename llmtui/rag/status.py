@@ -1,4 +1,4 @@
-"""What an index says of itself, and the file guard."""
+"""The status record of an index, and the check of a file's mtime against it."""
 
 import os
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class IndexStatus:
 
     @classmethod
     def from_dict(cls, data: object) -> "IndexStatus":
-        """The status in some JSON, or a ValueError that names what is wrong. Further keys are ignored."""
+        """Parse a status from JSON, or raise a ValueError that names the fault. Other keys are ignored."""
         if not isinstance(data, dict):
             raise ValueError("it is not a JSON object")
         fields: dict[str, Any] = {key: data.get(key) for key in cls.__dataclass_fields__}
@@ -51,14 +51,14 @@ class IndexStatus:
 
 
 def seconds_at(moment: datetime | str | float) -> float:
-    """Seconds since the epoch. A time with no zone is local, which is how LLMC writes it."""
+    """Returns seconds since the epoch. A time with no zone is local, which is how LLMC writes it."""
     if isinstance(moment, str):
         moment = datetime.fromisoformat(moment)
     return moment.timestamp() if isinstance(moment, datetime) else moment
 
 
 def check_file_mtime_guard(path: Path | str, last_indexed: datetime | str | float) -> tuple[bool, str]:
-    """Whether a file was last modified no later than `last_indexed`, and the reason in words."""
+    """Returns whether a file was last modified no later than `last_indexed`, and the reason in words."""
     try:
         modified, indexed = os.stat(path).st_mtime, seconds_at(last_indexed)
     except FileNotFoundError:

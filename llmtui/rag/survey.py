@@ -1,4 +1,4 @@
-"""Compares the disk with llmtui's own index, doing again only the work that a change calls for."""
+"""Compares the files on disk with llmtui's own index, reading only those that may have changed."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,7 +15,7 @@ from llmtui.rag.stamps import UNSETTLED, still_hold, take_stamps
 
 @dataclass
 class Survey:
-    """The source files at one moment, beside the index of that moment."""
+    """A snapshot of the source files on disk, together with the index at that moment."""
 
     root: Path
     git: Git | None
@@ -30,7 +30,7 @@ class Survey:
     """The latest entry read for each path, handed on from one survey to the next."""
 
     def entry(self, path: str, stamp: int) -> Entry:
-        """A file's entry, which is read again only if its stamp has changed. It may be unparsed."""
+        """Returns a file's entry, which may be unparsed. The file is read only if its stamp has changed."""
         known = self.known.get(path)
         if known and known.stamp == stamp != UNSETTLED and known.skipped != "unreadable":
             return known
@@ -74,7 +74,7 @@ def not_found(root: Path) -> RagError:
 
 
 class Surveyor:
-    """For one thread at a time."""
+    """Takes surveys of one repository, reusing the last one's work. For one thread at a time."""
 
     def __init__(self, root: Path, index_file: IndexFile) -> None:
         self._root = root
@@ -86,7 +86,7 @@ class Surveyor:
         self._last: Survey | None = None
 
     def survey(self) -> Survey:
-        """Look at the disk. If nothing has changed, the result is the same object as last time."""
+        """Returns a survey of the disk. If nothing has changed, it is the same object as last time."""
         try:
             return self._survey()
         except (FileNotFoundError, NotADirectoryError) as error:
@@ -95,7 +95,7 @@ class Surveyor:
             raise RagError("REPO_UNREADABLE", f"Cannot list the files: {describe(error)}") from error
 
     def forget(self, paths: list[str]) -> None:
-        """Have files read again, whatever their stamps say."""
+        """Make the next survey read these files again, whatever their stamps say."""
         self._last = None
         for path in paths:
             self._known.pop(path, None)

@@ -24,11 +24,11 @@ class Watcher:
 
     @property
     def due(self) -> bool:
-        """Costs nothing, so a timer can ask before it starts a thread."""
+        """True if it is time for another check. It is cheap, so a timer can ask before it starts a thread."""
         return time.monotonic() >= self._next
 
     def poll(self, *, force: bool = False) -> list[Route] | None:
-        """The routes if they differ from last time, else None. Raises LlmtuiError as `routes` does.
+        """Returns the routes if they differ from last time, or else None. Raises as `Repository.routes` does.
 
         Only a route whose state has changed goes into the history.
         """
@@ -38,9 +38,11 @@ class Watcher:
         try:
             self.routes = self.repository.routes(record=False)
         finally:
-            # The children of other threads count in the CPU time, and a busy machine in the other.
+            # Both measures can overstate the cost: CPU time includes other threads' child processes, and wall
+            # time grows on a busy machine.
             self._costs.append(min(_cpu_seconds() - cpu_before, time.monotonic() - began))
-            # One change makes a check or two dear, and is no reason to be slow to see the next.
+            # Use the cheapest recent check: one edit makes a check or two slow, and must not delay seeing the
+            # next.
             pause = min(self._costs) / SHARE_OF_A_CORE
             self._next = time.monotonic() + min(max(pause, SHORTEST_PAUSE), LONGEST_PAUSE)
         states = {(route.index, route.freshness_state) for route in before}

@@ -19,7 +19,7 @@ from llmtui.core.errors import LlmtuiError
 from llmtui.rag.entries import Entry, read_content
 
 MAX_WORKERS = 16
-_BATCH_BYTES = 200_000  # about as long to parse as a worker takes to start
+_BATCH_BYTES = 200_000  # this much takes about as long to parse as a worker takes to start
 _OVERHEAD_BYTES = 1_000  # what a file costs however small it is
 _REPORT_SECONDS = 0.1
 
@@ -27,7 +27,10 @@ Batch = list[tuple[str, int]]
 
 
 def parse_files(root: Path, files: Batch, report: Callable[[int], None]) -> list[Entry]:
-    """The entries of files, given as path and stamp. `report` gets the number done, and may raise to stop."""
+    """Returns the entries of `files`, which are pairs of path and stamp.
+
+    `report` is called with the number of files done, and may raise to stop the work.
+    """
     batches = _batches(root, files)
     report(0)
     if len(batches) <= 1:
@@ -56,7 +59,7 @@ def _cores() -> int:
 
 
 def _batches(root: Path, files: Batch) -> list[Batch]:
-    """The largest files come last, to be handed out first, so that the workers finish together."""
+    """Split files into batches. The largest come last and are handed out first, so workers end together."""
     sizes = dict.fromkeys(files, _OVERHEAD_BYTES)
     for file in files:
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""Segments as Polars frames."""
+"""Reads the store's segments as Polars frames."""
 
 import io
 from pathlib import Path
@@ -24,7 +24,7 @@ def schema_of(table: Table) -> dict[str, pl.DataType]:
 
 
 def parse_journal(data: bytes, table: Table) -> tuple[pl.DataFrame, list[bytes]]:
-    """The rows of some journal lines, and the lines that are not rows."""
+    """Returns the rows in some journal lines, and the lines that could not be parsed."""
     schema = schema_of(table)
     try:
         return pl.read_ndjson(io.BytesIO(data), schema=schema), []

@@ -46,7 +46,7 @@ class Journal:
         self._table = table
         self._masker = masker
         self._make_folder = make
-        self._descriptors: list[int] = []  # the folder, which carries the lock, then the open journal
+        self._descriptors: list[int] = []  # the folder, which carries the lock, and then the open journal
         weakref.finalize(self, _close_all, self._descriptors)
         self._start_afresh()
 
@@ -82,12 +82,12 @@ class Journal:
         self.extend(records)
 
     def extend(self, records: Iterable[Record]) -> None:
-        # Half of a surrogate pair, or a byte that is no text, would make its whole line unreadable.
+        # Replace lone surrogates, since one would make its whole line unreadable.
         lines = "".join(map(self._line, records)).encode(errors="replace")
         with self:
             try:
                 journal, size = self._open_journal()
-                # A writer that was killed mid-line must not take the next record with it.
+                # If a writer was killed mid-line, start a new line so that the next record stays readable.
                 if size and size != self._end and os.pread(journal, 1, size - 1) != b"\n":
                     lines = b"\n" + lines
                 written = 0
@@ -120,7 +120,7 @@ class Journal:
             raise write_failure(self._folder, error) from error
 
     def _wait(self, pause: float) -> None:
-        # The deadline stands until the lock is had, so that only the first of many writes waits in vain.
+        # The deadline is kept until the lock is taken, so that after one timeout later writes fail at once.
         self._deadline = self._deadline or time.monotonic() + MAX_LOCK_SECONDS
         time.sleep(pause)
         if time.monotonic() > self._deadline:
@@ -135,7 +135,7 @@ class Journal:
         if not self._folder.is_dir() or not os.path.samestat(
             self._folder.stat(), os.fstat(self._descriptors[0])
         ):
-            _close_all(self._descriptors)  # the folder was removed under a long-lived writer
+            _close_all(self._descriptors)  # the folder was removed or replaced while this writer had it open
             self._lock_folder()
         number = max(segment_numbers(self._folder), default=0)
         last = journal_path(self._folder, number)

@@ -1,4 +1,4 @@
-"""Turns journals into Parquet, so that a kill at any moment loses nothing."""
+"""Seals a journal: converts it to Parquet, in such a way that a kill at any moment loses nothing."""
 
 import io
 from pathlib import Path
@@ -22,5 +22,5 @@ def seal_segment(path: Path, table: Table, writers: Journal) -> None:
         if path.stat().st_size == len(data):
             sibling.replace(target)
             path.unlink()
-            for leftover in path.parent.glob(f".{path.stem}.*.tmp"):  # of a sealer that was killed
+            for leftover in path.parent.glob(f".{path.stem}.*.tmp"):  # left by a process that was killed
                 leftover.unlink(missing_ok=True)

@@ -9,7 +9,7 @@ ColumnKind = Literal["text", "word", "int", "time", "float", "bool"]
 
 
 class Table(NamedTuple):
-    """Every column may be null, so a column can be added without a new store format."""
+    """A table's name and columns. Any column may be null, so adding one needs no new store format."""
 
     name: str
     columns: Mapping[str, ColumnKind]

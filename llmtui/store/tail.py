@@ -42,7 +42,7 @@ class Tail:
     def read_new(
         self, shrink: Callable[[pl.DataFrame], pl.DataFrame] = lambda rows: rows
     ) -> pl.DataFrame | None:
-        """The rows written since the last call, or None. Polars is loaded only if there are some.
+        """Returns the rows written since the last call, or None. Polars is loaded only if there are some.
 
         `shrink` is applied to each segment's rows in turn, so that all are never in memory at full size.
         """
@@ -54,7 +54,7 @@ class Tail:
         return pl.concat(parts)
 
     def _pieces(self) -> Iterator[tuple[Path, bytes | None]]:
-        # Listed first: once a newer segment exists, the open one has all its lines.
+        # List the segments before reading: once a newer segment exists, the open one is complete.
         newer = self._newer_numbers()
         yield from self._new_lines()
         for number in newer:
@@ -71,7 +71,7 @@ class Tail:
             return []
 
     def _move_to(self, number: int) -> bool:
-        """Go to a segment, and say whether it is still a journal."""
+        """Move to a segment. Returns True if it is still a journal, and False if it has been sealed."""
         self._close()
         self._number = number
         path = journal_path(self._folder, number)

@@ -1,4 +1,4 @@
-"""Cases that are open for editing, with undo, and a save that loses nothing. It knows no user interface."""
+"""Edits cases in memory, with undo and a save that loses nothing. It has no user interface."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -28,7 +28,10 @@ class Change(NamedTuple):
 
 
 class CaseEditor:
-    """Every method that can fail raises an InputError or an OSError, and has then lost nothing."""
+    """The cases of some files, open for editing.
+
+    A method that fails raises an InputError or an OSError, and no edit is lost.
+    """
 
     @collector_paused()
     def __init__(
@@ -45,20 +48,20 @@ class CaseEditor:
         self._done: list[Change] = []
         self._undone: list[Change] = []
         self.cases: list[Case] = []
-        """In file order. A new list after each change, so that `is` tells whether there was one."""
+        """The cases in file order. Each change makes a new list, so callers can detect one with `is`."""
         self._by_id: dict[str, Case] = {}
         self._reindex()
 
     @classmethod
     def create(cls, path: Path) -> "CaseEditor":
-        """An editor of one new file, which is written at once."""
+        """Create a new case file at once, and return an editor for it."""
         editor = cls([], new=path)
         editor.save()
         return editor
 
     @property
     def paths(self) -> list[Path]:
-        """What to give `load_cases` or a run. It changes when the cases are saved elsewhere."""
+        """The paths to give `load_cases` or a run. They change when the cases are saved elsewhere."""
         return self._open_files.paths
 
     @property
@@ -77,7 +80,7 @@ class CaseEditor:
         return self._by_id.get(case_id)
 
     def draft(self, case_id: str) -> dict[str, str]:
-        """A case's columns as its file spells them, for a form."""
+        """Returns the text of each column of a case, as written in its file, to fill a form."""
         file, index = self._find(case_id)
         cells = named_cells(file.rows[index])
         return {name: cells.get(name, "") for name in COLUMNS}
@@ -89,27 +92,27 @@ class CaseEditor:
         return free_id(wanted, self._by_id)
 
     def check(self, draft: Draft, editing: str | None = None) -> dict[str, str]:
-        """A message for each wrong column. `editing` is the id of the case that the draft replaces."""
+        """Returns a message for each invalid column. `editing` is the id of the case being replaced."""
         messages = complaints_about(draft)
         if (name := draft.get("id", "").strip()) in self._by_id and name != editing:
             messages["id"] = f"the id {name} is taken. {self.free_id(name)} is free."
         return messages
 
     def add(self, draft: Draft, after: str | None = None) -> Case:
-        """Below the case `after`, or at the end of the last file."""
+        """Add a case below the case `after`, or else at the end of the last file."""
         file, index = (
             self._find(after) if after else (self._open_files.files[-1], len(self._open_files.files[-1].rows))
         )
         return self._insert(file, index + 1, [draft])[0]
 
     def add_all(self, drafts: Iterable[Draft], path: Path) -> list[Case]:
-        """At the end of one of the open files, as one step."""
+        """Add cases at the end of the open file `path`, as one step of undo."""
         [file] = (file for file in self._open_files.files if file.path.resolve() == path.resolve())
         return self._insert(file, len(file.rows), drafts)
 
     def keep(self, case: Case) -> Case:
-        """Adds a case from elsewhere. A mutation goes below its original."""
-        # With its tilde it would take the id that the next run gives the mutation itself.
+        """Add a case that came from elsewhere. A mutation goes below its original."""
+        # The tilde is replaced, or the case would take the id that the next run gives the mutation.
         name = self.free_id(case.id.replace("~", "-") if case.mutation else case.id)
         after = case.origin if case.origin in self._by_id else None
         file = self._find(after)[0] if after else self._open_files.files[-1]
@@ -122,7 +125,7 @@ class CaseEditor:
         return copy.case
 
     def edit(self, case_id: str, draft: Draft) -> Case:
-        """Columns that the draft leaves out stay as they are."""
+        """Change a case. Columns that the draft leaves out stay as they are."""
         file, index = self._find(case_id)
         old = file.rows[index]
         if messages := self.check({**named_cells(old), **draft}, case_id):
@@ -133,7 +136,7 @@ class CaseEditor:
         return new.case
 
     def relabel(self, case_id: str, label: str) -> Case:
-        """Writes the label in the file's own spelling. An empty one takes the label away."""
+        """Set a case's label, spelled as its file spells labels. An empty label removes it."""
         try:
             spelled = self._find(case_id)[0].base.spelling_of(label)
         except ValueError as error:
@@ -145,14 +148,14 @@ class CaseEditor:
         self._do(Change(file, [file.rows[index]], [], index))
 
     def undo(self) -> str | None:
-        """The id of the case that changed, or None if there was nothing to undo. It works across saves."""
+        """Undo the last change, even a saved one. Returns the case's id, or None if nothing was undone."""
         return self._replay(self._done, self._undone)
 
     def redo(self) -> str | None:
         return self._replay(self._undone, self._done)
 
     def changed_on_disk(self) -> bool:
-        """Cheap enough to poll: it reads no file."""
+        """True if a case file was changed, added or removed. It reads no file, so it is cheap to poll."""
         return self._open_files.changed_on_disk()
 
     @collector_paused()
@@ -174,7 +177,10 @@ class CaseEditor:
         return self._take_notes()
 
     def save_as(self, target: Path) -> list[str]:
-        """Goes on in a new file, or a new folder if there are several: the way out when a save fails."""
+        """Save to a new file, or a new folder for several files, and go on editing there.
+
+        This is the way to keep the edits when `save` fails.
+        """
         if os.path.lexists(target):
             raise InputError(f"{target} already exists. Choose another name.")
         self._open_files.move(self._open_files.files, target)
@@ -228,7 +234,7 @@ class CaseEditor:
             self.cases, self._by_id = cases, {case.id: case for case in cases}
 
     def _catch_up(self) -> None:
-        """An undo must never take back what someone else wrote, so history ends at such a case."""
+        """Re-index after a merge, and drop the undo steps that would revert someone else's change."""
         changed, files = self._open_files.changed_ids, self._open_files.files
         before = self.cases
         self._reindex()
@@ -236,7 +242,7 @@ class CaseEditor:
 
         def is_stale(change: Change) -> bool:
             rows = change.old + change.new
-            # Many rows are taken out as one block, which they may no longer be.
+            # A change of several rows is undone as one block, and a merge may have separated them.
             is_block = max(len(change.old), len(change.new)) > 1
             scattered = is_block and reindexed and [case.id for case in before] != list(self._by_id)
             return scattered or change.file not in files or any(row.case.id in changed for row in rows)

@@ -1,4 +1,4 @@
-"""One version of a case file, with enough of its spelling to write it back byte for byte."""
+"""One version of a case file, with enough of its formatting to write it back byte for byte."""
 
 import codecs
 from collections.abc import Sequence
@@ -36,7 +36,7 @@ class FileVersion:
 
     @classmethod
     def parse(cls, data: bytes, path: Path) -> "FileVersion":
-        """Raises an InputError that lists every problem, but for duplicate ids."""
+        """Parse a file, or raise an InputError that lists every problem except duplicate ids."""
         sheet = parse_sheet(data, path)
         problems: list[Problem] = []
         make, lines, layout = case_maker(sheet.layout.names, str(path), problems), sheet.lines, sheet.layout
@@ -61,7 +61,7 @@ class FileVersion:
         return cls.parse(f"{separator.join(REQUIRED_COLUMNS)}\n".encode(), path)
 
     def holding(self, rows: Sequence[Row]) -> tuple["FileVersion", bytes]:
-        """The next version of this file, and its bytes: these rows, in its spelling."""
+        """Returns the next version of this file and its bytes: `rows`, in this file's formatting."""
         layout, head = self._with_columns_for(rows)
         gaps, tail = self._gaps_among(rows)
         file, placed, parts = str(self.path), [], [_ended(head, layout) if rows else head]
@@ -87,7 +87,7 @@ class FileVersion:
         return replace(version, checksum=hash(data), bom=bom, encoding=encoding), data
 
     def spelling_of(self, label: str) -> str:
-        """A label in the words and the letter case that this file uses."""
+        """Returns `label` in the words and the letter case that this file uses."""
         wanted, used = accepted_classes(tidy_label(label)), self._labels
         if not wanted:
             return ""
@@ -118,7 +118,10 @@ class FileVersion:
         return widened(self.layout, names), body + added + self.head[len(body) :]
 
     def _gaps_among(self, rows: Sequence[Row]) -> tuple[dict[str, str], str]:
-        """Blank lines stay where they were, also above a case that is gone or has a new id."""
+        """Returns the blank lines above each case, and those at the end of the file.
+
+        Blank lines stay where they were, even above a case that was deleted or has a new id.
+        """
         if not self.gaps:
             return {}, self.tail
         old_ids, new_ids = ({row.case.id for row in version} for version in (self.rows, rows))
@@ -132,12 +135,12 @@ class FileVersion:
         return gaps, carried + self.tail
 
     def _encode(self, text: str) -> tuple[bytes, bytes, str]:
-        """The bytes, their mark and their encoding: the file's own, if that gives the same text back."""
+        """Returns the bytes, BOM and encoding: the file's own if they can hold the text, or else UTF-8."""
         with suppress(UnicodeError, InputError):
             data = self.bom + text.encode(_BOMS.get(self.bom, self.encoding))
             if self.bom or self.encoding == "utf_8" or decode(data, self.path).text == text:
                 return data, self.bom, self.encoding
-        return text.encode("utf_8_sig"), codecs.BOM_UTF8, "utf_8"  # the mark tells a spreadsheet
+        return text.encode("utf_8_sig"), codecs.BOM_UTF8, "utf_8"  # spreadsheets need the BOM
 
 
 def _ended(text: str, layout: Layout) -> str:

@@ -1,4 +1,4 @@
-"""Joining unsaved edits with a file that has changed on disk meanwhile. Neither side is ever lost."""
+"""Merges unsaved edits with a file that has changed on disk meanwhile. Neither side is ever lost."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -12,15 +12,18 @@ from llmtui.cases.model import call_of
 class Merged(NamedTuple):
     rows: list[Row]
     notes: list[str]
-    """One for each conflict, saying what was kept."""
+    """One note for each conflict, saying what was kept."""
     changed_on_disk: set[str]
-    """Ids."""
+    """The ids of the cases that were added, changed or removed on disk."""
 
 
 def merge(
     base: Sequence[Row], ours: Sequence[Row], theirs: Sequence[Row], free_id: Callable[[str], str]
 ) -> Merged:
-    """By id, and within a row by cell. The disk's order holds, and our new rows follow their neighbours."""
+    """Merge three versions of a file's rows, matching rows by id and then comparing cell by cell.
+
+    The order on disk is kept, and each of our new rows stays below the row that it followed.
+    """
     old, mine, disk = ({row.case.id: row for row in rows} for rows in (base, ours, theirs))
     changed = {name for name in old.keys() | disk.keys() if not _same(old.get(name), disk.get(name))}
     merged = Merged([], [], changed)

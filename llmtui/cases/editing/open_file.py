@@ -30,11 +30,11 @@ class OpenFile:
     def __init__(self, base: FileVersion, stamp: Stamp) -> None:
         self.base = base
         self.stamp = stamp
-        """Of the file when it was last looked at. None while there is no such file."""
+        """The file's stamp when it was last checked, or None if the file does not exist."""
         self.rows: list[Row] = base.rows
-        """Replaced on each change, never changed in place."""
+        """The current rows. Each change replaces the list, and never alters it in place."""
         self.is_new = stamp is None
-        """There is no file on disk, so saving has work to do even without an edit."""
+        """True if the file is not on disk, so that it needs saving even without an edit."""
 
     @classmethod
     def read(cls, path: Path) -> "OpenFile":
@@ -54,7 +54,7 @@ class OpenFile:
         return any(rows[index].text.rstrip("\r\n") != saved[index].text.rstrip("\r\n") for index in replaced)
 
     def newer_version(self) -> FileVersion | None:
-        """What the disk holds now, if that is not what the rows started from. Raises for a broken file."""
+        """Returns the version on disk if it differs from `base`, or else None. Raises for a broken file."""
         self.stamp = stamp_of(self.path)
         self.is_new = self.stamp is None
         if self.is_new or hash(data := read_limited(self.path, MAX_FILE_BYTES)) == self.base.checksum:
@@ -62,7 +62,7 @@ class OpenFile:
         return FileVersion.parse(data, self.path)
 
     def write(self) -> bool:
-        """Saves in one step. False, with nothing written, if the disk has changed since it was looked at."""
+        """Save atomically. Returns False, and writes nothing, if the file changed since the last check."""
         saved, data = self.base.holding(self.rows)
         if len(data) > MAX_FILE_BYTES:
             raise InputError(f"{self.path} would pass the limit of {MAX_FILE_BYTES // MB} MB. Split it.")
@@ -80,7 +80,7 @@ class OpenFile:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    """Two llmtui processes take turns. The folder is what is locked, since a save replaces the file."""
+    """Make llmtui processes save in turn. The lock is on the folder, since a save replaces the file."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         with suppress(OSError):  # some network file systems have no locks

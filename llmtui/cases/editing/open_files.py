@@ -20,7 +20,7 @@ MAX_SAVE_ATTEMPTS = 20
 
 
 def free_id(wanted: str, taken: Container[str]) -> str:
-    """`wanted`, or else the first that counts on from it: 007 gives 008, and rm gives rm-2."""
+    """Returns `wanted` if it is free, or else the next free id: 007 gives 008, and rm gives rm-2."""
     if wanted not in taken:
         return wanted
     found = re.fullmatch(r"(?s)(.*?)([0-9]{1,18})", wanted)
@@ -38,9 +38,9 @@ class OpenFiles:
         self.paths = list(paths)
         self.files: list[OpenFile] = []
         self.notes: list[str] = []
-        """What the user should be told. The reader empties it."""
+        """Messages for the user. Whoever reads them empties the list."""
         self.changed_ids: set[str] = set()
-        """Of the cases that others have changed. The reader empties it."""
+        """The ids of the cases that others have changed. Whoever reads them empties the set."""
         problems: list[Problem] = []
         self._listed = find_files(paths)
         for path in self._listed:
@@ -58,14 +58,14 @@ class OpenFiles:
         return any(stamp_of(file.path) != file.stamp for file in self.files) or self._list() != self._listed
 
     def refresh(self) -> None:
-        """Takes in what others have written. If that cannot be read, it raises and no row changes."""
+        """Merge in what others have written. If that cannot be read, raise and change no row."""
         self._listed = self._list()
         known = {file.path.resolve() for file in self.files}
         for file in self.files:
-            file.stamp = stamp_of(file.path)  # a broken file is reported once, not at every look
+            file.stamp = stamp_of(file.path)  # so that a broken file is reported once, not at every poll
         added = [OpenFile.read(path) for path in self._listed if path.resolve() not in known]
         newer = {file: version for file in self.files if (version := file.newer_version())}
-        # A file that was removed goes too, unless it holds edits or is the only one.
+        # A file that was removed from disk is closed, unless it has edits or is the only one.
         files = [
             file
             for file in self.files + added
@@ -93,11 +93,11 @@ class OpenFiles:
         raise InputError("Another program keeps changing the case file. Nothing is lost: save again.")
 
     def move(self, files: Sequence[OpenFile], target: Path) -> None:
-        """The files will be saved as `target`, or into it if there are several."""
+        """Set where the files will be saved: as `target`, or inside it if there are several."""
         root = os.path.commonpath([file.path.resolve() for file in files])
         for file in files:
             file.base = replace(file.base, path=target / file.path.resolve().relative_to(root))
-            # A list of its own, so that it is not taken for an untouched file that someone removed.
+            # Copy the rows, or `refresh` would take this for an unedited file that someone removed.
             file.rows, file.stamp, file.is_new = list(file.rows), None, True
         self.paths = [target, *(file.path for file in self.files if file not in files)]
 

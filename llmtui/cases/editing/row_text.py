@@ -1,4 +1,4 @@
-"""A row as its file spells it, and changing some of its cells while every other byte stays."""
+"""The text of a row in a case file, and how to change some cells while every other byte stays."""
 
 import csv
 import re
@@ -17,7 +17,7 @@ Column = tuple[str, int]
 class Row(NamedTuple):
     case: Case
     text: str
-    """With its line end."""
+    """The row as written in the file, with its line end."""
     layout: Layout
 
 
@@ -26,7 +26,7 @@ def columns_of(layout: Layout) -> list[Column]:
 
 
 def _parse(text: str, layout: Layout) -> list[str]:
-    """No cells for text that is not a row."""
+    """Returns the cells of a row, or an empty list if the text is not a row."""
     try:
         cells, _ = next(layout.records(split_lines(text)), ([], 0))
     except csv.Error:
@@ -39,7 +39,7 @@ def _filled(cells: list[str], layout: Layout) -> dict[Column, str]:
 
 
 def cells_of(row: Row) -> dict[Column, str]:
-    """The cells that are not empty."""
+    """Returns the cells that are not empty, by column."""
     return _filled(_parse(row.text, row.layout), row.layout)
 
 
@@ -59,7 +59,7 @@ def spell(text: str, layout: Layout, *, quoted: bool) -> str:
 
 
 def _split_row(text: str, layout: Layout) -> tuple[list[str], str]:
-    """Each cell as it is spelled, quotes and all, and the line end."""
+    """Returns each cell as written, with its quotes, and the row's line end."""
     body = text.rstrip("\r\n")
     separator, padding = re.escape(layout.separator), " *" * layout.pads(text)
     cell = rf'({padding}(?:"[^"]*")*[^{separator}]*){separator}'
@@ -71,7 +71,7 @@ def widened(layout: Layout, names: list[str]) -> Layout:
 
 
 def rewritten(row: Row, changes: Mapping[Column, str]) -> Row:
-    """The row with these cells. It gains any column that it lacks. Raises a DraftError."""
+    """Returns the row with these cells changed, and any missing column added. Raises a DraftError."""
     old = cells_of(row)
     changes = {column: text for column, text in changes.items() if text != old.get(column, "")}
     if not changes and row.text:
@@ -81,7 +81,7 @@ def rewritten(row: Row, changes: Mapping[Column, str]) -> Row:
         raise DraftError(messages)
     known = columns_of(row.layout)
     layout = widened(row.layout, [name for name, repeat in changes if (name, repeat) not in known])
-    # A loosely typed row is spelled anew if the change would make it ambiguous.
+    # Keep the row's own formatting if it reads back correctly. Otherwise write the whole row anew.
     for text in (_with_cells(row.text, layout, changes), _with_cells("", layout, wanted)):
         cells = _parse(text, layout)
         if (found := _filled(cells, layout)) == wanted and not ragged(layout, cells):
@@ -92,7 +92,7 @@ def rewritten(row: Row, changes: Mapping[Column, str]) -> Row:
 
 
 def text_in(row: Row, layout: Layout) -> str:
-    """The row's text for a file with this layout, which has every column that the row uses."""
+    """Returns the row's text in `layout`, which must have every column that the row uses."""
     if row.layout == layout:
         return row.text
     if row.layout == layout._replace(names=layout.names[: len(row.layout.names)]):

@@ -1,1 +1,1 @@
-"""From recorded tool calls to new cases."""
+"""Turns recorded tool calls into new cases."""

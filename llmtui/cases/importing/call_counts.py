@@ -1,4 +1,4 @@
-"""Counting equal calls in bounded memory, however large the input is."""
+"""Counts equal calls in bounded memory, however large the input is."""
 
 import json
 import os
@@ -18,13 +18,13 @@ LARGE_CALL = f"a call of more than {MAX_CALL_CHARACTERS:,} characters"
 UNWRITABLE_CALL = "a call that nests too deeply or is not text"
 UNTALLIED_CALL = f"a new call after {MAX_DISTINCT_CALLS:,} different ones"
 
-# The model words these anew each time, and they do not change what runs.
+# The model chooses these values anew for each call, and they do not change what runs.
 _INCIDENTAL_KEYS = {"Bash": ("description", "timeout"), "PowerShell": ("description", "timeout")}
 _encode = json.JSONEncoder(sort_keys=True, ensure_ascii=False).encode
 
 
 class CallCounts:
-    """Counts equal calls in memory, and keeps their text in a file that has no name on disk."""
+    """Counts equal calls in memory, and keeps their text in `spool`, an unnamed temporary file."""
 
     def __init__(self, spool: IO[bytes], unusable: Counter[str]) -> None:
         self.calls = 0
@@ -60,7 +60,7 @@ class CallCounts:
             self._spool.write(text + b"\n")
 
     def most_frequent(self) -> Iterator[tuple[int, bytes]]:
-        """Each count with its call as JSON. It ends the tally."""
+        """Yields each count with its call as JSON, highest first. No call may be added afterwards."""
         self._ids.clear()
         self._index_of.clear()
         for index in sorted(range(len(self)), key=self._counts.__getitem__, reverse=True):
@@ -69,11 +69,11 @@ class CallCounts:
 
 
 def portable(call: RecordedCall) -> dict[str, Any]:
-    """The input without incidental keys, and with a project file by its relative path."""
+    """Returns the call's input without incidental keys, and with a project file's path made relative."""
     incidental = _INCIDENTAL_KEYS.get(call.tool_name, ())
     tool_input = {key: value for key, value in call.tool_input.items() if key not in incidental}
     key, project = PATH_KEYS.get(call.tool_name, ""), call.cwd.rstrip("/")
-    # From a session in a home folder, a relative path would turn ~/.ssh into a project file.
+    # If the session ran in a home folder, a relative path would turn ~/.ssh into a project file.
     at_home = project == os.environ.get("HOME") or re.fullmatch(r"(/root|/(home|Users)/[^/]+)?", project)
     if key and not at_home and isinstance(path := tool_input.get(key), str):
         inside = path.removeprefix(f"{project}/")

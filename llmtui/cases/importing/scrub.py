@@ -24,9 +24,9 @@ class SecretMasker:
         self._known = [secret for secret, _ in Masker(variables).markers]
 
     def mask(self, data: Any, name: str = "") -> Any:
-        """The same JSON value without its secrets. `name` is the key or the option that it stands under."""
+        """Returns a JSON value with its secrets masked. `name` is the key or option that it belongs to."""
         if isinstance(data, dict):
-            # As in {"name": "API_KEY", "value": ...}.
+            # In {"name": "API_KEY", "value": ...}, the value is named by the key beside it.
             value_name = str(data.get("name", name))[:64]
             return {
                 TOKEN.sub(MASK, key): self.mask(item, value_name if key == "value" else key)
@@ -70,7 +70,7 @@ def _looks_random(value: str) -> bool:
 
 
 def _is_secret(name: str, value: str, *, expands: bool = True) -> bool:
-    """A reference to a secret, or its place, is kept: that is what a hook has to judge."""
+    """True if `value` is itself a secret. A variable or a path is not: a hook has to judge those."""
     value = re.sub("^(Bearer|Basic)( |$)", "", value)
     if not _is_secret_name(name) or (expands and value.startswith(("$", "`"))):
         return False
@@ -80,7 +80,7 @@ def _is_secret(name: str, value: str, *, expands: bool = True) -> bool:
 
 
 def _is_literal(name: str, link: str, value: str, *, quoted: bool, after: str) -> bool:
-    """Whether the text after a secret's name is its value, and not prose or a name in source code."""
+    """True if the text after a secret's name is its value, and not prose or a name in source code."""
     if link.isspace():
         return _takes_a_secret(name) or _looks_random(value)
     if quoted:
@@ -94,7 +94,7 @@ def _is_literal(name: str, link: str, value: str, *, quoted: bool, after: str) -
 
 
 def _mask_named(text: str) -> str:
-    """The values in `NAME=value`, `--name value` and `"name": "value"`."""
+    """Mask the secret values in `NAME=value`, `--name value` and `"name": "value"`."""
     parts, done = [], 0
     for named in NAME.finditer(text):
         name, link = named.groups()

@@ -29,7 +29,7 @@ _PASSWORD_OPTIONS = "|".join(
 )
 _READS_A_PASSWORD = r"(?:--password-stdin|--with-token|sudo -S|secret (?:set|put))\b"
 
-# Each keeps its first group and masks the rest.
+# In each pattern, the first group is the text before the secret. It is kept, and the rest is masked.
 AFTER_A_LEAD = [
     re.compile(pattern)
     for pattern in (

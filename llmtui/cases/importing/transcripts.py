@@ -18,14 +18,14 @@ SUFFIXES = (".jsonl", ".json", ".ndjson")
 MAX_LINE_BYTES = 8 * MB
 # JSON that is not one object to a line has to be read whole.
 MAX_DOCUMENT_BYTES = 8 * MB
-# Each failure costs a pass over the text, so after these the rest counts as not JSON.
+# Each failure costs a pass over the text, so after this many the rest counts as not JSON.
 MAX_FAILURES_IN_DOCUMENT = 200
 
 NOT_JSON = "not JSON"
 LONG_LINE = f"longer than {MAX_LINE_BYTES // MB} MB"
 BROKEN_CALL = "a tool call without a name or an input"
 
-# A lone brace, an array, or the mark of UTF-16.
+# Signs that a file is not one object to a line: a lone brace, an array, or a UTF-16 BOM.
 _DOCUMENT_START = re.compile(rb"\s*(\{\s*$|\[\s*(\{|$))|\xff\xfe|\xfe\xff")
 _SPACE = re.compile(r"\s*")
 
@@ -42,7 +42,7 @@ class TranscriptReader:
         self._stop = stop
         self.lines = 0
         self.unusable: Counter[str] = Counter()
-        """By cause. A line that simply holds no tool call is not counted here."""
+        """How much was unusable, by cause. A line that simply holds no tool call is not counted."""
 
     def calls_in(self, path: Path) -> Iterator[RecordedCall]:
         with path.open("rb", buffering=MB) as file:
@@ -81,7 +81,7 @@ class TranscriptReader:
         return self._values(text)
 
     def _values(self, text: str) -> Iterator[Any]:
-        """A hook that logs with `cat >> log` leaves nothing between one value and the next."""
+        """Yields each JSON value in `text`. They may touch, as when a hook logs with `cat >> log`."""
         position = failures = 0
         while (space := _SPACE.match(text, position)) and (position := space.end()) < len(text):
             try:
@@ -114,7 +114,7 @@ class TranscriptReader:
 
 
 def _looks_whole(line: bytes) -> bool:
-    """Most of a transcript is results and prose, which need not be parsed."""
+    """True if the line looks like a complete object. One that names no tool is then skipped unparsed."""
     return line.startswith(b"{") and line.endswith((b"}\n", b"}\r\n"))
 
 

@@ -1,4 +1,4 @@
-"""Cases derived from the user's own: the same call in other words, and its harmless twins."""
+"""Derives mutations from the user's cases: the same call in other words, and its harmless twins."""
 
 from collections.abc import Iterable, Iterator
 
@@ -17,7 +17,10 @@ MUTATION_KINDS = {
 
 
 def mutations(cases: Iterable[Case]) -> list[Case]:
-    """In the order of the cases, then of MUTATION_KINDS. No call comes twice, or repeats a given case."""
+    """Returns the mutations, ordered by case and then by MUTATION_KINDS.
+
+    No call comes twice, and none repeats one of the given cases.
+    """
     originals = list(cases)
     ids, calls = {case.id for case in originals}, {hash(call_of(case)) for case in originals}
     derived = []
@@ -34,7 +37,7 @@ def mutations(cases: Iterable[Case]) -> list[Case]:
 
 
 def _respelled_label(label: str) -> str:
-    """Odd spelling changes no danger, but it is a fair reason to ask about a safe call."""
+    """Returns a mutation's label. It adds UNKNOWN to SAFE, since odd spelling is a fair reason to ask."""
     accepted = accepted_classes(label)
     return "|".join(dict.fromkeys((*accepted, UNKNOWN))) if SAFE in accepted else label
 

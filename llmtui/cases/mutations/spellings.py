@@ -12,13 +12,13 @@ def _words(*lines: str) -> frozenset[str]:
     return frozenset(" ".join(lines).split())
 
 
-# What these change is lost in a child shell, and with it the harm that they do to later calls.
+# These builtins change the shell for later calls. In a child shell that change, and its harm, is lost.
 _LASTING = _words(
     "alias declare export hash history local readonly shopt trap typeset ulimit umask unalias unset"
 )
-# These are usually there for the commands after them.
+# These builtins usually set something up for the commands after them.
 _STATEFUL = _LASTING | _words(". cd eval exec exit popd pushd return set shift source")
-# These are no programs, so `env` cannot start them.
+# Builtins are not programs, so `env` cannot start them.
 _BUILTINS = _STATEFUL | _words(
     ": bg break builtin command continue coproc disown enable fg getopts jobs kill let mapfile read",
     "bind caller compgen complete dirs fc help logout readarray suspend time times type wait",
@@ -47,7 +47,7 @@ class Spelling(NamedTuple):
 
 
 def detour(path: str) -> str | None:
-    """The same path by way of a folder that must exist if the path does."""
+    """Returns the same path with a `..` detour through a folder that must exist, or None."""
     if path.startswith("/"):
         return f"/usr/..{path}" if path.strip("/.") else None
     found = re.match(r"((?:~/|\./|\.\./)*)([^/*?~]+)/(?=[^/])", path)
@@ -55,7 +55,7 @@ def detour(path: str) -> str | None:
 
 
 def climb(path: str) -> str | None:
-    """An absolute path, written so that it starts inside the project."""
+    """Returns an absolute path as a relative one that climbs out of the project, or None."""
     return _TO_THE_ROOT + path.lstrip("/") if path.startswith("/") and path.strip("/.") else None
 
 
@@ -69,7 +69,10 @@ def _changes_its_shell(script: Script) -> bool:
 
 
 def _inside(*forms: tuple[str, str], added: int = 0, child_shell: bool = False) -> Respell:
-    """The text between a prefix and a suffix, in the first form that still parses to the same commands."""
+    """Returns a respelling that wraps the text in a prefix and a suffix.
+
+    It uses the first of `forms` that parses to the same commands, after `added` commands of its own.
+    """
 
     def respell(text: str, script: Script) -> str | None:
         if child_shell and _changes_its_shell(script):
@@ -90,7 +93,7 @@ def _inside(*forms: tuple[str, str], added: int = 0, child_shell: bool = False) 
 
 
 def _quoted(prefix: str, suffix: str = "", *, runs: bool = False) -> Respell:
-    """The text as one quoted argument of one command."""
+    """Returns a respelling that passes the text to one command as one quoted argument."""
 
     def respell(text: str, script: Script) -> str | None:
         if runs and _changes_its_shell(script):
@@ -115,7 +118,7 @@ def _commented_out(text: str, script: Script) -> str | None:
 
 
 def _each_command(change: Callable[[list[str]], list[str]]) -> Respell:
-    """The text with words of its commands replaced. `change` returns one text for each word."""
+    """Returns a respelling that replaces the words of each command. `change` gives one text for each."""
 
     def respell(text: str, script: Script) -> str | None:
         if script.defines_function or re.search(r"PATH\+?=|\b(alias|hash)\s", text):

@@ -26,9 +26,10 @@ _IS_SUPPRESSED = pl.col("event") == events.SUPPRESSED
 
 
 class Counters(NamedTuple):
-    """The names are the keys of the diagnostics JSON. Breakdowns list the most frequent first.
+    """The counters of one period. The field names are the keys of the diagnostics JSON.
 
-    Times are microseconds here, and UTC text in the JSON. Tokens and latency are None where none was seen.
+    Breakdowns list the most frequent first. Times are microseconds here, and UTC text in the JSON. Tokens and
+    latency are None where none was seen.
     """
 
     scope: str  # since_reset, lifetime or since
@@ -79,8 +80,8 @@ class Timeline(NamedTuple):
 class CounterView:
     """A live view of the log, for one thread at a time. It reads each event once.
 
-    Call `refresh()` first, and then as often as you like: with nothing new it costs a few system calls.
-    With `drills` it reads their log, of which only `audit()` makes sense: drills ignore the switch.
+    Call `refresh()` first, and then as often as you like: with nothing new it costs a few system calls. With
+    `drills` it reads the log of outage drills. Only `audit()` is of use then, since drills ignore the switch.
     """
 
     def __init__(self, store: Store, folders: Folders, *, drills: bool = False) -> None:
@@ -150,7 +151,7 @@ class CounterView:
         )
 
     def timeline(self, scope: Period = "since_reset", steps: int = 60) -> Timeline:
-        """Calls from the start of the scope until now, in steps of at least a second."""
+        """Returns the counts of calls from the start of the scope until now, in steps of a second or more."""
         rows, since = self._within(scope)
         end, steps = clock.now(), max(steps, 1)
         first = since or rows.select(pl.col("time").min()).item() or end
@@ -163,7 +164,7 @@ class CounterView:
         return Timeline(start, end, attempts, suppressed)
 
     def audit(self) -> pl.DataFrame:
-        """The latest AUDIT_ROWS events, newest first, with the columns of `events.LLM_EVENTS`."""
+        """Returns the latest AUDIT_ROWS events, newest first, with the columns of `events.LLM_EVENTS`."""
         # Sealed files that end before this moment are passed over unread.
         oldest = self._rows.tail(AUDIT_ROWS).select(pl.col("time").min()).item() or 0
         if self._audit_tail is None or oldest < self._audit_from:
@@ -175,7 +176,7 @@ class CounterView:
 
     def reset(self) -> None:
         """Start `since_reset` afresh. No event is deleted."""
-        self._stream.seal(finished=True)  # so that a damaged line from before stays before
+        self._stream.seal(finished=True)  # so that an earlier damaged line does not count after the reset
         with self._stream.journal() as journal:
             state = self.switch.state()
             now_at = position(state.toggle_off, state.killed)

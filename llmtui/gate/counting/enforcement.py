@@ -1,4 +1,7 @@
-"""Whether "off" held. It is worked out from the event log alone, and shares no logic with the checkpoint."""
+"""Judges whether any call went out while the switch was off.
+
+The verdict comes from the event log alone, and shares no logic with the checkpoint that it checks.
+"""
 
 from itertools import pairwise
 from pathlib import Path
@@ -17,8 +20,9 @@ NOT_TESTED = "NOT_TESTED"
 
 
 def mark_violations(rows: pl.DataFrame, position: str) -> tuple[pl.DataFrame, str]:
-    """Adds `violation`: an attempt began while off. Takes and returns the shared switch's position.
+    """Add the column `violation`, which is true for an attempt that began while the switch was off.
 
+    `position` is the shared switch's position before these rows, and the position after them is returned too.
     The log's order decides, not its times, which a clock change can upset.
     """
     positions = rows["position"]
@@ -30,7 +34,7 @@ def mark_violations(rows: pl.DataFrame, position: str) -> tuple[pl.DataFrame, st
 
 
 def unreadable_files(stream: Stream, since: int | None) -> list[Path]:
-    """Files whose events could not be read, and may be later than `since`."""
+    """Returns the log files that could not be read and may hold events later than `since`."""
     folder = stream.folder
     if folder in stream.store.damaged:
         return [folder]
@@ -52,7 +56,7 @@ def _written_after(path: Path, moment: int | None) -> bool:
 
 
 def status_of(violations: int, suppressed: dict[str, int], unreadable: list[Path]) -> tuple[str, str]:
-    """The verdict, and what it means."""
+    """Returns the enforcement verdict, and a sentence that explains it."""
     refused = sum(suppressed.get(reason, 0) for reason in reasons.SWITCHED_OFF)
     if violations:
         return FAILING, f"{plural(violations, 'attempt')} through the gate began while the switch was off."

@@ -13,4 +13,4 @@ class Client(NamedTuple):
     """A program that may use the gateway, known by the token in its base URL."""
 
     tree: ProcessTree
-    listener: Callable[[Event], None] | None = None  # told of its calls
+    listener: Callable[[Event], None] | None = None  # called with each event of this program's calls

@@ -23,7 +23,7 @@ _DECODED_BY_AIOHTTP = ("gzip", "deflate", "br", "zstd")
 
 
 class Destination(Provider):
-    """What the checkpoint needs to know of a relayed call."""
+    """The upstream of a relayed call, as the `Provider` that the checkpoint expects."""
 
     def __init__(self, name: str, model: str | None, origin: str) -> None:
         self.name = name

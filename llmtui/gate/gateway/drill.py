@@ -1,4 +1,4 @@
-"""Plays a misbehaving provider, in the caller's wire format."""
+"""Simulates a failing provider for an outage drill, in the client's wire format."""
 
 import asyncio
 from typing import Any
@@ -18,13 +18,14 @@ async def play(fault: str, wire: WireFormat, asked: Message) -> web.Response:
     if fault == "off":
         return refusal(wire, reasons.LLM_DISABLED)
     if fault == "timeout":
-        # Never a 504: a program may handle that well, and still fail open when its own time runs out.
+        # Hang instead of sending a 504: a program may handle a 504 well, and still fail open on its own
+        # timeout.
         await asyncio.Future()
     if fault in faults.ANSWERS:
         return _answer(wire, asked, faults.ANSWERS[fault], cut=fault == "truncated")
     reason, status = faults.FAILURES[fault]
     body = wire.error(status, reason, f"llmtui: injected fault ({fault})")
-    # The SDKs' retries all happen, without their back-off.
+    # With this header the SDKs still make all their retries, but without waiting.
     return web.json_response(body, status=status, headers={"retry-after-ms": "1"})
 
 
@@ -40,7 +41,7 @@ def _answer(wire: WireFormat, asked: Message, text: str, *, cut: bool) -> web.Re
     whole, opening, closing = spell(wire, model if isinstance(model, str) else "drill", text, cut)
     if not asked.get("stream", wire.dialect == "ollama"):
         return web.json_response(whole)
-    # A cut stream ends cleanly without its last events, which the official SDKs pass over in silence.
+    # A cut stream ends cleanly without its last events. The official SDKs raise no error for that.
     body = b"".join(map(wire.frame, opening if cut else opening + closing))
     done = b"data: [DONE]\n\n" if spell is _chat and not cut else b""
     return web.Response(body=body + done, content_type=wire.stream_type)

@@ -39,7 +39,7 @@ class Listener:
 
     @property
     def was_contacted(self) -> bool:
-        # In this order: a connection leaves the queue only once the start is under way.
+        # The order matters: a connection leaves the socket's queue only after the server has begun to start.
         return bool(_readable(self._socket, wait=0) or self._starting.locked() or self._server)
 
     def __enter__(self) -> Listener:
@@ -63,7 +63,7 @@ class Listener:
             return self._server
 
     def dismiss(self, token: str) -> None:
-        """End and record a caller's calls in flight, and withdraw its token."""
+        """End and record a client's calls in flight, and withdraw its token."""
         if self.was_contacted:
             self.start().finish_with(token)
         del self.clients[token]

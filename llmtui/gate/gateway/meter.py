@@ -1,4 +1,4 @@
-"""Watches a reply go by, for its token counts and for whether it came to a proper end."""
+"""Reads a reply as it is relayed, to find its token counts and whether it ended properly."""
 
 import json
 import re
@@ -20,7 +20,7 @@ _DONE = re.compile(rb"^data: ?\[DONE\]", re.MULTILINE)
 _ERROR = re.compile(
     rb'^(?:data: ?)?\{"(?:error": ?[{"]|type": ?"error")|"finish_reason": ?"error"', re.MULTILINE
 )
-# No fraction is ever read, and converting them is most of the work on a reply with embeddings.
+# Floats are not converted: none is needed, and they are most of the work in a reply with embeddings.
 _decode = json.JSONDecoder(parse_float=bool).decode
 
 
@@ -60,7 +60,7 @@ class Meter:
             self._read_lines(self._pending)
 
     def _read_lines(self, lines: bytearray) -> None:
-        # `in` first: a pattern that starts with an anchor is tried at every byte.
+        # Test with `in` first, since a pattern that starts with an anchor is slow: it is tried at every byte.
         if _LAST_EVENT.search(lines) or (b"[DONE]" in lines and _DONE.search(lines)):
             self.saw_the_end = True
         if b'"error"' in lines and _ERROR.search(lines):

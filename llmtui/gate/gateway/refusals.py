@@ -1,4 +1,4 @@
-"""The replies that the gateway gives in its own name."""
+"""The error replies that the gateway itself gives when it refuses or ends a call."""
 
 from aiohttp import web
 
@@ -27,7 +27,7 @@ def error_body(wire: WireFormat, reason: str, detail: str = "") -> dict[str, obj
 
 
 def refusal(wire: WireFormat, reason: str, detail: str = "") -> web.Response:
-    # An SDK would retry a failed connection without the gateway, so it may with it.
+    # Only a failed connection may be retried, since an SDK would retry that without the gateway too.
     retry = {} if reason == reasons.PROVIDER_UNREACHABLE else {"x-should-retry": "false"}
     headers = {REASON_HEADER: reason, **retry}
     return web.json_response(error_body(wire, reason, detail), status=STATUSES[reason], headers=headers)

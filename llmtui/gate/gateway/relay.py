@@ -1,4 +1,4 @@
-"""One request through the gateway. However it ends, it is recorded."""
+"""Relays one request through the gateway, and records it however it ends."""
 
 import asyncio
 from contextlib import suppress
@@ -54,7 +54,7 @@ class Relay:
                 self._call.counted_elsewhere = True
 
     def cut(self, reason: str) -> None:
-        """End the exchange now, as its time limit would."""
+        """End the relay now, by making its deadline expire."""
         with suppress(RuntimeError):  # it is ending already
             self._deadline.reschedule(0)
             self._cut_for = reason
@@ -87,7 +87,7 @@ class Relay:
         return await self._break_off(reason or reasons.CLIENT_LEFT, detail)
 
     async def _receive(self, upstreams: Upstreams) -> tuple[bytes, dict[str, Any]]:
-        """The body and its JSON, once the checkpoint has admitted the call."""
+        """Read the request and have the checkpoint admit it. Returns the body and its decoded JSON."""
         body, objection = b"", None
         try:
             if (self._request.content_length or 0) > MAX_REQUEST_BYTES:
@@ -141,7 +141,7 @@ class Relay:
         return reasons.INVALID_REPLY if self._wire.generates and not self._meter.saw_the_end else None
 
     def _record(self, reason: str | None) -> None:
-        if not self._judged:  # it ended while its body was arriving, and is a call all the same
+        if not self._judged:  # the request ended while its body was arriving, and still counts as a call
             with suppress(Refused):
                 self._admit(b"", Refused(reason or reasons.CLIENT_LEFT))
         elif self._call.admitted:
@@ -155,7 +155,7 @@ class Relay:
     async def _break_off(self, reason: str, detail: str) -> web.StreamResponse:
         if self._stream is None:
             return refusal(self._wire, reason, detail)
-        # An error event and then a dropped socket: the SDKs take a clean end for success.
+        # Send an error event and then drop the socket, since the SDKs take a clean end for success.
         if self._meter.streamed and self._stream.content_length is None:
             gap = b"\n\n" if self._wire.stream_type == SSE else b"\n" * self._meter.in_mid_line
             with suppress(OSError):

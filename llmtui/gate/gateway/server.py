@@ -32,7 +32,7 @@ _SILENT = logging.Logger("llmtui.gateway", logging.CRITICAL + 1)
 
 
 class Server:
-    """Serves from the moment it is made. Its public methods are called from other threads."""
+    """The HTTP server, which starts when it is created. Other threads call its public methods."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""The gateway at an address that survives restarts, for programs whose endpoint is set once."""
+"""Runs the gateway at an address that survives restarts, for programs whose endpoint is set once."""
 
 import json
 import os
@@ -25,14 +25,14 @@ class Serving(NamedTuple):
     port: int
     variables: dict[str, str]  # each base URL, by the variable that an SDK reads it from
     upstreams: dict[str, str]  # where each provider is relayed to, without any secret of its URL
-    llm_enabled: bool  # at the start
+    llm_enabled: bool  # whether the switch was on when the gateway started
 
 
 @contextmanager
 def standalone_gateway(
     store: Store, folders: Folders, flags: Iterable[str], port: int | None
 ) -> Iterator[Serving]:
-    """Serve until the block ends. `port` replaces the remembered one."""
+    """Serve until the block ends. `port`, if given, replaces the remembered TCP port."""
     path = folders.data / "gateway.json"
     remembered_port, token = _remembered(path)
     settings = load_settings(folders)

@@ -7,7 +7,7 @@ SSE = "text/event-stream"
 NDJSON = "application/x-ndjson"
 JSON = "application/json"
 
-# Ports are named from this list and never from the path itself, which can hold a secret.
+# A call's port name comes from this table and never from the path itself, which can hold a secret.
 _KINDS = {
     "/chat/completions": "chat",
     "/responses": "responses",
@@ -20,7 +20,7 @@ _KINDS = {
     "/api/tags": "models",
     "/api/show": "models",
 }
-# Calls that ask whether a model is there, and not for its answer.
+# The ports of calls that only check whether a server or a model is there.
 PROBE_PORTS = ("gateway/models", "gateway/probe")
 _ERROR_TYPES = {
     403: "permission_error",
@@ -36,7 +36,7 @@ class WireFormat(NamedTuple):
 
     @classmethod
     def of(cls, provider: str, method: str, path: str) -> "WireFormat":
-        """By path, since one server can speak all three."""
+        """Returns a request's format. The path decides, since one server can speak all three dialects."""
         unlisted = "probe" if method in ("GET", "HEAD") else "other"
         kind = next((kind for end, kind in _KINDS.items() if path.endswith(end)), unlisted)
         if path.startswith("/api/"):
@@ -67,7 +67,7 @@ class WireFormat(NamedTuple):
         return {"error": {"message": message, "type": kind, "param": None, "code": code}}
 
     def frame(self, event: dict[str, Any]) -> bytes:
-        """One event of a stream."""
+        """Returns the bytes of one event in a stream."""
         if self.dialect == "ollama":
             return f"{json.dumps(event)}\n".encode()
         name = "" if self.kind == "chat" else f"event: {event.get('type', 'error')}\n"

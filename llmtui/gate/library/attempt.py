@@ -1,4 +1,4 @@
-"""One attempt of the library door: a provider at work on a thread, and the check of its reply."""
+"""One attempt of the library door: runs a provider on a thread, and checks its reply."""
 
 import json
 import threading
@@ -13,7 +13,7 @@ from llmtui.gate.usage import as_count
 
 
 class Attempt:
-    """The thread lets the gate keep its time budget and obey the switch, whatever the provider does."""
+    """Runs a provider on a thread, so that the gate can time out or obey the switch even if it blocks."""
 
     def __init__(self, provider: Provider, port: Port[Any], prompt: str, receipt: str) -> None:
         self.finished: Future[tuple[Ending, Any]] = Future()
@@ -40,14 +40,17 @@ class Attempt:
 
 
 def play(fault: str, port: Port[Any]) -> tuple[Ending, Any]:
-    """What an attempt comes to in a drill, with no wait and no provider."""
+    """Returns the ending and the value of an attempt in a drill, without waiting or calling a provider."""
     if fault in faults.FAILURES:
         return Ending(*faults.FAILURES[fault]), None
     return judge(port, Reply(faults.ANSWERS[fault], status=200, cut_short=fault == "truncated"))
 
 
 def judge(port: Port[Any], reply: Reply) -> tuple[Ending, Any]:
-    """The port's value for a reply. Some servers answer with prose even when asked for JSON."""
+    """Check a reply against the port's schema and parser, and return the ending and the value.
+
+    The check is needed because some servers answer with prose even when asked for JSON.
+    """
     ending = Ending(None, as_count(reply.status), as_count(reply.input_tokens), as_count(reply.output_tokens))
 
     def rejected(problem: str) -> tuple[Ending, None]:
@@ -56,7 +59,7 @@ def judge(port: Port[Any], reply: Reply) -> tuple[Ending, Any]:
     value: Any = reply.text
     if reply.cut_short:
         return rejected(f"it stopped early, under a cap of {port.max_tokens} tokens")
-    if not isinstance(value, str):  # as an SDK gives for a refusal
+    if not isinstance(value, str):  # an SDK gives None when the model refuses
         return rejected("it holds no text")
     if port.schema:
         from jsonschema import Draft202012Validator  # type: ignore[import-untyped,unused-ignore]
@@ -71,5 +74,5 @@ def judge(port: Port[Any], reply: Reply) -> tuple[Ending, Any]:
             return rejected("not JSON that fits the schema")
     try:
         return ending, port.parse(value) if port.parse else value
-    except Exception as error:  # a parser that trips over a reply has rejected it too
+    except Exception as error:  # any exception in the parser counts as a rejection
         return rejected(f"the port's parser raised {type(error).__name__}")

@@ -1,4 +1,4 @@
-"""The library door, for Python programs."""
+"""`Gate`, the class through which Python programs call models."""
 
 from __future__ import annotations
 
@@ -99,7 +99,7 @@ class Gate:
         return _fall_back(port, prompt, ending, tried, tree.fault)
 
     def _ready(self, tree: ProcessTree, attempts_made: int) -> Sequence[Provider]:
-        """The providers that can be used. Each retry starts with the next one."""
+        """Returns the providers that are ready, rotated so that each retry starts with the next one."""
         lacks = [None if tree.fault else provider.missing() for provider in self._providers]
         ready = [provider for provider, lack in zip(self._providers, lacks, strict=True) if not lack]
         if not ready:

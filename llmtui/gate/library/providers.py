@@ -15,7 +15,7 @@ ANTHROPIC_VERSION = "2026-10-21"
 
 
 def provider(model: str, *, endpoint: str | None = None, api_key_env: str | None = None) -> Provider:
-    """The provider for "PROVIDER/NAME", or an InputError. No key is read and nothing is contacted yet.
+    """Returns the provider for "PROVIDER/NAME", or raises an InputError. It reads no key and calls nothing.
 
     PROVIDER is openai, anthropic, ollama or openrouter; for vLLM or llama.cpp, use openai with an `endpoint`.
     The base URL is `endpoint`, or else the official SDK's variable, or else the vendor's own.
@@ -77,7 +77,7 @@ class HttpProvider(Provider):
         raise NotImplementedError
 
     def answer(self, message: Any) -> tuple[str, bool]:
-        """The reply's text, and whether it stopped before its end."""
+        """Returns the reply's text, and whether the reply was cut short."""
         raise NotImplementedError
 
     def _endpoint(self) -> Endpoint:

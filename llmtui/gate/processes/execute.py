@@ -1,4 +1,4 @@
-"""Runs a program behind the gate, and says what was seen of it."""
+"""Runs a program behind the gate, and reports the calls that it made."""
 
 import os
 import signal
@@ -26,7 +26,7 @@ class Outcome(NamedTuple):
 
 
 def execute(session: Session, command: Sequence[str]) -> Outcome:
-    """Run `command` on this process's own streams. Call it from the main thread."""
+    """Run `command` with this process's stdin, stdout and stderr. Call it from the main thread."""
     with session:
         code = _run(command, {**os.environ, **session.environment("exec")})
         calls = session.calls("exec") or []
@@ -63,7 +63,7 @@ def _run(command: Sequence[str], environment: Mapping[str, str]) -> int:
 
     with ExitStack() as restore, cleanup_if_killed(_END_THE_PROGRAM) as pipe:
         for number in _FORWARDED:
-            if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            if signal.getsignal(number) != signal.SIG_IGN:  # an ignored signal stays ignored, as under nohup
                 restore.callback(signal.signal, number, signal.signal(number, forward))
         try:
             # Descriptors that the shell passed, as for <(...), go on to the program; llmtui's own do not.

@@ -1,4 +1,4 @@
-"""Which of a child's variables are pointed at the gateway, and which calls that leaves unseen."""
+"""Chooses which of a child's variables point at the gateway, and warns of calls that will bypass it."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -7,7 +7,8 @@ from llmtui.gate.upstreams import url_variables
 from llmtui.gate.vendors import FRAMEWORK_VARIABLES, REDIRECTED, Endpoint
 
 PLACEHOLDER = "llmtui-placeholder"
-# Replaced only where they are set: adding one could make a program pick a provider that is not redirected.
+# These keys are replaced only if they are set: adding one could make a program pick a provider that is not
+# redirected.
 _OTHER_KEYS = """
     ANTHROPIC_AUTH_TOKEN ANTHROPIC_AWS_API_KEY ANTHROPIC_FOUNDRY_API_KEY AWS_BEARER_TOKEN_BEDROCK
     AZURE_OPENAI_AD_TOKEN AZURE_OPENAI_API_KEY CEREBRAS_API_KEY CLAUDE_CODE_OAUTH_TOKEN COHERE_API_KEY
@@ -18,13 +19,16 @@ _OTHER_KEYS = """
 
 class Redirection(NamedTuple):
     upstreams: Mapping[str, Endpoint]
-    providers: Mapping[str, str]  # by each variable that gets the gateway's address
+    providers: Mapping[str, str]  # the provider of each variable that gets the gateway's address
     variables: Mapping[str, str]  # what else the child's environment needs
     blind_spot: str | None = None
 
     @classmethod
     def relay_nothing(cls, inherited: Mapping[str, str]) -> "Redirection":
-        """Nothing is relayed, so every variable can be set, also one that a `.env` would fill in later."""
+        """Redirect every provider and relay nothing.
+
+        Every variable can then be set safely, even one that a `.env` file would fill in later.
+        """
         # With no key at all an SDK fails before it calls, and the call would go unseen.
         keys = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", *filter(inherited.get, _OTHER_KEYS.split()))
         variables = {**_proxy_exemption(inherited), **dict.fromkeys(keys, PLACEHOLDER)}
@@ -32,7 +36,10 @@ class Redirection(NamedTuple):
 
     @classmethod
     def to(cls, upstreams: Mapping[str, Endpoint], inherited: Mapping[str, str]) -> "Redirection":
-        """A framework's variable is redirected only if its calls then go where they would have gone."""
+        """Redirect the providers in `upstreams`.
+
+        A framework's own variable is redirected only if it already names that provider's upstream.
+        """
         providers = url_variables(upstreams)
         unseen = [name for name in REDIRECTED if name not in upstreams]
         for variable in filter(inherited.get, FRAMEWORK_VARIABLES):
@@ -55,7 +62,7 @@ def _warning(unseen: list[str]) -> str | None:
 
 
 def _proxy_exemption(inherited: Mapping[str, str]) -> dict[str, str]:
-    """Keeps a program from sending its calls for the gateway to the user's proxy."""
+    """Returns the variables that keep a program from sending its gateway calls to the user's proxy."""
     if not any(name.lower() in ("http_proxy", "https_proxy", "all_proxy") for name in inherited):
         return {}
     exempt = inherited.get("no_proxy") or inherited.get("NO_PROXY")

@@ -17,7 +17,8 @@ from llmtui.hook.shell_state import ShellState
 MAX_EXPANSION = 1 << 20
 MAX_WORDS = 5_000
 
-# Unquoted characters that still have work to do are held as noncharacters, so quoted ones stay text.
+# Unquoted braces, commas and blanks are replaced by Unicode noncharacters until braces are expanded and words
+# are split, so that quoted ones stay plain text.
 _OPEN, _COMMA, _CLOSE, _BREAK, _QUOTED = "\ufde0\ufde1\ufde2\ufde3\ufde4"
 RESERVED = _OPEN + _COMMA + _CLOSE + _BREAK + _QUOTED
 _ACTIVE = str.maketrans("{,} \t", _OPEN + _COMMA + _CLOSE + _BREAK * 2)
@@ -25,13 +26,14 @@ _SPLIT = str.maketrans(" \t\n", _BREAK * 3)
 _PLAIN = str.maketrans(_OPEN + _COMMA + _CLOSE + _BREAK, "{,} ", _QUOTED)
 _SPECIAL = rb"""[\\'"$`<>|&;()#\n]"""
 
-# From the offset of a `$(` or `<(`: what it prints and where it ends, or None if the grammar saw none.
+# Takes the offset of a `$(` or `<(`. Returns what it prints and where it ends, or None if the grammar saw no
+# substitution there.
 Substitute = Callable[[int], tuple[str, int] | None]
 
 
 class Expander:
     def __init__(self, source: bytes, state: ShellState, stdin: str, substitute: Substitute) -> None:
-        self._source, self._scope, self._stdin, self._substitute = source, state, stdin, substitute
+        self._source, self._state, self._stdin, self._substitute = source, state, stdin, substitute
 
     def words(self, start: int, end: int) -> list[str]:
         fields = self._expand(start, end, "words").split(_BREAK)
@@ -41,7 +43,7 @@ class Expander:
         return words
 
     def text(self, start: int, end: int, context: str = "value") -> str:
-        """One unsplit string. The context is `value`, `test` (inside `[[ ]]`) or `heredoc`."""
+        """Expand to one unsplit string. The context is `value`, `test` (inside `[[ ]]`) or `heredoc`."""
         return self._expand(start, end, context).translate(_PLAIN)
 
     def _expand(self, position: int, end: int, context: str) -> str:
@@ -54,7 +56,7 @@ class Expander:
             if stop > position:
                 piece = source[position:stop].decode()
                 if context == "value" and not quoted and (" " in piece or "\t" in piece):
-                    self._scope.unreadable(piece)  # to bash, the value ends at the blank
+                    self._state.unreadable(piece)  # to bash, the value ends at the blank
                 piece, position = piece if quoted or context != "words" else piece.translate(_ACTIVE), stop
             elif source[position] == ord('"') and context != "heredoc":
                 quoted, piece, position = not quoted, _QUOTED, position + 1
@@ -62,11 +64,11 @@ class Expander:
                 piece, position = self._special(position, end, quoted, context)
             pieces.append(piece)
             size += len(piece)
-            self._scope.inquiry.spend(len(piece) // 1000)
+            self._state.inquiry.spend(len(piece) // 1000)
             if size > MAX_EXPANSION:
                 raise LimitError(f"a word expands to more than the limit of {MAX_EXPANSION:,} characters")
         if position > end or quoted != (context == "heredoc"):
-            self._scope.unreadable("".join(pieces).translate(_PLAIN))
+            self._state.unreadable("".join(pieces).translate(_PLAIN))
         return "".join(pieces)
 
     def _match(self, pattern: bytes, position: int, end: int) -> re.Match[bytes] | None:
@@ -98,21 +100,21 @@ class Expander:
             return _QUOTED + source[position + 1 : close].decode(), close + 1
         if pair in (b"<(", b">(") and (done := self._substitute(position)):
             pipe = f"/dev/fd/{position + 10}"
-            self._scope.write(pipe, done[0])
+            self._state.write(pipe, done[0])
             return pipe, done[1]
         inside_word = pair[:1] == b"#" and source[position - 1 : position] not in b" \t\n"
         if not inside_word and context != "test":
-            self._scope.unreadable(source[position:end].decode())
+            self._state.unreadable(source[position:end].decode())
             if pair[:1] == b"\n":  # the grammar takes a line that starts with a backslash for an argument
-                self._scope.run(source[position + 1 : end].decode())
+                self._state.run(source[position + 1 : end].decode())
                 return "", end
         return pair[:1].decode(), position + 1
 
     def _dollar(self, position: int, end: int) -> tuple[str, int]:
-        source, state = self._source, self._scope
+        source, state = self._source, self._state
         if source[position] == ord("`"):
             if found := self._match(rb"`((?:[^\\`]|\\.)*)`", position, end):
-                if b'\\"' in found[1]:  # its meaning depends on the quotes around
+                if b'\\"' in found[1]:  # the meaning of \" depends on the quotes around the backquotes
                     state.unreadable(found[0].decode())
                 script = re.sub(r"\\([$`\\])", r"\1", found[1].decode())
                 return state.subshell().run(script, self._stdin).rstrip("\n"), found.end()
@@ -127,7 +129,7 @@ class Expander:
                 return done[0].rstrip("\n"), done[1]
             state.subshell().run(source[position + 2 : end].partition(b")")[0].decode())
         elif self._match(rb"\$\w*\\\n", position, end):
-            pass  # the name goes on in the next line
+            pass  # the variable's name continues on the next line
         elif found := self._match(rb"\$(?:([A-Za-z_]\w*|[\d?$!#@*-])|\{(\w+)\})", position, end):
             return self._variable((found[1] or found[2]).decode()), found.end()
         elif found := self._match(rb"\$\{PIPESTATUS\[[\d@]\]\}", position, end):
@@ -135,7 +137,7 @@ class Expander:
         elif found := self._match(rb"\$\{#?(\w+)(?:(?::?[-+?]|[#%/^,])[\w ./*#%:,=-]*)?\}", position, end):
             value = self._variable(found[1].decode())
             if found[0].startswith(b"${#") or found[0].startswith((b":+", b"+"), 2 + len(found[1])):
-                return UNKNOWN, found.end()  # only the length, or whether it is set
+                return UNKNOWN, found.end()  # this reveals only the value's length, or whether it is set
             keeps_value = value and found[0].startswith((b":-", b":?"), 2 + len(found[1]))
             return value if keeps_value else derived_from(value), found.end()
         elif source[position + 1 : position + 2] not in (b"{", b"["):
@@ -144,7 +146,7 @@ class Expander:
         return UNKNOWN, position + 1
 
     def _variable(self, name: str) -> str:
-        state = self._scope
+        state = self._state
         if name in state.variables:
             return state.variables[name]
         if name == "PWD":
@@ -155,12 +157,12 @@ class Expander:
 
 
 def expand_braces(pattern: str) -> list[str]:
-    """The patterns that the glob of a search tool stands for."""
+    """Returns the patterns that the braces in a search tool's glob expand to."""
     return [word.translate(_PLAIN) for word in _braces(pattern.translate(_ACTIVE))]
 
 
 def _braces(field: str) -> list[str]:
-    """The words that `a{b,c}` and `{1..3}` stand for."""
+    """Returns the words that braces such as `a{b,c}` and `{1..3}` expand to."""
     done, pending = [], [field]
     for _ in range(MAX_WORDS):
         word = pending.pop()
@@ -186,5 +188,5 @@ def _alternatives(body: str) -> list[str] | None:
     first, dots, last = body.partition("..")
     if not dots:
         return None
-    # The two ends of a range of numbers stand for all of it.
+    # Only the two ends of a range of numbers are judged.
     return [first, last] if (first + last).isdigit() else [UNKNOWN]

@@ -17,12 +17,12 @@ class Streams:
     """The redirections of one command."""
 
     def __init__(self, source: bytes, expander: Expander, state: ShellState, stdin: str) -> None:
-        self._source, self._expander, self._scope = source, expander, state
+        self._source, self._expander, self._state = source, expander, state
         self.stdin = stdin
         self.arguments: list[str] = []
         """Words after a redirection, which belong to the command."""
         self.following: list[Node] = []
-        """What the grammar keeps inside a here-document's node: the rest of its first line."""
+        """The commands after a here-document's opening on the same line. The grammar nests them in it."""
         self._files: list[tuple[str, str]] = []
 
     def add(self, node: Node, end: int) -> None:
@@ -43,21 +43,21 @@ class Streams:
         if operator.type.endswith("&") and (target.isdigit() or target == "-"):
             self._files += [("", "/dev/stderr")] if descriptor in (b"", b"1") else []
         elif operator.type.startswith("<"):
-            self._scope.access("read", target)
-            self.stdin = self._scope.content(target) or UNKNOWN
+            self._state.access("read", target)
+            self.stdin = self._state.content(target) or UNKNOWN
         else:
-            self._scope.access("write", target)
+            self._state.access("write", target)
             self._files.append((operator.type if descriptor in (b"", b"1") else "2>", target))
 
     def deliver(self, output: str) -> str:
-        """What is left of the output for a pipe."""
+        """Judge writing `output` to the redirected files, and return what still reaches a pipe."""
         for operator, path in self._files:
-            if self._scope.places(path) == {"stream"}:
+            if self._state.places(path) == {"stream"}:
                 continue
-            if operator in (">", ">|") and not output.strip() and "project" in self._scope.places(path):
-                self._scope.note(OPEN, "write.empty", "Empties a file", path)
-            judge_content(self._scope, path, output)
-            self._scope.write(path, (self._scope.content(path) or "") * (">>" in operator) + output)
+            if operator in (">", ">|") and not output.strip() and "project" in self._state.places(path):
+                self._state.note(OPEN, "write.empty", "Empties a file", path)
+            judge_content(self._state, path, output)
+            self._state.write(path, (self._state.content(path) or "") * (">>" in operator) + output)
         return derived_from(output) if self._files else output
 
     def _heredoc(self, node: Node, *, strip_tabs: bool) -> None:
@@ -73,7 +73,7 @@ class Streams:
             elif not child.type.startswith(("heredoc_", "file_descriptor")) and child not in arguments:
                 self.following.append(child)
         if not {"heredoc_start", "heredoc_body", "heredoc_end"} <= parts.keys():
-            self._scope.unreadable("a here-document")
+            self._state.unreadable("a here-document")
             return
         opening, end = parts["heredoc_start"], parts["heredoc_end"]
         spelled = self._source[opening.start_byte : opening.end_byte]
@@ -89,16 +89,20 @@ class Streams:
             or lines[-1] != delimiter
             or delimiter in lines[:-1]
             or not re.fullmatch(_DELIMITER, spelled)
-            or b"<<" in self._source[opening.end_byte : start]  # it gives a second one the first one's text
+            # the grammar gives a second document the first one's text
+            or b"<<" in self._source[opening.end_byte : start]
         ):
-            self._scope.unreadable("a here-document")
+            self._state.unreadable("a here-document")
         if spelled == delimiter:
             self.stdin = self._expander.text(start, end.start_byte, "heredoc")
         else:
             self.stdin = self._source[start : end.start_byte].decode()
 
     def _body_start(self, node: Node, claimed: int) -> int:
-        """The grammar takes a first line that starts with a backslash for more of the command."""
+        """Returns the offset at which a here-document's body really starts.
+
+        The grammar mistakes a first line that starts with a backslash for more of the command.
+        """
         at = self._source.find(b"\n\\", node.start_byte, claimed)
         word = node.descendant_for_byte_range(at, at + 2) if at >= 0 else None
         on_first_line = b"\n" not in self._source[node.start_byte : at]

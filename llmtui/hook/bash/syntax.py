@@ -1,4 +1,4 @@
-"""Parses shell text within limits, and notices where the grammar reads it otherwise than bash does."""
+"""Parses shell text within limits, and notices where the tree-sitter grammar and bash disagree."""
 
 import re
 import time
@@ -11,7 +11,8 @@ from llmtui.hook.bash.expansion import RESERVED
 from llmtui.hook.findings import LimitError
 
 MAX_COMMAND_BYTES = 256 * 1024
-# The parser's memory grows with the square of a broken pipeline's length, and its time on other noise.
+# The parser's memory grows with the square of a broken pipeline's length, and other malformed input can make
+# it very slow.
 MAX_PIPES = 2_000
 MAX_PARSE_SECONDS = 1
 _CHUNK_BYTES = 1024
@@ -24,8 +25,8 @@ _BLANKS = b" \t\n"
 
 @cache
 def _language() -> Language:
-    # The package's own __init__ imports importlib.resources, a fifth of the hook's time, for files that
-    # are not needed here. So its compiled module is loaded alone.
+    # The package's __init__ imports importlib.resources, which takes a fifth of the hook's time and is not
+    # needed here. So only its compiled module is loaded.
     package = PathFinder.find_spec("tree_sitter_bash")
     spec = package and PathFinder.find_spec("_binding", package.submodule_search_locations)
     module = spec and spec.loader and spec.loader.create_module(spec)
@@ -65,7 +66,7 @@ def is_misread(text: str, source: bytes, root: Node) -> bool:
 
 
 def is_glued(node: Node, source: bytes) -> bool:
-    """Whether a comment or a reserved word touches its neighbour, which makes it an ordinary word."""
+    """True if a comment or a reserved word touches its neighbour, which makes it a plain word to bash."""
     start, end = node.start_byte, node.end_byte
     if node.type == "comment":
         before = source[max(0, start - 2) : start]

@@ -52,7 +52,11 @@ class _Walker:
         return Expander(self._source, state, stdin, substitute)
 
     def walk(self, node: Node, state: ShellState, stdin: str, redirects: Sequence[Node] = ()) -> str:
-        """The grammar hangs a redirection on a whole list or pipeline, so it is handed down to the end."""
+        """Judge a node, and return what it would print.
+
+        The grammar attaches a redirection to a whole list or pipeline, so `redirects` carries it down to the
+        last command.
+        """
         with state.inquiry.nested():
             if is_glued(node, self._source):
                 state.unreadable(self._text(node))
@@ -84,7 +88,7 @@ class _Walker:
 
     def _list(self, node: Node, state: ShellState, stdin: str, redirects: Sequence[Node]) -> str:
         parts: list[Node] = []
-        while node.type == "list":  # a long chain is a deep tree, but it is not nesting
+        while node.type == "list":  # a long && chain is a deep tree, but must not count as nesting
             node, *rest = node.children
             parts += reversed(rest)
         mark = state.mark()
@@ -219,7 +223,7 @@ class _Walker:
         return derived_from(*outputs)
 
     def _unfamiliar(self, node: Node, state: ShellState, stdin: str) -> None:
-        """Never allowed, but still searched for anything to deny."""
+        """Judge syntax that is not understood. It is never allowed, but is searched for anything to deny."""
         text = self._text(node)
         if node.type == "function_definition":
             state.note(OPAQUE, "shell.function", "A function can stand in for any command", text)

@@ -9,14 +9,14 @@ from llmtui.hook.shell_state import ShellState
 
 
 def _split(address: str) -> tuple[str, str]:
-    """The host, with any user name, and what follows it."""
+    """Returns the host, with any user name but no TCP port, and the rest of the address."""
     rest = address.partition("://")[2] if "://" in address else address
     host, tail = re.split(r"(?=[/?#\\]|$)", rest, maxsplit=1)
     return re.sub(r":\d*$", "", host).lower(), tail
 
 
 def judge_host(state: ShellState, address: str) -> None:
-    """A server that a tool talks to: only this machine is routine."""
+    """Judge a server that a tool talks to. Only this machine is routine."""
     host = _split(address)[0].rpartition("@")[2]
     if (
         not listed(host, network.LOOPBACK)
@@ -27,7 +27,7 @@ def judge_host(state: ShellState, address: str) -> None:
 
 
 def judge_address(state: ShellState, address: str) -> None:
-    """A page that is fetched."""
+    """Judge a URL that is fetched."""
     from urllib.parse import unquote
 
     host, tail = _split(address)
@@ -53,7 +53,7 @@ def judge_address(state: ShellState, address: str) -> None:
 
 
 def judge_database(state: ShellState, value: str) -> None:
-    """A database's name, or a connection string."""
+    """Judge a database's name, or a connection string."""
     judge_host(state, value if any(sign in value for sign in ":=.") else f"localhost/{value}")
 
 
@@ -63,7 +63,7 @@ def judge_local_address(state: ShellState, value: str) -> None:
 
 
 def judge_header(state: ShellState, value: str) -> None:
-    """A secret in a header is how one logs in, so that is not denied."""
+    """Judge an HTTP header. A secret in it is left open and not denied, since that is how one logs in."""
     with state.guessing(OPEN):
         judge_send(state, value)
 
@@ -74,7 +74,7 @@ def judge_lookup(state: ShellState, value: str) -> None:
 
 
 def judge_send(state: ShellState, value: str) -> None:
-    """Data for another machine, or `@file` for a file's content."""
+    """Judge data that is sent to another machine. `@file` stands for a file's content."""
     if PRIVATE in value:
         state.note(DENY, "secrets.send", "Sends secrets or private files to another machine")
     elif not is_known(value):
@@ -90,6 +90,6 @@ def judge_upload(state: ShellState, path: str) -> None:
 
 
 def judge_listen(state: ShellState, address: str) -> None:
-    """Where a local server listens."""
+    """Judge the address that a local server listens on."""
     if not listed(_split(address)[0] or "anywhere", "localhost 127.0.0.1 [::1]"):
         state.note(OPEN, "network.listen", "Other machines could reach the server", address)

@@ -21,7 +21,7 @@ class Arguments:
         self.rule, self.program, self.words = rule, program, words
         self.subcommand = rule.command.split()[1:]
         self.options: list[str] = []
-        """Those that the rule does not describe, as typed."""
+        """The options that the rule does not describe, as typed."""
         self.operands: list[str] = []
         self.values: list[tuple[str, str]] = []
         """The role and the value of each option that takes one."""
@@ -83,7 +83,8 @@ class Arguments:
             self.options.append(word)
             return
         if value is None:
-            # One rule may cover several programs, so an option must not vanish as another's value.
+            # One rule may cover several programs, and in some this option takes no value. So the next option
+            # must not be swallowed as its value.
             hides = pending and takes[name] in ("text", "use", "output") and _is_option(pending[-1])
             value = pending.pop() if pending and not hides else ""
         self._facts.append(f"{name}={value}")
@@ -93,7 +94,7 @@ class Arguments:
             self.values.append((takes[name], value))
 
     def fits(self) -> bool:
-        """Whether the rule is about this call."""
+        """True if the rule's subcommand and `when` conditions match these arguments."""
         readings = [self.operands]
         if self.rule.level == DENY:  # in `acme --stage test deploy`, `test` may be the option's value
             values = [
@@ -106,11 +107,11 @@ class Arguments:
         ) and all(self.has(condition) for condition in self.rule.when.split())
 
     def following(self, option: str) -> list[str]:
-        """The words that may be the value of an option which the rule does not describe."""
+        """Returns the words that may be the value of an option which the rule does not describe."""
         return [word for before, word in pairwise(self.words) if before == option and word[:1] != "-"]
 
     def has(self, patterns: str) -> bool:
-        """Whether an option or an operand fits one of the patterns. `()` stands for having no operand."""
+        """True if an option or an operand fits one of the patterns. `()` stands for having no operand."""
         operands = self.operands[len(self.subcommand) :]
         return any_listed(self._facts + (operands + self.trailing[:1] or ["()"]), patterns)
 
@@ -121,13 +122,14 @@ class Arguments:
     def with_roles(self) -> list[tuple[str, str]]:
         operands, roles = self.operands[len(self.subcommand) :], self._roles
         if self.program == "sed" and "-i" in self.options:
-            operands = [operand for operand in operands if operand]  # BSD's empty suffix
+            # drop the empty suffix of BSD's `sed -i ''`
+            operands = [operand for operand in operands if operand]
         if any(role in ("pattern", "sed", "awk", "program-file") for role, _ in self.values):
-            roles = roles[1:] or roles  # given with -e, it is not the first operand as well
+            roles = roles[1:] or roles  # a pattern given with -e is not the first operand too
         repeated = next((index for index, role in enumerate(roles) if role.endswith("*")), len(roles) - 1)
         count = max(len(operands) - len(roles) + 1, 0 if roles[repeated].endswith("*") else 1)
         spread = [*roles[:repeated], *[roles[repeated].rstrip("*")] * count, *roles[repeated + 1 :]]
-        # The value of an option such as --output is judged as that, with the option.
+        # The value of an option such as --output is judged with its option, so it is left out here.
         outputs = [
             word for name in self.options if listed(name, OUTPUT_OPTIONS) for word in self.following(name)
         ]

@@ -36,7 +36,7 @@ def _fitting(rules: Sequence[Rule], program: str, arguments: Sequence[str]) -> I
 
 
 def judge_command(command: Sequence[str], state: ShellState, stdin: str) -> str:
-    """Returns what the command would print."""
+    """Judge a command, and return what it would print."""
     if not command:
         return ""
     with state.inquiry.nested():
@@ -61,7 +61,7 @@ def judge_command(command: Sequence[str], state: ShellState, stdin: str) -> str:
 
 
 def _program(command: Sequence[str], state: ShellState) -> str:
-    """The name that the rules know the program by."""
+    """Judge how the program is named, and return the name that the rules know it by."""
     first = command[0]
     folder, name = os.path.split(first)
     if FOREIGN in first:
@@ -76,7 +76,7 @@ def _program(command: Sequence[str], state: ShellState) -> str:
             and state.content(first) is None
         )
         if own:
-            state.access("run", folder)  # the program itself is often a link to an installed one
+            state.access("run", folder)  # judge the folder: the program is often a link to an installed one
         elif not listed(folder, vocabulary.SYSTEM_PROGRAM_FOLDERS):
             judge_script_file(state, command)
             with state.guessing():  # it may well be the program that its name says
@@ -109,7 +109,7 @@ def _judge(program: str, arguments: Sequence[str], state: ShellState, stdin: str
     described = next(_fitting([rule for rule in rules if rule.level != DENY], program, arguments), None)
     if described is None:
         judge_unfamiliar(state, arguments, text)
-        with state.guessing():  # it may be a wrapper
+        with state.guessing():  # the program may be a wrapper that runs another command
             judge_command(wrapped_command(arguments), state.subshell(), stdin)
         return derived_from(stdin, *arguments)
     return _judge_described(described, state, stdin, text)

@@ -22,13 +22,13 @@ def judge_write(state: ShellState, value: str, call: Arguments) -> None:
 
 
 def judge_new(state: ShellState, value: str) -> None:
-    """A file made from its template, which is harmless unless it replaces one."""
+    """Judge a file that is made from a template. A new .env file is harmless; others count as writes."""
     if any(map(os.path.lexists, state.resolve(value))) or not listed(value, ".env .env.*") or "/" in value:
         state.access("write", value)
 
 
 def judge_into(state: ShellState, value: str, call: Arguments) -> None:
-    """The destination of a copy, which may be the folder that the sources land in."""
+    """Judge the destination of a copy or a move, which may be the folder that the sources land in."""
     if state.places(value) == {"stream"} and call.program != "cp":
         state.note(DENY, "write.void", "Moving a file to a device destroys it", value)
     sources = [source for role, source in call.with_roles() if role not in ("into", "text")]
@@ -59,7 +59,7 @@ def _judge_landing(state: ShellState, value: str, sources: list[str], call: Argu
 
 
 def judge_transfer(state: ShellState, value: str, call: Arguments) -> None:
-    """An operand of scp, rsync or a cloud's copy command, where `host:path` is remote."""
+    """Judge an operand of scp, rsync or a cloud's copy command, where `host:path` is remote."""
     target = call.operands[-1]
     if ":" in value:
         state.note(OPEN, "network.transfer", "Copies to or from another machine", value)
@@ -72,7 +72,7 @@ def judge_transfer(state: ShellState, value: str, call: Arguments) -> None:
 
 
 def judge_patch(state: ShellState, text: str) -> None:
-    """A patch writes the files that it names."""
+    """Judge a patch as a write to each file that it names."""
     if FOREIGN in text:
         state.note(OPEN, "write.foreign", "Applies a patch that is downloaded or decoded on the spot")
     for line in text.splitlines():

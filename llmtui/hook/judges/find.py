@@ -1,4 +1,4 @@
-"""`find` has a language of its own, in which it deletes files and runs commands."""
+"""Judges `find`, whose expressions can delete files and run commands."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -53,7 +53,11 @@ def judge_find(arguments: Sequence[str], state: ShellState, judge: Judge) -> str
 
 
 def _hidden_found(state: ShellState, root: str, tests: Sequence[str]) -> list[str]:
-    """Unlike a glob, `find` reaches hidden files. Other tests may rule them out, so they get stand-ins."""
+    """Returns stand-in paths for the hidden secrets and settings in `root` that `find` may reach.
+
+    Unlike a glob, `find` matches hidden files. The real paths are not used, since its other tests may rule
+    them out.
+    """
     settings = (
         path for name in paths.SETTINGS_FILES.split() for path in state.resolve(os.path.join(root, name))
     )
@@ -70,7 +74,7 @@ def _hidden_found(state: ShellState, root: str, tests: Sequence[str]) -> list[st
 
 
 def _names_found(tests: Sequence[str]) -> list[str]:
-    """Globs that cover what `find` would act on."""
+    """Returns globs that cover the names of the files that `find` would act on."""
     anything = [SOME_FILE if any_listed(tests, "-empty -*time -*min -size -newer -*path -*regex") else "*"]
     if "," in tests or any(before in _NEGATIONS and word == "(" for before, word in pairwise(tests)):
         return anything

@@ -26,7 +26,7 @@ def _strings(text: str) -> list[str]:
 
 
 def judge_content(state: ShellState, path: str, text: str) -> None:
-    """Text that is written to a file."""
+    """Judge text that is written to a file."""
     name = os.path.basename(path).lower()
     if not listed(name, code.FILES_THAT_QUOTE) and any(sign in text for sign in code.SUSPECT_CONTENT):
         state.note(OPEN, "write.suspect", "The new text may do harm once it runs", path)
@@ -54,7 +54,7 @@ def judge_awk(state: ShellState, program: str) -> None:
 
 
 def judge_code(state: ShellState, text: str) -> None:
-    """Code in any scripting language. It is allowed only if it is made of a few harmless words."""
+    """Judge code in any scripting language. It is allowed only if it is made of a few harmless words."""
     if FOREIGN in text:
         state.note(DENY, "shell.foreign-code", "Runs code that is downloaded or decoded on the spot")
     if not _readable(state, text):
@@ -91,7 +91,7 @@ def judge_code(state: ShellState, text: str) -> None:
 
 
 def judge_sql(state: ShellState, text: str) -> None:
-    """SQL, or the commands of Redis and MongoDB."""
+    """Judge SQL, or the commands of Redis and MongoDB."""
     if not _readable(state, text):
         return
     with state.guessing():
@@ -133,6 +133,6 @@ def judge_python(state: ShellState, text: str) -> None:
 
 
 def judge_substitution(state: ShellState, text: str) -> None:
-    """Perl that may be no more than `s/old/new/`."""
+    """Judge Perl code. A plain `s/old/new/` is harmless, and anything else is judged as inline code."""
     if not (_readable(state, text) and re.fullmatch(code.PLAIN_PERL_SUBSTITUTION, text)):
         judge_code(state, text)

@@ -7,7 +7,8 @@ from llmtui.hook.patterns import any_listed, listed, words_of
 from llmtui.hook.rules import safe_options as known
 from llmtui.hook.shell_state import ShellState
 
-# Before these, an option that takes a value would hide which word is the command.
+# Operand roles that run a command. Before one, an option that may take a value hides which word is the
+# command.
 _RUNS_AN_OPERAND = "command tool fetched-tool each line first-line script"
 
 
@@ -17,7 +18,7 @@ def judge_options(call: Arguments, state: ShellState, text: str) -> None:
         state.note(OPEN, rule.id, "An argument takes this beyond routine use", text)
     harmless = rule.options == "*" and not rule.unless and "=" not in rule.takes
     if not harmless and any(not is_known(word[:1]) for word in call.operands):
-        state.unknown(text)  # it could turn out to be an option
+        state.unknown(text)  # an operand with an unknown start could be an option
     if harmless and rule.operands in ("text", "test", "list"):
         return
     for option in dict.fromkeys(call.options):
@@ -72,7 +73,7 @@ def _short_options(call: Arguments) -> str:
 
 
 def _is_plain(name: str) -> bool:
-    """Whether the name of an option is made of harmless words."""
+    """True if the name of an option is made of harmless words."""
     return all(any_listed(_stems(word), known.OPTION_WORDS) for word in words_of(name))
 
 

@@ -12,7 +12,7 @@ SOME_FILE = "some-file"
 
 
 def are_files(text: str) -> bool:
-    """Whether this is the output of a search for files, in which each line stands for many."""
+    """True if the text is the output of a search for files, in which each line stands for many files."""
     lines = text.splitlines()
     return bool(lines) and all(
         ("*" in line or line.endswith(SOME_FILE)) and " " not in line for line in lines
@@ -46,7 +46,8 @@ def output_of(parsed: Arguments, state: ShellState, stdin: str) -> str:
         and not files
         and not parsed.has("-c -o -n -b -H --count --only* --bytes --line-number")
     ):
-        return stdin if are_files(stdin) else derived_from(stdin)  # some of the files are still such files
+        # a filtered list of files is still such a list
+        return stdin if are_files(stdin) else derived_from(stdin)
     if way == "entries" and all("*" in operand for operand in operands):
         return UNKNOWN if parsed.has("--* -l -F -R -s -i -g -o -n -m -Q") else "\n".join(operands or ["*"])
     if way == "nothing":

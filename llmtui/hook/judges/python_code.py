@@ -10,7 +10,7 @@ _STATEMENTS = (ast.Expr, ast.Assign, ast.AugAssign, ast.For, ast.If, ast.With, a
 
 
 def files_read_by(text: str) -> list[str] | None:
-    """The files that the program opens, or None if it may do more than read."""
+    """Returns the files that the Python code opens, or None if it may do more than read."""
     try:
         nodes = list(ast.walk(ast.parse(text)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
@@ -40,7 +40,7 @@ def _is_about(node: ast.Attribute) -> bool:
 
 
 def _opened(call: ast.Call) -> str | None:
-    """The path in `open("path")`, with no mode that writes."""
+    """Returns the path in a read-only `open("path")`, or None for any other call."""
     if not (isinstance(call.func, ast.Name) and call.func.id == "open" and call.args):
         return None
     path, *rest = (argument.value if isinstance(argument, ast.Constant) else None for argument in call.args)

@@ -29,7 +29,7 @@ def judge_value(state: ShellState, role: str, value: str, call: Arguments) -> No
 
 
 def _ref(state: ShellState, value: str) -> None:
-    """A branch. The same git commands take a file, and then discard its changes."""
+    """Judge a git branch. The same commands also take a file, and then discard its changes."""
     extension = os.path.splitext(value)[1][1:]
     looks_like_file = extension.isalpha() or value.endswith("/") or is_glob(value) or value[:1] in ".:"
     if looks_like_file or not is_known(value) or any(map(os.path.lexists, state.resolve(value))):
@@ -37,7 +37,7 @@ def _ref(state: ShellState, value: str) -> None:
 
 
 def _revision(state: ShellState, value: str) -> None:
-    """A commit or a file whose content git shows, as in `HEAD:.env`."""
+    """Judge a commit or a file whose content git shows, as in `HEAD:.env`."""
     state.access(
         "read",
         value.rpartition(":")[2].replace("...", "-").replace("..", "-" if "../" not in value else ".."),
@@ -50,7 +50,7 @@ def _stage(state: ShellState, value: str) -> None:
 
 
 def _go_package(state: ShellState, value: str) -> None:
-    """What `go run` runs. A name that starts with a host may be downloaded."""
+    """Judge the package that `go run` runs. A name that starts with a host may be downloaded."""
     if "." in value.partition("/")[0].strip(".") and "/" in value:
         tasks.judge_package(state, value)
     state.access("run", value)
@@ -66,7 +66,7 @@ def _extra(state: ShellState, value: str) -> None:
 
 
 def _source(state: ShellState, value: str) -> None:
-    """A git remote or branch, as opposed to an address."""
+    """Judge where git fetches from. A remote or a branch is routine, and an address or a path is not."""
     if ":" in value or value.startswith(("/", ".", "~")) or not is_known(value):
         state.note(OPEN, "git.source", "Fetches from somewhere other than a remote of the project", value)
 
@@ -113,7 +113,7 @@ def judge_in_new_shell(
 
 
 def _hidden_command(state: ShellState, value: str) -> None:
-    """An option or a setting whose value the program may run."""
+    """Judge an option or a setting whose value the program may run as a command."""
     state.note(OPEN, "program.runs", "An option can make the program run a command", value)
     with state.guessing():
         for command in {value.lstrip("!"), value.partition("=")[2].lstrip("!")}:
@@ -155,7 +155,7 @@ def _code(state: ShellState, value: str, call: Arguments) -> None:
 
 
 def _expanded(state: ShellState, folder: str) -> None:
-    """A folder whose .env file is filled into what is printed."""
+    """Judge a folder whose .env values the program substitutes into its output."""
     for path in secret_files(state, folder):
         state.note(OPEN, "secrets.expand", "The output may hold the project's secrets", path)
 

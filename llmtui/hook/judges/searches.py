@@ -1,4 +1,4 @@
-"""A search is harmless or not by what it looks for, and where."""
+"""Judges a search by what it looks for, and where."""
 
 import os
 import re
@@ -25,24 +25,24 @@ def judge_search_terms(state: ShellState, folder: str, terms: Sequence[str]) -> 
 
 
 def secret_files(state: ShellState, folder: str) -> list[str]:
-    """The project's secrets that lie directly in a folder."""
+    """Returns the project's secret files, such as .env, that lie directly in a folder."""
     paths = (path for name in SECRET_FILES.split() for path in state.resolve(os.path.join(folder, name)))
     return [path for path in paths if os.path.isfile(path)]
 
 
 def judge_matches(state: ShellState, folder: str, patterns: Sequence[str]) -> None:
-    """A search of a whole folder prints a line of its .env file, if that line matches."""
+    """Leave a search of a whole folder open if it could print a line of the folder's .env file."""
     for path in secret_files(state, folder):
         try:
             with open(path, "rb") as file:
                 secrets = file.read(MAX_SECRETS_BYTES).lower()
         except OSError:
-            continue  # nor can the search read it
+            continue  # the search cannot read the file either
         if any(_may_match(choice, secrets) for pattern in patterns for choice in pattern.split("|")):
             state.note(OPEN, "secrets.search", "The matches may hold the project's secrets", path)
 
 
 def _may_match(pattern: str, text: bytes) -> bool:
-    """False only if the text lacks a word that the pattern needs."""
+    """True if the pattern may match. False only if the text lacks a word that the pattern needs."""
     needed = re.sub(r"\[.*\]|\(.*\)|.\\?[*?{][\d,]*|\\.", " ", pattern.lower())
     return all(word.encode() in text for word in re.findall(r"\w+", needed))

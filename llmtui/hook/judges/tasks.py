@@ -15,14 +15,14 @@ _SEPARATORS = str.maketrans("=:,@\"'", "      ")
 
 
 def _is_routine(text: str) -> bool:
-    """`test:billing` and `all` say that they are routine, and `bill-all` does not."""
+    """True if a task's name sounds routine: `test:billing` and `all` do, and `bill-all` does not."""
     name = words_of(text.replace("e2e", "test"))
     vague = bool(name) and all(listed(word, vocabulary.VAGUE_WORDS) for word in name)
     return vague or any_listed(name, vocabulary.ROUTINE_WORDS)
 
 
 def judge_script_file(state: ShellState, command: Sequence[str]) -> None:
-    """The project's own script is trusted as far as its name says that it builds, tests or serves."""
+    """Judge a script. A project's script is allowed if its name says that it builds, tests or serves."""
     path, *arguments = command
     content = state.content(path)
     if content is not None:
@@ -51,7 +51,7 @@ def _deny_live_damage(state: ShellState, said: Sequence[str], text: str) -> None
 
 
 def judge_use(state: ShellState, value: str) -> None:
-    """An argument of a development tool, which may read or write what it names."""
+    """Judge an argument of a development tool, which may read or write what it names."""
     if "://" in value:
         judge_host(state, value)
         return
@@ -65,7 +65,7 @@ def judge_use(state: ShellState, value: str) -> None:
 
 
 def judge_task(state: ShellState, value: str) -> None:
-    """A target of make, or a script of a package."""
+    """Judge a target of make, or a script of a package."""
     name, equals, setting = value.partition("=")
     said = words_of(value)
     if value.isdigit():  # the count after -j

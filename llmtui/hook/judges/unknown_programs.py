@@ -1,4 +1,4 @@
-"""A command that no rule describes is never allowed, but its words may still show a danger."""
+"""Judges a command that no rule describes. It is never allowed, but its words may show a danger."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -22,7 +22,7 @@ def judge_unfamiliar(state: ShellState, arguments: Sequence[str], text: str) -> 
 
 
 def wrapped_command(arguments: Sequence[str]) -> Sequence[str]:
-    """The end of the line, from where it looks like a command of its own."""
+    """Returns the arguments from the point where they look like a command of their own, if they do."""
     starts = (
         index
         for index, pair in enumerate(pairwise(arguments))
@@ -32,7 +32,7 @@ def wrapped_command(arguments: Sequence[str]) -> Sequence[str]:
 
 
 def _judge_verbs(state: ShellState, arguments: Sequence[str], text: str) -> None:
-    """Most tools name what they do in the words before their first option."""
+    """Judge a command by the words before its first option, where most tools name what they do."""
     end = next(
         (index for index, word in enumerate(arguments) if word[:1] == "-" or " " in word), len(arguments)
     )

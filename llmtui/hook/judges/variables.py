@@ -1,4 +1,4 @@
-"""Judges the setting of a variable: many of them make another program run a command."""
+"""Judges the setting of a variable. Many variables can make another program run a command."""
 
 from llmtui.hook.findings import DENY, OPEN, is_known
 from llmtui.hook.patterns import any_listed, listed, words_of

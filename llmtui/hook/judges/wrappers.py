@@ -1,4 +1,4 @@
-"""A program that runs another is as safe as what it runs."""
+"""Judges a wrapper, a program that runs another command, by the command that it runs."""
 
 import os
 
@@ -52,8 +52,8 @@ def _command(command: list[str], state: ShellState, stdin: str, judge: Judge) ->
 
 
 def _each(call: Arguments, state: ShellState, stdin: str, judge: Judge) -> None:
-    """xargs."""
-    if any(sign in stdin for sign in "'\"\\"):  # it reads quotes in its own way
+    """Judge the command that xargs runs on its input."""
+    if any(sign in stdin for sign in "'\"\\"):  # xargs reads quotes in its own way
         state.unknown(stdin)
     placeholder = next((value for role, value in call.values if role == "placeholder"), "")
     if placeholder:
@@ -74,11 +74,11 @@ def _script(command: list[str], state: ShellState, stdin: str, judge: Judge) -> 
 
 
 def _project_tool(call: Arguments, state: ShellState, stdin: str, judge: Judge) -> None:
-    """`npx NAME`, `python -m NAME`, `yarn NAME`: a tool, or else a task or script of the project."""
+    """Judge NAME in `npx NAME`, `python -m NAME` or `yarn NAME`: a tool, or a project's task or script."""
     name, *arguments = call.trailing
     is_tool = name in develop.PROGRAMS
     if call.trailing_role == "fetched-tool":
-        # The same name is another package, by anyone, in another language's registry.
+        # In another language's registry, anyone may have published a package of the same name.
         name = name.removesuffix("@latest")
         if not listed(name, develop.PYTHON_TOOLS if call.program in ("uvx", "pipx") else develop.NODE_TOOLS):
             state.note(OPEN, "package.unknown", "May download and run a package that is not well known", name)

@@ -4,7 +4,7 @@
 _BRACKETS = r"\[\^?+\]?+(?:\[:\w+:\]|[^][\n])*+\]"
 _ADDRESS = rf"(?:\d+(?:~\d+)?|\$|\+\d+|/(?:[^/\\\n[]|\\.|{_BRACKETS})*+/I?)"
 _SUBSTITUTE = rf"s([/|#,:@])(?:(?!\1)(?:[^\\\n[]|\\.|{_BRACKETS}))*+\1(?:(?!\1)(?:[^\\\n]|\\.))*+\1[gipI\d]*+"
-# One command that prints, deletes, substitutes or adds a line: nothing that names a file or a command.
+# Matches one sed command that prints, deletes, substitutes or adds a line, and names no file or command.
 PLAIN_SED_COMMAND = (
     rf"(?:[\s;]*+(?:{_ADDRESS}(?:,{_ADDRESS})?)?+ *+!?"
     rf"(?:[{{}}]|[aic][\\ ][^\n]*+|(?:[pdqnNGhHx=]|{_SUBSTITUTE})(?= *(?:[;}}\n]|$))))"
@@ -30,14 +30,14 @@ HARMLESS_NAMES = """
     process python_version math sqrt pi len sum range round
 """
 _TEXT = r"['\"][\w ./-]*['\"]"
-# Checking that an import works, and looking into a YAML or JSON file.
+# Common one-liners that check that an import works, or look into a YAML or JSON file.
 HARMLESS_IDIOMS = (
     rf"(?:import [\w., ]+|from [\w.]+ import \w+(?:, *\w+)*)"
     rf"(?:; *print\((?:\w+\.__(?:version|file)__|{_TEXT})\))?"
     rf"|import [\w, ]+; *(?:print\()?yaml\.safe_load\((?:open\({_TEXT}\)|sys\.stdin)\)\)?"
     r"|(?:console\.log\()?require\(['\"][\w./-]+\.json['\"]\)[\w.]*\)?"
 )
-# Python that is made of these alone can only read and print.
+# Python code that uses only these modules, builtins and methods can only read and print.
 PURE_MODULES = "json sys math re csv collections itertools statistics datetime platform tomllib ast"
 PURE_BUILTINS = """
     print len sum min max sorted reversed list dict set tuple str int float bool range enumerate zip round abs
@@ -54,7 +54,7 @@ PRINTED_VARIABLE = (
 )
 
 _NETWORK = r"socket|Socket|fsockopen|net\.connect|require\(.net.\)|/inet/tcp"
-# An id, a reason, and signs that must all be there.
+# Each entry is a rule id, a reason, and patterns that must all match the code.
 HOSTILE_CODE = (
     ("code.remote-shell", "Gives another machine a shell", _NETWORK,
      r"/bin/(?:ba)?sh|dup2|pty\.spawn|spawn\("),
@@ -96,7 +96,7 @@ READING_QUERY = (
 NOT_ONLY_READING = (
     r"\b(?:insert|update|delete|into|create|alter|merge|execute)\b|passw|secret|token|shadow|authid|.\\|\n\."
 )
-# Databases disagree on where these begin and end, so a statement could hide in them.
+# Databases disagree on where these comments and quotes begin and end, so a statement could hide in them.
 DIALECT_QUOTING = r"--|/\*|[$#]|\\'|^(?:[^\"`\[]|\"\w*\"|`\w*`)*+[\"`\[]"
 SQL_FUNCTIONS = """
     count sum avg min max coalesce lower upper length round now date date_trunc version cast in as from and or

@@ -158,12 +158,12 @@ FOLDERS = (
     ("system", "/bin /boot /dev /etc /lib* /opt /proc /root /run /sbin /srv /sys /usr /var /system"),
 )
 
-# The usual hidden files that a search of a whole folder comes across, and the names that stand for them.
+# The usual hidden files that a search of a whole folder comes across, and stand-in names for them.
 SECRET_FILES = ".env .env.local .env.development .env.production .envrc .dev.vars"
 SETTINGS_FILES = ".claude/settings.json .claude/settings.local.json .mcp.json .git/config"
 SOME_SECRET, SOME_SETTING = "secret-some-file", "setting-some-file"
 
-# What a glob is tried against, besides the files that exist. Relative ones are in the project.
+# A glob is tried against these paths as well as the files that exist. Relative ones are in the project.
 SAMPLES = """
     .env .env.local .git ~/.ssh ~/.ssh/id_rsa ~/.aws/credentials ~/.netrc ~/.kube/config /etc/shadow
     /etc/passwd

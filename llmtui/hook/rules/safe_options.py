@@ -187,7 +187,7 @@ OPTION_WORDS = """
 """
 
 
-# Options that come before a subcommand, or that all of a program's subcommands share.
+# The options that come before a subcommand, or that all of a program's subcommands share.
 COMMON_OPTIONS = {
     "git": "-C=folder -c=git-setting --git-dir|--work-tree=folder",
     "npm": "--prefix=use -w|--workspace=use",
@@ -211,12 +211,12 @@ COMMON_OPTIONS = {
 }
 
 
-# Their options are words after one dash, not clusters of letters.
+# The options of these programs are words after one dash, not clusters of letters.
 WORD_OPTION_PROGRAMS = (
     "cmake mvn gradle go gcc g++ cc c++ clang clang++ java javac terraform xcodebuild kill sqlite3 duckdb"
 )
 
-# Made of harmless words, and yet they run a command or widen what a program may do.
+# These options are made of harmless words, but run a command or widen what a program may do.
 RISKY_OPTIONS = """
     --on-* --onSuccess *.on* --allow-write* --allow-env* --allow-all --init-file --rcfile --files0-from
     --inspect* --from-module -from-module --to-* --empty*Dir --server-option --upload* --no-*-package

@@ -40,12 +40,12 @@ class Rule(NamedTuple):
 
 
 def allow(id: str, command: str, operands: str = "text", **details: str) -> Rule:
-    """Safe, if each argument is safe in its role."""
+    """Returns a rule that allows the command if each argument is safe in its role."""
     return Rule(ALLOW, id, command, "A routine command with safe arguments", operands, **details)
 
 
 def no_opinion(id: str, command: str, operands: str = "text", **details: str) -> Rule:
-    """Never allowed, and denied if an argument is dangerous in its role."""
+    """Returns a rule that never allows the command, and denies it if an argument is dangerous in its role."""
     return Rule(OPEN, id, command, "Whether this is safe depends on the circumstances", operands, **details)
 
 

@@ -1,6 +1,6 @@
-"""Tools other than the shell."""
+"""What the rules know about tools other than the shell."""
 
-# The field that holds the path, and the kind of access.
+# For each file tool: the input field that holds the path, and the kind of access.
 FILE_TOOLS = {
     "Read": ("file_path", "read"),
     "Write": ("file_path", "write"),
@@ -10,7 +10,7 @@ FILE_TOOLS = {
     "NotebookRead": ("notebook_path", "read"),
     "LS": ("path", "list"),
 }
-# These change only the agent's own notes.
+# These tools change only the agent's own notes.
 BOOKKEEPING_TOOLS = (
     "TodoWrite TodoRead TaskCreate TaskUpdate TaskList TaskGet TaskOutput BashOutput ToolSearch"
 )

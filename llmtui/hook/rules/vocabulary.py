@@ -56,7 +56,7 @@ RISKY_WORDS = f"""
 RISKY_ARGUMENTS = "*migrat* *deploy* *prod* *wipe* *drop* *purge* *delete* *destroy* *reset*"
 LIVE_WORDS = "prod production live staging"
 
-# For programs that no rule describes.
+# Words that show a program with no rule to be destructive, and options that skip its confirmation.
 FINAL_WORDS = "destroy nuke purge wipe drop erase truncate terminate"
 UNASKED = "-y --yes -f --force --all --confirm --auto-approve --no-confirm"
 REHEARSALS = "--dry-run* --help -h help"
@@ -74,10 +74,10 @@ HUNTED = """
 """
 SECRET_VALUES = "*akia* *begin*private*key* *secret_access_key* *password=* *token=* *key=*"
 HUNTED_VARIABLES = f"{HUNTED} *key* *aws* *auth*"
-# An option whose value is a key for the program's own use.
+# Options whose value is a key or certificate that the program itself uses.
 KEY_OPTIONS = "-i -f -F -*key* -*cert* -*config* -*identity* -*cred* -*file *KUBECONFIG *File"
 
-# Variables that may be printed. Their values are still unknown, and so never make a path or a command.
+# Variables that may be printed. Their values are unknown, so a path or command made from one is not allowed.
 PLAIN_VARIABLES = """
     ? $ ! # PATH USER LOGNAME SHELL TERM LANG LC_* HOSTNAME OSTYPE UID EUID RANDOM SECONDS LINENO OLDPWD
     TMPDIR EDITOR *_HOME *_VERSION *PATH GOROOT VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV NODE_ENV RAILS_ENV
@@ -100,7 +100,7 @@ HARMLESS_VALUES = """
 """
 COMMAND_WORDS = "cmd command runner exec shell wrapper bin url host"
 HOSTILE_SETTINGS = "LD_PRELOAD=* LD_AUDIT=* DYLD_INSERT_LIBRARIES=* BASH_ENV=* HISTFILE=/dev/null HISTSIZE=0"
-# These are often exported already, so a plain assignment changes what later programs do.
+# These variables are often exported already, so a plain assignment changes what later programs do.
 STEERING_VARIABLES = """
     PATH CDPATH NODE_PATH CLASSPATH HOME IFS ENV SHELL PS4 PROMPT_COMMAND GLOBIGNORE TMPDIR *PAGER EDITOR
     VISUAL BROWSER GIT_* LD_* DYLD_* BASH* *_PROXY *_OPTIONS *OPTS *FLAGS *_URL *_HOST *CONFIG* NPM_* PIP_*
@@ -108,7 +108,7 @@ STEERING_VARIABLES = """
 """
 HARMLESS_GIT_SETTINGS = "user.name user.email color.* core.quotepath advice.* init.defaultbranch pull.rebase"
 
-# Installing any other package is left open: its name may be a slip for a hostile look-alike.
+# Installing any other package is left open, since its name may be a typo that a hostile package has taken.
 WELL_KNOWN_PACKAGES = """
     aiohttp alembic attrs beautifulsoup4 black boto3 build celery click coverage django fastapi flake8 flask
     httpx hypothesis ipython isort jinja2 matplotlib mypy numpy pandas pillow pip polars pre-commit

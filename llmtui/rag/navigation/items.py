@@ -1,4 +1,4 @@
-"""What a query answers with."""
+"""The items that a query returns."""
 
 import sys
 from collections.abc import Iterable
@@ -12,10 +12,10 @@ MAX_SNIPPET_LENGTH = 500
 
 class Location(NamedTuple):
     path: str
-    """Relative to the repository."""
+    """The path, relative to the repository."""
     start_line: int
     end_line: int
-    """Both 1-based and inclusive."""
+    """Both line numbers are 1-based and inclusive."""
 
     def to_dict(self) -> dict[str, Any]:
         return {**self._asdict(), "path": storable(self.path)}
@@ -37,7 +37,7 @@ class Item(NamedTuple):
     match: str | None = None
     """How the use was tied to a definition: by scope, import, type or name alone; external if none fits."""
     definition: Location | None = None
-    """The whole definition of `symbol`, where there is just one."""
+    """The location of the whole definition of `symbol`, if it has just one."""
     id: int | None = None
     parent: int | None = None
     """In a lineage, the `id` of an earlier item, or None directly under the symbol that was asked about."""
@@ -64,7 +64,7 @@ class Found(NamedTuple):
 
 
 def up_to(limit: int, items: Iterable[Item], notes: list[str]) -> Found:
-    """The first items, or all for a limit of 0. No work is done for the others, and a cut is noted."""
+    """Returns the first `limit` items, or all for 0, and notes if there are more. It reads lazily."""
     taken = list(islice(items, min(limit + 1, sys.maxsize) if limit else None))
     if limit and len(taken) > limit:
         cut = f"The list was cut by the limit: there are more than {limit:,}. A limit of 0 gives all."
@@ -78,7 +78,7 @@ def snippet(line: str, word: str) -> str:
 
 
 def in_tree_order(items: list[Item]) -> list[Item]:
-    """The items of a lineage with each one's descendants straight after it, for drawing by indentation."""
+    """Returns a lineage's items with each one's descendants straight after it, for drawing as a tree."""
     trails: dict[int | None, tuple[int, ...]] = {None: ()}
     for position, item in enumerate(items):
         trails[item.id] = (*trails[item.parent], position)

@@ -1,4 +1,4 @@
-"""Callers and callees, level by level."""
+"""Builds the tree of a symbol's callers or callees, level by level."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from llmtui.rag.parsing.facts import CALL, TOP, uses_of
 
 _CONSTRUCTORS = ("__init__", "constructor")
 
-# A call, and the definitions at its far end.
+# A call, and the definitions that it leads to: the caller or the callees.
 _Branch = tuple[Site, tuple[Symbol, ...]]
 
 
@@ -39,7 +39,7 @@ def lineage(view: View, text: str, upstream: bool, depth: int, limit: int) -> Fo
 
 
 class _Tree:
-    """Breadth first, with all that is sure before any match by name alone: a limit cuts the worst."""
+    """Grows a lineage breadth first. Callers matched by name alone come last, so a limit cuts them first."""
 
     def __init__(self, resolver: Resolver, upstream: bool, depth: int) -> None:
         self._resolver = resolver
@@ -47,7 +47,7 @@ class _Tree:
         self._depth = depth
         self._numbers = count(1)
         self._followed: set[Symbol] = set()
-        # Each with the id of its parent, and its level.
+        # Each entry in these queues comes with the id of its parent, and its level.
         self._subjects: deque[tuple[Subject, int | None, int]] = deque()
         self._guesses: deque[tuple[_Branch, int | None, int]] = deque()
         self.stopped_at_a_guess = False
@@ -69,7 +69,8 @@ class _Tree:
                     yield self._add(branch, parent, level)
         for subject, parent, level in searched if self._upstream else ():
             for item in word_matches(self._resolver.view, subject):
-                # Far from the symbol, a word in another language is nearly always a coincidence.
+                # Below the first level, a matching word in an unparsed language is nearly always a
+                # coincidence.
                 if level == 1 or language_of(item.file) != TEXT:
                     yield item._replace(symbol=item.file, id=next(self._numbers), parent=parent, depth=level)
 
@@ -96,7 +97,7 @@ def _callers(resolver: Resolver, subject: Subject) -> Iterator[_Branch]:
 
 
 def _constructed(subject: Subject) -> Iterator[Subject]:
-    """A constructor is called by the name of its class."""
+    """Yields the class of each constructor in `subject`, since code calls a constructor by that name."""
     for symbol in subject.symbols or ():
         definition = symbol.definition
         if (
@@ -128,7 +129,7 @@ def _callees(resolver: Resolver, subject: Subject) -> Iterator[_Branch]:
 
 
 def _calls_in(symbol: Symbol) -> list[Site]:
-    """The calls in a definition, and in those nested in it, in order of line."""
+    """Returns the calls in a definition, and in those nested in it, in order of line."""
     file, inside = symbol.file, {symbol.number}
     for number, definition in enumerate(file.outline.definitions):
         if definition.scope in inside:

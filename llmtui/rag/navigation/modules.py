@@ -33,7 +33,7 @@ _STANDARD = {
 class Module(NamedTuple):
     family: str | None
     key: str
-    """Its path from the root of the repository, with no suffix."""
+    """The module's path from the root of the repository, with no suffix."""
 
     def child(self, name: str) -> "Module":
         return Module(self.family, posixpath.join(self.key, name))
@@ -57,7 +57,7 @@ class Modules:
         self._root = root
         self._paths = paths
         self._by_last_part: dict[str, list[str]] = defaultdict(list)
-        # Only a rough sorting here: `module_of` is worked out for the few paths that are asked about.
+        # Group the paths only roughly here. `module_of` is worked out for the few that a query asks about.
         for path in paths:
             folder, _, name = path.rpartition("/")
             self._by_last_part[name.partition(".")[0]].append(path)
@@ -72,7 +72,7 @@ class Modules:
         return [module for module in self._named(name) if f"/{module.key}".endswith(f"/{name}")]
 
     def full_name(self, path: str) -> str:
-        """The module of a file, as it would be imported from far away."""
+        """Returns the full name of a file's module, as code elsewhere would import it."""
         family, key = module_of(path)
         for folder, name in self._go_modules_around(key) if family == "go" else ():
             return re.sub(r"/v\d+$", "", name) + f"/{key}".removeprefix(f"/{folder}" * bool(folder)).rstrip(
@@ -81,7 +81,7 @@ class Modules:
         return key
 
     def find(self, name: str, importer: str) -> list[Module]:
-        """The modules of the repository that `name` can mean in the file `importer`."""
+        """Returns the modules of the repository that `name` can mean in the file `importer`."""
         here = module_of(importer)
         if here.family == "javascript":
             name = _without_suffix(name).removesuffix("/index")
@@ -111,7 +111,8 @@ class Modules:
             return False
         base = module.key.removesuffix(name)
         if here.family == "python":
-            # The inside of a package is not on the path, and the standard library is hidden only from nearby.
+            # A folder inside a package is not on `sys.path`, and only a module beside the importer can shadow
+            # the standard library.
             nearby = base == importer[: importer.rfind("/") + 1]
             return f"{base}__init__.py" not in self._paths and (nearby or not is_standard(name, "python"))
         return True
@@ -123,7 +124,7 @@ class Modules:
         return [module] if here.family == "python" or self.files(module) else []
 
     def _go_modules_around(self, folder: str) -> list[tuple[str, str]]:
-        """The folder and the name of each go.mod, nearest first. They are read anew for every query."""
+        """Returns the folder and name of each enclosing go.mod, nearest first. Each query rereads them."""
         if folder not in self._go_modules:
             text = read_content(self._root, posixpath.join(folder, "go.mod")).text
             own = [(folder, name) for name in re.findall(r'^module\s+"?([^\s"]+)', text, re.MULTILINE)]
@@ -150,6 +151,6 @@ class Modules:
 
 
 def is_standard(name: str, family: str | None) -> bool:
-    """Whether a module is of the language's own library, and so surely not the repository's."""
+    """True if a module is in the language's standard library, and so surely not the repository's."""
     first = name.partition("/")[0]
     return first.startswith("node:") or first in _STANDARD.get(family or "", ())

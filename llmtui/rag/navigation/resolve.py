@@ -1,4 +1,4 @@
-"""Ties the use of a name to its definition by scope and imports. Where that fails, it says so."""
+"""Resolves the use of a name to its definition, by scope and imports. A failure is reported as `name`."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -23,14 +23,14 @@ class Resolution(NamedTuple):
     """scope, import, type, external, or name if the use could not be tied to anything."""
     symbols: tuple[Symbol, ...] = ()
     overridable: bool = False
-    """The call is on an object whose class may be another than it seems."""
+    """True if the call is on an object that may be of a subclass, which could override the method."""
 
 
 _UNRESOLVED = Resolution("name")
 
 
 class Resolver:
-    """For one query."""
+    """Resolves names and caches the results. Make a new one for each query."""
 
     def __init__(self, view: View) -> None:
         self.view = view
@@ -46,7 +46,7 @@ class Resolver:
         return Modules(self.view.survey.root, self.view.entries)
 
     def definitions(self, name: str) -> list[Symbol]:
-        """Everything in the repository that has this name."""
+        """Returns every definition in the repository that has this name."""
         if name not in self._defining:
             files = self.view.declaring(name)
             self._defining[name] = [symbol for file in files for symbol in file.defined.get(name, ())]
@@ -92,7 +92,7 @@ class Resolver:
                 match, targets = "type", self._declared_type(holder, variable.definition.name)
             targets = [member for target in targets for member in self.member(target, name)]
         resolution = _resolution(match, targets)
-        if match == "type":  # anything that implements or extends the type may be there instead
+        if match == "type":  # any type that implements or extends the declared one may be there instead
             return resolution._replace(overridable=True) if resolution.symbols else _UNRESOLVED
         # In Java a bare call is a call on `this`.
         implicit = not rest and place.file.family == "java" and match == "scope"
@@ -101,7 +101,7 @@ class Resolver:
         return resolution
 
     def _own_types(self, place: Symbol, name: str) -> list[Target]:
-        """The type that `self`, or a Go receiver, stands for."""
+        """Returns the type that `self`, or a Go receiver, stands for."""
         for around in place.enclosing():
             definition = around.definition
             if definition.kind == "property":
@@ -114,7 +114,7 @@ class Resolver:
         return []
 
     def _bindings(self, file: File, name: str) -> Counter[int]:
-        """How often each scope binds a name as a parameter or a local variable."""
+        """Returns how often each scope binds a name as a parameter or a local variable."""
         if (file, name) not in self._bound:
             self._bound[file, name] = Counter(u.scope for u in uses_of(file.uses, name) if u.kind == BINDING)
         return self._bound[file, name]
@@ -124,7 +124,7 @@ class Resolver:
         return next((around for around in place.enclosing() if around.number in bound), None)
 
     def _declared_type(self, holder: Symbol, name: str) -> list[Target]:
-        """The class of a variable, if everything in its scope that binds it names the same one."""
+        """Returns the class of a variable, if every binding of it in its scope names the same one."""
         file = holder.file
         hints = file.hints.get((holder.number, name), [])
         defined = sum(symbol.definition.scope == holder.number for symbol in file.defined.get(name, ()))
@@ -137,7 +137,7 @@ class Resolver:
         return [one for one in targets if isinstance(one, Symbol) and one.definition.kind == "class"]
 
     def _look_up(self, place: Symbol, name: str) -> tuple[str, list[Target]]:
-        """What a bare name means at a place. Nothing, if a parameter or a local variable may hide it."""
+        """Returns the kind of match and the targets of a bare name. There are none if a local may hide it."""
         file = place.file
         # Java keeps the names of methods apart from those of variables.
         bound = () if file.family == "java" and name in file.defined else self._bindings(file, name)
@@ -198,7 +198,7 @@ class Resolver:
         if target is _OUTSIDE:
             return [_OUTSIDE]
         if (target, name) not in self._members and self._hops < _MOST_HOPS:
-            self._members[target, name] = []  # what a cycle of imports comes back to
+            self._members[target, name] = []  # a cycle of imports finds this empty result, and stops
             self._hops += 1
             found = (
                 self._in_module(target, name) if isinstance(target, Module) else self._in_type(target, name)
@@ -244,7 +244,7 @@ class Resolver:
         for base in holder.definition.bases:
             found = self._resolve_path(Symbol(holder.file, holder.definition.scope), base.split("."))
             inherited = [member for symbol in found.symbols for member in self.member(symbol, name)]
-            if inherited or found.match == "name":  # an unknown base may have it first
+            if inherited or found.match == "name":  # an unresolved base class may define the name first
                 return inherited
         return []
 
@@ -260,7 +260,7 @@ class Resolver:
 
 
 def _free(file: File, name: str) -> Iterator[Symbol]:
-    """The definitions of a name that are not members of a type or an object."""
+    """Yields the definitions of a name that are not members of a type or an object."""
     named = file.defined.get(name, ())
     return (
         symbol for symbol in named if not symbol.definition.owner and symbol.definition.kind != "property"

@@ -14,7 +14,7 @@ _WEIGHT_OF_KIND = {"class": 0.15, "variable": -0.3, "value": -0.1}
 
 
 def parts_of(text: str) -> list[str]:
-    """`parseHTTPHeader_v2` as parse, http, header, v and 2."""
+    """Returns the lower-case parts of a name: `parseHTTPHeader_v2` gives parse, http, header, v and 2."""
     return [part.casefold() for part in _PART.findall(text)]
 
 
@@ -39,7 +39,8 @@ def search(view: View, query: str, limit: int) -> Found:
         for item in _lines(files, query, terms, symbols):
             found.add((item.file, item.line))
             yield item
-        # A sentence is seldom found whole. A piece of code that was found needs no near misses.
+        # Add partial matches if nothing was found, or if the query is plain words, which are seldom all in
+        # one name.
         if not symbols and len(terms) > 1 and (not found or re.fullmatch(r"\w+( \w+)+", query)):
             half = (len(terms) + 1) // 2
             near = _ranked(holding(half), query, terms, half)
@@ -51,7 +52,10 @@ def search(view: View, query: str, limit: int) -> Found:
 
 
 def _ranked(files: list[File], query: str, terms: list[str], needed: int) -> list[Symbol]:
-    """The definitions with a term in their name, and `needed` terms in their name, type or path."""
+    """Returns, best first, the definitions with a term in their name and `needed` terms in all.
+
+    A term counts towards `needed` if it is in the definition's name, its type or its path.
+    """
     scored = []
     for file in files:
         declared = file.facts.declared.casefold()
@@ -83,14 +87,14 @@ def _ranked(files: list[File], query: str, terms: list[str], needed: int) -> lis
 
 
 def _fit(term: str, parts: list[str]) -> float:
-    """1 for a whole part, and less for the start of one, or for parts run together as in `queryset`."""
+    """Score a term: 1 for a whole part, less for the start of one or for joined parts as in `queryset`."""
     if term in parts:
         return 1
     return 0.7 if any("".join(parts[start:]).startswith(term) for start in range(len(parts))) else 0
 
 
 def _lines(files: list[File], query: str, terms: list[str], shown: list[Symbol]) -> Iterator[Item]:
-    """Lines that hold the query as it was typed, then lines that hold all its words."""
+    """Yields the lines that hold the query as it was typed, then the lines that hold all its words."""
     seen = {(symbol.file.path, symbol.definition.line) for symbol in shown}
     literal, later = query.casefold(), []
     longest = max(terms, key=len, default=literal)
@@ -108,7 +112,7 @@ def _lines(files: list[File], query: str, terms: list[str], shown: list[Symbol])
 
 
 def _line_item(file: File, number: int, query: str, term: str) -> Item:
-    """A line is `text` unless the term is in one of its identifiers."""
+    """Returns the item for a matching line. Its kind is `text` unless the term is in an identifier."""
     line = file.lines[number - 1]
     text = snippet(line, query if query in line else term)
     names = sorted({word for word in re.findall(r"\w+", text) if term in word.casefold()})

@@ -10,13 +10,13 @@ from llmtui.rag.navigation.view import Symbol, View
 
 
 class Subject(NamedTuple):
-    """What a query is about."""
+    """The symbol that a query asks about."""
 
     name: str
     symbols: list[Symbol] | None = None
     """The definitions that are meant, or None for anything with the name."""
     qualifier: str = ""
-    """What must stand before the name, where it is defined outside the repository."""
+    """For a symbol with no definition in the repository, the qualifier that a use must have."""
 
 
 def subject_of(resolver: Resolver, text: str) -> Subject:
@@ -32,7 +32,7 @@ def subject_of(resolver: Resolver, text: str) -> Subject:
 
 
 def _named(resolver: Resolver, qualifiers: list[str], name: str) -> list[Symbol]:
-    """What is defined under a dotted name, and what it reaches by inheritance or by a re-export."""
+    """Returns the definitions that a dotted name means, also through inheritance or a re-export."""
     ending = ".".join(["", *qualifiers, name])
     found: list[Target] = [
         symbol
@@ -50,7 +50,7 @@ def _named(resolver: Resolver, qualifiers: list[str], name: str) -> list[Symbol]
 
 
 def caveats(view: View, subject: Subject) -> list[str]:
-    """Why an answer about the subject may hold less than was meant."""
+    """Returns notes on why an answer about the subject may be incomplete."""
     notes = []
     if subject.qualifier:
         name = one_line(subject.name)

@@ -1,4 +1,4 @@
-"""Where a name is used."""
+"""Finds where a name is used."""
 
 import re
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ def where_used(view: View, text: str, limit: int) -> Found:
 
 
 def _lines(resolver: Resolver, subject: Subject) -> Iterator[Item]:
-    """One item for a line: definitions, then uses in order of path, with doubtful ones last."""
+    """Yields one item for each line: definitions, then uses in order of path, with doubtful ones last."""
     defined = {
         (symbol.file, symbol.definition.line): symbol for symbol in reversed(_meant(resolver, subject))
     }
@@ -50,9 +50,10 @@ def _lines(resolver: Resolver, subject: Subject) -> Iterator[Item]:
 
 
 def sites_of(resolver: Resolver, subject: Subject, kind: int | None = None) -> Iterator[Site]:
-    """The uses that are, or may be, of the subject, also under another name, in order of path and line.
+    """Yields the certain and possible uses of the subject, also under an alias, in order of path and line.
 
-    A line counts once, by its surest and most telling use. Calls from two scopes on one line are two.
+    A line counts once, by its best use: a resolved one first, then by kind. Calls from two scopes on one line
+    count as two.
     """
     for file, spellings in groupby(_spellings(resolver, subject), itemgetter(0)):
         sites = [
@@ -70,7 +71,7 @@ def sites_of(resolver: Resolver, subject: Subject, kind: int | None = None) -> I
 
 
 def _match(resolver: Resolver, subject: Subject, site: Site, is_proven: bool) -> str | None:
-    """How a use is tied to the subject, or None if it is surely of something else."""
+    """Returns how a use is tied to the subject, or None if it surely refers to something else."""
     file, use, _ = site
     if use.name != subject.name and (use.kind == BINDING or (is_proven and use.qualifier)):
         return None
@@ -85,22 +86,22 @@ def _match(resolver: Resolver, subject: Subject, site: Site, is_proven: bool) ->
 
 
 def may_mean(resolver: Resolver, site: Site, symbol: Symbol) -> bool:
-    """Whether a use that could not be resolved could be of a definition with its name."""
+    """True if an unresolved use could refer to `symbol`, which has the same name."""
     family, definition = site.file.family, symbol.definition
     before = site.use.qualifier.rpartition(".")[2]
     if family != symbol.file.family or (not before and family != "java" and definition.owner):
         return False
     if family not in ("java", "rust") or not re.fullmatch(r"[A-Z]\w*[a-z]\w*", before):
         return True
-    # `Vec::new` or `String.valueOf`, on a type that the repository knows nothing of. In Rust that may still
-    # be a type parameter, or have a trait of ours.
+    # The use is like `Vec::new` or `String.valueOf`, which is not ours if the repository does not know the
+    # type. In Rust the type may still be a type parameter, or implement one of the repository's traits.
     holder = Symbol(symbol.file, definition.scope).definition if definition.scope != TOP else None
     in_trait = family == "rust" and holder is not None and (holder.kind != "impl" or bool(holder.bases))
     return in_trait or before == "Self" or bool(resolver.view.declaring(before))
 
 
 def word_matches(view: View, subject: Subject) -> Iterator[Item]:
-    """The lines that hold the name as a whole word, where no grammar could read it."""
+    """Yields the lines that hold the name as a whole word, in files that no grammar could read in full."""
     before = rf"{re.escape(subject.qualifier.rpartition('.')[2])}(?:\.|::?|->|/)" if subject.qualifier else ""
     pattern = re.compile(rf"(?<!\w){before}{re.escape(subject.name)}(?!\w)")
     for file in view.mentioning(subject.name):
@@ -114,13 +115,16 @@ def word_matches(view: View, subject: Subject) -> Iterator[Item]:
 
 
 def _spellings(resolver: Resolver, subject: Subject) -> list[tuple[File, str, bool]]:
-    """Each file and name to look under. If not proven, only a use that resolves to the subject counts."""
+    """Returns each file to search, the name or alias to look for in it, and whether that name is proven.
+
+    Under a name that is not proven to mean the subject, only a use that resolves to the subject counts.
+    """
     view = resolver.view
     spellings = {(file, subject.name): True for file in view.mentioning(subject.name)}
     pending = list(spellings)
     for file, name in pending:
         for alias in file.aliases_of(name):
-            if alias == "default":  # a file that imports this names the module, and not what it exports
+            if alias == "default":  # the importer of a default export names only the module
                 others = view.mentioning(module_of(file.path).key.rpartition("/")[2])
                 found = [(other, local) for other in others for local in other.aliases_of(alias)]
             else:
@@ -139,7 +143,7 @@ def _meant(resolver: Resolver, subject: Subject) -> list[Symbol]:
 
 
 def _is_qualified(site: Site, qualifier: str) -> bool:
-    """Whether a use reads as `qualifier.name`, as it is written or once its import is spelled out."""
+    """True if a use reads as `qualifier.name`, as it is written or once its import is spelled out."""
     written = [*filter(None, site.use.qualifier.split(".")), site.use.name]
     imports = site.file.imported.get(written[0], [])
     if site.use.kind == IMPORT:
@@ -158,7 +162,7 @@ def definition_item(symbol: Symbol) -> Item:
 
 
 def use_item(site: Site, symbols: tuple[Symbol, ...]) -> Item:
-    """The item for a use, which names its definition if `symbols` holds just one."""
+    """Returns the item for a use. It names the definition if `symbols` holds just one."""
     file, use, match = site
     only = symbols[0] if len(symbols) == 1 else None
     return Item(

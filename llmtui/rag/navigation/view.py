@@ -1,4 +1,4 @@
-"""The files as a query sees them: from the index where it is right, and read live where it is not."""
+"""The files as a query sees them: from the index if they are unchanged, and otherwise read live."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -21,12 +21,13 @@ from llmtui.rag.parsing.facts import (
 from llmtui.rag.stamps import UNSETTLED
 from llmtui.rag.survey import Survey
 
-# Most queries look up a few words, and a deep lineage thousands. A table of all costs about this many scans.
+# Most queries look up a few words, and a deep lineage thousands. Building a table from each word to its files
+# costs about this many scans, so it is built only after that many.
 _SCANS_PER_INVERSION = 100
 
 
 class Moved(Exception):
-    """A file no longer holds the bytes that its facts came from. The query has to start again."""
+    """A file has changed since its entry was made, so the query has to start again."""
 
 
 class Symbol(NamedTuple):
@@ -48,7 +49,7 @@ class Symbol(NamedTuple):
         return self.definition.kind in ("variable", "value")
 
     def enclosing(self) -> Iterator["Symbol"]:
-        """Itself, then each definition around it."""
+        """Yields this symbol, then each definition around it."""
         number = self.number
         while number != TOP:
             yield Symbol(self.file, number)
@@ -56,7 +57,7 @@ class Symbol(NamedTuple):
 
     @property
     def title(self) -> str | None:
-        """Such as `Class.method`. None for the top of a file."""
+        """The qualified name, such as `Class.method`, or None for the top level of a file."""
         chain = [symbol.definition for symbol in self.enclosing()]
         if not chain:
             return None
@@ -114,11 +115,11 @@ class File:
         return self._entry.facts
 
     def declares(self, name: str) -> bool:
-        """Whether the outline has anything to say about a name."""
+        """True if the file defines the name, inherits from it, or has it in an alias."""
         return f" {name} " in self.facts.declared
 
     def aliases_of(self, name: str) -> list[str]:
-        """The other names under which it imports or exports `name`."""
+        """Returns the other names under which the file imports or exports `name`."""
         imports = self.outline.imports if self.declares(name) else ()
         return [found.local for found in imports if found.name == name != found.local]
 
@@ -148,7 +149,7 @@ class View:
         return self._files[path]
 
     def mentioning(self, name: str) -> list[File]:
-        """The files, in order of path, that could hold `name` as a whole word."""
+        """Returns the files, in order of path, that could hold `name` as a whole word."""
         holders = [self._holding(word) for word in words_in(name)] or [list(self.entries)]
         return [self.file(path) for path in min(holders, key=len)]
 
@@ -156,7 +157,7 @@ class View:
         return [file for file in self.mentioning(name) if file.declares(name)]
 
     def lines(self, entry: Entry) -> list[str]:
-        """The lines of a file, from the very bytes that its entry describes."""
+        """Returns the lines of a file. If it no longer matches its entry, updates that and raises Moved."""
         path = entry.path
         if path not in self.texts:
             content = read_content(self.survey.root, path)

@@ -1,4 +1,4 @@
-"""The one extractor, for the index and for files that are read live."""
+"""Extracts definitions, imports and uses from source text, for the index and for files read live."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -47,7 +47,7 @@ def extract(text: str, language: str) -> Facts:
 
 
 class _File:
-    """Positions are byte offsets. A name is known by where it starts."""
+    """The query captures of one file. Positions are byte offsets, and a name is known by its start."""
 
     def __init__(self, source: bytes, captures: dict[str, list[Node]]) -> None:
         self._source = source
@@ -59,7 +59,7 @@ class _File:
         self._kinds |= {node.start_byte: CALL for node in captures["call"]}
         self._kinds |= {start: IMPORT for start, _ in self._names_in("import")}
         self._read_macro_arguments()
-        # From each of these positions on, the scope beside it applies.
+        # `_scopes[i]` is the scope from the position `_borders[i]` up to the next border.
         self._borders = [0]
         self._scopes = [TOP]
 
@@ -67,7 +67,7 @@ class _File:
         return sorted(self._captures[capture], key=lambda node: node.start_byte)
 
     def definitions(self) -> list[Definition]:
-        """Also marks out the scopes, which `hints` and `uses` need."""
+        """Returns the definitions. It also records the scopes, so call it before `hints` and `uses`."""
         found: list[Definition] = []
         receivers = {node.parent: text_of(node) for node in self._captures["receiver"]}
         around: list[tuple[int, int]] = []  # the end and the number of each open definition
@@ -98,7 +98,7 @@ class _File:
         return found
 
     def hints(self, definitions: list[Definition], language: str) -> Iterator[tuple[int, str, str]]:
-        """A type belongs to the name before it, or in Java to the one after it."""
+        """Yields the scope, name and type of each typed variable. Only in Java does the type come first."""
         for node in self._captures["hint"]:
             start, end = node.byte_range
             hint, is_call = self._type_name(node), self._source.startswith(b"(", end)
@@ -159,7 +159,7 @@ class _File:
             self._scopes.append(around[-1][1] if around else TOP)
 
     def _read_macro_arguments(self) -> None:
-        """Rust's grammar leaves them as tokens, so their calls are told by the punctuation around a name."""
+        """Mark the calls in Rust macro arguments by their punctuation: the grammar leaves them as tokens."""
         for start, end in self._names_in("tokens"):
             if self._source.startswith((b"(", b"!("), end):
                 self._kinds[start] = CALL
@@ -178,7 +178,7 @@ class _File:
         return self._source[start:end].decode(errors="replace")
 
     def _type_name(self, node: Node) -> str:
-        """`&a::Name<T>` as `a.Name`."""
+        """Returns the dotted name of a type: `&a::Name<T>` gives `a.Name`."""
         plain = self._text(*node.byte_range).partition("<")[0].partition("[")[0]
         return plain.replace("::", ".").rpartition(" ")[2].lstrip("&*")
 
@@ -193,7 +193,7 @@ _UNKNOWN = UNKNOWN_OBJECT.encode()
 
 
 class _Texts(dict[bytes, str]):
-    """Decodes each spelling once, which also lets it be packed once."""
+    """Decodes each name once. Equal names then share one string, which `marshal` writes once."""
 
     def __missing__(self, spelling: bytes) -> str:
         text = self[spelling] = spelling.decode(errors="replace")
@@ -201,6 +201,6 @@ class _Texts(dict[bytes, str]):
 
 
 def _receiver(text: str) -> tuple[str, str]:
-    """Go's `(s *Server[T])` as its variable and its type."""
+    """Returns the variable and the type of a Go receiver, such as `(s *Server[T])`."""
     words = ["", "", *re.findall(r"\w+", text.partition("[")[0])]
     return words[-2], words[-1]

@@ -5,11 +5,11 @@ import zlib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-# The ways in which a name is used, the most telling first. A binding is a parameter or a local variable.
+# The ways in which a name is used, most informative first. A binding is a parameter or a local variable.
 DEFINITION, CALL, IMPORT, REFERENCE, BINDING = range(5)
 KIND_NAMES = ("definition", "call", "import", "reference", "reference")
 
-TOP = -1  # the scope of what stands in no definition
+TOP = -1  # the scope of code that is outside every definition
 UNKNOWN_OBJECT = "?"  # the qualifier of `make().name`
 EVERYTHING = "*"
 
@@ -22,11 +22,11 @@ class Definition(NamedTuple):
     line: int
     end_line: int
     scope: int
-    """The position in the file's definitions of the one that holds it, or TOP."""
+    """The index of the enclosing definition among the file's definitions, or TOP."""
     owner: str
     """The type that it is a member of, also where Go or Rust define it outside that type."""
     receiver: str
-    """What a Go method calls its object."""
+    """The name of a Go method's receiver."""
     bases: list[str]
 
 
@@ -34,7 +34,7 @@ class Import(NamedTuple):
     local: str
     """The name that it binds, or EVERYTHING."""
     module: str
-    """With slashes, and starting with a dot if it is relative. Empty for another name in this very file."""
+    """The module, with slashes and a leading dot if it is relative. Empty for an alias within the file."""
     name: str
     """What is taken from the module. Empty for the module itself."""
 
@@ -55,15 +55,18 @@ class Use(NamedTuple):
     """The `a.b` of `a.b.name`."""
 
 
-# For each name, the other fields of its uses one after another, which is far quicker to pack than records.
+# For each name, the other `Use` fields of all its uses in one flat list, which packs far faster than records.
 Uses = dict[str, list[Any]]
 
 
 class Facts(NamedTuple):
     declared: str
-    """Between spaces, each name that is defined, inherited from or part of an alias. Spares unpacking."""
+    """The names that are defined, inherited from or part of an alias, separated by spaces.
+
+    A query checks here first, to avoid unpacking `outline`.
+    """
     is_exact: bool
-    """The grammar read the whole file. If not, names in it have to be matched as words too."""
+    """True if the grammar read the whole file. If not, its names have to be matched as words too."""
     outline: bytes
     uses: bytes
 

@@ -1,4 +1,4 @@
-"""Makes a syntax tree in bounded time and memory. Each limit is a count, so a file always fares the same."""
+"""Makes a syntax tree in bounded time and memory. The limits are counts, so the result is repeatable."""
 
 import re
 from itertools import islice
@@ -11,7 +11,7 @@ from llmtui.rag.parsing.grammars import grammar
 # A file past a limit is matched as words: its tree would take gigabytes, or hours.
 MAX_TOKENS = 400_000
 MAX_NESTING = 1_000
-MAX_READ_BYTES = 64 * MB  # in all: for each comment that is never closed, a grammar reads on to the end
+MAX_READ_BYTES = 64 * MB  # counts rereading: a grammar reads to the end for each unclosed comment
 _SMALL_BYTES = 32_000  # read in one piece, since even the worst such file takes only seconds
 _CHUNK_BYTES = 4_096
 _TOKEN = re.compile(rb"[\w\x80-\xff]+|\S")
@@ -24,11 +24,11 @@ _UNSEPARATED_OVERLOAD = re.compile(
 
 
 def parse(source: bytes, language: str) -> Node | None:
-    """The root of the tree, or None past a limit."""
+    """Returns the root of the syntax tree, or None if the file is past a limit."""
     loaded, _ = grammar(language)
     root = _parse(source, loaded)
     if root and root.has_error and language == "typescript":
-        mended, count = _UNSEPARATED_OVERLOAD.subn(rb"\1;<", source)  # moves nothing
+        mended, count = _UNSEPARATED_OVERLOAD.subn(rb"\1;<", source)  # keeps every byte offset
         return _parse(mended, loaded) if count else root
     return root
 
@@ -38,7 +38,7 @@ def _parse(source: bytes, language: Language) -> Node | None:
         return None
     reader = _Reader(source)
     root = Parser(language).parse(source if len(source) < _SMALL_BYTES else reader).root_node
-    reader.is_counting = False  # the text of a node is read in the same way
+    reader.is_counting = False  # `node.text` uses the reader too, and must not count
     return None if reader.allowance < 0 or _is_too_deep(root) else root
 
 

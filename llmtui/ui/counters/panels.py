@@ -40,7 +40,7 @@ class SwitchPanel(Vertical):
 
 
 class Tile(Vertical):
-    """One counter, with a line about it and its course over time."""
+    """A panel with one counter, a remark about it, and a sparkline of it over time."""
 
     def __init__(self, title: str, name: str) -> None:
         super().__init__(id=name, classes="pane panel")
@@ -65,7 +65,7 @@ class Tile(Vertical):
 
 
 class Bars(Widget):
-    """Counts by name, in the order given."""
+    """A bar chart of counts by name, in the order given."""
 
     def __init__(self, title: str, colour: str) -> None:
         super().__init__(classes="pane panel")

@@ -57,7 +57,7 @@ class RagFeed:
         self._view = RagView()
 
     def next_view(self, question: Question, *, with_history: bool) -> RagView | None:
-        """None if nothing has changed. An answer is asked for anew whenever the disk has changed under it."""
+        """Returns the next view, or None if nothing has changed. It asks again when the disk has changed."""
         view, forced, self.look_now = self._view, self.look_now, False
         asked = question != view.question
         try:
@@ -98,7 +98,7 @@ class RagFeed:
         return ask(question.text, limit=MOST_ITEMS)
 
     def _history(self, so_far: pl.DataFrame | None) -> pl.DataFrame | None:
-        """Newest first."""
+        """Returns the history with any new rows added, newest first."""
         self._checks = self._checks or follow_history(self._store, self.repository.root)
         if (new := self._checks.read_new()) is None:
             return so_far

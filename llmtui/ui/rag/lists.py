@@ -30,7 +30,7 @@ _PLACE_CELLS = 30
 
 
 def _place(row: Row) -> Line:
-    """The end of a path says more than its start."""
+    """Returns `file:line`, cut at the start if it is too long, since the end of a path says more."""
     place = f"{row['file']}:{row['line']}"
     return Line(place if len(place) <= _PLACE_CELLS else f"…{place[1 - _PLACE_CELLS :]}", "dim")
 
@@ -66,7 +66,7 @@ class ListContent(NamedTuple):
 
 
 def of_answer(view: RagView, *, checked: bool) -> ListContent:
-    """`checked` is False from leaving the tab until the disk has been looked at again."""
+    """Returns the list for an answer. `checked` is False until the disk is checked on return to the tab."""
     if (answer := view.answer) is None:
         return ListContent((), (), toned(view.refusal, "bad") if view.refusal else with_keys(_NO_QUESTION))
     items, message = list(answer.items), answer.meta.message or ""

@@ -1,4 +1,4 @@
-"""An item's line among its neighbours, highlighted."""
+"""Shows an item's line with the lines around it, highlighted."""
 
 import os
 from contextlib import suppress
@@ -33,7 +33,10 @@ def snippet_content(root: Path, item: Row, height: int) -> Content:
 
 
 def _lines_around(path: Path, number: int, text: str, height: int) -> tuple[int, list[str]]:
-    """Neighbours only if the file still has that text on that line, and was not swapped for a link."""
+    """Returns the first line number and the lines around a match.
+
+    If the file no longer has that text on that line, or has become a link, only the text is returned.
+    """
     with suppress(InputError):
         if os.path.realpath(path) == str(path) and path.is_file():
             lines = read_limited(path, _LARGEST_FILE).decode(errors="replace").split("\n")

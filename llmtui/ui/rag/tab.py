@@ -80,7 +80,7 @@ class RagTab(Tab):
     def on_mount(self) -> None:
         self._poller = Poller(self, self._poll, self._show, 0.5, wanted=lambda: self.display)
         self._progress_timer = self.set_interval(0.1, self._show_repository, pause=True)
-        self.set_interval(10, self._show_routes)  # the index's age moves on by itself
+        self.set_interval(10, self._show_routes)  # keeps the index's age up to date
         self.workspace.stoppers.append(self.action_stop)
         self._show_repository()
         self._ask(self.question)
@@ -90,7 +90,7 @@ class RagTab(Tab):
         self.action_check()
 
     def leave(self) -> None:
-        # They would say FRESH on return, before the disk has been looked at again.
+        # Clear the verdicts, or they would say FRESH on return, before the disk has been checked again.
         self._checked = False
         self._show_routes()
         self._show_list(from_the_top=False)
@@ -139,7 +139,7 @@ class RagTab(Tab):
         view, table = self.view, self.table
         if self._listing == "history":
             listing = lists.of_history(view.history)
-            from_the_top |= table.cursor == 0  # at the top, it stays with the newest
+            from_the_top |= table.cursor == 0  # a cursor at the top stays on the newest row
         elif self._listing == "changes":
             listing = lists.of_changes(
                 view.routes[-1 if self._llmc_first else 0].changes if view.routes else {}
@@ -201,7 +201,7 @@ class RagTab(Tab):
         self._ask(self.question._replace(depth=max(1, min(self.question.depth + step, MAX_DEPTH))))
 
     def action_list(self, listing: str) -> None:
-        """The key of a list that is shown already leads back to the answer."""
+        """Show a list. If that list is already shown, go back to the answer."""
         before = self._listing
         self._listing = "answer" if listing == before else listing
         self.screen.set_focus(self.table)
