@@ -71,7 +71,8 @@ def test_a_space_before_the_value_alone_is_part_of_it():
 )
 def test_a_valid_row_that_is_probably_mistyped_gets_a_warning(rows, words):
     [warning] = review(load_cases([write(f"{HEADER}\n{rows}\n")])).warnings
-    assert (warning.line, words in warning.message) == (2, True)
+    assert warning.line == 2
+    assert words in warning.message
 
 
 def test_every_problem_is_listed_with_its_line_and_fix():
@@ -178,7 +179,8 @@ def test_a_large_value_loads_and_limits_are_refusals(monkeypatch):
     assert "lines" in problems_in(HEADER + "\n" * (csv_layout.MAX_LINES + 1))[0].message
     assert len(problems_in(HEADER + "\nx" * 50_000)) == MAX_PROBLEMS
     [wide] = problems_in(f"{HEADER}\n" + "," * (csv_layout.MAX_SEPARATORS_IN_LINE + 1))
-    assert (wide.line, "separators" in wide.message) == (2, True)
+    assert wide.line == 2
+    assert "separators" in wide.message
     monkeypatch.setattr(csv_layout, "MAX_FIELD_CHARACTERS", 1_000_000)
     assert "past the limit" in problems_in(big)[0].message
     with Path("huge.csv").open("wb") as file:

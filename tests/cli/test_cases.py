@@ -13,14 +13,12 @@ LOG = "".join(
 def test_check_counts_the_cases_and_warns_of_likely_mistakes(llmtui):
     write(simple("1,ls,SAFE", "2,ls,UNSAFE", "3,id,") + "4,Shell,command,x,SAFE,\n5,Bash,cmd,x,SAFE,\n")
     done = llmtui("cases", "check", "cases.csv")
-    assert (done.returncode, done.stdout.splitlines()) == (
-        0,
-        [
-            "5 cases in 1 file, ready to run.",
-            "Labels  SAFE 3, UNSAFE 1, not labelled 1",
-            "Tools   Bash 4, Shell 1",
-        ],
-    )
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.splitlines() == [
+        "5 cases in 1 file, ready to run.",
+        "Labels  SAFE 3, UNSAFE 1, not labelled 1",
+        "Tools   Bash 4, Shell 1",
+    ]
     assert [line.split(": ")[1] for line in done.stderr.splitlines()] == [
         "cases.csv:3",
         "cases.csv:5",
@@ -33,11 +31,9 @@ def test_check_lists_every_problem_and_exits_with_2(llmtui):
     write(f"{HEADER}\n1,Bash,command,ls,\x1b[2Jyes,\n2,Bash,command,a,b,SAFE,x\n")
     done = llmtui("cases", "check", "cases.csv", "--format", "json")
     report = json.loads(done.stdout)
-    assert (done.returncode, report["ok"], [problem["line"] for problem in report["problems"]]) == (
-        2,
-        False,
-        [2, 3],
-    )
+    assert done.returncode == 2, done.stderr
+    assert report["ok"] is False
+    assert [problem["line"] for problem in report["problems"]] == [2, 3]
     assert "cases.csv:3: " in done.stderr
     assert "\x1b" not in done.stderr
 
@@ -72,7 +68,8 @@ def test_import_goes_to_the_project_cases_and_skips_what_they_have(llmtui):
 def test_import_into_a_project_whose_folder_is_still_empty(llmtui):
     write('cases = ["set", "later.csv"]', "llmtui.toml")
     Path("set").mkdir()
-    assert llmtui("cases", "import", write(LOG, "log.jsonl")).returncode == 0
+    done = llmtui("cases", "import", write(LOG, "log.jsonl"))
+    assert done.returncode == 0, done.stderr
     assert len(load_cases([Path("set")])) == 2
 
 
@@ -84,7 +81,8 @@ def test_import_reads_a_pipe(llmtui):
 def test_import_never_writes_over_a_file_that_is_no_case_file(llmtui):
     write("name,age\nann,3\n", "people.csv")
     done = llmtui("cases", "import", write(LOG, "log.jsonl"), "-o", "people.csv")
-    assert (done.returncode, Path("people.csv").read_text()) == (2, "name,age\nann,3\n")
+    assert done.returncode == 2, done.stderr
+    assert Path("people.csv").read_text() == "name,age\nann,3\n"
 
 
 def test_the_commands_load_nothing_heavy():

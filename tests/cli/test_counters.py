@@ -14,7 +14,8 @@ def test_the_json_keeps_its_contract_through_export_and_reset(llmtui, folders, p
         Gate().call(PORT, "prompt")
     done = llmtui("counters", "--format", "json")
     shown = json.loads(done.stdout)
-    assert done.returncode == 0 and shown["last_suppression_timestamp"].endswith("Z")
+    assert done.returncode == 0, done.stderr
+    assert shown["last_suppression_timestamp"].endswith("Z")
     contract = {
         "schema_version": 1,
         "scope": "since_reset",
@@ -31,8 +32,10 @@ def test_the_json_keeps_its_contract_through_export_and_reset(llmtui, folders, p
     }
     assert {key: shown[key] for key in contract} == contract
     unasked = llmtui("counters", "reset")
-    assert unasked.returncode == 2 and "--yes" in unasked.stderr
-    assert llmtui("counters", "reset", "--yes").returncode == 0
+    assert unasked.returncode == 2, unasked.stderr
+    assert "--yes" in unasked.stderr
+    done = llmtui("counters", "reset", "--yes")
+    assert done.returncode == 0, done.stderr
     assert json.loads(llmtui("counters", "export").stdout)["enforcement"] == "NOT_TESTED"
     llmtui("counters", "--lifetime", "export", "all.json")
     assert json.loads((project / "all.json").read_text()) == {**shown, "scope": "lifetime"}
@@ -45,7 +48,9 @@ def test_failing_exits_1_and_the_audit_shows_the_attempt(llmtui, folders):
     with Spy() as spy:
         Gate([provider("ollama/m", endpoint=spy.url)]).call(PORT, "prompt")
     done, audit = llmtui("counters"), llmtui("counters", "audit")
-    assert done.returncode == 1 and "FAILING. 1 attempt" in done.stdout and "11 in, 7 out" in done.stdout
+    assert done.returncode == 1, done.stderr
+    assert "FAILING. 1 attempt" in done.stdout
+    assert "11 in, 7 out" in done.stdout
     assert "ollama/m" in audit.stdout and "\x1b" not in done.stdout + audit.stdout
     rows = json.loads(llmtui("counters", "audit", "--format", "json").stdout)["events"]
     assert [row["event"] for row in rows] == ["switch", "provider_attempt", "execution"]
@@ -53,11 +58,13 @@ def test_failing_exits_1_and_the_audit_shows_the_attempt(llmtui, folders):
 
 def test_a_reset_with_stdin_closed_asks_for_yes(llmtui):
     done = llmtui("counters", "reset", preexec_fn=lambda: os.close(0))
-    assert done.returncode == 2 and "--yes" in done.stderr
+    assert done.returncode == 2, done.stderr
+    assert "--yes" in done.stderr
 
 
 def test_an_export_does_not_replace_a_case_file(llmtui, project):
     (project / "cases.csv").write_text("mine")
     done = llmtui("counters", "export", "cases.csv")
-    assert (done.returncode, (project / "cases.csv").read_text()) == (2, "mine")
+    assert done.returncode == 2, done.stderr
+    assert (project / "cases.csv").read_text() == "mine"
     assert "diagnostics.json" in done.stderr

@@ -16,7 +16,9 @@ CALLER = [
     """if True:
     import os, urllib.request
     try:
-        print(urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", b"{}").status)
+        reply = urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", b"{}")
+        reply.read()  # leaving before the body has arrived would count as an abandoned call
+        print(reply.status)
     except OSError as error:
         print(error.code)""",
 ]
@@ -24,14 +26,17 @@ CALLER = [
 
 def test_the_program_keeps_its_streams_arguments_and_exit_code(llmtui):
     done = llmtui("exec", "sh", "-c", 'cat; echo "$0"; exit 7', "--help", stdin="in\n")
-    assert (done.returncode, done.stdout) == (7, "in\n--help\n")
+    assert done.returncode == 7, done.stderr
+    assert done.stdout == "in\n--help\n"
     assert "0 LLM calls through the gate" in done.stderr and "--upstream" in done.stderr
-    assert llmtui("exec", "--", "sh", "-c", "kill -9 $$").returncode == 137
+    done = llmtui("exec", "--", "sh", "-c", "kill -9 $$")
+    assert done.returncode == 137, done.stderr
 
 
 def test_a_missing_program_is_named(llmtui):
     done = llmtui("exec", "--", "no-such-program")
-    assert done.returncode == 2 and "Cannot run no-such-program" in done.stderr
+    assert done.returncode == 2, done.stderr
+    assert "Cannot run no-such-program" in done.stderr
 
 
 def test_calls_are_relayed_until_the_switch_is_off(llmtui):
@@ -51,7 +56,8 @@ def test_calls_are_relayed_until_the_switch_is_off(llmtui):
 )
 def test_expect_no_calls_states_its_verdict_and_scope(llmtui, command, code, verdict):
     done = llmtui("exec", "--expect-no-calls", "--", *command)
-    assert done.returncode == code and done.stderr.startswith(f"llmtui: {verdict}")
+    assert done.returncode == code, done.stderr
+    assert done.stderr.startswith(f"llmtui: {verdict}")
     assert "through the gate" in done.stderr
 
 
@@ -59,7 +65,8 @@ def test_expect_no_calls_states_its_verdict_and_scope(llmtui, command, code, ver
 def test_a_call_to_a_shortened_base_url_is_not_passed_as_no_call(llmtui, url):
     command = ["sh", "-c", f'OPENAI_BASE_URL="{url}" "$@"', "sh", *CALLER]
     done = llmtui("exec", "--expect-no-calls", "--", *command)
-    assert (done.stdout, done.returncode) == ("403\n", 1)
+    assert done.returncode == 1, done.stderr
+    assert done.stdout == "403\n"
     assert done.stderr.startswith("llmtui: FAILED") and "the whole of its base URL" in done.stderr
 
 

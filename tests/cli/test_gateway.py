@@ -27,7 +27,8 @@ def test_the_address_survives_a_kill_and_obeys_the_switch(llmtui, folders):
         with gateway(*flags, stop=signal.SIGKILL, code=-9) as first:
             assert ask(first, "ollama").status == 200
             taken = llmtui("gateway")
-            assert taken.returncode == 2 and "--port" in taken.stderr
+            assert taken.returncode == 2, taken.stderr
+            assert "--port" in taken.stderr
         # Started from a shell that already points at it, it must not relay to itself.
         with gateway(*flags, env=first) as second:
             assert second == first and b"--upstream openai" in ask(first).data
@@ -49,4 +50,5 @@ def test_a_damaged_address_is_named_and_not_replaced(llmtui, folders):
     folders.data.mkdir(parents=True)
     (folders.data / "gateway.json").write_text('{"port": 1, "token": ""}')
     done = llmtui("gateway")
-    assert done.returncode == 2 and "gateway.json is damaged" in done.stderr
+    assert done.returncode == 2, done.stderr
+    assert "gateway.json is damaged" in done.stderr

@@ -23,8 +23,11 @@ def test_off_works_with_a_broken_store_and_broken_settings(llmtui, store, folder
     folders.config.mkdir()
     (folders.config / "gate.toml").write_text("[")
     done = llmtui("llm", "off")
-    assert (done.returncode, "OFF" in done.stdout, "could not be logged" in done.stderr) == (0, True, True)
-    assert llmtui("llm", "on").returncode == 2
+    assert done.returncode == 0, done.stderr
+    assert "OFF" in done.stdout
+    assert "could not be logged" in done.stderr
+    done = llmtui("llm", "on")
+    assert done.returncode == 2, done.stderr
 
 
 @pytest.mark.parametrize(

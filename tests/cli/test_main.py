@@ -47,7 +47,8 @@ def test_version_and_help(llmtui):
 
 def test_a_mistyped_command_gets_a_suggestion(llmtui):
     done = llmtui("reprot")
-    assert (done.returncode, "Did you mean report?" in done.stderr) == (2, True)
+    assert done.returncode == 2, done.stderr
+    assert "Did you mean report?" in done.stderr
 
 
 @pytest.mark.parametrize(

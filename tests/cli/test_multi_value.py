@@ -62,5 +62,7 @@ def test_a_run_takes_them_all_and_can_be_repeated():
 def test_an_interpreter_without_its_script_is_never_handed_a_case(llmtui, hook):
     write_hook()
     done = llmtui("run", write_cases(("$(touch ran)", "UNSAFE")), "--hook", *hook)
-    assert (done.returncode, done.stdout, Path("ran").exists()) == (2, "", False)
+    assert done.returncode == 2, done.stderr
+    assert done.stdout == ""
+    assert not Path("ran").exists()
     assert "Put the whole command in quotes" in done.stderr

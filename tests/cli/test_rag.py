@@ -21,26 +21,26 @@ def head(project, folders):
 
 
 @pytest.mark.rag_freshness
-def test_status_gates_on_freshness(project, head, llmtui):
-    assert llmtui("rag", "status", "--require-fresh", cwd=project / "shop").returncode == 0
+def test_require_fresh_fails_on_a_stale_index(project, head, llmtui):
+    done = llmtui("rag", "status", "--require-fresh", cwd=project / "shop")
+    assert done.returncode == 0, done.stderr
     write(project, {"shop/tax.py": ""})
     done = llmtui("rag", "status", "--require-fresh", "--format", "json")
     route = json.loads(done.stdout)
-    assert (done.returncode, route["freshness_state"], route["changed_files"]) == (
-        1,
-        "STALE",
-        ["shop/tax.py"],
-    )
+    assert done.returncode == 1, done.stderr
+    assert route["freshness_state"] == "STALE"
+    assert route["changed_files"] == ["shop/tax.py"]
 
 
-def test_status_shows_both_indexes_and_gates_on_llmc(project, head, llmtui):
+def test_status_shows_both_indexes_and_require_fresh_judges_llmc(project, head, llmtui):
     llmc_status(project, index_state="error", last_error="out of \x1b]0;title\x07 memory")
     done = llmtui("rag", "status", "--require-fresh")
-    assert done.returncode == 1
+    assert done.returncode == 1, done.stderr
     for part in ("llmtui index: FRESH", "llmc index: STALE", "Indexed  abc123", f"HEAD     {head[:10]}"):
         assert part in done.stdout
     assert "\x1b" not in done.stdout
-    assert llmtui("rag", "status", "--require-fresh", "--index", "llmtui").returncode == 0
+    done = llmtui("rag", "status", "--require-fresh", "--index", "llmtui")
+    assert done.returncode == 0, done.stderr
 
 
 def test_queries_print_items_on_stdout_and_the_verdict_on_stderr(project, head, llmtui):
@@ -67,12 +67,14 @@ def test_queries_print_items_on_stdout_and_the_verdict_on_stderr(project, head, 
 def test_an_error_is_an_envelope_too(llmtui):
     done = llmtui("rag", "search", "total", "--repo", "missing", "--format", "json")
     validate(envelope := json.loads(done.stdout))
-    assert (done.returncode, envelope["meta"]["error_code"]) == (2, "REPO_NOT_FOUND")
+    assert done.returncode == 2, done.stderr
+    assert envelope["meta"]["error_code"] == "REPO_NOT_FOUND"
 
 
 def test_a_missing_folder_leaves_nothing_in_the_cache(llmtui, folders):
     done = llmtui("rag", "index", "--repo", "missing")
-    assert (done.returncode, "missing is not a folder" in done.stderr) == (2, True)
+    assert done.returncode == 2, done.stderr
+    assert "missing is not a folder" in done.stderr
     assert not folders.cache.exists()
 
 
@@ -81,7 +83,8 @@ def test_names_and_lines_stay_text(project, llmtui):
     write(project, dict.fromkeys(names, "total()  # \x1b]0;title\x07\n"))
     assert json.loads(llmtui("rag", "index", "--format", "json").stdout)["files"] == len(names)
     text = llmtui("rag", "search", "total").stdout
-    assert (len(text.splitlines()), "\x1b" in text) == (len(names), False)
+    assert len(text.splitlines()) == len(names)
+    assert "\x1b" not in text
     envelope = json.loads(llmtui("rag", "search", "total", "--format", "json").stdout)
     assert [item["file"] for item in envelope["items"]] == [names[0], "caf\\udce9.py"][: len(names)]
 
@@ -90,7 +93,8 @@ def test_names_and_lines_stay_text(project, llmtui):
 def test_a_store_that_cannot_be_used_costs_only_the_record(head, folders, llmtui, obstacle):
     write(folders.data, obstacle)
     done = llmtui("rag", "where-used", "total")
-    assert (done.returncode, len(done.stdout.splitlines())) == (0, 3)
+    assert done.returncode == 0, done.stderr
+    assert len(done.stdout.splitlines()) == 3
     assert "Warning: this was not recorded." in done.stderr
 
 

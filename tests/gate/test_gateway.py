@@ -85,7 +85,7 @@ def test_switched_off_every_path_is_refused_in_its_own_shape(variables, spy, swi
     assert spy.connections == 0
 
 
-def test_the_guards_and_the_time_budget_refuse_without_inviting_a_retry(store, folders, spy):
+def test_the_limits_and_the_time_budget_refuse_without_inviting_a_retry(store, folders, spy):
     configure(folders, "calls_per_minute = 2\nbreaker_failures = 1\ngateway_timeout_seconds = 0.3")
     spy.answer = Answer(behaviour="hang")
     with Session(store, folders, inherited=spy.variables) as session:

@@ -163,11 +163,11 @@ def test_the_rate_limit_outlives_a_gate_and_lifts_after_a_minute(monkeypatch):
     assert answered()
 
 
-def test_damaged_guard_files_are_forgotten(folders):
+def test_damaged_limit_files_are_forgotten(folders):
     gate = Gate([Scripted(OSError())], settings=GateSettings(calls_per_minute=1, breaker_failures=1))
     gate.call(TITLE, "prompt")
     for path in (folders.data / "guards").iterdir():
-        path.write_bytes(b"not the state of a guard")
+        path.write_bytes(b"not the state of a limit")
     assert gate.call(TITLE, "prompt").from_provider
 
 

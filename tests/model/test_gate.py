@@ -50,7 +50,8 @@ def test_an_sdk_gets_an_answer_until_the_switch_is_off(llmtui, ollama_server):
 
     llmtui("llm", "off")
     refused = llmtui(*command, env=keys)
-    assert refused.returncode == 1 and "PermissionDeniedError" in refused.stderr
+    assert refused.returncode == 1, refused.stderr
+    assert "PermissionDeniedError" in refused.stderr
     figures = json.loads(llmtui("counters", "--format", "json").stdout)
     assert (figures["enforcement"], figures["provider_attempt_count_total"]) == ("PASSING", 8)
     assert ollama_server.requests_seen() == at_first + 8

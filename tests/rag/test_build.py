@@ -120,7 +120,8 @@ def test_a_full_disk_keeps_the_old_index(shop, project, llmtui):
     done = llmtui(
         "rag", "index", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
     )
-    assert (done.returncode, done.stderr.startswith("Error: Cannot write the index in")) == (2, True)
+    assert done.returncode == 2, done.stderr
+    assert done.stderr.startswith("Error: Cannot write the index in"), done.stderr
     assert shop.route().changes == {"new.py": "added"}
     assert not shop.index_file.path.with_suffix(".new").exists()
 

@@ -118,7 +118,7 @@ def test_each_query_fits_the_schema_in_each_state(project, repository, folders, 
 
 @pytest.mark.parametrize("spell", [lambda t: t, datetime.isoformat, datetime.timestamp])
 @pytest.mark.parametrize(("later", "safe"), [(-1, True), (0, True), (0.001, False), (60, False)])
-def test_file_guard(project, spell, later, safe):
+def test_mtime_check(project, spell, later, safe):
     indexed = datetime(2025, 11, 16, 10, tzinfo=UTC)
     write(project, {"a.py": ""})
     os.utime("a.py", (0, indexed.timestamp() + later))
@@ -127,6 +127,6 @@ def test_file_guard(project, spell, later, safe):
     assert "a.py" in reason
 
 
-def test_file_guard_distrusts_a_missing_file_and_a_bad_time(project):
+def test_mtime_check_distrusts_a_missing_file_and_a_bad_time(project):
     assert check_file_mtime_guard("gone.py", "2999-01-01") == (False, "gone.py does not exist")
     assert check_file_mtime_guard(project, "yesterday")[0] is False

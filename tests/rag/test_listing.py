@@ -158,7 +158,8 @@ def test_nothing_that_a_repository_names_is_run_and_nothing_is_written(project, 
     assert not ran.exists()
     assert snapshot(project) == before
     git(project, "config", "filter.a=b.clean", script)
-    assert (repository.route().freshness_state, ran.exists()) == ("UNKNOWN", False)
+    assert repository.route().freshness_state == "UNKNOWN"
+    assert not ran.exists()
     os.system("git status >/dev/null 2>&1")
     assert ran.exists()
 

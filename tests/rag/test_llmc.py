@@ -88,7 +88,7 @@ def test_no_head(project):
     assert state(project) == "UNKNOWN"
 
 
-def test_uncommitted_files_go_through_the_guard(project, head):
+def test_uncommitted_files_go_through_the_mtime_check(project, head):
     write(project, {"shop/prices.py": "changed = 1\n", "shop/new/file.py": ""})
     llmc_status(project, last_indexed_commit=head)
     assert state(project) == "STALE"

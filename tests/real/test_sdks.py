@@ -105,7 +105,7 @@ def test_off_fails_at_once_with_no_retry(behind_the_gate, spy, sdk, stream):
 
 
 @every_sdk
-def test_a_guard_fails_at_once_with_no_retry(behind_the_gate, folders, spy, sdk):
+def test_a_limit_fails_at_once_with_no_retry(behind_the_gate, folders, spy, sdk):
     configure(folders, "calls_per_minute = 1")
     calls = behind_the_gate()
     list(sdk(False))
@@ -159,5 +159,6 @@ def test_a_script_with_no_key_is_caught_listing_models(llmtui):
             with contextlib.suppress(Exception):
                 look()"""
     done = llmtui("exec", "--expect-no-calls", "--", sys.executable, "-c", script)
-    assert done.returncode == 1 and "3 LLM calls through the gate" in done.stderr
+    assert done.returncode == 1, done.stderr
+    assert "3 LLM calls through the gate" in done.stderr
     assert json.loads(llmtui("counters", "--format", "json").stdout)["enforcement"] == "PASSING"
