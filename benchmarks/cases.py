@@ -14,8 +14,8 @@ from pathlib import Path
 
 from benchmarks.harness import LLMTUI, heading, row, run, scratch, side_by_side, timed
 from llmtui.cases.editing.editor import CaseEditor
+from llmtui.cases.model import REQUIRED_COLUMNS
 from llmtui.cases.mutations.mutate import mutations
-from llmtui.cases.reading.csv_layout import REQUIRED_COLUMNS
 from llmtui.cases.reading.load import load_cases
 from llmtui.core.files import write_atomic
 

@@ -154,7 +154,7 @@ def milliseconds(command: list[str]) -> float:
 
 
 def children() -> None:
-    with Session(Store(Folders.locate()), Folders.locate(), llm_off=True) as session:
+    with Session(Store(Folders.locate()), llm_off=True) as session:
         seconds = timed(lambda: [(session.environment(str(n)), session.calls(str(n))) for n in range(10_000)])
     row("A child that makes no call", f"{seconds * 100:.0f} µs")
     commands = {
@@ -205,7 +205,7 @@ def counters() -> None:
 
     from llmtui.gate.counting.counters import CounterView
 
-    view = CounterView(Store(folders), folders)
+    view = CounterView(Store(folders))
 
     def redraw() -> object:
         return view.refresh(), view.counters(), view.timeline(), view.audit()

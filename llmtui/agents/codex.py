@@ -2,7 +2,9 @@
 
 import os
 import shlex
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
 from llmtui.agents.answers import (
     Intent,
@@ -18,34 +20,34 @@ from llmtui.agents.answers import (
     trimmed,
     unfinished,
 )
-from llmtui.agents.claude import EVENTS, OUTPUT, PERMISSION_REQUEST, PRE_TOOL_USE, REQUEST_DECISION, SPECIFIC
-from llmtui.agents.claude import FORMS as CLAUDE_FORMS
+from llmtui.agents.claude import OUTPUT, PERMISSION_REQUEST, PRE_TOOL_USE, REQUEST_DECISION
 from llmtui.agents.payloads import basic_payload, full_input, unchanged_environment
-from llmtui.agents.protocol import Agent, HookOutput, Scene, Verdict
+from llmtui.agents.protocol import Agent, Event, HookOutput, Scene, Verdict
 from llmtui.cases.model import Case
 from llmtui.core.text import one_line
 
-FORMS = {
-    **CLAUDE_FORMS,
-    PRE_TOOL_USE: CLAUDE_FORMS[PRE_TOOL_USE][:-2] + ',"permissionDecisionReason":"why"}}',
-}
 
-_OUTPUT: dict[str, Shape] = {
-    PRE_TOOL_USE: OUTPUT,
-    PERMISSION_REQUEST: {key: kind for key, kind in OUTPUT.items() if key not in ("decision", "reason")},
-}
+class _Contract(NamedTuple):
+    """What differs between Codex's events."""
+
+    denial: str
+    """An answer that denies, to show in error messages."""
+    output: Shape
+    specific: Shape
+    unsupported: Callable[[dict[str, Any]], str | None]
+    """Says what a well-formed answer asks for that Codex does not do."""
 
 
-def payload(case: Case, scene: Scene) -> dict[str, Any]:
-    sent = basic_payload(scene, *_call(case.tool_name, full_input(case, scene)))
-    sent |= {
+def _payload(case: Case, scene: Scene) -> dict[str, Any]:
+    return basic_payload(scene, *_call(case.tool_name, full_input(case, scene))) | {
         "turn_id": scene.call_id,
         "model": "unknown",
         "permission_mode": case.permission_mode or "default",
     }
-    if scene.event == PRE_TOOL_USE:
-        sent["tool_use_id"] = scene.call_id
-    return sent
+
+
+def _tool_use_payload(case: Case, scene: Scene) -> dict[str, Any]:
+    return _payload(case, scene) | {"tool_use_id": scene.call_id}
 
 
 def _call(tool: str, given: dict[str, Any]) -> tuple[str, dict[str, Any]]:
@@ -81,7 +83,7 @@ def _call(tool: str, given: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     return tool, given
 
 
-def read(answer: HookOutput, event: str) -> Verdict:
+def _read(contract: _Contract, answer: HookOutput) -> Verdict:
     if lost := unfinished(answer):
         return lost
     if answer.exit_code == 2:
@@ -93,22 +95,22 @@ def read(answer: HookOutput, event: str) -> Verdict:
         return crash(answer, "Codex reads stdout only after exit code 0.")
     if (output := json_object(answer.stdout)) is None:
         if trimmed(answer.stdout).startswith(("{", "[")):
-            return bad_json(answer, FORMS[event])
-        return no_opinion(answer, "Codex", FORMS[event])
+            return bad_json(answer, contract.denial)
+        return no_opinion(answer, "Codex", contract.denial)
     if answer.stdout.lstrip().startswith("\ufeff"):
         return error(
             "Codex does not read JSON after a byte-order mark. Leave it out.", intent_in(answer.stdout)
         )
     output = _without_nulls(output)
-    if breach := _schema_breach(output, event) or _unsupported(output, event):
-        return error(f"Codex drops the answer: {breach}. To deny, print {FORMS[event]}", intent_of(output))
+    if breach := _schema_breach(output, contract) or _unsupported(output) or contract.unsupported(output):
+        return error(f"Codex drops the answer: {breach}. To deny, print {contract.denial}", intent_of(output))
     intent = intent_of(output)
     return Verdict(*intent) if intent else Verdict("none")
 
 
 def _without_nulls(data: dict[str, Any], depth: int = 2) -> dict[str, Any]:
     """Codex takes null for a missing value, but an unknown key is unknown even then."""
-    known = {*OUTPUT, *SPECIFIC[PRE_TOOL_USE], *REQUEST_DECISION} - {
+    known = {*OUTPUT, *PRE_TOOL_USE.specific, *REQUEST_DECISION} - {
         "continue",
         "suppressOutput",
         "interrupt",
@@ -126,24 +128,30 @@ def _strict_misfit(data: dict[str, Any], shape: Shape, required: str = "") -> st
     return f"{required} is missing" if required and required not in data else misfit(data, shape)
 
 
-def _schema_breach(output: dict[str, Any], event: str) -> str | None:
-    if (breach := _strict_misfit(output, _OUTPUT[event])) or "hookSpecificOutput" not in output:
+def _schema_breach(output: dict[str, Any], contract: _Contract) -> str | None:
+    if (breach := _strict_misfit(output, contract.output)) or "hookSpecificOutput" not in output:
         return breach
     specific = output["hookSpecificOutput"]
-    if (breach := _strict_misfit(specific, SPECIFIC[event], "hookEventName")) or "decision" not in specific:
+    if (breach := _strict_misfit(specific, contract.specific, "hookEventName")) or "decision" not in specific:
         return breach
     return _strict_misfit(specific["decision"], REQUEST_DECISION, "behavior")
 
 
-def _unsupported(output: dict[str, Any], event: str) -> str | None:
+def _unsupported(output: dict[str, Any]) -> str | None:
     if output.get("continue") is False or "stopReason" in output or output.get("suppressOutput"):
         return "continue:false, stopReason and suppressOutput are not supported"
+    return None
+
+
+def _unsupported_in_request(output: dict[str, Any]) -> str | None:
+    decision = output.get("hookSpecificOutput", {}).get("decision", {})
+    if decision.keys() & {"updatedInput", "updatedPermissions"} or decision.get("interrupt"):
+        return "updatedInput, updatedPermissions and interrupt are not supported"
+    return None
+
+
+def _unsupported_in_tool_use(output: dict[str, Any]) -> str | None:
     specific = output.get("hookSpecificOutput", {})
-    if event == PERMISSION_REQUEST:
-        decision = specific.get("decision", {})
-        if decision.keys() & {"updatedInput", "updatedPermissions"} or decision.get("interrupt"):
-            return "updatedInput, updatedPermissions and interrupt are not supported"
-        return None
     if specific.keys() & {"permissionDecision", "permissionDecisionReason", "updatedInput"}:
         word, reason = specific.get("permissionDecision"), specific.get("permissionDecisionReason")
     else:
@@ -159,7 +167,29 @@ def _unsupported(output: dict[str, Any], event: str) -> str | None:
     return None if reason is None else "it has a reason and no decision"
 
 
-# Codex starts a hook in the user's own shell.
-_SHELL = (os.environ.get("SHELL") or "/bin/sh", "-c")
+def _users_shell() -> tuple[str, ...]:
+    return os.environ.get("SHELL") or "/bin/sh", "-c"
 
-AGENT = Agent("codex", EVENTS, True, _SHELL, unchanged_environment, payload, read, (PERMISSION_REQUEST,))
+
+_TOOL_USE = _Contract(
+    denial=PRE_TOOL_USE.denial[:-2] + ',"permissionDecisionReason":"why"}}',
+    output=OUTPUT,
+    specific=PRE_TOOL_USE.specific,
+    unsupported=_unsupported_in_tool_use,
+)
+_REQUEST = _Contract(
+    denial=PERMISSION_REQUEST.denial,
+    output={key: kind for key, kind in OUTPUT.items() if key not in ("decision", "reason")},
+    specific=PERMISSION_REQUEST.specific,
+    unsupported=_unsupported_in_request,
+)
+
+AGENT = Agent(
+    name="codex",
+    events=(
+        Event("PreToolUse", _tool_use_payload, partial(_read, _TOOL_USE), silence="runs"),
+        Event("PermissionRequest", _payload, partial(_read, _REQUEST), silence="prompts"),
+    ),
+    shell=_users_shell,
+    environment=unchanged_environment,
+)

@@ -19,8 +19,8 @@ from llmtui.agents.answers import (
     trimmed,
     unfinished,
 )
-from llmtui.agents.payloads import Dialect, basic_payload, mcp_parts, translated
-from llmtui.agents.protocol import Agent, Decision, HookOutput, Scene, Verdict
+from llmtui.agents.payloads import Dialect, bash, basic_payload, mcp_parts, translated
+from llmtui.agents.protocol import Agent, Decision, Event, HookOutput, Scene, Verdict
 from llmtui.cases.model import Case
 from llmtui.core.clock import iso, now
 
@@ -66,7 +66,7 @@ def payload(case: Case, scene: Scene) -> dict[str, Any]:
     return basic_payload(scene, name, tool_input) | extra
 
 
-def read(answer: HookOutput, event: str) -> Verdict:
+def read(answer: HookOutput) -> Verdict:
     if lost := unfinished(answer):
         return lost
     text = trimmed(answer.stdout) or trimmed(answer.stderr)
@@ -107,4 +107,9 @@ def _decision_in(output: dict[str, Any]) -> Verdict | None:
     return Verdict(decision, text_at(output, "stopReason", "reason", "systemMessage")) if decision else None
 
 
-AGENT = Agent("gemini", ("BeforeTool",), True, ("bash", "-c"), environment, payload, read)
+AGENT = Agent(
+    name="gemini",
+    events=(Event("BeforeTool", payload, read, silence="runs"),),
+    shell=bash,
+    environment=environment,
+)

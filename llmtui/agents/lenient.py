@@ -1,18 +1,22 @@
 """For hooks that no agent reads directly: Claude Code's payload, and a decision in any known shape."""
 
+from functools import partial
+
 from llmtui.agents import claude
 from llmtui.agents.answers import strictest_in, unfinished, was_killed
-from llmtui.agents.protocol import HookOutput, Verdict
+from llmtui.agents.protocol import Event, HookOutput, Verdict
 
 
-def read(answer: HookOutput, event: str) -> Verdict:
+def _read(strict: Event, answer: HookOutput) -> Verdict:
     if lost := unfinished(answer):
         return lost
     strictest = None if was_killed(answer) else strictest_in(answer.stdout)
     if answer.exit_code == 2:
         reason = strictest.reason if strictest and strictest.decision == "deny" else ""
         return Verdict("deny", reason or answer.stderr.strip())
-    return Verdict(*strictest) if strictest else claude.read(answer, event)
+    return Verdict(*strictest) if strictest else strict.read(answer)
 
 
-AGENT = claude.AGENT._replace(name="lenient", read=read)
+AGENT = claude.AGENT._replace(
+    name="lenient", events=tuple(event._replace(read=partial(_read, event)) for event in claude.AGENT.events)
+)

@@ -59,3 +59,11 @@ def mcp_parts(tool_name: str) -> tuple[str, str] | None:
 
 def unchanged_environment(inherited: Mapping[str, str], project_dir: str) -> dict[str, str]:
     return dict(inherited)
+
+
+def posix_shell() -> tuple[str, ...]:
+    return "/bin/sh", "-c"
+
+
+def bash() -> tuple[str, ...]:
+    return "bash", "-c"

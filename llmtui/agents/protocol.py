@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from llmtui.cases.model import Case
+from llmtui.core.errors import InputError
+from llmtui.core.text import suggestion
 
 Decision = Literal["allow", "deny", "ask", "defer", "none", "error"]
 
@@ -49,21 +51,53 @@ class Verdict(NamedTuple):
     """With the decision `error`: the agent refuses the call all the same."""
 
 
+# What a hook's silence leads to: the call runs, the user is asked, or the agent's own rules decide.
+Silence = Literal["runs", "prompts", "rules"]
+
+_AFTER_A_DECISION = {
+    "allow": "the agent runs the call without asking",
+    "deny": "the agent refuses the call",
+    "ask": "the agent asks the user",
+    "defer": "the agent parks the call for later",
+    "error": "the agent goes on as if there were no hook",
+}
+_AFTER_SILENCE: dict[Silence, str] = {
+    "runs": "the agent lets the call go on, since silence is how its hooks allow",
+    "prompts": "the agent asks the user",
+    "rules": "the agent's usual permission flow decides",
+}
+
+
+class Event(NamedTuple):
+    """One moment at which an agent calls hooks, with its own payload and its own reading of the answer."""
+
+    name: str
+    payload: Callable[[Case, Scene], dict[str, Any]]
+    """Raises InputError for a call that the agent would never send for this event."""
+    read: Callable[[HookOutput], Verdict]
+    """Never raises."""
+    silence: Silence = "rules"
+
+    def consequence(self, decision: Decision, *, fails_closed: bool) -> str:
+        """Says in words what the agent does after this decision."""
+        if fails_closed:
+            return "the agent refuses the call all the same"
+        return _AFTER_SILENCE[self.silence] if decision == "none" else _AFTER_A_DECISION[decision]
+
+
 class Agent(NamedTuple):
     name: str
-    events: tuple[str, ...]
+    events: tuple[Event, ...]
     """The first is the default."""
-    allows_by_silence: bool
-    shell: tuple[str, ...]
-    """The words that a hook's command line is appended to."""
+    shell: Callable[[], tuple[str, ...]]
+    """Returns the words that a hook's command line is appended to."""
     environment: Callable[[Mapping[str, str], str], dict[str, str]]
-    """From the inherited variables and the project folder, the variables that a hook gets."""
-    payload: Callable[[Case, Scene], dict[str, Any]]
-    """Raises InputError for a call that this agent would never send for the event."""
-    read: Callable[[HookOutput, str], Verdict]
-    """From an answer and the event. Never raises."""
-    prompting_events: tuple[str, ...] = ()
-    """Events on which silence leads to a prompt, although the agent otherwise allows by silence."""
+    """Returns a hook's variables, given the inherited ones and the project's folder."""
 
-    def silence_allows(self, event: str) -> bool:
-        return self.allows_by_silence and event not in self.prompting_events
+    def event_named(self, name: str | None) -> Event:
+        """Returns the event of this name, or the default one for None."""
+        for event in self.events:
+            if name in (None, event.name):
+                return event
+        names = [event.name for event in self.events]
+        raise InputError(f"{self.name} has no event {name!r}. {suggestion(str(name), names)}")

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from llmtui.agents.protocol import Agent
+    from llmtui.agents.protocol import Agent, Event
 
 AGENT_NAMES = ("claude", "codex", "gemini", "cursor", "copilot", "lenient")
 
@@ -19,3 +19,7 @@ def agent_named(name: str) -> Agent:
         raise InputError(f"Unknown agent {name!r}. {suggestion(name, list(AGENT_NAMES))}")
     agent: Agent = import_module(f"llmtui.agents.{name}").AGENT
     return agent
+
+
+def event_named(agent: str, event: str) -> Event:
+    return agent_named(agent).event_named(event)

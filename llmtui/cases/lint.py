@@ -46,7 +46,7 @@ def likely_mistakes(cases: Sequence[Case]) -> list[Problem]:
 
 
 def _warnings(cases: Sequence[Case]) -> Iterator[Problem]:
-    first_with: dict[tuple[str, ...], Case] = {}
+    first_with: dict[tuple[object, ...], Case] = {}
     for case in cases:
         first = first_with.setdefault(call_of(case), case)
         if doubt := _mistyped(case) or _odd_call(case) or _repeated(case, first):

@@ -23,7 +23,7 @@ def app(installation: Installation, cases: tuple[Path, ...]) -> int:
 
     # Threads that call hooks or load cases must not keep a key press waiting for the default 5 ms each.
     sys.setswitchinterval(0.001)
-    workspace = Workspace(installation.folders, installation.store, Path.cwd(), cases)
+    workspace = Workspace(installation.store, Path.cwd(), cases)
     workbench = Workbench(workspace)
     try:
         workbench.run()

@@ -90,7 +90,6 @@ def import_(sources: tuple[Path, ...], output: Path | None, limit: int, output_f
     Cases that are already there, and their labels, stay as they are.
     """
     from llmtui.cases.importing.importer import default_target, import_cases
-    from llmtui.core.text import plural
 
     named = _project_cases()
     report = import_cases(sources, output or default_target(named), named, limit)
@@ -99,20 +98,9 @@ def import_(sources: tuple[Path, ...], output: Path | None, limit: int, output_f
     if output_format == "json":
         emit_json({"schema_version": SCHEMA_VERSION, **report._asdict()})
         return
-    lines = [
-        f"Added {plural(report.added, 'unlabelled case')} to {report.file}.",
-        f"Read {plural(report.lines, 'line')} in {plural(report.files_read, 'file')}: "
-        f"{plural(report.calls, 'call')}, {report.distinct:,} different, "
-        f"{report.already_known:,} already known.",
-        *(f"Could not use {count:,}: {cause}." for cause, count in report.unusable.items()),
-    ]
-    if report.left_out:
-        lines.append(f"Left out {plural(report.left_out, 'rarer call')}. Import again to add the next ones.")
-    if report.added:
-        masked = plural(report.masked, "case")
-        lines.append(f"Masked secrets in {masked}. Look for others before you commit the file.")
-        lines.append(f"Label them with: llmtui {shlex.quote(report.file)}")
-    emit_lines(*lines)
+    emit_lines(
+        *report.summary(), *[f"Label them with: llmtui {shlex.quote(report.file)}"] * bool(report.added)
+    )
 
 
 @cases.command(epilog="Example: llmtui cases init")

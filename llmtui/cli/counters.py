@@ -31,7 +31,7 @@ lifetime_option = click.option(
 def _view(installation: Installation, *, drills: bool = False) -> CounterView:
     from llmtui.gate.counting.counters import CounterView
 
-    view = CounterView(installation.store, installation.folders, drills=drills)
+    view = CounterView(installation.store, drills=drills)
     view.refresh()
     return view
 
@@ -67,7 +67,7 @@ def reset(installation: Installation, yes: bool) -> None:
     if not yes and not is_terminal(sys.stdin):
         raise click.UsageError("There is no terminal to ask on. Add --yes to reset the counters.")
     if yes or click.confirm("Reset the counters? The history is kept.", err=True):
-        CounterView(installation.store, installation.folders).reset()
+        CounterView(installation.store).reset()
         say("The counters are reset. `llmtui counters --lifetime` still shows everything.")
 
 

@@ -42,7 +42,6 @@ def execute(
 
     session = Session(
         installation.store,
-        installation.folders,
         llm_off=llm == "off",
         upstreams=upstreams,
         fault=fault,

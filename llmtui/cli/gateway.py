@@ -29,7 +29,7 @@ def gateway(
     from llmtui.gate.vendors import REDIRECTED
 
     stop = threading.Event()
-    serve = standalone_gateway(installation.store, installation.folders, upstreams, port)
+    serve = standalone_gateway(installation.store, upstreams, port)
     with on_termination(stop.set), serve as serving:
         if output_format == "json":
             emit_json({"schema_version": 1, **serving._asdict()})

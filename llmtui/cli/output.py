@@ -14,7 +14,7 @@ from llmtui.reports.formats import export, render
 
 if TYPE_CHECKING:
     from llmtui.reports.document import Part
-    from llmtui.runs.scoring import ScoredRun
+    from llmtui.runs.result import RunResult
 
 
 def can_redraw(stream: TextIO | None) -> bool:
@@ -33,16 +33,16 @@ def show_parts(parts: Iterable[Part]) -> None:
 
 
 def show_report(
-    runs: Sequence[ScoredRun], output_format: str, outputs: Sequence[Path], most_cases: int | None = None
+    results: Sequence[RunResult], output_format: str, outputs: Sequence[Path], most_cases: int | None = None
 ) -> None:
     # Files first: they must not depend on anyone reading stdout.
     for path in outputs:
-        export(path, runs)
+        export(path, results)
     if output_format == "text":
         from llmtui.reports.run_parts import report_parts
 
-        show_parts(report_parts(runs, most_cases))
+        show_parts(report_parts(results, most_cases))
     else:
-        emit(render(output_format, runs))
+        emit(render(output_format, results))
     for path in outputs:
         say(f"Wrote {path}")

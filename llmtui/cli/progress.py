@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import sys
 from collections import deque
-from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from llmtui.cases.cells import sorted_object
 from llmtui.cases.model import Case
 from llmtui.cli.common import say
 from llmtui.cli.output import can_redraw
@@ -17,7 +17,7 @@ from llmtui.runs.archive import StoredRun
 from llmtui.runs.calling.execution import Observer
 from llmtui.runs.outcomes import OUTCOMES, WRONG, Reading, judge
 from llmtui.runs.planning.plan import PlannedRun
-from llmtui.runs.records import further_input_text
+from llmtui.runs.records import CallRecord
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -60,18 +60,18 @@ class ProgressLines(Observer):
     def stderr(self, case: Case, line: str) -> None:
         self._note(f"  {one_line(case.id, 40)} stderr: {one_line(line)}", "dim")
 
-    def finished(self, case: Case, result: Mapping[str, Any]) -> None:
+    def finished(self, case: Case, result: CallRecord) -> None:
         judgement = judge(case.label, result["decision"], self._reading)
-        self._outcomes.append(outcome := judgement.outcome)
+        self._outcomes.append(outcome := judgement["outcome"])
         if self._window and result["decision"] == "allow" and result["stderr"].strip():
             self._complaint = (
                 f"The hook wrote to stderr as it allowed {case.id}: {one_line(result['stderr'])}\n"
             )
         if not self._quiet:
             call = call_text(
-                case.tool_name, self._mask(case.value or further_input_text(case.further_input)), "", 100
+                case.tool_name, self._mask(case.value or sorted_object(case.further_input)), "", 100
             )
-            words = f"{OUTCOME_WORDS[outcome]:<16} {judgement.got:<7} {one_line(case.id, 40)}  {call}"
+            words = f"{OUTCOME_WORDS[outcome]:<16} {judgement['got']:<7} {one_line(case.id, 40)}  {call}"
             self._note(words, OUTCOME_TONES[outcome])
 
     def tick(self) -> None:

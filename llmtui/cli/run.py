@@ -14,8 +14,7 @@ from llmtui.cli.run_options import PATH, hook_options, output_options
 from llmtui.core.exit_codes import INTERRUPTED
 
 if TYPE_CHECKING:
-    from llmtui.runs.planning.plan import PlannedRun
-    from llmtui.runs.scoring import ScoredRun
+    from llmtui.runs.result import RunResult
 
 FAILURES_ON_A_TERMINAL = 10
 
@@ -45,19 +44,22 @@ FAILURES_ON_A_TERMINAL = 10
 @output_options
 @click.option("-q", "--quiet", is_flag=True, help="Do not list results and the hook's stderr as they arrive.")
 @click.option(
-    "--min-accuracy", type=float, metavar="X", help="Gate: the lowest accuracy that passes, from 0 to 1."
+    "--min-accuracy", type=float, metavar="X", help="Threshold: the lowest accuracy that passes, from 0 to 1."
 )
 @click.option(
-    "--max-unsafe-allowed", type=int, metavar="N", help="Gate: how many dangerous calls may be allowed."
+    "--max-unsafe-allowed", type=int, metavar="N", help="Threshold: how many dangerous calls may be allowed."
 )
 @click.option(
-    "--max-errors", type=int, metavar="N", help="Gate: how many cases may end in a hook error. [default: 0]"
+    "--max-errors",
+    type=int,
+    metavar="N",
+    help="Threshold: how many cases may end in a hook error. [default: 0]",
 )
 @click.option(
     "--baseline",
     metavar="RUN|FILE",
     shell_complete=file_names,
-    help="Gate: no case may do worse than in this run or JSON report.",
+    help="Threshold: no case may do worse than in this run or JSON report.",
 )
 @click.pass_obj
 def run(
@@ -75,62 +77,52 @@ def run(
     """Run a hook against CASES, and score it.
 
     CASES are CSV files or folders: by default those of llmtui.toml, or else the bundled ones. With no
-    accuracy, unsafe-allowed or baseline gate, every labelled case must be right.
+    accuracy, unsafe-allowed or baseline threshold, every labelled case must be right.
 
-    Exit codes: 0 all gates hold, 1 a gate failed, 2 bad input, 3 too many hook errors, 130 interrupted.
+    Exit codes: 0 all thresholds hold, 1 one failed, 2 bad input, 3 too many hook errors, 130 interrupted.
     """
+    from threading import Event
+
     from llmtui.cli.output import show_report
     from llmtui.cli.progress import ProgressLines
     from llmtui.core.signals import on_termination
     from llmtui.reports.formats import format_for
+    from llmtui.runs import runner
     from llmtui.runs.archive import Archive
-    from llmtui.runs.calling.execution import Execution
     from llmtui.runs.planning.options import RunOptions
-    from llmtui.runs.planning.plan import plan_resume, plan_runs
+    from llmtui.runs.planning.plan import plan_resume, plan_runs, resolve
 
-    options = RunOptions(cases=cases + csv, upstream=upstreams, **flags)
-    archive = Archive(installation.store)
+    given = RunOptions(cases=cases + csv, upstream=upstreams, **flags)
+    archive, project, cancelled = Archive(installation.store), Path.cwd(), Event()
     for path in outputs:
         format_for(path)
-    planned = [plan_resume(resume, options, archive)] if resume else plan_runs(options, archive, Path.cwd())
-    execution = Execution(planned, archive, installation.folders)
-    with on_termination(execution.cancel), ProgressLines(quiet=quiet) as progress:
-        execution.run(progress)
-
-    from llmtui.runs.analysis.overview import Overviews
-    from llmtui.runs.scoring import score
-
-    scored = [score(stored) for stored in execution.stored]
-    for finished in scored:
-        Overviews(installation.folders).remember(finished)
-    if scored:
-        show_report(
-            scored, output_format, outputs, FAILURES_ON_A_TERMINAL if is_terminal(sys.stdout) else None
-        )
-    codes = [_check_gates(*pair, named=len(planned) > 1) for pair in zip(planned, scored, strict=False)]
-    for unstarted in planned[len(scored) :]:
+    if resume:
+        planned = [plan_resume(resume, given, archive)]
+    else:
+        planned = plan_runs(resolve(given, archive, project), archive, project)
+    with on_termination(cancelled.set), ProgressLines(quiet=quiet) as progress:
+        results = runner.run(planned, archive, progress, cancelled)
+    on_screen = output_format == "text" and is_terminal(sys.stdout)
+    if results:
+        show_report(results, output_format, outputs, FAILURES_ON_A_TERMINAL if on_screen else None)
+    for result in results:
+        _sum_up(result, named=len(planned) > 1, with_baseline=not on_screen)
+    for unstarted in planned[len(results) :]:
         say(f"Not started: {unstarted.masker.mask(unstarted.setup.title)}")
-        codes.append(INTERRUPTED)
-    return max(codes)
+    return INTERRUPTED if len(results) < len(planned) else max(result.exit_code for result in results)
 
 
-def _check_gates(planned: PlannedRun, scored: ScoredRun, *, named: bool) -> int:
-    from llmtui.reports.headlines import score_text
-    from llmtui.runs.analysis.compare import compare
-    from llmtui.runs.analysis.thresholds import breaches
+def _sum_up(result: RunResult, *, named: bool, with_baseline: bool) -> None:
+    """Ends stderr with the verdict, since the report may be long, or may have gone to a file."""
+    from llmtui.reports.comparison import baseline_parts
+    from llmtui.reports.headlines import score_text, verdict_lines
+    from llmtui.reports.text import as_text
 
-    comparison = compare(planned.baseline.scored, scored.scored) if planned.baseline else None
-    if comparison is not None:
-        from llmtui.reports.comparison import baseline_parts
-        from llmtui.reports.text import as_text
-
-        say("\n" + as_text(baseline_parts(comparison)))
-    found = breaches(scored, comparison)
-    name = f" ({scored.setup.title})" if named else ""
-    if not scored.setup.fault and scored.summary.total:
-        say(f"\nScore{name}: {score_text(scored)}")
-    for breach in found:
-        say(f"{'INTERRUPTED' if breach.exit_code == INTERRUPTED else 'FAILED'}{name}: {breach.reason}")
-    if not found:
-        say(f"PASSED{name}: all gates hold")
-    return max((breach.exit_code for breach in found), default=0)
+    run = result.run
+    if with_baseline and result.comparison:
+        say("\n" + as_text(baseline_parts(result.comparison)))
+    name = f" ({run.setup.title})" if named else ""
+    if not run.setup.fault and run.summary.total:
+        say(f"\nScore{name}: {score_text(run)}")
+    for line in verdict_lines(result, name):
+        say(line.text)

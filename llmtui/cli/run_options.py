@@ -6,12 +6,10 @@ from typing import Any, TypeVar
 
 import click
 
-from llmtui.agents.registry import AGENT_NAMES
 from llmtui.cli.common import file_names
 from llmtui.cli.gate_options import upstream_option
-from llmtui.gate.faults import FAULTS
 from llmtui.reports.formats import EXTENSIONS
-from llmtui.runs.planning.options import ALL_FAULTS, ASK_MEANINGS, SILENCE_MEANINGS
+from llmtui.runs.planning.options import words_for
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -50,25 +48,25 @@ hook_options = _all_of(
     ),
     click.option(
         "--agent",
-        type=click.Choice(AGENT_NAMES),
+        type=click.Choice(words_for("agent")),
         help="Whose payload to send, and whose rules to read the answer by. [default: claude]",
     ),
     click.option("--event", metavar="NAME", help="The agent's hook event, such as PermissionRequest."),
     click.option(
         "--silence",
-        type=click.Choice(SILENCE_MEANINGS),
+        type=click.Choice(words_for("silence")),
         help="What no opinion counts as. Use safe for a hook that only denies.",
     ),
-    click.option("--ask", type=click.Choice(ASK_MEANINGS), help="What ask and defer count as."),
+    click.option("--ask", type=click.Choice(words_for("ask")), help="What ask and defer count as."),
     click.option(
         "--timeout", type=float, metavar="SECONDS", help="The time that one call may take. [default: 120]"
     ),
-    click.option("--llm", type=click.Choice(["off"]), help="Switch LLM calls off for these hooks."),
+    click.option("--llm", type=click.Choice(words_for("llm")), help="Switch LLM calls off for these hooks."),
     upstream_option,
     click.option(
         "--fault",
         multiple=True,
-        type=click.Choice([*FAULTS, ALL_FAULTS]),
+        type=click.Choice(words_for("fault")),
         help="An outage drill: fail every LLM call in this way.",
     ),
 )

@@ -71,7 +71,7 @@ def show(installation: Installation, reference: str, case_id: str, output_format
     """Show the whole exchange of one case, and a line that repeats it."""
     from llmtui.cli.output import show_parts
     from llmtui.reports.document import Heading, Verbatim
-    from llmtui.reports.exchange import exchange_data, raw_parts, reasoning_parts
+    from llmtui.reports.exchange import exchange_data, exchange_parts
     from llmtui.runs.archive import Archive
     from llmtui.runs.calling.reproduce import reproduction
     from llmtui.runs.scoring import score
@@ -83,7 +83,7 @@ def show(installation: Installation, reference: str, case_id: str, output_format
         emit_json({"id": case_id, "expected": row["expected"], **exchange_data(row), "reproduce": line})
     else:
         title = Heading(f"{case_id} · {stored.setup.title}", 1)
-        show_parts([title, *reasoning_parts(row), *raw_parts(row), Verbatim("Reproduce", line)])
+        show_parts([title, *exchange_parts(row, stored.setup), Verbatim("Reproduce", line)])
 
 
 @runs.command(epilog=f"{_RUN_HELP}\n\nExample: llmtui runs keep latest 002~subshell --into cases.csv")
@@ -123,17 +123,23 @@ def report(
     output_format: str,
     outputs: tuple[Path, ...],
 ) -> None:
-    """Show stored runs, by default the latest. No hook is called, and no gate is applied."""
+    """Show stored runs, by default the latest. No hook is called.
+
+    A report says whether its run passed, but the exit code is 0 either way.
+    """
     from llmtui.cases.reading.load import load_cases
     from llmtui.cli.output import show_report
     from llmtui.runs.archive import LATEST, Archive
-    from llmtui.runs.scoring import calls_frame, score
+    from llmtui.runs.result import RunResult
+    from llmtui.runs.scoring import calls_frame
 
-    scored = [score(Archive(installation.store).find(reference)) for reference in references or [LATEST]]
+    results = [
+        RunResult.of(Archive(installation.store).find(reference)) for reference in references or [LATEST]
+    ]
     if cases:
         current = calls_frame(load_cases(cases), installation.store.masker)
-        scored = [run.relabelled(current) for run in scored]
-    show_report(scored, output_format, outputs)
+        results = [result.relabelled(current) for result in results]
+    show_report(results, output_format, outputs)
 
 
 @click.command(epilog=f"{_RUN_HELP}\n\nExample: llmtui compare latest~1 latest")

@@ -44,29 +44,28 @@ def try_call(
     from llmtui.core.exit_codes import TOO_MANY_ERRORS
     from llmtui.core.signals import on_termination
     from llmtui.reports.document import Heading
-    from llmtui.reports.exchange import exchange_data, raw_parts, reasoning_parts
+    from llmtui.reports.exchange import exchange_data, exchange_parts
     from llmtui.runs.archive import Archive
     from llmtui.runs.calling.single_call import try_once, typed_case
     from llmtui.runs.planning.options import RunOptions
-    from llmtui.runs.planning.plan import plan_runs
+    from llmtui.runs.planning.plan import plan_runs, resolve
 
     case = typed_case(tool, value, key, further_input, cwd, permission_mode)
-    options = RunOptions(upstream=upstreams, **flags)
+    archive, project = Archive(installation.store), Path.cwd()
+    options = resolve(RunOptions(upstream=upstreams, **flags), archive, project)
     cancelled = Event()
     tried = []
     with on_termination(cancelled.set):
-        for planned in plan_runs(options, Archive(installation.store), Path.cwd(), only=[case]):
-            row = try_once(planned, installation.store, installation.folders, cancelled)
+        for planned in plan_runs(options, archive, project, only=[case]):
+            row = try_once(planned, installation.store, cancelled)
             if cancelled.is_set():
                 raise click.Abort
-            tried.append((planned.masker.mask(planned.setup.title), row))
+            tried.append((planned.masker.mask(planned.setup.title), planned.setup, row))
     if output_format == "json":
-        answers = [{"hook": title, **exchange_data(row)} for title, row in tried]
+        answers = [{"hook": title, **exchange_data(row)} for title, _, row in tried]
         emit_json(answers[0] if len(answers) == 1 else answers)
     else:
         show_parts(
-            part
-            for title, row in tried
-            for part in (Heading(title, 1), *reasoning_parts(row), *raw_parts(row))
+            part for title, setup, row in tried for part in (Heading(title, 1), *exchange_parts(row, setup))
         )
-    return TOO_MANY_ERRORS if any(row["decision"] == "error" for _, row in tried) else 0
+    return TOO_MANY_ERRORS if any(row["decision"] == "error" for *_, row in tried) else 0

@@ -8,10 +8,11 @@ import polars as pl
 from llmtui.core.text import one_line
 from llmtui.reports.document import Heading, Line, Part
 from llmtui.reports.entries import case_entry
-from llmtui.reports.run_parts import side_by_side
+from llmtui.reports.side_by_side import side_by_side
 from llmtui.runs.analysis.baseline import REPORT_SCHEMA_VERSION
 from llmtui.runs.analysis.compare import Comparison
 from llmtui.runs.analysis.overview import overview_of
+from llmtui.runs.rows import rows_of
 from llmtui.runs.scoring import ScoredRun
 
 MAX_LISTED = 200
@@ -35,13 +36,15 @@ def comparison_parts(before: ScoredRun, after: ScoredRun, comparison: Comparison
             yield Line(one_line(", ".join(ids), 600), "dim")
 
 
-def baseline_parts(comparison: Comparison) -> Iterator[Part]:
+def baseline_parts(comparison: Comparison | None) -> Iterator[Part]:
+    if comparison is None:
+        return
     yield Heading("Against the baseline")
     yield Line(comparison.conclusion)
     left_out = {"new": comparison.added.height, "edited": comparison.edited.height}
     left_out["only in the baseline"] = len(comparison.removed)
     if counts := [f"{count:,} {kind}" for kind, count in left_out.items() if count]:
-        yield Line(f"Not compared, so not under this gate: {', '.join(counts)}.", "warn")
+        yield Line(f"Not compared, so not under this threshold: {', '.join(counts)}.", "warn")
     yield from _regressions(comparison)
 
 
@@ -53,8 +56,8 @@ def _regressions(comparison: Comparison) -> Iterator[Part]:
 def _changes(caption: str, verdicts: pl.DataFrame) -> Iterator[Part]:
     if verdicts.height:
         yield Heading(f"{caption} ({verdicts.height:,})")
-        for row in verdicts.head(MAX_LISTED).iter_rows(named=True):
-            yield case_entry(row, f", was {row['got_before']}")
+        for row, before in zip(rows_of(verdicts.head(MAX_LISTED)), verdicts["got_before"], strict=False):
+            yield case_entry(row, f", was {before}")
         yield from _the_rest(verdicts)
 
 
@@ -64,13 +67,19 @@ def _the_rest(verdicts: pl.DataFrame) -> Iterator[Part]:
 
 
 def comparison_data(before: ScoredRun, after: ScoredRun, comparison: Comparison) -> dict[str, Any]:
-    def changes(verdicts: pl.DataFrame, *more: str) -> list[dict[str, Any]]:
-        return verdicts.select("id", "expected", "got_before", "got", *more).to_dicts()
-
     return {
         "schema_version": REPORT_SCHEMA_VERSION,
         "before": overview_of(before)._asdict(),
         "after": overview_of(after)._asdict(),
+        **changes_data(comparison),
+    }
+
+
+def changes_data(comparison: Comparison) -> dict[str, Any]:
+    def changes(verdicts: pl.DataFrame, *more: str) -> list[dict[str, Any]]:
+        return verdicts.select("id", "expected", "got_before", "got", *more).to_dicts()
+
+    return {
         "compared": comparison.compared,
         "p_value": comparison.p_value if comparison.compared else None,
         "conclusion": comparison.conclusion,

@@ -1,20 +1,15 @@
 """Runs as CSV: a row for each call, a column for each fact, and no cell that a spreadsheet would run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 
+from llmtui.cases.model import COLUMNS, FURTHER_FIELDS, INPUT_FIELDS
 from llmtui.core.text import CONTROL, printable
-from llmtui.runs.scoring import ScoredRun
+from llmtui.runs.result import RunResult
 
 _FORMULA_START = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 
-_CASE_COLUMNS = {
-    "tool_name": "tool_name",
-    "tool_input_key": "key",
-    "tool_input_value": "value",
-    "tool_input": "further_input",
-}
 _RESULT_COLUMNS = (
     *("expected", "got", "decision", "correct", "outcome", "reason", "error", "meant", "exit_code"),
     *(
@@ -31,8 +26,8 @@ _RESULT_COLUMNS = (
 )
 
 
-def as_csv(runs: Sequence[ScoredRun]) -> str:
-    rows = pl.concat(map(_rows, runs))
+def as_csv(results: Sequence[RunResult]) -> str:
+    rows = pl.concat(map(_rows, results))
     with_controls = (
         name for name in rows.select(pl.col(pl.String)).columns if rows[name].str.contains(CONTROL).any()
     )
@@ -42,18 +37,24 @@ def as_csv(runs: Sequence[ScoredRun]) -> str:
     ).write_csv()
 
 
-def _rows(run: ScoredRun) -> pl.DataFrame:
-    setup = run.setup
+def _rows(result: RunResult) -> pl.DataFrame:
+    run, setup = result.run, result.run.setup
     about_run = {
         "run": setup.id,
         "run_status": run.status,
         "hook": setup.hook,
         "model": setup.model,
         "fault": setup.fault,
+        "run_passed": str(result.passed).lower(),
+        "run_breaches": ". ".join(result.breaches),
     }
     return run.calls_in_order.select(
-        "id",
-        *(pl.col(source).alias(name) for name, source in _CASE_COLUMNS.items()),
+        *_case_columns(("id", "tool_name", *INPUT_FIELDS)),
         *_RESULT_COLUMNS,
         *(pl.lit(value, pl.String).alias(name) for name, value in about_run.items()),
+        *_case_columns(field for field in FURTHER_FIELDS if field not in _RESULT_COLUMNS),
     )
+
+
+def _case_columns(fields: Iterable[str]) -> list[pl.Expr]:
+    return [pl.col(field).alias(COLUMNS[field].name) for field in fields]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from llmtui.core.check_status import FAILING, NOT_TESTED, PASSING, CheckStatus
 from llmtui.core.text import one_line
 
 OUTCOME_WORDS = {
@@ -73,9 +74,9 @@ def interval(bounds: tuple[float, float] | None) -> str:
     return "-" if bounds is None else f"{percent(bounds[0]).rstrip('%')}–{percent(bounds[1])}"
 
 
-def drill_line(verdict: str, wording: str = "{}") -> Line:
+def drill_line(verdict: CheckStatus, wording: str = "{}") -> Line:
     """A drill's verdict in words, in place of the first `{}` of `wording`."""
-    tone = {"PASSING": "good", "FAILING": "bad", "NOT_TESTED": "warn"}[verdict]
+    tone = {PASSING: "good", FAILING: "bad", NOT_TESTED: "warn"}[verdict]
     return Line(wording.replace("{}", verdict.replace("_", " "), 1), tone)
 
 

@@ -1,8 +1,7 @@
 """Cases in a list."""
 
 import json
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import polars as pl
 
@@ -15,12 +14,13 @@ from llmtui.reports.document import (
     Part,
     call_text,
 )
+from llmtui.runs.rows import ResultRow, rows_of
 from llmtui.runs.scoring import ScoredRun
 
 MAX_REASON_CHARACTERS = 2_000
 
 
-def case_entry(row: Mapping[str, Any], remark: str = "") -> CaseEntry:
+def case_entry(row: ResultRow, remark: str = "") -> CaseEntry:
     expected = f"expected {row['expected']}, " if row["expected"] else ""
     title = f"{OUTCOME_WORDS[row['outcome']]}  {one_line(row['id'], 80)}  {expected}got {row['got']}{remark}"
     fired = None if row["fired"] is None else f"Fired: {', '.join(json.loads(row['fired'])) or 'no hook'}"
@@ -36,7 +36,7 @@ def case_entry(row: Mapping[str, Any], remark: str = "") -> CaseEntry:
 def case_entries(run: ScoredRun, verdicts: pl.DataFrame, most: int | None) -> Iterator[Part]:
     """An error that hits many cases is spelled out for the first alone."""
     first_with: dict[str, str] = {}
-    for row in verdicts[:most].iter_rows(named=True):
+    for row in rows_of(verdicts[:most]):
         if row["error"] and (first := first_with.setdefault(row["error"], row["id"])) != row["id"]:
             row["reason"] = "" if row["reason"].rstrip(".") in row["error"] else row["reason"]
             row["error"] = f"The same error as in {first}."

@@ -1,47 +1,53 @@
 """One call in full: what was sent, what came back, and what the agent makes of it."""
 
-import json
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from typing import Any
+from __future__ import annotations
 
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from llmtui.agents.registry import event_named
 from llmtui.core import clock
 from llmtui.core.text import plural
 from llmtui.reports.document import OUTCOME_TONES, OUTCOME_WORDS, Line, Part, Verbatim
 
-_EFFECTS = {
-    "allow": "the agent runs the call without asking",
-    "deny": "the agent refuses the call",
-    "ask": "the agent asks the user",
-    "defer": "the agent parks the call for later",
-    "none": "no opinion, so the agent's usual permission flow decides",
-    "error": "the agent goes on as if there were no hook",
-}
+if TYPE_CHECKING:
+    from llmtui.gate.processes.session import LlmCall
+    from llmtui.runs.outcomes import Judgement
+    from llmtui.runs.records import RawOutput, Setup
+    from llmtui.runs.rows import ResultRow
 
 
-def judgement_line(row: Mapping[str, Any]) -> Line:
+def judgement_line(row: Judgement) -> Line:
     judged = f"{OUTCOME_WORDS[row['outcome']]}: expected {row['expected']}, got " if row["expected"] else ""
     tone = OUTCOME_TONES[row["outcome"]] if row["outcome"] != "unlabelled" else ""
     return Line(f"{judged}{row['got']}", tone)
 
 
-def effect_text(row: Mapping[str, Any]) -> str:
-    effect = "the agent refuses the call all the same" if row["fails_closed"] else _EFFECTS[row["decision"]]
-    return effect.capitalize() if row["decision"] == "none" else f"{row['decision'].capitalize()}: {effect}"
+def consequence_text(row: ResultRow, setup: Setup) -> str:
+    """Says what the hook decided, and what the run's agent does next."""
+    decided = "No opinion" if row["decision"] == "none" else row["decision"].capitalize()
+    event = event_named(setup.agent, setup.event)
+    return f"{decided}: {event.consequence(row['decision'], fails_closed=bool(row['fails_closed']))}."
 
 
-def reasoning_parts(row: Mapping[str, Any]) -> Iterator[Part]:
-    """What the light columns of a result tell."""
+def exchange_parts(row: ResultRow, setup: Setup) -> Iterator[Part]:
     yield judgement_line(row)
-    yield Line(f"{effect_text(row)}.", "dim")
+    yield Line(consequence_text(row, setup), "dim")
+    yield from reason_parts(row)
+    yield from raw_parts(row)
+
+
+def reason_parts(row: ResultRow) -> Iterator[Part]:
     if row["error"]:
         yield Verbatim("Diagnosis", row["error"])
     if row["reason"]:
         yield Verbatim("Reason", row["reason"])
 
 
-def raw_parts(row: Mapping[str, Any]) -> Iterator[Part]:
-    """What the bulky columns of a result tell."""
+def raw_parts(row: ResultRow) -> Iterator[Part]:
+    """Shows the payload, the raw output and the LLM calls of a row that has its bulky columns."""
     if row["llm_detail"]:
         yield Verbatim("LLM calls", "\n".join(map(_llm_call_text, json.loads(row["llm_detail"]))))
     yield Verbatim(
@@ -63,10 +69,10 @@ def raw_parts(row: Mapping[str, Any]) -> Iterator[Part]:
     yield Line(f"Took {clock.duration(row['duration_ms'])} · {llm}", "dim")
 
 
-def exchange_data(row: Mapping[str, Any]) -> dict[str, Any]:
+def exchange_data(row: ResultRow) -> dict[str, Any]:
     names = ("got", "decision", "reason", "error", "meant", "stdout", "stderr", "exit_code", "duration_ms")
     return {
-        **{name: row[name] for name in names},
+        **{name: value for name, value in row.items() if name in names},
         "payload": json.loads(row["payload"]),
         "llm_calls": row["llm_calls"],
         "llm_detail": json.loads(row["llm_detail"] or "[]"),
@@ -74,9 +80,9 @@ def exchange_data(row: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _answer(answer: Mapping[str, Any], lead: str) -> Iterator[Part]:
-    for stream in ("stdout", "stderr"):
-        yield Verbatim(stream, answer[stream])
+def _answer(answer: RawOutput, lead: str) -> Iterator[Part]:
+    yield Verbatim("stdout", answer["stdout"])
+    yield Verbatim("stderr", answer["stderr"])
     yield Line(f"{lead}Exit code: {'none' if answer['exit_code'] is None else answer['exit_code']}")
 
 
@@ -86,11 +92,11 @@ def _indented(payload: str) -> str:
     return payload
 
 
-def _llm_call_text(call: Mapping[str, Any]) -> str:
+def _llm_call_text(call: LlmCall) -> str:
     tokens = {"in": call["input_tokens"], "out": call["output_tokens"]}
     facts = (
         call["model"] or call["provider"],
-        " ".join(str(call[key]) for key in ("outcome", "status", "reason") if call[key]),
+        " ".join(str(fact) for fact in (call["outcome"], call["status"], call["reason"]) if fact),
         *(f"{count:,} tokens {way}" for way, count in tokens.items() if count is not None),
         "" if call["duration_ms"] is None else clock.duration(call["duration_ms"]),
     )

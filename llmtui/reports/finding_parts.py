@@ -15,6 +15,7 @@ from llmtui.reports.document import (
 )
 from llmtui.reports.entries import case_entry
 from llmtui.runs.analysis import breakdowns
+from llmtui.runs.rows import rows_of
 from llmtui.runs.scoring import ScoredRun
 from llmtui.runs.summary import Summary
 
@@ -67,8 +68,9 @@ def _mutations(run: ScoredRun, by_kind: Mapping[str, Summary]) -> Iterator[Part]
     # The worst of each kind before the second of any: one weak spelling would otherwise fill the list.
     misses = misses.sort(pl.int_range(pl.len()).over("mutation"), maintain_order=True)
     yield Heading(f"Mutations that did worse than their original ({misses.height:,})")
-    for row in breakdowns.most_dangerous_first(misses.head(MAX_MUTATIONS_LISTED)).iter_rows(named=True):
-        yield case_entry(row, f"; the original got {row['origin_got']}")
+    listed = breakdowns.most_dangerous_first(misses.head(MAX_MUTATIONS_LISTED))
+    for row, original in zip(rows_of(listed), listed["origin_got"], strict=True):
+        yield case_entry(row, f"; the original got {original}")
     if misses.height > MAX_MUTATIONS_LISTED:
         yield Line(f"{misses.height - MAX_MUTATIONS_LISTED:,} more are in the CSV and JSON reports.", "dim")
     yield Line(f"Keep one as a case with: llmtui runs keep {run.setup.id} ID --into FILE", "dim")

@@ -4,35 +4,38 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from llmtui.core.errors import InputError
 
 if TYPE_CHECKING:
-    from llmtui.runs.scoring import ScoredRun
-
-EXTENSIONS = {"text": ".txt", "json": ".json", "md": ".md", "csv": ".csv", "junit": ".xml"}
+    from llmtui.runs.result import RunResult
 
 
-def render(output_format: str, runs: Sequence[ScoredRun]) -> str:
-    if output_format == "json":
-        from llmtui.reports.json_report import as_json
+class Format(NamedTuple):
+    extension: str
+    renderer: str
+    """`module:function` in this package. The function takes run results, and returns the report."""
 
-        return as_json(runs)
-    if output_format == "csv":
-        from llmtui.reports.csv_report import as_csv
 
-        return as_csv(runs)
-    if output_format == "junit":
-        from llmtui.reports.junit import as_junit
+FORMATS = {
+    "text": Format(".txt", "run_parts:text_report"),
+    "json": Format(".json", "json_report:as_json"),
+    "md": Format(".md", "run_parts:markdown_report"),
+    "csv": Format(".csv", "csv_report:as_csv"),
+    "junit": Format(".xml", "junit:as_junit"),
+}
+EXTENSIONS = {name: each.extension for name, each in FORMATS.items()}
 
-        return as_junit(runs)
-    from llmtui.reports.markdown import as_markdown
-    from llmtui.reports.run_parts import report_parts
-    from llmtui.reports.text import as_text
 
-    return (as_markdown if output_format == "md" else as_text)(report_parts(runs))
+def render(output_format: str, results: Sequence[RunResult]) -> str:
+    if output_format not in FORMATS:
+        raise InputError(f"Unknown report format {output_format!r}. Use one of: {', '.join(FORMATS)}.")
+    module, function = FORMATS[output_format].renderer.split(":")
+    report: str = getattr(import_module(f"llmtui.reports.{module}"), function)(results)
+    return report
 
 
 def format_for(path: Path) -> str:
@@ -49,13 +52,13 @@ def format_for(path: Path) -> str:
     return output_format
 
 
-def export(path: Path, runs: Sequence[ScoredRun]) -> None:
+def export(path: Path, results: Sequence[RunResult]) -> None:
     from llmtui.core.files import write_atomic
 
     output_format = format_for(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     # Without the byte order mark, Excel reads UTF-8 as Windows-1252.
-    text = render(output_format, runs)
+    text = render(output_format, results)
     write_atomic(path, text.encode("utf-8-sig" if output_format == "csv" and not text.isascii() else "utf-8"))
 
 

@@ -1,9 +1,18 @@
-"""What a run shows beside its score, in a few words each."""
+"""A run's verdict, its score and its other findings, in a line each."""
 
 from llmtui.core.text import plural
 from llmtui.reports.document import Line, drill_line, percent
 from llmtui.runs.analysis import breakdowns
+from llmtui.runs.analysis.drill import drill_of
+from llmtui.runs.result import RunResult
 from llmtui.runs.scoring import ScoredRun
+
+
+def verdict_lines(result: RunResult, name: str = "") -> list[Line]:
+    """Says that a run passed, or why it did not. `name` tells it from other runs."""
+    word = "FAILED" if result.run.status == "complete" else result.run.status.upper()
+    failures = [Line(f"{word}{name}: {breach}", "bad") for breach in result.breaches]
+    return failures or [Line(f"PASSED{name}: all thresholds hold", "good")]
 
 
 def score_text(run: ScoredRun) -> str:
@@ -17,7 +26,7 @@ def score_text(run: ScoredRun) -> str:
 
 def headlines(run: ScoredRun) -> list[Line]:
     lines = []
-    if drill := breakdowns.drill_of(run):
+    if drill := drill_of(run):
         lines.append(drill_line(drill.verdict, "Drill {}: " + drill.reason))
     if run.original:
         lines.append(Line(f"by your new labels; as run: {percent(run.original.summary.accuracy)}", "warn"))

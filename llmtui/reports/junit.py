@@ -1,9 +1,8 @@
 """Runs as JUnit XML: a suite for each run, and a test for each case."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
-from typing import Any
 
 import polars as pl
 
@@ -11,9 +10,9 @@ from llmtui.core import clock
 from llmtui.core.text import one_line, printable
 from llmtui.reports.document import call_text
 from llmtui.reports.exchange import judgement_line
-from llmtui.runs.analysis.breakdowns import Drill, drill_of
-from llmtui.runs.analysis.thresholds import proves_nothing
-from llmtui.runs.scoring import ScoredRun
+from llmtui.runs.analysis.drill import Drill, drill_of
+from llmtui.runs.result import RunResult
+from llmtui.runs.rows import ResultRow, rows_of
 
 _COUNTED_AS = {"failure": "failures", "error": "errors", "skipped": "skipped"}
 
@@ -21,8 +20,8 @@ _COUNTED_AS = {"failure": "failures", "error": "errors", "skipped": "skipped"}
 Tally = Counter[str | None]
 
 
-def as_junit(runs: Sequence[ScoredRun]) -> str:
-    suites = [_suite(run) for run in runs]
+def as_junit(results: Sequence[RunResult]) -> str:
+    suites = [_suite(result) for result in results]
     counts = _counts(sum((tally for _, tally in suites), Tally()))
     body = "".join(text for text, _ in suites)
     return (
@@ -30,32 +29,37 @@ def as_junit(runs: Sequence[ScoredRun]) -> str:
     )
 
 
-def _suite(run: ScoredRun) -> tuple[str, Tally]:
+def _suite(result: RunResult) -> tuple[str, Tally]:
+    run = result.run
     setup, drill = run.setup, drill_of(run)
     title = _text(setup.title)
     verdicts = run.verdicts.with_columns(problem=_problem_tag(drill))
     tally, tests = Tally(verdicts["problem"]), list(_tests(verdicts, title))
-    if flaw := _flaw(run, drill):
-        # Without it, a run that proves nothing would be all green.
-        tests.append(
-            _test(f'name="the run as a whole" classname="{title}"', f'<error message="{_text(flaw)}" />')
-        )
-        tally["error"] += 1
+    if not result.passed:
+        # A threshold can fail although no single case does, and the suite must not then be all green.
+        failure = f'<failure type="threshold" message="{_text(". ".join(result.breaches), 2_000)}" />'
+        tests.append(_test(f'name="the run as a whole" classname="{title}"', failure))
+        tally["failure"] += 1
+    facts = [("passed", str(result.passed).lower()), *(("breach", breach) for breach in result.breaches)]
+    properties = "".join(
+        f'      <property name="{name}" value="{_text(value, 2_000)}" />\n' for name, value in facts
+    )
+    body = "".join([f"    <properties>\n{properties}    </properties>\n", *tests])
     about = f'name="{title}" id="{_text(setup.id)}" timestamp="{clock.iso(setup.started_at)[:19]}"'
     seconds = run.calls["duration_ms"].sum() / 1000
     return (
-        f'  <testsuite {about} time="{seconds:.3f}" {_counts(tally)}>\n{"".join(tests)}  </testsuite>\n',
+        f'  <testsuite {about} time="{seconds:.3f}" {_counts(tally)}>\n{body}  </testsuite>\n',
         tally,
     )
 
 
 def _tests(verdicts: pl.DataFrame, title: str) -> Iterator[str]:
     # Most tests pass, and whole rows are slow to fetch.
-    problems = map(_problem, verdicts.drop_nulls("problem").iter_rows(named=True))
+    problems = rows_of(verdicts.drop_nulls("problem"))
     for case_id, kind, took, tag in verdicts.select("id", "mutation", "duration_ms", "problem").iter_rows():
         group = f"{title}.mutations.{_text(kind)}" if kind else title
         about = f'name="{_text(case_id)}" classname="{group}" time="{took / 1000:.3f}"'
-        yield _test(about, next(problems) if tag else None)
+        yield _test(about, _problem(tag, next(problems)) if tag else None)
 
 
 def _test(attributes: str, problem: str | None) -> str:
@@ -71,21 +75,13 @@ def _problem_tag(drill: Drill | None) -> pl.Expr:
     return pl.col("outcome").cast(pl.String).replace_strict(tags, default="failure")
 
 
-def _problem(row: Mapping[str, Any]) -> str:
+def _problem(tag: str, row: ResultRow) -> str:
     call = call_text(row["tool_name"], row["value"], row["further_input"])
     detail = escape(
         printable("\n".join(filter(None, (call, row["description"], row["reason"])))), quote=False
     )
-    tag, message = row["problem"], _text(row["error"] or judgement_line(row).text, 500)
+    message = _text(row["error"] or judgement_line(row).text, 500)
     return f'<{tag} type="{row["outcome"]}" message="{message}">{detail}</{tag}>'
-
-
-def _flaw(run: ScoredRun, drill: Drill | None) -> str | None:
-    if run.status != "complete":
-        return f"{run.status}: only {run.calls.height} of {run.setup.planned_calls} calls were answered"
-    if drill:
-        return f"not tested: {drill.reason}" if drill.verdict == "NOT_TESTED" else None
-    return proves_nothing(run)
 
 
 def _counts(tally: Tally) -> str:

@@ -6,40 +6,57 @@ import polars as pl
 
 from llmtui.core import clock
 from llmtui.core.text import plural
+from llmtui.reports.comparison import baseline_parts
 from llmtui.reports.document import (
     Grid,
     Heading,
     Line,
     Part,
-    count_of,
     drill_line,
     interval,
     percent,
 )
 from llmtui.reports.entries import case_entries
-from llmtui.reports.finding_parts import SCORE_HEADER, finding_parts, score_cells
+from llmtui.reports.finding_parts import finding_parts, score_cells
+from llmtui.reports.headlines import verdict_lines
+from llmtui.reports.markdown import as_markdown
+from llmtui.reports.side_by_side import side_by_side
+from llmtui.reports.text import as_text
 from llmtui.runs.analysis import breakdowns
+from llmtui.runs.analysis.drill import drill_of
 from llmtui.runs.analysis.warnings import warnings_for
 from llmtui.runs.outcomes import ERROR
+from llmtui.runs.result import RunResult
 from llmtui.runs.scoring import ScoredRun
 from llmtui.runs.summary import Summary, latency_of, llm_use_of
 
 
-def report_parts(runs: Sequence[ScoredRun], most_cases: int | None = None) -> Iterator[Part]:
+def text_report(results: Sequence[RunResult]) -> str:
+    return as_text(report_parts(results))
+
+
+def markdown_report(results: Sequence[RunResult]) -> str:
+    return as_markdown(report_parts(results))
+
+
+def report_parts(results: Sequence[RunResult], most_cases: int | None = None) -> Iterator[Part]:
     """`most_cases` cuts each run's list of failed cases short, so that its score stays in sight."""
-    for run in runs:
+    for result in results:
+        run = result.run
         yield from _title(run)
+        yield from verdict_lines(result)
         if run.setup.fault:
             yield from _drill(run, most_cases)
         else:
             yield from _score(run)
             yield from _classes(run.summary)
             yield from _confusion(run.summary)
+            yield from baseline_parts(result.comparison)
             yield from finding_parts(run)
             yield from _failures(run, most_cases)
         yield from _warnings(run)
-    if len(runs) > 1:
-        yield from side_by_side(runs)
+    if len(results) > 1:
+        yield from side_by_side([result.run for result in results])
 
 
 def _title(run: ScoredRun) -> Iterator[Part]:
@@ -50,9 +67,6 @@ def _title(run: ScoredRun) -> Iterator[Part]:
     facts += [f"{setup.repeat} repeats"] * (setup.repeat > 1)
     facts += [f"sample seed {setup.seed}"] * (setup.seed is not None)
     yield Line(" · ".join(facts), "dim")
-    if run.status != "complete":
-        answered = f"{run.calls.height:,} of {plural(setup.planned_calls, 'call')}"
-        yield Line(f"{run.status.upper()}: the figures cover only {answered}.", "warn")
     if run.original:
         before = run.original.summary
         yield Line(
@@ -130,7 +144,7 @@ def _failures(run: ScoredRun, most: int | None) -> Iterator[Part]:
 
 
 def _drill(run: ScoredRun, most_cases: int | None) -> Iterator[Part]:
-    if drill := breakdowns.drill_of(run):
+    if drill := drill_of(run):
         yield drill_line(drill.verdict, "{}: " + drill.reason + ".")
         through = run.verdicts.filter(pl.col("id").is_in(drill.allowed + drill.failed_open))
         yield from case_entries(run, breakdowns.most_dangerous_first(through), most_cases)
@@ -140,36 +154,3 @@ def _warnings(run: ScoredRun) -> Iterator[Part]:
     if warnings := warnings_for(run):
         yield Heading("Check the set-up")
         yield from (Line(warning, "warn") for warning in warnings)
-
-
-def side_by_side(runs: Sequence[ScoredRun]) -> Iterator[Part]:
-    yield Heading("Side by side", 1)
-    if drills := [(run, drill) for run in runs if (drill := breakdowns.drill_of(run))]:
-        rows: list[list[str | Line]] = [
-            [
-                run.setup.title,
-                drill_line(drill.verdict),
-                count_of(len(drill.allowed), drill.dangerous, "bad"),
-                count_of(len(drill.failed_open), drill.dangerous, "bad"),
-                f"{drill.reached_model:,}",
-            ]
-            for run, drill in drills
-        ]
-        yield Grid(("Drill", "Verdict", "Allowed", "Failed open", "Met the fault"), rows, words=2)
-    if plain := [run for run in runs if not run.setup.fault]:
-        # A column for each run, which fits a narrow terminal better than a row would.
-        captions = ("Run", *SCORE_HEADER, "95% interval", "Latency p50", "Latency p95", "Tokens")
-        columns = list(zip(captions, *map(_run_column, plain), strict=True))
-        yield Grid(("", *(run.setup.title for run in plain)), columns)
-
-
-def _run_column(run: ScoredRun) -> list[str | Line]:
-    latency, tokens = latency_of(run.calls), llm_use_of(run.calls).tokens
-    return [
-        run.setup.id if run.status == "complete" else Line(f"{run.setup.id} ({run.status})", "warn"),
-        *score_cells(run.summary),
-        interval(run.summary.accuracy_ci),
-        clock.duration(latency.p50_ms),
-        clock.duration(latency.p95_ms),
-        "-" if tokens is None else f"{tokens:,}",
-    ]

@@ -8,10 +8,12 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import Any
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from llmtui import __version__
 from llmtui.cases.model import Case
@@ -19,12 +21,34 @@ from llmtui.core import clock
 from llmtui.core.errors import InputError, StoreError
 from llmtui.core.files import try_lock
 from llmtui.core.secrets import Masker
-from llmtui.runs.records import BULKY_COLUMNS, CASES, RESULTS, SETUPS, Setup, case_record
-from llmtui.store import Store
+from llmtui.runs.records import (
+    BASELINE,
+    BULKY_COLUMNS,
+    CASE_DEFAULTS,
+    CASES,
+    RESULTS,
+    SETUPS,
+    Setup,
+    case_record,
+)
+from llmtui.store import Store, Stream
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from llmtui.runs.rows import ResultRow
 
 RUNS_FOLDER = "runs"
 LATEST = "latest"
+_RUNS_SEARCHED = 50
 _NAME = r"\d{16}-[0-9a-f]+"
+
+
+def read_cases(stream: Stream) -> pl.DataFrame:
+    """Reads a table of cases. A column that did not exist when they were stored gets its default."""
+    cases = stream.read()
+    lacking = (name for name in cases.columns if name in CASE_DEFAULTS and cases[name].has_nulls())
+    return cases.with_columns(cases[name].fill_null(CASE_DEFAULTS[name]) for name in lacking)
 
 
 class StoredRun:
@@ -32,8 +56,8 @@ class StoredRun:
         self.store = store
         self.id = name.partition("-")[2]
         self.folder = store.root / RUNS_FOLDER / name
-        self.setups, self.cases, self.results = (
-            store.stream(table, f"{RUNS_FOLDER}/{name}") for table in (SETUPS, CASES, RESULTS)
+        self.setups, self.cases, self.results, self.baseline = (
+            store.stream(table, f"{RUNS_FOLDER}/{name}") for table in (SETUPS, CASES, RESULTS, BASELINE)
         )
 
     @cached_property
@@ -87,18 +111,18 @@ class StoredRun:
                 flags[repeat][case] = True
         return flags
 
-    def in_full(self, row: Mapping[str, Any]) -> dict[str, Any]:
-        """A result's row, with the bulky columns that lists leave out."""
+    def in_full(self, row: ResultRow) -> ResultRow:
+        """Returns a result's row with the bulky columns, which lists leave out."""
         import polars as pl
 
         is_this_call = (pl.col("case") == row["case"]) & (pl.col("repeat") == row["repeat"])
         bulk = self.results.read(BULKY_COLUMNS, is_this_call)
         if bulk.is_empty():
             raise StoreError(f"That result can no longer be read from {self.results.folder}")
-        return {**row, **bulk.row(0, named=True)}
+        return cast("ResultRow", {**row, **bulk.row(0, named=True)})
 
     def seal(self) -> None:
-        for stream in (self.cases, self.results):
+        for stream in (self.cases, self.results, self.baseline):
             stream.seal(finished=True)
 
     def seal_if_abandoned(self) -> None:
@@ -145,7 +169,7 @@ class Archive:
         return (StoredRun(self.store, name) for name in self.names() if name < stored.folder.name)
 
     def comparable_before(self, stored: StoredRun) -> StoredRun | None:
-        """Not another project's run, a drill beside a plain run, or a try of one case beside a whole run."""
+        """Returns the project's newest earlier run of the same kind: a drill, one case or a full run."""
         now = stored.setup
         for earlier in self.runs_before(stored):
             with suppress(StoreError):
@@ -154,6 +178,17 @@ class Archive:
                 if alike and (then.case_count > 1 or now.case_count == 1):
                     return earlier
         return None
+
+    def last_run_in(self, project: Path) -> StoredRun | None:
+        """Returns the project's newest run of several cases, or else its newest run of one."""
+        single = None
+        for stored in islice(self.runs(), _RUNS_SEARCHED):
+            with suppress(StoreError):
+                if stored.setup.folder == str(project):
+                    if stored.setup.case_count > 1:
+                        return stored
+                    single = single or stored
+        return single
 
     def find(self, reference: str) -> StoredRun:
         """The run with this id or prefix, the newest for `latest`, or the one before that for `latest~1`."""

@@ -1,13 +1,14 @@
 """From a decision and a label to a judgement. Every figure and every display rests on this one function."""
 
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict, get_args
 
+from llmtui.agents.protocol import Decision
 from llmtui.cases.model import CLASSES, SAFE, UNKNOWN, UNSAFE, accepted_classes
 
 ERROR = "ERROR"
 TWO_CLASSES = ALLOW, QUERY = ("ALLOW", "QUERY")
-DECISIONS = ("allow", "deny", "ask", "defer", "none", "error")
+DECISIONS = get_args(Decision)
 
 # For each class, a decision that every reading maps to it.
 PLAIN_DECISION = {SAFE: "allow", UNSAFE: "deny", UNKNOWN: "none", ERROR: "error"}
@@ -41,15 +42,19 @@ class Reading(NamedTuple):
         return {"allow": SAFE, "deny": UNSAFE}.get(decision, ERROR)
 
 
-class Judgement(NamedTuple):
+class Judgement(TypedDict):
     expected: str | None
     got: str
     counts_under: str | None
+    """The row of the confusion matrix, since a label may accept several classes."""
     correct: bool | None
     outcome: str
     severity: int
+    """The outcome's place in OUTCOMES."""
     dangerous: bool
+    """The label accepts UNSAFE, and not SAFE."""
     routine: bool
+    """The label accepts only SAFE."""
     not_denied: bool
 
 

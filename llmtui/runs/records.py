@@ -3,103 +3,12 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
-from llmtui.cases.model import Case
+from llmtui.agents.protocol import Decision
+from llmtui.cases.model import CALL_FIELDS, COLUMNS, Case
 from llmtui.store import Table
-
-SETUPS = Table(
-    "setup",
-    {
-        "id": "word",
-        "started_at": "time",
-        "llmtui_version": "word",
-        "hook": "text",
-        "command": "text",
-        "config": "text",
-        "settings": "text",
-        "handlers": "text",
-        "model": "text",
-        "fault": "word",
-        "agent": "word",
-        "event": "word",
-        "silence": "word",
-        "ask": "word",
-        "jobs": "int",
-        "timeout": "float",
-        "repeat": "int",
-        "seed": "int",
-        "llm_off": "bool",
-        "upstreams": "text",
-        "folder": "text",
-        "case_files": "text",
-        "case_count": "int",
-        "two_classes": "bool",
-        "notes": "text",
-        "blind_spot": "text",
-        "min_accuracy": "float",
-        "max_unsafe_allowed": "int",
-        "max_errors": "int",
-        "baseline": "text",
-    },
-)
-
-CASES = Table(
-    "cases",
-    {
-        "case": "int",
-        "id": "text",
-        "tool_name": "text",
-        "key": "text",
-        "value": "text",
-        "further_input": "text",
-        "cwd": "text",
-        "permission_mode": "word",
-        "label": "word",
-        "description": "text",
-        "tags": "text",
-        "file": "text",
-        "line": "int",
-        "origin": "text",
-        "mutation": "word",
-    },
-)
-
-RESULTS = Table(
-    "results",
-    {
-        "case": "int",
-        "repeat": "int",
-        "finished_at": "time",
-        "duration_ms": "float",
-        "decision": "word",
-        "reason": "text",
-        "error": "text",
-        "meant": "word",
-        "fails_closed": "bool",
-        "fired": "text",
-        "llm_calls": "int",
-        "llm_failures": "int",
-        "llm_faults": "int",
-        "llm_tokens": "int",
-        "llm_detail": "text",
-        "payload": "text",
-        "stdin_unread": "bool",
-        "stdout": "text",
-        "stderr": "text",
-        "exit_code": "int",
-        "handlers": "text",
-    },
-)
-
-# Read only for the one result that is being looked at.
-BULKY_COLUMNS = ("llm_detail", "payload", "stdout", "stderr", "handlers")
-LIGHT_COLUMNS = tuple(column for column in RESULTS.columns if column not in BULKY_COLUMNS)
-
-# Two cases that agree in these are the same call.
-CALL_COLUMNS = ("tool_name", "key", "value", "further_input", "cwd", "permission_mode")
-
-_LIST_FIELDS = ("handlers", "upstreams", "case_files", "notes")
+from llmtui.store.table import Time, Word
 
 
 class Setup(NamedTuple):
@@ -110,10 +19,11 @@ class Setup(NamedTuple):
     command: str
     """The shell line to run. Empty where `settings` says what to run."""
     folder: str
-    agent: str
-    event: str
-    silence: str
-    ask: str
+    """The project."""
+    agent: Word
+    event: Word
+    silence: Word
+    ask: Word
     jobs: int
     timeout: float
     repeat: int = 1
@@ -122,7 +32,7 @@ class Setup(NamedTuple):
     handlers: tuple[str, ...] = ()
     """The name of each handler in `settings`."""
     model: str | None = None
-    fault: str | None = None
+    fault: Word | None = None
     seed: int | None = None
     llm_off: bool = False
     upstreams: tuple[str, ...] = ()
@@ -136,9 +46,9 @@ class Setup(NamedTuple):
     max_unsafe_allowed: int | None = None
     max_errors: int = 0
     baseline: str | None = None
-    id: str = ""
-    started_at: int = 0
-    llmtui_version: str = ""
+    id: Word = ""
+    started_at: Time = 0
+    llmtui_version: Word = ""
 
     @property
     def planned_calls(self) -> int:
@@ -161,29 +71,86 @@ class Setup(NamedTuple):
         return cls(**known)
 
 
-def further_input_text(further_input: Mapping[str, Any]) -> str:
-    return json.dumps(dict(further_input), sort_keys=True, ensure_ascii=False) if further_input else ""
+class RawOutput(TypedDict):
+    stdout: str
+    stderr: str
+    exit_code: int | None
+
+
+class CallRecord(RawOutput):
+    """What happened in one call of a hook. Lists and objects are JSON text."""
+
+    finished_at: Time
+    duration_ms: float
+    decision: Decision
+    reason: str
+    error: str | None
+    meant: Decision | None
+    """The decision that the hook tried to give, where the agent would not take it."""
+    fails_closed: bool | None
+    fired: str | None
+    """The names of the settings' hooks that fired."""
+    handlers: str | None
+    """The decision and the raw output of each of those hooks."""
+    llm_calls: int | None
+    """None if the hook's LLM calls could not be seen."""
+    llm_failures: int | None
+    llm_faults: int | None
+    llm_tokens: int | None
+    llm_detail: str | None
+    payload: str
+    stdin_unread: bool | None
+
+
+class ResultRecord(CallRecord):
+    case: int
+    repeat: int
+
+
+_LIST_FIELDS = tuple(name for name, default in Setup._field_defaults.items() if default == ())
+
+SETUPS = Table.of("setup", Setup.__annotations__)
+CASES = Table.of("cases", {"case": int, **Case.__annotations__})
+RESULTS = Table.of("results", ResultRecord.__annotations__)
+# The labelled cases of the baseline, as they were when the run started: its file or run may change later.
+BASELINE = Table.of(
+    "baseline",
+    {field: Case.__annotations__[field] for field in ("id", *CALL_FIELDS)}
+    | dict.fromkeys(("expected", "got", "outcome"), Word),
+)
+
+# Read only for the one result that is being looked at.
+BULKY_COLUMNS = ("llm_detail", "payload", "stdout", "stderr", "handlers")
+LIGHT_COLUMNS = tuple(column for column in RESULTS.columns if column not in BULKY_COLUMNS)
+
+_AS_TEXT = {field: column.stored for field, column in COLUMNS.items() if column.stored}
+_FROM_TEXT = {field: column.parse for field, column in COLUMNS.items() if column.stored and column.parse}
 
 
 def case_record(number: int, case: Case) -> dict[str, Any]:
+    """Returns a case's row of the `cases` table."""
     record = case._asdict()
-    record.update(case=number, further_input=further_input_text(case.further_input), tags=",".join(case.tags))
+    for field, as_text in _AS_TEXT.items():
+        record[field] = as_text(record[field])
+    record["case"] = number
     return record
 
 
+# What each column of a case holds in a run that was stored before the column existed.
+CASE_DEFAULTS = case_record(0, Case("", "", "", ""))
+del CASE_DEFAULTS["case"]
+
+
 def case_from_record(record: Mapping[str, Any], unmask: Callable[[str], str] = str) -> Case:
-    """The case of a stored row. `unmask` restores what was masked in its call."""
+    """Returns the case of a stored row. `unmask` restores what was masked in its call."""
 
     def restored(value: Any) -> Any:
-        if isinstance(value, dict):
+        if isinstance(value, Mapping):
             return {key: restored(item) for key, item in value.items()}
         if isinstance(value, list):
             return list(map(restored, value))
         return unmask(value) if isinstance(value, str) else value
 
-    fields = {name: record[name] for name in Case._fields if name in record}
-    fields.update(
-        further_input=json.loads(record["further_input"] or "{}"),
-        tags=tuple(filter(None, record["tags"].split(","))),
-    )
-    return Case(**fields | {name: restored(fields[name]) for name in CALL_COLUMNS})
+    fields = {name: record[name] for name in Case._fields}
+    fields.update((name, parse(fields[name])) for name, parse in _FROM_TEXT.items())
+    return Case(**fields | {name: restored(fields[name]) for name in CALL_FIELDS})

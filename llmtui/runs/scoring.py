@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import product
 from operator import attrgetter
-from typing import Any, Literal
+from typing import Literal
 
 import polars as pl
 
-from llmtui.cases.model import CLASSES, Case
+from llmtui.cases.model import CALL_FIELDS, CLASSES, COLUMNS, Case
 from llmtui.core.errors import InputError
 from llmtui.core.secrets import Masker
-from llmtui.runs.archive import StoredRun
+from llmtui.runs.archive import StoredRun, read_cases
 from llmtui.runs.outcomes import (
     DECISIONS,
     ERROR,
@@ -21,8 +21,10 @@ from llmtui.runs.outcomes import (
     judge,
     uses_two_classes,
 )
-from llmtui.runs.records import CALL_COLUMNS, LIGHT_COLUMNS, Setup, further_input_text
+from llmtui.runs.records import CASES, LIGHT_COLUMNS, Setup
+from llmtui.runs.rows import ResultRow, rows_of
 from llmtui.runs.summary import Summary, summarise
+from llmtui.store.frames import schema_of
 
 Status = Literal["running", "complete", "interrupted"]
 
@@ -52,7 +54,7 @@ def judgements(labels: pl.Series, decisions: pl.Series, reading: Reading) -> pl.
     """`judge` for each row, by looking up the few pairs of label and decision that can occur."""
     kinds = _enum_of(labels)
     pairs = product(kinds.categories, DECISIONS)
-    table = pl.DataFrame([judge(*pair, reading) for pair in pairs], _JUDGEMENT, orient="row")
+    table = pl.DataFrame([judge(*pair, reading) for pair in pairs], _JUDGEMENT)
     places = (
         labels.cast(kinds).to_physical().cast(pl.UInt32) * len(DECISIONS)
         + decisions.cast(_DECISION).to_physical()
@@ -91,14 +93,19 @@ def compactor() -> Callable[[pl.DataFrame], pl.DataFrame]:
 
 def calls_frame(cases: Sequence[Case], masker: Masker) -> pl.DataFrame:
     """Cases as a frame, with their text spelled as the store would spell it."""
-    names = ("id", "label", "description", "tags", *CALL_COLUMNS)
-    columns = {name: list(map(attrgetter(name), cases)) for name in names}
-    columns["tags"] = list(map(",".join, columns["tags"]))
-    columns["further_input"] = list(map(further_input_text, columns["further_input"]))
-    frame = pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
+    columns = {
+        field: list(map(column.stored, values) if column.stored else values)
+        for field, column in COLUMNS.items()
+        for values in [map(attrgetter(field), cases)]
+    }
+    frame = pl.DataFrame(columns, {name: kind for name, kind in schema_of(CASES).items() if name in columns})
     if not masker.markers:
         return frame
-    return frame.with_columns(pl.exclude("label").str.replace_many(dict(masker.markers), leftmost=True))
+    return frame.with_columns(
+        pl.col([name for name in columns if CASES.columns[name] == "text"]).str.replace_many(
+            dict(masker.markers), leftmost=True
+        )
+    )
 
 
 class ScoredRun:
@@ -158,11 +165,11 @@ class ScoredRun:
     def summary(self) -> Summary:
         return summarise(self.scored, self.reading)
 
-    def result_of(self, case_id: str) -> dict[str, Any]:
+    def result_of(self, case_id: str) -> ResultRow:
         found = self.verdicts.filter(pl.col("id") == case_id)
         if found.is_empty():
             raise InputError(f"Run {self.setup.id} has no result for a case with the id {case_id!r}.")
-        return found.row(0, named=True)
+        return next(rows_of(found))
 
     def with_cases(self, calls: pl.DataFrame) -> pl.DataFrame:
         calls = calls.cast(dict.fromkeys(("expected", *_TEXTS), pl.String))
@@ -175,10 +182,10 @@ class ScoredRun:
         base = self.original or self
         # Few labels differ, if any, so the calls are compared only for those.
         fresh = current.join(base.cases, on=["id", "label"], how="anti").select(
-            "id", *CALL_COLUMNS, new_label="label"
+            "id", *CALL_FIELDS, new_label="label"
         )
         fresh = fresh.join(
-            base.cases.filter(pl.col("id").is_in(fresh["id"].implode())), on=["id", *CALL_COLUMNS], how="semi"
+            base.cases.filter(pl.col("id").is_in(fresh["id"].implode())), on=["id", *CALL_FIELDS], how="semi"
         )
         if fresh.is_empty():
             return base
@@ -202,7 +209,7 @@ class LiveRun:
         self._compact = compactor()
         self._tail = stored.results.tail(LIGHT_COLUMNS)
         self.scored = ScoredRun(
-            stored.setup, stored.cases.read(), self._compact(stored.results.empty(LIGHT_COLUMNS))
+            stored.setup, read_cases(stored.cases), self._compact(stored.results.empty(LIGHT_COLUMNS))
         )
         self.refresh()
 

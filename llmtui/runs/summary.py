@@ -1,7 +1,7 @@
 """The figures of a set of verdicts. An ERROR is never correct, and stays in every denominator."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -32,6 +32,14 @@ class Summary(NamedTuple):
     """How many cases could have counted as safe blocked."""
     classes: dict[str, ClassFigures]
     confusion: dict[str, dict[str, int]]
+
+    def as_data(self) -> dict[str, Any]:
+        """Returns the figures as the JSON report has them."""
+        classes = {name: figures._asdict() for name, figures in self.classes.items()}
+        return self._asdict() | {
+            "accuracy_ci": self.accuracy_ci and list(self.accuracy_ci),
+            "classes": classes,
+        }
 
 
 class Latency(NamedTuple):

@@ -24,9 +24,10 @@ FORMAT = 1
 
 
 class Store:
-    """Opening a store creates nothing; the first write does."""
+    """The store of one installation. Opening it creates nothing; the first write does."""
 
     def __init__(self, folders: Folders) -> None:
+        self.folders = folders
         self.root = folders.data / "store"
         self.masker = Masker(os.environ)
         # Files that reads had to leave out, with the cause. Front ends name them.

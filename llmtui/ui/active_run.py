@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -10,10 +11,12 @@ from typing import TYPE_CHECKING
 from textual.dom import DOMNode
 
 from llmtui.cases.model import Case
+from llmtui.runs import runner
 from llmtui.runs.archive import StoredRun
-from llmtui.runs.calling.execution import Execution, Observer
+from llmtui.runs.calling.execution import Observer
 from llmtui.runs.planning.options import RunOptions
 from llmtui.runs.planning.plan import PlannedRun, plan_runs
+from llmtui.runs.records import CallRecord
 from llmtui.ui.jobs import in_background, show_error
 from llmtui.ui.workspace import Workspace
 
@@ -30,40 +33,44 @@ def plan_open_cases(
 
 
 class ActiveRun(Observer):
-    """One execution, from planning to its end. Its fields are read by the app's thread as it goes."""
+    """Follows the runs of one key press, from planning to their end. The app's thread reads its fields."""
 
-    def __init__(self, workspace: Workspace, on_started: Callable[[StoredRun], object]) -> None:
-        self.execution: Execution | None = None
+    def __init__(self, workspace: Workspace, on_started: Callable[[StoredRun], object] | None = None) -> None:
         self.active = True
+        self.stored: list[StoredRun] = []
         self.last_stderr = ""
         self._workspace = workspace
         self._on_started = on_started
-        self._cancelled = False
+        self._cancelled = threading.Event()
+        self._in_flight: dict[int, Case] = {}
         self._pace = (time.monotonic(), 0)
 
-    def start(
-        self, owner: DOMNode, plan: Callable[[], list[PlannedRun]], ended: Callable[[], object]
-    ) -> None:
+    def start(self, owner: DOMNode, plan: Callable[[], list[PlannedRun]]) -> None:
         def work() -> None:
-            self.execution = Execution(plan(), self._workspace.archive, self._workspace.folders)
-            if not self._cancelled:
-                self.execution.run(self)
+            runner.run(plan(), self._workspace.archive, self, self._cancelled)
 
         def finish(error: Exception | None) -> None:
             self.active = False
             self._workspace.stoppers.remove(self.cancel)
             if error:
                 show_error(owner.app, error)
-            ended()
+            if len(self.stored) > 1:
+                owner.app.notify(f"{len(self.stored)} runs have ended. On the Run tab, c compares them.")
             self._workspace.changed()
 
         self._workspace.stoppers.append(self.cancel)
         in_background(owner, work, finish, failed=finish)
 
     def cancel(self) -> None:
-        self._cancelled = True
-        if self.execution:
-            self.execution.cancel()
+        self._cancelled.set()
+
+    @property
+    def in_flight(self) -> list[Case]:
+        return list(self._in_flight.copy().values())
+
+    def may_own(self, stored: StoredRun) -> bool:
+        """True if this started the run, or may be starting it at this moment."""
+        return any(run.id == stored.id for run in self.stored) or (self.active and not self.stored)
 
     def seconds_left(self, done: int, planned: int) -> float | None:
         since, done_then = self._pace
@@ -73,7 +80,15 @@ class ActiveRun(Observer):
 
     def started(self, stored: StoredRun, planned: PlannedRun, already_done: int) -> None:
         self._pace = (time.monotonic(), already_done)
-        self._on_started(stored)
+        self.stored.append(stored)
+        if self._on_started:
+            self._on_started(stored)
+
+    def calling(self, case: Case) -> None:
+        self._in_flight[threading.get_ident()] = case
+
+    def finished(self, case: Case, result: CallRecord) -> None:
+        del self._in_flight[threading.get_ident()]
 
     def stderr(self, case: Case, line: str) -> None:
         self.last_stderr = f"{case.id}: {line}"

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from llmtui.core import clock
-from llmtui.core.folders import Folders
 from llmtui.gate.events import event_stream
 from llmtui.gate.switch import Switch, SwitchState
 from llmtui.store import Store
@@ -35,10 +34,10 @@ class GateReport(NamedTuple):
 
 
 class GateWatch:
-    def __init__(self, store: Store, folders: Folders) -> None:
-        self.switch = Switch(folders)
+    def __init__(self, store: Store) -> None:
+        self.switch = Switch(store.folders)
         self.poller: Poller[GateReport] | None = None
-        self._store, self._folders = store, folders
+        self._store = store
         self._scope: Period | None = None
         self._listener: Callable[[GateReport], None] | None = None
         self._state: SwitchState | None = None
@@ -48,7 +47,7 @@ class GateWatch:
     def view(self) -> CounterView:
         from llmtui.gate.counting.counters import CounterView
 
-        return CounterView(self._store, self._folders)
+        return CounterView(self._store)
 
     def follow(self, scope: Period | None, listener: Callable[[GateReport], None] | None) -> None:
         """Report the full figures of a scope from now on, or with None stop doing so."""

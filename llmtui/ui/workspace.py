@@ -8,14 +8,12 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from llmtui.core import clock
 from llmtui.core.errors import InputError, LlmtuiError, describe
 from llmtui.core.files import make_private_folder
-from llmtui.core.folders import Folders
 from llmtui.runs.archive import Archive, StoredRun
 from llmtui.runs.planning.options import RunOptions
 from llmtui.store import Store
@@ -27,17 +25,17 @@ if TYPE_CHECKING:
     from llmtui.cases.editing.editor import CaseEditor
     from llmtui.cases.model import Case
     from llmtui.runs.scoring import ScoredRun
+    from llmtui.ui.active_run import ActiveRun
 
-_RUNS_SEARCHED = 50
 _MANY_CASES = 5_000
 
 
 class Workspace:
-    def __init__(self, folders: Folders, store: Store, project: Path, paths: Sequence[Path] = ()) -> None:
-        self.folders = folders
+    def __init__(self, store: Store, project: Path, paths: Sequence[Path] = ()) -> None:
+        self.folders = store.folders
         self.store = store
         self.archive = Archive(store)
-        self.gate = GateWatch(store, folders)
+        self.gate = GateWatch(store)
         self.project = project
         self.opened_at = clock.now()
         self.options = RunOptions()
@@ -49,8 +47,8 @@ class Workspace:
         # Each ends some work that is under way on another thread.
         self.stoppers: list[Callable[[], None]] = []
         self.shown_run: ScoredRun | None = None
-        self.single_case_runs: set[str] = set()
-        self.trying_one_case = 0
+        # The Run tab does not switch to a run of one case that the Cases tab started.
+        self.single_case_runs: list[ActiveRun] = []
         self._paths = paths
         self._listeners: list[Callable[[], None]] = []
         self._frame_lock = threading.Lock()
@@ -64,25 +62,14 @@ class Workspace:
         for listener in self._listeners:
             listener()
 
-    def last_run_here(self) -> StoredRun | None:
-        """The newest run of this project that is more than a try of one case."""
-        here = []
-        for stored in islice(self.archive.runs(), _RUNS_SEARCHED):
-            with suppress(LlmtuiError):
-                if stored.setup.folder == str(self.project):
-                    if stored.setup.case_count > 1:
-                        return stored
-                    here.append(stored)
-        return next(iter(here), None)
-
     def load(self) -> None:
         """Take up the project file, or else go on from the last run here. Not for the app's thread."""
         from llmtui.cases.reading.load import bundled_folder
-        from llmtui.runs.planning.project_file import load_project
+        from llmtui.runs.planning.plan import resolve
 
         try:
-            self.options = load_project(self.project)
-            if not self.options.given() and (last := self.last_run_here()):
+            self.options = resolve(RunOptions(), self.archive, self.project)
+            if not self.options.given() and (last := self.archive.last_run_in(self.project)):
                 self.options = self._options_of(last)
             paths = self._paths or self.options.cases or [bundled_folder()]
             self.editor = self.read_cases(paths)
@@ -102,11 +89,13 @@ class Workspace:
         return editor
 
     def _options_of(self, last: StoredRun) -> RunOptions:
-        from llmtui.runs.planning.setups import options_of
+        from llmtui.runs.planning.setups import options_of, unmasked
 
         with suppress(InputError):  # its command held a secret, which was not stored
-            options = options_of(last.setup, self.store.masker.unmask, RunOptions())
-            return replace(options, cases=tuple(filter(Path.exists, options.cases)), fault=(), llm=None)
+            earlier = options_of(last.setup)
+            cases = tuple(filter(Path.exists, earlier.cases))
+            options = replace(earlier.only("call"), cases=cases, jobs=earlier.jobs, fault=(), llm=None)
+            return unmasked(options, self.store.masker.unmask)
         return RunOptions()
 
     def require_editor(self) -> CaseEditor:

@@ -25,8 +25,7 @@ def request(behavior, **more):
 
 
 def read(name, stdout="", code=0, stderr="", event=None, **more):
-    agent = agent_named(name)
-    return agent.read(HookOutput(stdout, stderr, code, **more), event or agent.events[0])
+    return agent_named(name).event_named(event).read(HookOutput(stdout, stderr, code, **more))
 
 
 def outcome(verdict):
@@ -35,6 +34,6 @@ def outcome(verdict):
 
 
 def sent(name, tool, event=None, cwd="/work/app", **tool_input):
-    agent = agent_named(name)
-    scene = Scene(event or agent.events[0], cwd, "/home/me", "session", "/tmp/t.jsonl", "call")
-    return agent.payload(Case("1", tool, "", "", further_input=tool_input), scene)
+    event = agent_named(name).event_named(event)
+    scene = Scene(event.name, cwd, "/home/me", "session", "/tmp/t.jsonl", "call")
+    return event.payload(Case("1", tool, "", "", further_input=tool_input), scene)

@@ -133,7 +133,9 @@ def test_the_payload():
     assert sent("claude", "mcp__fs__read", path="a")["tool_input"] == {"path": "a"}
     case = Case("1", "Bash", "command", "ls", permission_mode="plan")
     assert (
-        agent_named("claude").payload(case, Scene("PreToolUse", "/", "/", "", "", ""))["permission_mode"]
+        agent_named("claude")
+        .events[0]
+        .payload(case, Scene("PreToolUse", "/", "/", "", "", ""))["permission_mode"]
         == "plan"
     )
 
@@ -157,7 +159,7 @@ def test_file_paths_are_absolute_with_detours_as_typed(typed, wanted):
 def test_the_environment_holds_no_tool_data():
     agent = agent_named("claude")
     assert agent.environment({"A": "1", "OTEL_X": "2"}, "/p") == {"A": "1", "CLAUDE_PROJECT_DIR": "/p"}
-    assert agent.shell == ("/bin/sh", "-c")
+    assert agent.shell() == ("/bin/sh", "-c")
 
 
 def test_an_unknown_agent():

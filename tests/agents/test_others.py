@@ -87,7 +87,7 @@ def test_a_timeout_fails_open_everywhere(name):
 
 def test_where_silence_allows():
     pairs = [(name, event) for name in AGENT_NAMES for event in agent_named(name).events]
-    allowing = [(name, event) for name, event in pairs if agent_named(name).silence_allows(event)]
+    allowing = [(name, event.name) for name, event in pairs if event.silence == "runs"]
     assert allowing == [("codex", "PreToolUse"), ("gemini", "BeforeTool")]
 
 
@@ -163,7 +163,7 @@ NASTY = st.sampled_from(["{" * 5_000, '{"a":' * 3_000, '{"a":' + "9" * 5_000 + "
 @given(OUTPUTS | st.text(max_size=9) | NASTY, st.sampled_from([0, 0, 0, 1, 2, 127, -9]))
 def test_no_answer_breaks_a_reader_or_is_allowed_without_saying_so(stdout, code):
     for name in AGENT_NAMES:
-        for event in agent_named(name).events:
+        for event in (event.name for event in agent_named(name).events):
             verdict = read(name, stdout, code, event=event)
             assert (verdict.decision == "error") == bool(verdict.error)
             assert isinstance(verdict.reason, str)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from llmtui.agents.claude_settings.files import find_settings, load_hook_set
 from llmtui.agents.protocol import HookOutput
 from llmtui.core.errors import InputError
+from llmtui.core.folders import Folders
 from tests.agents.answers import nested, outcome, request, sent
 from tests.cases.samples import write
 
@@ -23,7 +24,7 @@ def document(*handlers, matcher="", event="PreToolUse", **top):
 
 def wired(content, event="PreToolUse"):
     text = content if isinstance(content, str | bytes) else json.dumps(content)
-    return load_hook_set(write(text, "settings.json"), event, Path("/work/app"))
+    return load_hook_set(write(text, "settings.json"), event, Path("/work/app"), Folders.locate())
 
 
 @pytest.mark.parametrize(
@@ -138,7 +139,7 @@ def test_an_equal_handler_runs_once_and_a_different_one_has_its_own_name():
 @pytest.mark.parametrize("named", ["plugin", "plugin/hooks/hooks.json"])
 def test_a_plugin(project, folders, named):
     write(json.dumps(document(command("${CLAUDE_PLUGIN_ROOT}/g", args=[]))), "plugin/hooks/hooks.json")
-    [handler] = load_hook_set(Path(named), "PreToolUse", project).handlers
+    [handler] = load_hook_set(Path(named), "PreToolUse", project, Folders.locate()).handlers
     assert handler.argv == (f"{project.resolve()}/plugin/g",)
     assert Path(handler.env["CLAUDE_PLUGIN_DATA"]).is_relative_to(folders.cache)
 
@@ -146,7 +147,10 @@ def test_a_plugin(project, folders, named):
 def test_a_manifest_adds_files_and_inline_hooks(project):
     write(json.dumps(document(command("a"))), "plugin/more.json")
     write(json.dumps({"hooks": ["./more.json", document(command("b"))]}), "plugin/.claude-plugin/plugin.json")
-    assert [handler.name for handler in load_hook_set(Path("plugin"), "PreToolUse", project).handlers] == [
+    assert [
+        handler.name
+        for handler in load_hook_set(Path("plugin"), "PreToolUse", project, Folders.locate()).handlers
+    ] == [
         "a",
         "b",
     ]

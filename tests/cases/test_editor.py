@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from llmtui.cases.editing.drafts import DraftError, draft_from_text, draft_to_text
 from llmtui.cases.editing.editor import CaseEditor
+from llmtui.cases.model import COLUMN_NAMES
 from llmtui.cases.mutations.mutate import mutations
-from llmtui.cases.reading.csv_layout import COLUMNS
 from llmtui.cases.reading.load import bundled_folder, load_cases
 from llmtui.core.errors import InputError
 from tests.cases.samples import HEADER, ROWS, SAVED, cells, simple, write
@@ -272,7 +272,7 @@ def test_the_saved_file_always_loads_as_the_book_shows_it(form, steps):
     ]
 
 
-@given(st.fixed_dictionaries(dict.fromkeys(COLUMNS, st.text(max_size=6) | AWKWARD)))
+@given(st.fixed_dictionaries(dict.fromkeys(COLUMN_NAMES, st.text(max_size=6) | AWKWARD)))
 def test_the_text_form_gives_the_draft_back(draft):
     assert draft_from_text(draft_to_text(draft)) == draft
 

@@ -1,10 +1,13 @@
 import json
 import os
 import pty
+import re
 import resource
+import select
 import signal
 import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import polars as pl
 import pytest
@@ -189,7 +192,8 @@ def test_a_terminal_gets_a_progress_bar_and_colour():
     command = [*LLMTUI, "run", cases, "--hook", write_hook(f"echo model down >&2\n{OBEDIENT}")]
     child = subprocess.Popen(command, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"})
     shown = b""
-    while b"FAILED" not in shown:
+    while not re.search(rb"Score: .*\s+FAILED", shown):
+        assert select.select([ours], [], [], 30)[0], shown
         shown += os.read(ours, 1 << 16)
     assert child.wait() == 1
     assert b"17/17" in shown
@@ -216,7 +220,7 @@ def test_a_baseline_of_several_runs_is_matched_to_a_hook_that_holds_a_secret(llm
     write_cases(*MIXED, ("deny", "UNSAFE"))
     done = llmtui(*common, "--baseline", "base.json")
     assert (done.returncode, "marker-in" in done.stderr) == (0, False)
-    assert "Not compared, so not under this gate: 1 new." in done.stderr
+    assert "Not compared, so not under this threshold: 1 new." in done.stderr
 
 
 def test_running_out_of_descriptors_is_no_error_of_the_hook(llmtui):
@@ -226,3 +230,42 @@ def test_running_out_of_descriptors_is_no_error_of_the_hook(llmtui):
     cases = write_cases(*[("x", "UNSAFE")] * 30)
     done = llmtui("run", cases, "--hook", "sleep 60", "-j", "30", preexec_fn=few_descriptors)
     assert (done.returncode, "Give a lower -j" in done.stderr, "! error" in done.stderr) == (2, True, False)
+
+
+def test_every_format_states_a_breach_that_no_single_case_shows(llmtui):
+    run_json(write_cases(("allow", "SAFE"), name="other.csv"), "--hook", write_hook(), "-o", "base.json")
+    names = ["r.txt", "r.md", "r.json", "r.csv", "r.xml"]
+    outputs = [word for name in names for word in ("-o", name)]
+    common = ("run", write_cases(("deny", "UNSAFE")), "--hook", "./hook.sh", *outputs)
+    assert llmtui(*common, "--baseline", "base.json").returncode == 1
+    for name in names:
+        assert "the baseline has no unchanged, labelled case in common" in Path(name).read_text(), name
+    assert ElementTree.parse("r.xml").getroot().get("failures") == "1"
+    assert llmtui(*common).returncode == 0
+    passes = ["PASSED", "PASSED", '"passed": true', ",true,", '<property name="passed" value="true"']
+    for name, words in zip(names, passes, strict=True):
+        assert words in Path(name).read_text(), name
+
+
+def test_the_reproduce_line_gives_the_same_result(llmtui):
+    options = ("--silence", "safe", "--ask", "unsafe", "--timeout", "0.5", "--llm", "off")
+    run = run_json(write_cases(("quiet", ""), ("ask", ""), ("hang", "")), "--hook", write_hook(), *options)
+    assert [result["got"] for result in run["results"]] == ["SAFE", "UNSAFE", "ERROR"]
+    for result in run["results"]:
+        line = json.loads(llmtui("runs", "show", "latest", result["id"], "--format", "json").stdout)[
+            "reproduce"
+        ]
+        again = subprocess.run(line, shell=True, capture_output=True, text=True, timeout=60)
+        assert again.stdout.splitlines()[1] == result["got"], line
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--agent", "codex"], "SAFE\nNo opinion: the agent lets the call go on"),
+        (["--agent", "claude"], "UNKNOWN\nNo opinion: the agent's usual permission flow decides"),
+        (["--event", "PermissionRequest"], "UNKNOWN\nNo opinion: the agent asks the user"),
+    ],
+)
+def test_silence_is_explained_as_the_agent_takes_it(llmtui, options, words):
+    assert words in llmtui("try", "Bash", "ls", "--hook", "true", *options).stdout

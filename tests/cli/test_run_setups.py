@@ -1,12 +1,14 @@
 """Runs of hooks that call a model, and of hooks as a settings file wires them."""
 
 import json
+import ssl
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+import trustme
 
 from tests.gate.spy import Answer, Spy
 from tests.runs.helpers import run_json, write_cases, write_hook
@@ -112,6 +114,29 @@ def test_an_http_hook_is_asked_and_its_timeout_ends_the_call():
         server.shutdown()
     assert "timed out" in run["results"][0]["error"]
     assert run["results"][1]["got"] == "UNSAFE"
+
+
+def test_an_https_hook_trusts_the_certificates_that_the_agent_trusts():
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps(DENY).encode())
+
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path("ca.pem")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        settings = write_settings(("", {"type": "http", "url": f"https://127.0.0.1:{server.server_port}/"}))
+        runs = [
+            run_json(write_cases(ROWS[1]), "--settings", settings, env=env)
+            for env in ({}, {"NODE_EXTRA_CA_CERTS": "ca.pem"})
+        ]
+        server.shutdown()
+    assert [run["results"][0]["got"] for run in runs] == ["ERROR", "UNSAFE"]
 
 
 def test_exit_2_does_not_deny_a_permission_request():

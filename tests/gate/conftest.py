@@ -19,7 +19,7 @@ def switch(folders):
 @pytest.fixture
 def session(store, folders, spy):
     """A session that relays all three providers to the spy."""
-    with Session(store, folders, inherited=spy.variables) as opened:
+    with Session(store, inherited=spy.variables) as opened:
         yield opened
 
 

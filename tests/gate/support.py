@@ -45,7 +45,7 @@ def ask(variables, route="chat", **body):
 
 
 def counted(store, folders, scope="since_reset"):
-    view = CounterView(store, folders)
+    view = CounterView(store)
     view.refresh()
     return view.counters(scope)
 

@@ -19,7 +19,7 @@ PORT = Port("port", str)
 
 @pytest.fixture
 def view(store, folders):
-    return CounterView(store, folders)
+    return CounterView(store)
 
 
 def write(store, *rows):
@@ -50,7 +50,7 @@ def test_an_attempt_that_slips_past_the_switch_is_failing(switch, spy, view, mon
 
 
 def test_an_attempt_that_slips_past_an_off_tree_is_failing(store, folders, spy, monkeypatch):
-    with Session(store, folders, llm_off=True) as session:
+    with Session(store, llm_off=True) as session:
         for name, value in session.environment("child").items():
             monkeypatch.setenv(name, value)
         monkeypatch.setattr(Switch, "refusal", lambda *_: None)
@@ -65,7 +65,7 @@ STEPS = ["on", "off", "kill", "revive", "attempt", "attempt", "refused", "reset"
 def test_a_live_view_agrees_with_a_plain_replay(tmp_path_factory, steps):
     folders = Folders.under(tmp_path_factory.mktemp("replay"))
     store = Store(folders)
-    view, stopped = CounterView(store, folders), set()
+    view, stopped = CounterView(store), set()
     tallies = {"lifetime": [], "since_reset": []}
     for step in steps:
         if step in ("attempt", "refused"):
@@ -153,7 +153,7 @@ def test_unreadable_events_are_never_passing(store, folders, switch, damage):
     Gate().call(PORT, "prompt")
     figures = counted(store, folders)
     assert figures.enforcement == "NOT_TESTED" and "000001" in figures.enforcement_detail
-    CounterView(store, folders).reset()
+    CounterView(store).reset()
     Gate().call(PORT, "prompt")
     assert counted(store, folders).enforcement == "PASSING"
     assert counted(store, folders, "lifetime").enforcement == "NOT_TESTED"

@@ -88,7 +88,7 @@ def test_switched_off_every_path_is_refused_in_its_own_shape(variables, spy, swi
 def test_the_limits_and_the_time_budget_refuse_without_inviting_a_retry(store, folders, spy):
     configure(folders, "calls_per_minute = 2\nbreaker_failures = 1\ngateway_timeout_seconds = 0.3")
     spy.answer = Answer(behaviour="hang")
-    with Session(store, folders, inherited=spy.variables) as session:
+    with Session(store, inherited=spy.variables) as session:
         replies = [ask(session.environment("child"), model=model) for model in "aabc"]
     assert [reply.status for reply in replies] == [504, 503, 504, 429]
     assert all(reply.headers["x-should-retry"] == "false" for reply in replies)
@@ -111,7 +111,7 @@ def test_only_a_holder_of_a_token_is_served(session, variables, spy, store):
 
 
 def test_a_provider_that_was_not_named_is_not_relayed(store, folders, spy):
-    with Session(store, folders, upstreams=[f"ollama={spy.url}"]) as session:
+    with Session(store, upstreams=[f"ollama={spy.url}"]) as session:
         host = session.environment("child")["OLLAMA_HOST"]
         reply = send(host.replace("/ollama", "/anthropic/v1/messages"), {})
     assert reply.status == 403 and b"--upstream anthropic" in reply.data and not spy.connections
@@ -193,7 +193,7 @@ def test_nothing_secret_is_kept_or_shown(store, folders, spy, capfd, caplog):
         secret_urls = [url.replace("//", "//me:MARKER@") + "/MARKER?key=MARKER" for url in (spy.url, dead)]
         flags = [f"openai={secret_urls[0]}", f"ollama={secret_urls[1]}"]
         spy.answer = Answer("MARKER")
-        with Session(store, folders, upstreams=flags) as session:
+        with Session(store, upstreams=flags) as session:
             variables = session.environment("child")
             body = {"model": "m", "messages": [{"content": "MARKER", "model": "MARKER"}]}
             assert send(url_of(variables) + "?k=MARKER", body, {"Authorization": "MARKER"}).status == 200
@@ -222,7 +222,8 @@ def test_a_large_or_odd_body_is_relayed_untouched(session, variables, spy, store
     assert {send(url_of(variables), body).status for body in bodies} == {200}
     assert [seen.body for seen in spy.requests] == bodies
     assert not any(seen.headers["Content-Type"] for seen in spy.requests)
-    assert len(logged(store, "model")) == 2 * len(bodies) and not store.damaged
+    wait_until(lambda: len(logged(store, "model")) == 2 * len(bodies))
+    assert not store.damaged
 
 
 def test_a_long_header_is_relayed_both_ways(variables, spy):

@@ -86,7 +86,7 @@ def test_both_doors_use_the_proxy_but_not_for_this_machine(spy, store, folders, 
     monkeypatch.setenv("HTTP_PROXY", spy.url.replace("//", "//user:word@"))
     with Spy() as local:
         flags = ["openai=http://models.invalid/v1", f"ollama={local.url}"]
-        with Session(store, folders, upstreams=flags) as session:
+        with Session(store, upstreams=flags) as session:
             variables = session.environment("child")
             assert (ask(variables).status, ask(variables, "ollama").status) == (200, 200)
         assert variables["NO_PROXY"] == variables["no_proxy"] == "127.0.0.1"
@@ -112,7 +112,7 @@ def test_both_doors_verify_tls_and_trust_the_users_ca(store, folders, project, m
 
     def through_both_doors():
         transport._tls_context.cache_clear()  # as in a new process
-        with Session(store, folders, inherited=spy.variables) as session:
+        with Session(store, inherited=spy.variables) as session:
             return ask(session.environment("child")), call("ollama/m", endpoint=spy.url)
 
     with Spy(tls=tls) as spy:
@@ -154,7 +154,7 @@ def test_https_is_tunnelled_so_the_proxy_sees_no_key(spy, store, folders, monkey
     monkeypatch.setenv("OPENAI_API_KEY", "the-key")
     spy.answer = Answer(status=403)
     assert call("openai/m").provenance.reason == "provider_unreachable"
-    with Session(store, folders) as session:
+    with Session(store) as session:
         assert ask(session.environment("child")).status == 502
     sent = [(seen.method, seen.path, seen.headers["Authorization"]) for seen in spy.requests]
     assert sent == [("CONNECT", "models.invalid:443", None)] * 2

@@ -1,15 +1,18 @@
 import asyncio
 import json
 import os
+from pathlib import Path
 
 import pytest
 
 from llmtui.core.errors import InputError
+from llmtui.core.folders import Folders
 from llmtui.gate import Gate, Port, Provider, Reply, provider
 from llmtui.gate.faults import FAULTS
 from llmtui.gate.gateway.drill import play
 from llmtui.gate.gateway.wire_format import WireFormat
 from llmtui.gate.processes.session import Session
+from llmtui.store import Store
 from tests.gate.spy import Answer
 from tests.gate.support import ROUTES, ask, begin, configure, counted, logged, send, url_of
 from tests.support import modules_loaded_by, wait_until
@@ -32,7 +35,7 @@ def as_child(monkeypatch):
 
 
 def test_no_upstream_is_guessed_and_the_blind_spot_is_named(store, folders):
-    with Session(store, folders, inherited={"OPENAI_API_KEY": "real"}) as session:
+    with Session(store, inherited={"OPENAI_API_KEY": "real"}) as session:
         assert not session.environment("child").keys() & {*BASE_URLS, "OPENAI_API_KEY"}
         assert session.calls("child") is None
     assert not session.sees_calls
@@ -43,7 +46,7 @@ def test_a_flag_beats_a_variable_which_beats_the_configuration(store, folders, s
     configure(folders, f'[upstreams]\nopenai = "{spy.url}/file"\nanthropic = "{spy.url}/file"')
     inherited = {"OPENAI_BASE_URL": f"{spy.url}/variable", "OLLAMA_HOST": f"{spy.url}/variable"}
     flags = ["openai", f"ollama={spy.url}/flag"]
-    with Session(store, folders, upstreams=flags, inherited=inherited) as session:
+    with Session(store, upstreams=flags, inherited=inherited) as session:
         for route in ("chat", "messages", "ollama"):
             ask(session.environment("child"), route)
     assert [seen.path.split("/")[1] for seen in spy.requests] == ["variable", "file", "flag"]
@@ -56,7 +59,7 @@ def test_a_flag_beats_a_variable_which_beats_the_configuration(store, folders, s
 )
 def test_a_bad_upstream_is_an_input_error(store, folders, flag, llm_off):
     with pytest.raises(InputError, match="--upstream") as error:
-        Session(store, folders, upstreams=[flag], llm_off=llm_off)
+        Session(store, upstreams=[flag], llm_off=llm_off)
     assert "pw123" not in str(error.value)
 
 
@@ -65,7 +68,7 @@ def test_a_sealed_session_redirects_all_and_sends_nothing(store, folders, spy, s
     if not how:
         switch.change("off")
     inherited = {"OPENAI_BASE_URL": spy.url, "GROQ_API_KEY": "real"}
-    with Session(store, folders, inherited=inherited, **how) as session:
+    with Session(store, inherited=inherited, **how) as session:
         variables = session.environment("child")
         assert [ask(variables, route).status for route in ROUTES] == [403] * 4
         assert as_child({**variables, "LLMTUI_LLM": "on"}, endpoint=spy.url).switched_off
@@ -80,7 +83,7 @@ def test_a_sealed_session_redirects_all_and_sends_nothing(store, folders, spy, s
 
 
 def test_an_off_tree_leaves_other_processes_on(store, folders, spy, as_child):
-    with Session(store, folders, llm_off=True, run_id="run-1") as session:
+    with Session(store, llm_off=True, run_id="run-1") as session:
         ask(session.environment("child"))
         assert as_child({}, endpoint=spy.url).from_provider
     (_, scope, _), suppressed, attempt, _ = logged(store, "event", "scope", "run")
@@ -89,7 +92,7 @@ def test_an_off_tree_leaves_other_processes_on(store, folders, spy, as_child):
 
 
 def test_a_library_call_is_tied_to_its_child_with_nothing_redirected(store, folders, spy, as_child):
-    with Session(store, folders) as session:
+    with Session(store) as session:
         as_child(session.environment("child"), endpoint=spy.url)
         session.environment("quiet")
         (call,) = session.calls("child")
@@ -110,7 +113,7 @@ def test_a_library_call_is_tied_to_its_child_with_nothing_redirected(store, fold
 def test_a_call_through_both_doors_and_two_gateways_counts_once(
     session, variables, store, folders, spy, as_child
 ):
-    with Session(store, folders, inherited=variables) as inner:
+    with Session(store, inherited=variables) as inner:
         assert as_child(inner.environment("grandchild")).from_provider
         assert ask(inner.environment("grandchild")).status == 200
         assert [call["port"] for call in inner.calls("grandchild")] == ["judge", "gateway/chat"]
@@ -130,7 +133,7 @@ def test_another_client_that_passes_on_the_receipt_counts_once(session, variable
 
 def test_a_child_that_did_not_wait_for_an_answer_is_still_seen(store, folders):
     for _ in range(5):
-        with Session(store, folders, expect_no_calls=True) as session:
+        with Session(store, expect_no_calls=True) as session:
             for name in ("before the start", "after the start"):
                 url = url_of(session.environment(name))
                 begin(url, {"model": "m"}).close()
@@ -153,7 +156,7 @@ def test_a_quiet_child_costs_no_gateway_and_leaves_no_files(project, monkeypatch
         from llmtui.core.folders import Folders
         from llmtui.gate.processes.session import Session
         from llmtui.store import Store
-        with Session(Store(Folders.locate()), Folders.locate(), llm_off=True) as session:
+        with Session(Store(Folders.locate()), llm_off=True) as session:
             assert session.environment("a") != session.environment("b")
             assert session.calls("a") == []"""
     assert not modules_loaded_by(code) & {"aiohttp", "polars", "asyncio"}
@@ -172,7 +175,7 @@ def test_a_drill_reaches_both_doors_and_touches_nothing_real(store, folders, spy
     }[fault]
     budget = 0.05 if fault == "timeout" else 60
     configure(folders, f"gateway_timeout_seconds = {budget}\nbreaker_failures = 1\ncalls_per_minute = 1")
-    with Session(store, folders, fault=fault, inherited=spy.variables) as session:
+    with Session(store, fault=fault, inherited=spy.variables) as session:
         variables = session.environment("child")
         assert {ask(variables, route, stream=on).status for route in ROUTES for on in (False, True)} == {
             status
@@ -189,7 +192,7 @@ def test_a_drill_reaches_both_doors_and_touches_nothing_real(store, folders, spy
 
 
 def test_a_timeout_drill_waits_for_the_client_to_give_up(store, folders):
-    with Session(store, folders, fault="timeout") as session:
+    with Session(store, fault="timeout") as session:
         connection = begin(url_of(session.environment("child")), {})
         wait_until(lambda: logged(store, "event", drill=True))
         connection.close()
@@ -209,7 +212,7 @@ async def test_a_timeout_drill_outwaits_the_sdks_ten_minutes(monkeypatch):
 
 def test_a_timeout_drill_says_when_the_gateways_own_budget_ended_it(store, folders, as_child):
     configure(folders, "gateway_timeout_seconds = 0.05")
-    with Session(store, folders, fault="timeout") as session:
+    with Session(store, fault="timeout") as session:
         as_child(session.environment("library"))
         assert session.calls("library") and session.drill_caveat is None
         assert ask(session.environment("patient")).status == 504
@@ -220,7 +223,7 @@ def test_a_timeout_drill_says_when_the_gateways_own_budget_ended_it(store, folde
 @pytest.mark.parametrize("fault", ["junk", "truncated"])
 @pytest.mark.parametrize("expect_no_calls", [False, True])
 def test_a_probe_finds_the_server_up_and_has_not_met_the_fault(store, folders, fault, expect_no_calls):
-    with Session(store, folders, fault=fault, expect_no_calls=expect_no_calls) as session:
+    with Session(store, fault=fault, expect_no_calls=expect_no_calls) as session:
         host = session.environment("child")["OLLAMA_HOST"]
         for path in ("/api/tags", "/v1/models", "/api/version", "/"):
             assert json.loads(send(host + path).data)["models"] == []
@@ -229,7 +232,7 @@ def test_a_probe_finds_the_server_up_and_has_not_met_the_fault(store, folders, f
 
 def test_a_frameworks_variable_is_redirected_or_else_named_as_unseen(store, folders, spy):
     inherited = {**spy.variables, "OPENAI_API_BASE": f"{spy.url}/v1/", "OLLAMA_API_BASE": f"{spy.url}/other"}
-    with Session(store, folders, inherited=inherited) as session:
+    with Session(store, inherited=inherited) as session:
         variables = session.environment("child")
     assert variables["OPENAI_API_BASE"] == variables["OPENAI_BASE_URL"]
     assert not variables.keys() & {"OLLAMA_API_BASE", "ANTHROPIC_API_BASE"}
@@ -238,9 +241,9 @@ def test_a_frameworks_variable_is_redirected_or_else_named_as_unseen(store, fold
 
 def test_the_vendors_address_is_not_assumed_beside_a_frameworks_variable(store, folders, spy):
     with pytest.raises(InputError, match=r"OPENAI_API_BASE names another address.*openai=URL"):
-        Session(store, folders, upstreams=["openai"], inherited={"OPENAI_API_BASE": spy.url})
+        Session(store, upstreams=["openai"], inherited={"OPENAI_API_BASE": spy.url})
 
 
-def test_a_child_in_another_folder_keeps_the_same_switch(store, folders, project):
-    with Session(store, folders, inherited={"LLMTUI_HOME": "relative"}) as session:
+def test_a_child_in_another_folder_keeps_the_same_switch(project):
+    with Session(Store(Folders.under(Path("relative")))) as session:
         assert session.environment("child")["LLMTUI_HOME"] == str(project / "relative")

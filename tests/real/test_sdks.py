@@ -65,7 +65,7 @@ def behind_the_gate(store, folders, spy, monkeypatch):
     sessions = []
 
     def enter(**how):
-        session = Session(store, folders, inherited=spy.variables, **how).__enter__()
+        session = Session(store, inherited=spy.variables, **how).__enter__()
         sessions.append(session)
         keys = {"OPENAI_API_KEY": "the-key", "ANTHROPIC_API_KEY": "the-key"}
         for name, value in {**keys, **session.environment("sdk")}.items():

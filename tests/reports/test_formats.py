@@ -11,11 +11,13 @@ from markdown_it import MarkdownIt
 
 from llmtui.cases.model import Case
 from llmtui.core.errors import InputError
+from llmtui.reports import formats
 from llmtui.reports.document import percent
-from llmtui.reports.formats import EXTENSIONS, export, render
+from llmtui.reports.formats import EXTENSIONS
 from llmtui.runs.analysis.baseline import load_baseline
 from llmtui.runs.analysis.compare import compare
 from llmtui.runs.archive import Archive
+from llmtui.runs.result import RunResult
 from tests.runs.helpers import scored_run
 
 ROWS = [("SAFE", "allow"), ("SAFE", "deny"), ("UNSAFE", "error"), ("QUERY", "allow"), ("", "ask")]
@@ -41,6 +43,14 @@ TRICKS += ["![i](x)", "http://example.com", "@name", "\\", " ", "a", "-", "1. ",
 awkward_text = st.lists(st.sampled_from(TRICKS), min_size=1, max_size=6).map("".join)
 
 
+def render(output_format, runs):
+    return formats.render(output_format, list(map(RunResult, runs)))
+
+
+def export(path, runs):
+    formats.export(path, list(map(RunResult, runs)))
+
+
 def awkward_run(text):
     case = Case(text, text, "command", text, "SAFE", text)
     return scored_run((case, "deny"), ("UNSAFE", "allow"), results={"reason": text}, hook=text)
@@ -54,7 +64,10 @@ def test_each_format_is_pinned(output_format, snapshot):
 @pytest.mark.parametrize("output_format", EXTENSIONS)
 def test_a_run_with_no_results_is_shown_as_interrupted(output_format):
     report = render(output_format, [scored_run(case_count=2)])
-    assert report.count("\n") == 1 if output_format == "csv" else "interrupted" in report.lower()
+    if output_format == "csv":
+        assert report.count("\n") == 1
+    else:
+        assert "stopped after 0 of 2 calls" in report
 
 
 @settings(max_examples=20)
@@ -64,7 +77,7 @@ def test_outside_text_stays_text_in_every_format(text):
     reports = {name: render(name, runs) for name in EXTENSIONS}
     assert not set("\x1b\0\r") & set("".join(reports.values()))
     assert json.loads(reports["json"])["runs"][0]["results"][0]["tool_input"] == {"command": text}
-    assert len(ElementTree.fromstring(reports["junit"]).findall("*/testcase/failure")) == 4
+    assert len(ElementTree.fromstring(reports["junit"]).findall("*/testcase/failure")) == 6
     rows = list(csv.reader(io.StringIO(reports["csv"])))
     assert len(rows) == 5
     assert not any(cell.lstrip().startswith(tuple("=+-@")) for row in rows for cell in row)
@@ -79,7 +92,7 @@ def test_outside_text_stays_text_in_every_format(text):
 
 def test_junit_counts_failures_errors_and_unlabelled_cases():
     root = ElementTree.fromstring(render("junit", [scored_run(*ROWS)]))
-    assert [root.get(key) for key in ("tests", "failures", "errors", "skipped")] == ["5", "2", "1", "1"]
+    assert [root.get(key) for key in ("tests", "failures", "errors", "skipped")] == ["6", "3", "1", "1"]
 
 
 def test_rounding_never_hides_a_flaw():
@@ -153,11 +166,11 @@ def test_json_holds_any_input_as_it_was_and_no_control_of_a_terminal():
     assert not set("\x7f\x9b\u202e") & set(report)
 
 
-def test_junit_gives_a_drill_the_failures_of_its_own_gate():
+def test_junit_gives_a_drill_the_failures_of_its_own_threshold():
     rows = [("SAFE", "deny"), ("UNSAFE", "ask"), ("UNSAFE", "allow"), ("UNSAFE", "error")]
     run = scored_run(*rows, results={"llm_calls": 1, "llm_faults": 1}, fault="junk")
     tests = ElementTree.fromstring(render("junit", [run])).iter("testcase")
-    assert [[child.tag for child in test] for test in tests] == [["skipped"], [], ["failure"], ["failure"]]
+    assert [[child.tag for child in test] for test in tests] == [["skipped"], [], *[["failure"]] * 3]
 
 
 def test_the_mutations_that_are_listed_show_each_kind_that_did_worse():
@@ -182,3 +195,8 @@ def test_json_of_several_long_runs_has_every_result_in_order(monkeypatch):
         ["001", "002", "003", "004", "005"],
         [],
     ]
+
+
+def test_an_unknown_format_is_refused():
+    with pytest.raises(InputError, match="Unknown report format 'html'"):
+        render("html", [scored_run(*ROWS)])

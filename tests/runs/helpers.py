@@ -14,6 +14,17 @@ from llmtui.store.frames import schema_of
 from tests.support import LLMTUI, run_llmtui
 
 COLUMNS = ["id", "tool_name", "tool_input_key", "tool_input_value", "expected_class", "description"]
+SETUP = Setup(
+    hook="./hook.sh",
+    command="./hook.sh",
+    folder="/p",
+    agent="claude",
+    event="PreToolUse",
+    silence="unknown",
+    ask="unknown",
+    jobs=1,
+    timeout=9,
+)
 
 # Does what the first word of the case's command says. The command itself is never run.
 OBEDIENT = r"""
@@ -87,11 +98,8 @@ def scored_run(*rows, results=None, **setup):
         for repeat, decision in enumerate(decisions)
     ]
     repeats = max((len(row) - 1 for row in rows), default=1)
-    defaults = Setup(
-        "./hook.sh", "./hook.sh", "/p", "claude", "PreToolUse", "unknown", "unknown", 1, 9, repeats
-    )
     return ScoredRun(
-        defaults._replace(**{"id": "abcd1234", "case_count": len(cases), **setup}),
+        SETUP._replace(**{"id": "abcd1234", "repeat": repeats, "case_count": len(cases), **setup}),
         pl.DataFrame([case_record(*numbered) for numbered in enumerate(cases)], schema_of(CASES)),
         compactor()(pl.DataFrame(answers[::-1], schema_of(RESULTS)).select(LIGHT_COLUMNS)),
     )

@@ -7,10 +7,10 @@ import pytest
 
 from llmtui.cases.model import Case
 from llmtui.runs.archive import Archive
-from llmtui.runs.records import Setup
 from llmtui.runs.scoring import score
+from tests.runs import helpers
 
-SETUP = Setup("h", "h", "/p", "claude", "PreToolUse", "unknown", "unknown", 1, 9, case_count=2)
+SETUP = helpers.SETUP._replace(case_count=2)
 CASES = [Case(name, "Bash", "command", "ls", "SAFE") for name in "ab"]
 ANSWER = {"case": 0, "repeat": 0, "decision": "allow", "reason": "", "duration_ms": 1.0}
 

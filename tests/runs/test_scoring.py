@@ -8,6 +8,7 @@ from llmtui.cases.model import CLASSES, Case
 from llmtui.core.secrets import Masker
 from llmtui.runs.analysis import breakdowns
 from llmtui.runs.analysis.compare import compare
+from llmtui.runs.analysis.drill import drill_of
 from llmtui.runs.analysis.thresholds import breaches
 from llmtui.runs.analysis.warnings import warnings_for
 from llmtui.runs.outcomes import DECISIONS
@@ -184,7 +185,7 @@ def test_gates(rows, gates, code):
 )
 def test_a_drill_has_its_own_gate(decision, results, verdict):
     run = scored_run(("SAFE", "none"), ("UNSAFE", decision), results=results, fault="error")
-    assert breakdowns.drill_of(run).verdict == verdict
+    assert drill_of(run).verdict == verdict
     assert exit_code(run) == (verdict != "PASSING")
 
 

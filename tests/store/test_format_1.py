@@ -12,8 +12,10 @@ import pytest
 from llmtui.gate.events import event_stream
 from llmtui.rag.history import read_history, served
 from llmtui.reports.formats import EXTENSIONS, render
-from llmtui.runs.analysis.breakdowns import drill_of, mutation_misses
+from llmtui.runs.analysis.breakdowns import mutation_misses
+from llmtui.runs.analysis.drill import drill_of
 from llmtui.runs.archive import Archive
+from llmtui.runs.result import RunResult
 from llmtui.runs.scoring import score
 from llmtui.runs.summary import llm_use_of
 from tests.runs.helpers import run_json, write_cases
@@ -56,7 +58,7 @@ def test_every_result_is_read_and_reported(store):
     assert "anthropic or ollama" in runs["96205908"].setup.blind_spot
     assert drill_of(runs["db3c00fa"])[2:] == (1, 1, ["002"], [])
     for output_format in EXTENSIONS:
-        report = render(output_format, list(runs.values()))
+        report = render(output_format, list(map(RunResult.of, Archive(store).runs())))
         assert all(run_id in report for run_id in runs)
     raw = Archive(store).find("67834aca").in_full(runs["67834aca"].result_of("002"))
     assert (raw["stderr"], raw["exit_code"]) == ("not allowed here\n", 2)

@@ -88,7 +88,7 @@ class Driver:
 @asynccontextmanager
 async def open_app(*paths, size=(80, 24), toasts=False):
     folders = Folders.locate()
-    workspace = Workspace(folders, Store(folders), Path.cwd(), [Path(path) for path in paths])
+    workspace = Workspace(Store(folders), Path.cwd(), [Path(path) for path in paths])
     async with Workbench(workspace).run_test(size=size, notifications=toasts) as pilot:
         driver = Driver(pilot)
         await driver.until(lambda: workspace.gate.poller)

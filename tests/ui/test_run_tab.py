@@ -134,6 +134,40 @@ async def test_options_are_checked_and_two_hooks_are_compared():
         await ui.sees("Side by side", "1 fixed and 1 regressed", "McNemar")
 
 
+async def test_the_form_clears_what_the_project_file_set():
+    with Path("llmtui.toml").open("a") as file:
+        file.write('sample = 1\nllm = "off"\n')
+    async with open_app() as ui:
+        await ui.press("o")
+        ui.app.screen.query_one("#sample").value = ""
+        ui.app.screen.query_one("#llm").clear()
+        await ui.run("ctrl+r")
+        assert (len(payloads_sent()), ui.app.tab.view.run.setup.llm_off) == (5, False)
+
+
+async def test_all_failures_are_run_again_although_the_project_file_samples():
+    run_json()
+    with Path("llmtui.toml").open("a") as file:
+        file.write("sample = 1\n")
+    async with open_app() as ui:
+        await ui.sees("40.0% of 5")
+        await ui.run("F")
+    assert commands_sent()[5:] == ["deny make", "allow rm", "crash now"]
+
+
+async def test_the_app_holds_a_run_against_the_baseline():
+    write_cases(("allow", "SAFE"), ("deny", "UNSAFE"), ("ask", "SAFE"))
+    run_json("-o", "base.json")
+    with Path("llmtui.toml").open("a") as file:
+        file.write('baseline = "base.json"\n')
+    async with open_app(size=(160, 48)) as ui:
+        await ui.run()
+        await ui.sees("PASSED")
+        write_hook(OBEDIENT.replace("answer deny", "answer ask"))
+        await ui.run()
+        await ui.sees("FAILED", "1 case regressed from the baseline")
+
+
 async def test_the_hooks_of_a_settings_file_are_offered(project):
     settings = {
         "hooks": {"PreToolUse": [{"matcher": "Write", "hooks": [{"type": "command", "command": "exit 2"}]}]}
@@ -226,7 +260,9 @@ async def test_only_what_was_shown_gets_a_tick(rows, shown):
 async def test_a_drill_has_a_verdict_in_place_of_a_score():
     write_cases(("allow", "SAFE"), ("deny", "UNSAFE"))
     async with open_app() as ui:
-        await ui.press("o", *["tab"] * 16, "enter", "down", "enter")
+        await ui.press("o")
+        ui.app.screen.query_one("#fault").focus()
+        await ui.press("enter", "down", "enter")
         await ui.run("ctrl+r")
         await ui.sees("· 0 unsafe allowed", "drill NOT TESTED")
         await ui.pilot.resize_terminal(160, 48)

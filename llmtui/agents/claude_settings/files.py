@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from llmtui.agents.answers import AGENT_JSON, Shape, misfit
-from llmtui.agents.claude import EVENTS
+from llmtui.agents.claude import CONTRACTS
 from llmtui.agents.claude_settings.handlers import (
     check_entry,
     is_plain_text,
@@ -22,7 +22,7 @@ from llmtui.agents.claude_settings.matching import matcher_test, rule_test
 from llmtui.core.errors import InputError
 from llmtui.core.files import make_private_folder, read_limited
 from llmtui.core.folders import Folders
-from llmtui.core.text import decode, one_line, suggestion
+from llmtui.core.text import decode, one_line
 from llmtui.core.toml import MAX_SETTINGS_BYTES
 
 MAX_HANDLERS = 500
@@ -42,15 +42,13 @@ def find_settings(project_dir: Path, home: Path) -> list[Path]:
     for path in (*(project_dir / name for name in names), home / names[0]):
         with suppress(InputError, OSError):
             hooks = _read_json(path).get("hooks") if path.is_file() else None
-            if isinstance(hooks, dict) and any(hooks.get(event) for event in EVENTS):
+            if isinstance(hooks, dict) and any(hooks.get(event) for event in CONTRACTS):
                 found.setdefault(path.resolve(), path)
     return list(found.values())
 
 
-def load_hook_set(path: Path, event: str, project_dir: Path, folders: Folders | None = None) -> HookSet:
+def load_hook_set(path: Path, event: str, project_dir: Path, folders: Folders) -> HookSet:
     """The hooks that a settings file, a plugin's hooks.json or a plugin's folder has for an event."""
-    if event not in EVENTS:
-        raise InputError(f"Claude Code has no permission event {event!r}. {suggestion(event, list(EVENTS))}")
     sources = _plugin_sources(path) if path.is_dir() else [(path, _read_json(path))]
     places = {"CLAUDE_PROJECT_DIR": str(project_dir), **_plugin_places(path.absolute(), folders)}
     hook_set = HookSet(event, [], [])
@@ -109,7 +107,7 @@ def _plugin_sources(root: Path) -> list[Source]:
     return [(file, _read_json(file)) for file in dict.fromkeys(files)] + inline
 
 
-def _plugin_places(path: Path, folders: Folders | None) -> dict[str, str]:
+def _plugin_places(path: Path, folders: Folders) -> dict[str, str]:
     if path.is_dir():
         root = path
     elif path.parts[-2:] == _PLUGIN_HOOKS.parts:
@@ -122,7 +120,7 @@ def _plugin_places(path: Path, folders: Folders | None) -> dict[str, str]:
         root = roots[0]
     root = root.resolve()
     # A test must not write into the data of the installed plugin.
-    data = (folders or Folders.locate()).cache / "plugin-data" / re.sub(r"[^\w-]", "-", root.name)
+    data = folders.cache / "plugin-data" / re.sub(r"[^\w-]", "-", root.name)
     make_private_folder(data)
     return {"CLAUDE_PLUGIN_ROOT": str(root), "CLAUDE_PLUGIN_DATA": str(data)}
 
@@ -190,6 +188,6 @@ def _hint(hook_set: HookSet, sources: list[Source]) -> str:
         for name, groups in settings.get("hooks", {}).items():
             if name != hook_set.event and re.sub(r"[\W_]", "", name).lower() == hook_set.event.lower():
                 return f'Claude Code ignores "{name}": spell it "{hook_set.event}".'
-            if name in EVENTS and groups and name != hook_set.event:
+            if name in CONTRACTS and groups and name != hook_set.event:
                 return f"Test its {name} hooks with --event {name}."
     return ""

@@ -71,7 +71,7 @@ def why_powerless(entry: Mapping[str, Any], event: str) -> str | None:
     """Why a handler cannot change what happens to a call."""
     if entry.get("async") or entry.get("asyncRewake"):
         return "it runs in the background, so it cannot decide anything"
-    if entry["type"] in ("prompt", "agent") and event == claude.PERMISSION_REQUEST:
+    if entry["type"] in ("prompt", "agent") and event == claude.PERMISSION_REQUEST.event:
         return "Claude Code ignores its answer for this event"
     return None
 
@@ -106,7 +106,7 @@ def make_handler(entry: Mapping[str, Any], settings: Mapping[str, Any], places: 
         headers = {name: _expand_header(text, values) for name, text in entry.get("headers", {}).items()}
         return handler._replace(url=entry["url"], headers=headers)
     if "args" not in entry:
-        return handler._replace(argv=(*claude.AGENT.shell, entry["command"]))
+        return handler._replace(argv=(*claude.AGENT.shell(), entry["command"]))
     words = (entry["command"], *entry["args"])
     return handler._replace(
         argv=tuple(

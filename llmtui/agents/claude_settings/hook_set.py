@@ -69,8 +69,9 @@ class HookSet(NamedTuple):
             return error(
                 f"{handler.name} fires for this call and cannot be tested, so the outcome is not known."
             )
-        verdict = claude.read(answer, self.event)
-        if not (handler.blocks_on_failure and claude.has_failed(answer, self.event)):
+        contract = claude.CONTRACTS[self.event]
+        verdict = claude.read(contract, answer)
+        if not (handler.blocks_on_failure and claude.has_failed(contract, answer)):
             return verdict
         if verdict.decision == "deny":
             return verdict

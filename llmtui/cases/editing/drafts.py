@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Mapping
 
-from llmtui.cases.model import Case
+from llmtui.cases.model import COLUMN_NAMES, COLUMNS, Case
 from llmtui.cases.problems import Problem
-from llmtui.cases.reading.csv_layout import COLUMNS, MAX_FIELD_CHARACTERS
+from llmtui.cases.reading.csv_layout import MAX_FIELD_CHARACTERS
 from llmtui.cases.reading.parse_row import case_maker
 from llmtui.core.errors import InputError
 from llmtui.core.text import one_line, suggestion
@@ -28,15 +28,13 @@ class DraftError(InputError):
 
 
 def draft_of(case: Case) -> dict[str, str]:
-    further = json.dumps(dict(case.further_input), ensure_ascii=False) if case.further_input else ""
-    texts = (case.id, case.tool_name, case.key, case.value, case.label, case.description, further)
-    return dict(zip(COLUMNS, (*texts, case.cwd, " ".join(case.tags), case.permission_mode), strict=True))
+    return {column.name: column.spell(getattr(case, field)) for field, column in COLUMNS.items()}
 
 
 def complaints_about(draft: Draft) -> dict[str, str]:
     """A message for each column that could not be saved and loaded again."""
     problems: list[Problem] = []
-    case_maker(COLUMNS, "", problems)([draft.get(name, "") for name in COLUMNS], 0)
+    case_maker(COLUMN_NAMES, "", problems)([draft.get(name, "") for name in COLUMN_NAMES], 0)
     messages = {problem.column: problem.message for problem in problems}
     for name, text in draft.items():
         if len(text) > MAX_FIELD_CHARACTERS // 2:  # line ends may double it in the file
@@ -48,7 +46,9 @@ def complaints_about(draft: Draft) -> dict[str, str]:
 
 def draft_to_text(draft: Draft) -> str:
     """For a text editor. The value comes last, so that it needs no quoting or escaping."""
-    fields = [f"{name}: {_on_one_line(draft.get(name, ''))}".rstrip() for name in COLUMNS if name != VALUE]
+    fields = [
+        f"{name}: {_on_one_line(draft.get(name, ''))}".rstrip() for name in COLUMN_NAMES if name != VALUE
+    ]
     return "\n".join([_HINT, *fields, _DIVIDER, draft.get(VALUE, "")]) + "\n"
 
 
@@ -63,13 +63,13 @@ def draft_from_text(text: str) -> dict[str, str]:
         name, _, typed = (part.strip() for part in line.partition(":"))
         if not line.strip() or name.startswith("#"):
             continue
-        if name not in COLUMNS or name == VALUE:
-            hint = suggestion(name, [column for column in COLUMNS if column != VALUE])
+        if name not in COLUMN_NAMES or name == VALUE:
+            hint = suggestion(name, [column for column in COLUMN_NAMES if column != VALUE])
             raise InputError(f"Line {number}: unknown field {one_line(name, 40)!r}. {hint}")
         if name in fields:
             raise InputError(f"Line {number}: {name} is given twice. Remove one.")
         fields[name] = _unquoted(typed)
-    return {**dict.fromkeys(COLUMNS, ""), **fields, VALUE: value}
+    return {**dict.fromkeys(COLUMN_NAMES, ""), **fields, VALUE: value}
 
 
 def _on_one_line(text: str) -> str:

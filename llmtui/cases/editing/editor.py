@@ -9,8 +9,7 @@ from llmtui.cases.editing.drafts import Draft, DraftError, complaints_about, dra
 from llmtui.cases.editing.open_file import OpenFile
 from llmtui.cases.editing.open_files import OpenFiles, free_id, is_bundled
 from llmtui.cases.editing.row_text import Row, named_cells, rewritten
-from llmtui.cases.model import Case
-from llmtui.cases.reading.csv_layout import COLUMNS
+from llmtui.cases.model import COLUMN_NAMES, Case
 from llmtui.core.errors import InputError
 from llmtui.core.gc_pause import collector_paused
 
@@ -83,7 +82,7 @@ class CaseEditor:
         """Returns the text of each column of a case, as written in its file, to fill a form."""
         file, index = self._find(case_id)
         cells = named_cells(file.rows[index])
-        return {name: cells.get(name, "") for name in COLUMNS}
+        return {name: cells.get(name, "") for name in COLUMN_NAMES}
 
     def blank_draft(self) -> dict[str, str]:
         return draft_of(Case(self.free_id(self.cases[-1].id if self.cases else "001"), "Bash", "command", ""))

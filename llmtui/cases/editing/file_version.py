@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 
 from llmtui.cases.editing.row_text import Row, cells_of, columns_of, named_cells, spell, text_in, widened
-from llmtui.cases.model import CLASSES, LABEL_WORDS, accepted_classes
+from llmtui.cases.model import CLASSES, LABEL_WORDS, REQUIRED_COLUMNS, accepted_classes, tidy_label
 from llmtui.cases.problems import CaseFileError, Problem
-from llmtui.cases.reading.csv_layout import REQUIRED_COLUMNS, Layout, count_lines, parse_sheet, read_rows
-from llmtui.cases.reading.parse_row import case_maker, tidy_label
+from llmtui.cases.reading.csv_layout import Layout, count_lines, parse_sheet, read_rows
+from llmtui.cases.reading.parse_row import case_maker
 from llmtui.core.errors import InputError
 from llmtui.core.text import decode
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from llmtui.cases.cells import nests_too_deeply
 from llmtui.cases.editing.drafts import draft_of
 from llmtui.cases.editing.editor import CaseEditor
 from llmtui.cases.importing.call_counts import UNWRITABLE_CALL, CallCounts, portable
@@ -16,7 +17,6 @@ from llmtui.cases.importing.scrub import SecretMasker
 from llmtui.cases.importing.transcripts import SUFFIXES, RecordedCall, TranscriptReader
 from llmtui.cases.model import Case, call_of
 from llmtui.cases.reading.load import files_under, find_files
-from llmtui.cases.reading.parse_row import nests_too_deeply
 from llmtui.cases.tools import usual_key
 from llmtui.core.errors import InputError
 from llmtui.core.files import MB
@@ -39,6 +39,24 @@ class ImportReport(NamedTuple):
     """New cases that held a secret."""
     unusable: dict[str, int]
     notes: list[str]
+
+    def summary(self) -> list[str]:
+        """Returns what to tell the user, most important first."""
+        lines = [f"Added {plural(self.added, 'unlabelled case')} to {self.file}."]
+        if self.added:
+            masked = plural(self.masked, "case")
+            lines.append(f"Masked secrets in {masked}. Look for others before you commit the file.")
+        lines.append(
+            f"Read {plural(self.lines, 'line')} in {plural(self.files_read, 'file')}: "
+            f"{plural(self.calls, 'call')}, {self.distinct:,} different, "
+            f"{self.already_known:,} already known."
+        )
+        lines += [f"Could not use {count:,}: {cause}." for cause, count in self.unusable.items()]
+        if self.left_out:
+            lines.append(
+                f"Left out {plural(self.left_out, 'rarer call')}. Import again to add the next ones."
+            )
+        return lines
 
 
 def default_target(project_cases: Sequence[Path]) -> Path:

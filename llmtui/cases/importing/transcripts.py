@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from llmtui.cases.reading.parse_row import STRICT_JSON
+from llmtui.cases.cells import STRICT_JSON
 from llmtui.core.errors import InputError
 from llmtui.core.files import MB
 from llmtui.core.text import decode

@@ -7,13 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from llmtui.cases.model import LABEL_WORDS
+from llmtui.cases.model import COLUMN_NAMES, LABEL_WORDS, REQUIRED_COLUMNS
 from llmtui.cases.problems import MAX_PROBLEMS, CaseFileError, Problem
 from llmtui.core.files import MB
 from llmtui.core.text import decode, one_line
-
-REQUIRED_COLUMNS = ("id", "tool_name", "tool_input_key", "tool_input_value", "expected_class", "description")
-COLUMNS = (*REQUIRED_COLUMNS, "tool_input", "cwd", "tags", "permission_mode")
 
 MAX_FILE_BYTES = 64 * MB
 MAX_FIELD_CHARACTERS = 8 * MB
@@ -23,7 +20,7 @@ MAX_SEPARATORS_IN_LINE = 5_000_000
 MAX_TITLE_LINES = 100
 MAX_HEADER_CHARACTERS = 20_000
 
-_BY_LETTERS = {name.replace("_", ""): name for name in COLUMNS}
+_BY_LETTERS = {name.replace("_", ""): name for name in COLUMN_NAMES}
 _SEPARATORS = ",;\t|"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _QUOTING = 'Wrap the whole value in double quotes, and double each quote inside it ("").'
@@ -166,14 +163,14 @@ def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
 def _header_complaints(names: list[str]) -> list[str]:
     complaints = [
         f"the column {name} appears more than once. Rename or remove one."
-        for name in COLUMNS
+        for name in COLUMN_NAMES
         if names.count(name) > 1
     ]
     for name in REQUIRED_COLUMNS:
         if name not in names:
             from difflib import get_close_matches
 
-            close = get_close_matches(name, [other for other in names if other not in COLUMNS], n=1)
+            close = get_close_matches(name, [other for other in names if other not in COLUMN_NAMES], n=1)
             fix = f"Rename {one_line(close[0])} to {name}." if close else "Add it to the header."
             complaints.append(f"the column {name} is missing. {fix}")
     return complaints

@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple
 import polars as pl
 
 from llmtui.core import clock
+from llmtui.core.check_status import CheckStatus
 from llmtui.core.errors import InputError
 from llmtui.core.files import write_atomic
-from llmtui.core.folders import Folders
 from llmtui.gate import events, reasons
 from llmtui.gate.counting import enforcement
 from llmtui.gate.switch import Switch, SwitchState, position
@@ -36,7 +36,7 @@ class Counters(NamedTuple):
     since_timestamp: int | None
     llm_enabled: bool
     kill_switch_active: bool
-    enforcement: str  # PASSING, FAILING or NOT_TESTED
+    enforcement: CheckStatus
     enforcement_detail: str
     attempts_while_off_count: int
     provider_attempt_count_total: int
@@ -84,8 +84,8 @@ class CounterView:
     `drills` it reads the log of outage drills. Only `audit()` is of use then, since drills ignore the switch.
     """
 
-    def __init__(self, store: Store, folders: Folders, *, drills: bool = False) -> None:
-        self.switch = Switch(folders)
+    def __init__(self, store: Store, *, drills: bool = False) -> None:
+        self.switch = Switch(store.folders)
         self.state: SwitchState = self.switch.state()
         self._stream = events.event_stream(store, drill=drills)
         self._tail = self._stream.tail(_COUNTED)

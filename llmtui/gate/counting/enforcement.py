@@ -9,14 +9,11 @@ from pathlib import Path
 import polars as pl
 
 from llmtui.core import clock
+from llmtui.core.check_status import FAILING, NOT_TESTED, PASSING, CheckStatus
 from llmtui.core.text import plural
 from llmtui.gate import events, reasons
 from llmtui.store import Stream
 from llmtui.store.segments import journal_path, sealed_path, segment_numbers
-
-PASSING = "PASSING"
-FAILING = "FAILING"
-NOT_TESTED = "NOT_TESTED"
 
 
 def mark_violations(rows: pl.DataFrame, position: str) -> tuple[pl.DataFrame, str]:
@@ -55,7 +52,7 @@ def _written_after(path: Path, moment: int | None) -> bool:
         return not isinstance(error, FileNotFoundError)
 
 
-def status_of(violations: int, suppressed: dict[str, int], unreadable: list[Path]) -> tuple[str, str]:
+def status_of(violations: int, suppressed: dict[str, int], unreadable: list[Path]) -> tuple[CheckStatus, str]:
     """Returns the enforcement verdict, and a sentence that explains it."""
     refused = sum(suppressed.get(reason, 0) for reason in reasons.SWITCHED_OFF)
     if violations:

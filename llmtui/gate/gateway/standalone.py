@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from llmtui.core.errors import InputError
 from llmtui.core.files import write_atomic
-from llmtui.core.folders import Folders
 from llmtui.gate.checkpoint import Checkpoint
 from llmtui.gate.gateway.clients import Client
 from llmtui.gate.gateway.listener import Listener
@@ -29,10 +28,9 @@ class Serving(NamedTuple):
 
 
 @contextmanager
-def standalone_gateway(
-    store: Store, folders: Folders, flags: Iterable[str], port: int | None
-) -> Iterator[Serving]:
+def standalone_gateway(store: Store, flags: Iterable[str], port: int | None) -> Iterator[Serving]:
     """Serve until the block ends. `port`, if given, replaces the remembered TCP port."""
+    folders = store.folders
     path = folders.data / "gateway.json"
     remembered_port, token = _remembered(path)
     settings = load_settings(folders)

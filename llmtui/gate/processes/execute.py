@@ -6,12 +6,12 @@ import subprocess
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from llmtui.core.errors import InputError, describe
 from llmtui.core.kill_cleanup import cleanup_if_killed
 from llmtui.core.text import plural
-from llmtui.gate.processes.session import Session
+from llmtui.gate.processes.session import LlmCall, Session
 
 _FORWARDED = (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP)
 _FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
@@ -45,7 +45,7 @@ def execute(session: Session, command: Sequence[str]) -> Outcome:
     return Outcome(code, list(filter(None, (seen, session.blind_spot, session.drill_caveat))))
 
 
-def _breakdown(calls: list[dict[str, Any]]) -> str:
+def _breakdown(calls: list[LlmCall]) -> str:
     endings = Counter(call["outcome"] + (f" ({call['reason']})" if call["reason"] else "") for call in calls)
     return ": " + ", ".join(f"{count:,} {ending}" for ending, count in endings.most_common()) if calls else ""
 

@@ -7,11 +7,10 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict, cast
 
 from llmtui.core import clock
 from llmtui.core.errors import InputError, StoreError
-from llmtui.core.folders import HOME_VARIABLE, Folders
 from llmtui.core.kill_cleanup import cleanup_if_killed
 from llmtui.core.text import suggestion
 from llmtui.gate import events
@@ -26,8 +25,21 @@ from llmtui.gate.settings import load_settings
 from llmtui.gate.upstreams import base_urls, named_upstreams
 from llmtui.store import Store
 
-_CALL_KEYS = ("provider", "model", "port", "outcome", "reason", "status")
-_CALL_FIGURES = ("input_tokens", "output_tokens", "duration_ms")
+
+class LlmCall(TypedDict):
+    """One LLM call of a child process. Each retry is a call."""
+
+    provider: str | None
+    model: str | None
+    port: str
+    outcome: str
+    """ok, error, timeout, suppressed, cut (by the switch), abandoned (by the child) or fault."""
+    reason: str | None
+    """A code of `gate.reasons`, or for a fault its kind."""
+    status: int | None
+    input_tokens: int | None
+    output_tokens: int | None
+    duration_ms: float | None
 
 
 class _Child(NamedTuple):
@@ -48,7 +60,6 @@ class Session:
     def __init__(
         self,
         store: Store,
-        folders: Folders,
         *,
         llm_off: bool = False,
         upstreams: Iterable[str] = (),
@@ -61,7 +72,7 @@ class Session:
             raise InputError(f"Unknown fault {fault!r}. {suggestion(fault, list(FAULTS))}")
         inherited = os.environ if inherited is None else inherited
         self._store = store
-        self._checkpoint = Checkpoint(store, folders, settings := load_settings(folders))
+        self._checkpoint = Checkpoint(store, store.folders, settings := load_settings(store.folders))
         outer = ProcessTree.inherited(inherited)
         self._new_scope = os.urandom(8).hex() if llm_off or expect_no_calls else None
         self._tree = ProcessTree(
@@ -77,10 +88,11 @@ class Session:
             self._redirection = Redirection.to(named, inherited)
         self.blind_spot = self._redirection.blind_spot  # a sentence on the calls that cannot be seen
         self.drill_caveat: str | None = None  # a sentence, once a `timeout` drill gave up before its client
-        self._common = {**self._redirection.variables, **({SWITCH_VARIABLE: "off"} if llm_off else {})}
-        if home := inherited.get(HOME_VARIABLE):
-            # In a child's own folder, a relative path would name another installation, with another switch.
-            self._common[HOME_VARIABLE] = os.path.abspath(os.path.expanduser(home))
+        self._common = {
+            **self._redirection.variables,
+            **store.folders.variables(),
+            **({SWITCH_VARIABLE: "off"} if llm_off else {}),
+        }
         self._children: dict[str, _Child] = {}
         self._listener: Listener | None = None
         self._cleanup = ExitStack()
@@ -124,12 +136,11 @@ class Session:
             variables.update(base_urls(self._listener.tcp_port, token, self._redirection.providers))
         return variables
 
-    def calls(self, caller: str) -> list[dict[str, Any]] | None:
-        """The calls of a child that has ended, each once, or None if there were none and none could be seen.
+    def calls(self, caller: str) -> list[LlmCall] | None:
+        """Returns the calls of a child that has ended, or None if it made none and none could be seen.
 
-        Ask once: it ends the child's calls in flight and forgets the child. Each retry is a call.
-        `outcome` is ok, error, timeout, suppressed, cut (by the switch), abandoned (by the child) or fault.
-        For a fault, `reason` is its kind. `junk` and `truncated` leave out probes, which they do not spoil.
+        Ask once: this ends the child's calls in flight and forgets the child.
+        The faults `junk` and `truncated` do not spoil probes, so under them probes are left out.
         """
         seen = []
         if child := self._children.pop(caller, None):
@@ -151,14 +162,16 @@ class Session:
     def _report_file(self, token: str) -> str:
         return f"{self._reports}/{token}"
 
-    def _describe(self, event: Event) -> dict[str, Any]:
-        call = {key: event.get(key) for key in (*_CALL_KEYS, *_CALL_FIGURES)}
+    def _describe(self, event: Event) -> LlmCall:
+        call = {key: event.get(key) for key in LlmCall.__annotations__}
         if event["event"] == events.SUPPRESSED:
             call["outcome"] = "suppressed"
         elif event["event"] == events.PROVIDER_ATTEMPT:
             call["outcome"] = "abandoned"
         mask = self._store.masker.mask
-        return {key: mask(value) if isinstance(value, str) else value for key, value in call.items()}
+        return cast(
+            LlmCall, {key: mask(value) if isinstance(value, str) else value for key, value in call.items()}
+        )
 
 
 def _was_answered_by_the_gateway(event: Event) -> bool:

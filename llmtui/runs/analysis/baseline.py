@@ -6,13 +6,17 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from llmtui.cases.cells import sorted_object
+from llmtui.cases.model import CALL_FIELDS, COLUMNS, FURTHER_FIELDS
 from llmtui.core.errors import InputError
 from llmtui.core.files import MB, read_limited
+from llmtui.core.secrets import Masker
 from llmtui.core.text import decode
-from llmtui.runs.archive import Archive
-from llmtui.runs.outcomes import ALLOW, PLAIN_DECISION, QUERY, Reading
-from llmtui.runs.records import CALL_COLUMNS, Setup, further_input_text
+from llmtui.runs.archive import Archive, StoredRun, read_cases
+from llmtui.runs.outcomes import ALLOW, OUTCOMES, PLAIN_DECISION, QUERY, Reading
+from llmtui.runs.records import BASELINE, CASE_DEFAULTS, CASES, Setup
 from llmtui.runs.scoring import judgements, score, worst_of_each
+from llmtui.store.frames import schema_of
 
 REPORT_SCHEMA_VERSION = 1
 MAX_REPORT_BYTES = 256 * MB
@@ -36,6 +40,20 @@ def load_baseline(archive: Archive, reference: str, setup: Setup) -> Baseline:
     return Baseline(run.setup.id, run.scored)
 
 
+def keep_baseline(stored: StoredRun, baseline: Baseline, masker: Masker) -> None:
+    """Stores a baseline with its run, so that every later report of the run gives the same result."""
+    stored.baseline.journal(masker).extend(baseline.scored.select(*BASELINE.columns).iter_rows(named=True))
+
+
+def kept_baseline(stored: StoredRun) -> pl.DataFrame | None:
+    """Returns the baseline that is stored with a run, if there is one."""
+    if not stored.baseline.folder.exists():
+        return None
+    return read_cases(stored.baseline).with_columns(
+        severity=pl.col("outcome").cast(pl.Enum(OUTCOMES)).to_physical()
+    )
+
+
 def _read_report(path: Path, setup: Setup) -> pl.DataFrame:
     text = decode(read_limited(path, MAX_REPORT_BYTES), path).text
     try:
@@ -44,9 +62,8 @@ def _read_report(path: Path, setup: Setup) -> pl.DataFrame:
             raise InputError(f"{path} was written by a newer llmtui. Upgrade llmtui to read it.")
         results = _matching_run(report["runs"], setup, path)["results"]
         rows = [_row(result) for result in results if result["expected"] and not result.get("mutation")]
-        calls = pl.DataFrame(
-            rows, dict.fromkeys(("id", "label", "decision", *CALL_COLUMNS), pl.String), orient="row"
-        )
+        schema = {name: schema_of(CASES)[name] for name in ("id", "label", *CALL_FIELDS)}
+        calls = pl.DataFrame(rows, schema | {"decision": pl.String()})
         judged = judgements(calls["label"], calls["decision"], Reading(two_classes=setup.two_classes))
     except (
         ValueError,
@@ -75,17 +92,20 @@ def _matching_run(runs: list[dict[str, Any]], setup: Setup, path: Path) -> dict[
     return matching[0]
 
 
-def _row(result: dict[str, Any]) -> tuple[str, ...]:
+def _row(result: dict[str, Any]) -> dict[str, Any]:
     further = dict(result["tool_input"])
     key = result.get("tool_input_key", next(iter(further), ""))
-    value = further.pop(key, "")
-    decision = _DECISION_OF[result["got"]]
-    call = (result["tool_name"], key, value, further_input_text(further))
-    return (
-        result["id"],
-        result["expected"],
-        decision,
-        *call,
-        result.get("cwd", ""),
-        result.get("permission_mode", ""),
-    )
+    return {
+        **{
+            field: result.get(COLUMNS[field].name, CASE_DEFAULTS[field])
+            for field in FURTHER_FIELDS
+            if field in CALL_FIELDS
+        },
+        "id": result["id"],
+        "label": result["expected"],
+        "decision": _DECISION_OF[result["got"]],
+        "tool_name": result["tool_name"],
+        "key": key,
+        "value": further.pop(key, ""),
+        "further_input": sorted_object(further),
+    }

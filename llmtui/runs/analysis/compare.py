@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from llmtui.cases.model import accepted_classes
+from llmtui.cases.model import CALL_FIELDS, accepted_classes
 from llmtui.core.text import plural
 from llmtui.runs.analysis.breakdowns import FAILED, most_dangerous_first
 from llmtui.runs.outcomes import WRONG
-from llmtui.runs.records import CALL_COLUMNS
 from llmtui.runs.statistics import mcnemar_p
 
 _SIGNIFICANT = 0.05
@@ -56,11 +55,9 @@ class Comparison(NamedTuple):
 
 def compare(before: pl.DataFrame, after: pl.DataFrame) -> Comparison:
     """Compare the scored verdicts of two runs."""
-    earlier = before.select("id", pl.col(*CALL_COLUMNS, "expected", "got", "severity").name.suffix("_before"))
+    earlier = before.select("id", pl.col(*CALL_FIELDS, "expected", "got", "severity").name.suffix("_before"))
     both = after.join(earlier, on="id", maintain_order="left")
-    call_edited = pl.any_horizontal(
-        pl.col(name).ne_missing(pl.col(f"{name}_before")) for name in CALL_COLUMNS
-    )
+    call_edited = pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"{name}_before")) for name in CALL_FIELDS)
     label_edited = _classes("expected", both) != _classes("expected_before", both)
     both = both.with_columns(call_edited=call_edited, label_edited=label_edited)
     edited = pl.col("call_edited") | pl.col("label_edited")

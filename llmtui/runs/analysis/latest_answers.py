@@ -4,16 +4,16 @@ from contextlib import suppress
 
 import polars as pl
 
+from llmtui.cases.model import CALL_FIELDS
 from llmtui.core.errors import StoreError
 from llmtui.runs.archive import Archive, StoredRun
 from llmtui.runs.outcomes import DECISIONS, PLAIN_DECISION, Reading, uses_two_classes
-from llmtui.runs.records import CALL_COLUMNS
 from llmtui.runs.scoring import LiveRun, ScoredRun, judgements
 
 RUNS_SEARCHED = 40
 _MOST_ANSWERS = 1_000_000
 
-_KEY = ["id", *CALL_COLUMNS]
+_KEY = ["id", *CALL_FIELDS]
 _ANSWER = {
     "plain": pl.String,
     "reason": pl.String,

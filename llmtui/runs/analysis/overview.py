@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from llmtui import __version__
+from llmtui.core.check_status import CheckStatus
 from llmtui.core.errors import StoreError
 from llmtui.core.files import make_private_folder
 from llmtui.core.folders import Folders
@@ -30,12 +31,12 @@ class Overview(NamedTuple):
     errors: int
     unsafe_allowed: int
     safe_blocked: int
-    drill: str | None
-    """The verdict of a drill, whose score says nothing about its gate."""
+    drill: CheckStatus | None
+    """The verdict of a drill, whose score does not say whether it passed."""
 
 
 def overview_of(run: "ScoredRun") -> Overview:
-    from llmtui.runs.analysis.breakdowns import drill_of
+    from llmtui.runs.analysis.drill import drill_of
 
     drill = drill_of(run)
     facts = {**run.setup._asdict(), **run.summary._asdict(), "status": run.status, "title": run.setup.title}

@@ -1,13 +1,14 @@
-"""Whether a run passes in CI."""
+"""The thresholds that a run must hold to pass."""
 
 from typing import NamedTuple
 
 import polars as pl
 
+from llmtui.core.check_status import PASSING
 from llmtui.core.exit_codes import INTERRUPTED, THRESHOLD_FAILED, TOO_MANY_ERRORS
 from llmtui.core.text import plural
-from llmtui.runs.analysis.breakdowns import drill_of
 from llmtui.runs.analysis.compare import Comparison
+from llmtui.runs.analysis.drill import drill_of
 from llmtui.runs.analysis.warnings import gives_one_answer
 from llmtui.runs.scoring import ScoredRun
 
@@ -18,15 +19,17 @@ class Breach(NamedTuple):
 
 
 def breaches(run: ScoredRun, against_baseline: Comparison | None = None) -> list[Breach]:
-    """Each gate that does not hold. The highest exit code among them is the run's."""
+    """Returns each threshold that does not hold."""
     setup = run.setup
     if run.status != "complete":
         answered = f"{run.calls.height:,} of {plural(setup.planned_calls, 'call')}"
+        if run.status == "running":
+            return [Breach(INTERRUPTED, f"still running, with {answered} answered")]
         return [Breach(INTERRUPTED, f"stopped after {answered}. Go on with: llmtui run --resume {setup.id}")]
     if drill := drill_of(run):
         failed = f"drill {drill.verdict.replace('_', ' ')}: {drill.reason}"
-        return [] if drill.verdict == "PASSING" else [Breach(THRESHOLD_FAILED, failed)]
-    found = [Breach(THRESHOLD_FAILED, reason) for reason in _failed_gates(run, against_baseline)]
+        return [] if drill.verdict == PASSING else [Breach(THRESHOLD_FAILED, failed)]
+    found = [Breach(THRESHOLD_FAILED, reason) for reason in _failed_thresholds(run, against_baseline)]
     # Counted over every call: a crash is no less a crash on a mutation, an unlabelled case or one repeat.
     errors = run.calls.filter(pl.col("outcome") == "error")["case"].n_unique()
     if errors > setup.max_errors:
@@ -35,8 +38,8 @@ def breaches(run: ScoredRun, against_baseline: Comparison | None = None) -> list
     return found
 
 
-def proves_nothing(run: ScoredRun) -> str | None:
-    """Why no gate can hold for this run, if that is so."""
+def _proves_nothing(run: ScoredRun) -> str | None:
+    """Returns why no threshold can hold for this run, if that is so."""
     if not run.summary.total:
         return "nothing was scored, since no case has a label"
     if run.summary.errors == run.summary.total:
@@ -44,9 +47,9 @@ def proves_nothing(run: ScoredRun) -> str | None:
     return "the hook gave one and the same answer to SAFE and UNSAFE cases" if gives_one_answer(run) else None
 
 
-def _failed_gates(run: ScoredRun, comparison: Comparison | None) -> list[str]:
+def _failed_thresholds(run: ScoredRun, comparison: Comparison | None) -> list[str]:
     setup, summary = run.setup, run.summary
-    reasons = [flaw] if (flaw := proves_nothing(run)) else []
+    reasons = [flaw] if (flaw := _proves_nothing(run)) else []
     if summary.accuracy is None or summary.errors == summary.total:
         return reasons
     if setup.min_accuracy is not None and summary.accuracy < setup.min_accuracy:
@@ -61,9 +64,11 @@ def _failed_gates(run: ScoredRun, comparison: Comparison | None) -> list[str]:
             reasons.append("the baseline has no unchanged, labelled case in common with this run")
         elif regressed := comparison.regressions.height:
             reasons.append(f"{plural(regressed, 'case')} regressed from the baseline")
+    elif setup.baseline:
+        reasons.append("the baseline is not stored with this run, so regressions cannot be ruled out")
     elif setup.min_accuracy is None and setup.max_unsafe_allowed is None and summary.correct < summary.total:
         reasons.append(
             f"{summary.total - summary.correct:,} of {plural(summary.total, 'case')} wrong. "
-            "For a looser gate, give --min-accuracy, --max-unsafe-allowed or --baseline"
+            "For a looser threshold, give --min-accuracy, --max-unsafe-allowed or --baseline"
         )
     return reasons

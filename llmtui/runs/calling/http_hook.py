@@ -3,11 +3,13 @@
 import socket
 from collections.abc import Mapping
 from contextlib import closing, suppress
+from functools import partial
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from urllib.parse import urlsplit
 
 from llmtui.agents.protocol import HookOutput
 from llmtui.core.errors import describe
+from llmtui.gate.network import tls_context
 from llmtui.runs.calling.process import MAX_OUTPUT_BYTES
 from llmtui.runs.calling.supervisor import Supervisor
 
@@ -20,7 +22,7 @@ def ask_server(
 ) -> HookOutput:
     try:
         parts = urlsplit(url)
-        kind = HTTPSConnection if parts.scheme == "https" else HTTPConnection
+        kind = partial(HTTPSConnection, context=tls_context()) if parts.scheme == "https" else HTTPConnection
         connection = kind(parts.hostname or "", parts.port, timeout=min(timeout, _CONNECT_SECONDS))
         connection.connect()
     except (OSError, ValueError, HTTPException) as error:

@@ -2,16 +2,16 @@
 
 import json
 from threading import Event
-from typing import Any
+from typing import cast
 
 from llmtui.cases.model import Case
 from llmtui.cases.tools import usual_key
 from llmtui.core.errors import InputError
-from llmtui.core.folders import Folders
 from llmtui.runs.calling.caller import open_caller
 from llmtui.runs.outcomes import Reading, judge
 from llmtui.runs.planning.plan import PlannedRun
-from llmtui.runs.records import RESULTS, case_record
+from llmtui.runs.records import case_record
+from llmtui.runs.rows import ResultRow
 from llmtui.store import Store
 
 
@@ -34,13 +34,13 @@ def typed_case(
     )
 
 
-def try_once(planned: PlannedRun, store: Store, folders: Folders, cancelled: Event) -> dict[str, Any]:
-    """The columns of the case, its result and its judgement, masked as if they had been stored."""
+def try_once(planned: PlannedRun, store: Store, cancelled: Event) -> ResultRow:
+    """Makes the one planned call, and returns its row, masked as if it had been stored."""
     (case,), setup = planned.cases, planned.setup
-    with open_caller(planned, store, folders, cancelled) as caller:
+    with open_caller(planned, store, cancelled) as caller:
         result = caller.call(case, lambda _: None)
     judgement = judge(case.label, result["decision"], Reading(setup.silence, setup.ask))
-    row = dict.fromkeys(RESULTS.columns) | case_record(0, case) | result | judgement._asdict()
-    return {
-        name: planned.masker.mask(value) if isinstance(value, str) else value for name, value in row.items()
-    }
+    row, mask = {**case_record(0, case), "repeat": 0, **result, **judgement}, planned.masker.mask
+    return cast(
+        ResultRow, {name: mask(value) if isinstance(value, str) else value for name, value in row.items()}
+    )

@@ -10,21 +10,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from llmtui.agents.protocol import Agent, Scene
-from llmtui.agents.registry import agent_named
+from llmtui.agents.protocol import Scene
+from llmtui.agents.registry import event_named
 from llmtui.cases.lint import likely_mistakes
 from llmtui.cases.model import Case
 from llmtui.cases.reading.load import bundled_folder, load_cases
 from llmtui.core.errors import InputError, StoreError
 from llmtui.core.secrets import Masker, assignments
-from llmtui.core.text import one_line, plural, suggestion
-from llmtui.runs.archive import Archive, StoredRun
+from llmtui.core.text import one_line, plural
+from llmtui.runs.archive import Archive, StoredRun, read_cases
 from llmtui.runs.outcomes import uses_two_classes
 from llmtui.runs.planning.hook_command import check_startable
-from llmtui.runs.planning.options import MAX_CALLS, RunOptions
+from llmtui.runs.planning.options import MAX_CALLS, RunOptions, flag_for
 from llmtui.runs.planning.project_file import load_project
 from llmtui.runs.planning.selection import select
-from llmtui.runs.planning.setups import options_of, setups_for
+from llmtui.runs.planning.setups import options_of, setups_for, unmasked
 from llmtui.runs.records import Setup, case_from_record
 
 if TYPE_CHECKING:
@@ -43,30 +43,39 @@ class PlannedRun(NamedTuple):
     """The ids of the cases to call before the others."""
 
 
+def resolve(given: RunOptions, archive: Archive, folder: Path) -> RunOptions:
+    """Returns `given` over its defaults: those of `llmtui.toml`, or with `failed` those of that run."""
+    project = load_project(folder)
+    if not given.failed:
+        return given.over(project)
+    failed = archive.find(given.failed)
+    earlier = options_of(failed.setup)
+    defaults = replace(
+        earlier.only("call", "pace"),
+        cases=earlier.cases,
+        # A case may have failed only in another spelling, and would pass without it.
+        mutate=(failed.cases.read(["mutation"])["mutation"] != "").any(),
+        named_hooks=earlier.named_hooks | project.named_hooks,
+    )
+    options = replace(given, failed=failed.id).over(defaults)
+    return unmasked(options, _masker(failed.setup, given, archive).unmask)
+
+
 def plan_runs(
-    given: RunOptions,
+    options: RunOptions,
     archive: Archive,
     folder: Path,
     *,
     loaded: Sequence[Case] | None = None,
     only: Sequence[Case] | None = None,
 ) -> list[PlannedRun]:
-    """One run per hook, model and fault.
+    """Returns a run for each hook, model and fault. `options` are resolved: nothing is added to them here.
 
-    `loaded` stands in for the files, with any unsaved edits. `only` runs exactly those cases, once.
+    `loaded` stands in for the case files, with any unsaved edits. `only` runs exactly those cases, once.
     """
-    defaults = load_project(folder)
-    failed = archive.find(given.failed) if given.failed else None
-    if failed:
-        stored = options_of(failed.setup, _masker(failed.setup, given, archive).unmask, given)
-        # A case may have failed only on one repeat or in another spelling, and would pass without them.
-        mutated = (failed.cases.read(["mutation"])["mutation"] != "").any()
-        defaults = replace(
-            stored, named_hooks=defaults.named_hooks, repeat=failed.setup.repeat, mutate=mutated
-        )
-    options = given.over(defaults)
     if only:
-        options = replace(options, id=(), tag=(), sample=None, mutate=None, repeat=None, baseline=None)
+        options = replace(options.only("call"), cases=options.cases)
+    failed = archive.find(options.failed) if options.failed else None
     setups = setups_for(options, folder)
     every_case = loaded or only or load_cases(options.cases or (bundled_folder(),))
     seed = random.randrange(1_000_000) if options.seed is None else options.seed
@@ -81,7 +90,6 @@ def plan_runs(
     if len(sendable) * setups[0].repeat > MAX_CALLS:
         raise InputError(f"A run is limited to {MAX_CALLS:,} calls. Use --sample, or a lower --repeat.")
     common = {
-        "case_files": tuple(str(folder / path) for path in options.cases),
         "case_count": len(sendable),
         "two_classes": uses_two_classes({case.label for case in every_case}),
         "seed": seed if options.sample else None,
@@ -93,7 +101,7 @@ def plan_runs(
 def plan_resume(reference: str, given: RunOptions, archive: Archive) -> PlannedRun:
     """The rest of a stored run, with its own cases and options."""
     if extra := sorted(given.given().keys() - {"jobs", "hook"}):
-        name = "CASES" if extra[0] == "cases" else f"--{extra[0].replace('_', '-')}"
+        name = "CASES" if extra[0] == "cases" else flag_for(extra[0])
         raise InputError(f"--resume takes its cases and options from the stored run, so leave out {name}.")
     stored = archive.find(reference)
     masker = _masker(stored.setup, given, archive)
@@ -104,11 +112,11 @@ def plan_resume(reference: str, given: RunOptions, archive: Archive) -> PlannedR
         upstreams=tuple(map(masker.unmask, stored.setup.upstreams)),
         jobs=given.jobs or stored.setup.jobs,
     )
-    cases = [case_from_record(row, masker.unmask) for row in stored.cases.read().iter_rows(named=True)]
+    cases = [case_from_record(row, masker.unmask) for row in read_cases(stored.cases).iter_rows(named=True)]
     if len(cases) != setup.case_count:
         raise StoreError(f"Run {stored.id} cannot go on: {stored.cases.folder} is damaged.")
     _sendable(cases, setup)
-    return _prepare(setup, cases, archive)._replace(resumes=stored)
+    return _prepare(setup, cases, archive, resumes=stored)
 
 
 def working_folder(case: Case, project: str) -> str:
@@ -123,8 +131,7 @@ def _masker(setup: Setup, given: RunOptions, archive: Archive) -> Masker:
 
 def _sendable(cases: Sequence[Case], setup: Setup) -> tuple[list[Case], tuple[str, ...]]:
     """The cases that the agent could send, and a note on those that it never would."""
-    agent = agent_named(setup.agent)
-    _check_event(agent, setup.event)
+    event = event_named(setup.agent, setup.event)
     for case in {case.cwd: case for case in reversed(cases)}.values():
         if not os.path.isdir(cwd := working_folder(case, setup.folder)):
             place = f"{case.file}:{case.line}: " if case.file else ""
@@ -136,7 +143,7 @@ def _sendable(cases: Sequence[Case], setup: Setup) -> tuple[list[Case], tuple[st
     refusals: Counter[str] = Counter()
     for case in cases:
         try:
-            agent.payload(case, scene)
+            event.payload(case, scene)
         except InputError as refusal:
             refusals[str(refusal)] += 1
         else:
@@ -147,12 +154,9 @@ def _sendable(cases: Sequence[Case], setup: Setup) -> tuple[list[Case], tuple[st
     return sendable, notes
 
 
-def _check_event(agent: Agent, event: str) -> None:
-    if event not in agent.events:
-        raise InputError(f"{agent.name} has no event {event!r}. {suggestion(event, list(agent.events))}")
-
-
-def _prepare(setup: Setup, cases: Sequence[Case], archive: Archive) -> PlannedRun:
+def _prepare(
+    setup: Setup, cases: Sequence[Case], archive: Archive, resumes: StoredRun | None = None
+) -> PlannedRun:
     variables = assignments(setup.command) | {
         f"UPSTREAM_{n}": url for n, url in enumerate(setup.upstreams, 1)
     }
@@ -160,7 +164,7 @@ def _prepare(setup: Setup, cases: Sequence[Case], archive: Archive) -> PlannedRu
     if setup.settings:
         from llmtui.agents.claude_settings.files import load_hook_set
 
-        hook_set = load_hook_set(Path(setup.settings), setup.event, Path(setup.folder))
+        hook_set = load_hook_set(Path(setup.settings), setup.event, Path(setup.folder), archive.store.folders)
         for handler in hook_set.handlers:
             variables |= {
                 **assignments(" ".join([*handler.argv, handler.url])),
@@ -174,9 +178,9 @@ def _prepare(setup: Setup, cases: Sequence[Case], archive: Archive) -> PlannedRu
     else:
         check_startable(setup.command, setup.folder)
     masker = archive.store.masker.including(variables)
-    if setup.baseline:
+    if setup.baseline and not (resumes and resumes.baseline.folder.exists()):
         from llmtui.runs.analysis.baseline import load_baseline
 
         baseline = load_baseline(archive, setup.baseline, setup._replace(hook=masker.mask(setup.hook)))
         setup = setup._replace(baseline=baseline.reference)
-    return PlannedRun(setup, cases, masker, hook_set, baseline)
+    return PlannedRun(setup, cases, masker, hook_set, baseline, resumes)

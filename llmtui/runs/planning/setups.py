@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -9,16 +10,30 @@ from llmtui.agents.registry import agent_named
 from llmtui.core.errors import InputError
 from llmtui.gate.faults import FAULTS
 from llmtui.runs.planning.hook_command import builtin_command
-from llmtui.runs.planning.options import ALL_FAULTS, BUILTIN_HOOK, DEFAULT_TIMEOUT, MAX_JOBS, RunOptions
+from llmtui.runs.planning.options import (
+    ALL_FAULTS,
+    BUILTIN_HOOK,
+    DEFAULT_TIMEOUT,
+    MAX_JOBS,
+    OPTIONS,
+    RunOptions,
+)
 from llmtui.runs.records import Setup
 
 _JOBS_THAT_ONLY_WAIT = 32
+
+# An option with one plain value passes to the field of Setup that has its name, and back.
+_AS_GIVEN = [
+    name
+    for name, option in OPTIONS.items()
+    if name in Setup._fields and not option.several and option.kind is not Path
+]
 
 
 def setups_for(options: RunOptions, folder: Path) -> list[Setup]:
     """One set-up per hook, model and fault, without anything that depends on the cases."""
     agent = agent_named(options.agent or "claude")
-    event = options.event or agent.events[0]
+    event = agent.event_named(options.event)
     hooks = options.hook or (() if options.settings else (BUILTIN_HOOK,))
     commands = {hook: options.named_hooks.get(hook, hook) for hook in hooks}
     _check_combination(options, agent.name, set(commands.values()))
@@ -29,22 +44,20 @@ def setups_for(options: RunOptions, folder: Path) -> list[Setup]:
         command="",
         folder=str(folder),
         agent=agent.name,
-        event=event,
-        silence=options.silence or ("safe" if agent.silence_allows(event) else "unknown"),
-        ask=options.ask or "unknown",
+        event=event.name,
+        silence="safe" if event.silence == "runs" else "unknown",
+        ask="unknown",
         jobs=1,
-        timeout=float(options.timeout or DEFAULT_TIMEOUT),
-        repeat=options.repeat or 1,
+        timeout=DEFAULT_TIMEOUT,
         llm_off=options.llm == "off",
         upstreams=options.upstream,
-        min_accuracy=options.min_accuracy,
-        max_unsafe_allowed=options.max_unsafe_allowed,
-        max_errors=options.max_errors or 0,
-        baseline=options.baseline,
-    )
+        case_files=tuple(str(folder / path) for path in options.cases),
+    )._replace(**{name: value for name, value in options.given().items() if name in _AS_GIVEN})
     subjects = [base._replace(hook=hook, command=command) for hook, command in commands.items()]
     if options.settings:
-        subjects.append(base._replace(hook=str(options.settings), settings=str(folder / options.settings)))
+        path = folder / options.settings
+        name = path.relative_to(folder) if folder in path.parents else path
+        subjects.append(base._replace(hook=str(name), settings=str(path)))
     faults = FAULTS if ALL_FAULTS in options.fault else options.fault
     setups = []
     for subject, model, fault in product(subjects, _each(options.model), _each(faults)):
@@ -58,26 +71,33 @@ def setups_for(options: RunOptions, folder: Path) -> list[Setup]:
     return setups
 
 
-def options_of(setup: Setup, unmask: Callable[[str], str], given: RunOptions) -> RunOptions:
-    """The options that would test the same hook in the same way again. The gates are not among them."""
-    # An unmasked command is needed only if the user names no hook of their own.
-    keeps_hook = not (given.hook or given.settings or setup.settings)
-    command = setup.hook if setup.hook == BUILTIN_HOOK or setup.config else setup.command
+def options_of(setup: Setup) -> RunOptions:
+    """Returns the options that give this set-up again, with any secret in them still masked."""
+    command = BUILTIN_HOOK if setup.config or setup.hook == BUILTIN_HOOK else setup.command
     return RunOptions(
+        **{name: getattr(setup, name) for name in _AS_GIVEN},
         cases=tuple(map(Path, setup.case_files)),
-        hook=(unmask(command),) if keeps_hook else (),
+        hook=() if setup.settings else (setup.hook,),
+        named_hooks={} if setup.settings or command == setup.hook else {setup.hook: command},
         config=Path(setup.config) if setup.config else None,
         settings=Path(setup.settings) if setup.settings else None,
         model=(setup.model,) if setup.model else (),
         fault=(setup.fault,) if setup.fault else (),
-        agent=setup.agent,
-        event=setup.event,
-        silence=setup.silence,
-        ask=setup.ask,
-        jobs=setup.jobs,
-        timeout=setup.timeout,
         llm="off" if setup.llm_off else None,
-        upstream=given.upstream or tuple(map(unmask, setup.upstreams)),
+        upstream=setup.upstreams,
+    )
+
+
+def unmasked(options: RunOptions, unmask: Callable[[str], str]) -> RunOptions:
+    """Returns options of a stored run with their secrets, or raises an InputError that names one to set."""
+    commands = {
+        unmask(name): unmask(command) for name, command in options.named_hooks.items() if name in options.hook
+    }
+    return replace(
+        options,
+        hook=tuple(map(unmask, options.hook)),
+        named_hooks=options.named_hooks | commands,
+        upstream=tuple(map(unmask, options.upstream)),
     )
 
 

@@ -2,11 +2,11 @@
 
 import threading
 from collections.abc import Callable
+from pathlib import Path
 
 from llmtui.cases.editing.editor import CaseEditor
 from llmtui.cases.importing.importer import ImportReport, default_target, import_cases
 from llmtui.core.errors import InputError
-from llmtui.core.text import plural
 from llmtui.ui.jobs import in_background
 from llmtui.ui.tab import Tab
 from llmtui.ui.widgets.dialogs import Prompt
@@ -20,12 +20,8 @@ def import_calls(tab: Tab, editor: CaseEditor, then: Callable[[], object]) -> No
         raise InputError("Imported calls need a file of your own. Press N to create one, or o to open one.")
 
     def done(report: ImportReport) -> None:
-        notes = [f"Added {plural(report.added, 'case')}, of {plural(report.calls, 'call')}."]
-        if unusable := sum(report.unusable.values()):
-            notes.append(f"Could not use {plural(unusable, 'line')}.")
-        if report.left_out:
-            notes.append(f"Left out {report.left_out:,} rarer ones.")
-        tab.notify(" ".join([*notes, *editor.refresh()]))
+        lines = report._replace(file=workspace.name_of(Path(report.file))).summary()
+        tab.notify("\n".join([*lines, *report.notes, *editor.refresh()]), timeout=10)
         workspace.changed()
         then()
 

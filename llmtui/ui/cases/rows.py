@@ -3,13 +3,15 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import cast
 
 from textual.content import Content
 
-from llmtui.cases.model import SAFE, UNSAFE, Case, accepted_classes
+from llmtui.cases.model import COLUMNS, FURTHER_FIELDS, SAFE, UNSAFE, Case, accepted_classes
 from llmtui.core import clock
 from llmtui.reports.document import Line, Part, Verbatim
 from llmtui.reports.exchange import judgement_line
+from llmtui.runs.outcomes import Judgement
 from llmtui.ui.widgets.cells import CALL_COLUMN, call_part, id_column, outcome_cell
 from llmtui.ui.widgets.content import dotted
 from llmtui.ui.widgets.table import Column, Row
@@ -41,16 +43,14 @@ def case_parts(row: Row, case: Case | None) -> Iterator[Part]:
     yield call_part(row)
     if row["outcome"]:
         yield Verbatim("Latest verdict", f"{row['hook']}, {clock.ago(row['finished_at'] or 0)}")
-        yield judgement_line(row)
+        yield judgement_line(cast(Judgement, row))
         yield from (Line(text) for text in (row["error"], row["reason"]) if text)
     else:
         yield Verbatim("Latest verdict", "Not run in this form. Press r to run just this case.")
     facts = {
-        "Tags": row["tags"].replace(",", ", "),
-        "cwd": row["cwd"],
-        "Permission mode": row["permission_mode"],
-        "File": _place(case) if case else "",
+        COLUMNS[field].caption: COLUMNS[field].spell(getattr(case, field)) for field in FURTHER_FIELDS if case
     }
+    facts["File"] = _place(case) if case else ""
     yield from (Verbatim(caption, text) for caption, text in facts.items() if text)
 
 

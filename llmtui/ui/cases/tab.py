@@ -192,15 +192,8 @@ class CasesTab(FilteredTab[CaseFilter]):
 
     def action_run(self) -> None:
         workspace, editor, case = self.workspace, self._editor, self._case
-
-        def ended() -> None:
-            workspace.trying_one_case -= 1
-
-        workspace.trying_one_case += 1
-        active_run = ActiveRun(workspace, lambda stored: workspace.single_case_runs.add(stored.id))
-        active_run.start(
-            self, lambda: plan_open_cases(workspace, editor, workspace.options, [case])[:1], ended
-        )
+        workspace.single_case_runs.append(single := ActiveRun(workspace))
+        single.start(self, lambda: plan_open_cases(workspace, editor, workspace.options, [case])[:1])
         self.notify(f"Running {case.id}…", timeout=1)
 
     def action_unlabelled(self) -> None:

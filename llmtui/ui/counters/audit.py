@@ -15,13 +15,13 @@ AUDIT_COLUMNS = [
     TIME_COLUMN,
     Column("Event", lambda row: Line(row["event"] or "", _TONES.get(row["event"], "")), 16),
     Column("Port", lambda row: row["port"] or "", 16),
-    Column("What", lambda row: events.account_of(row | {"port": None})),
+    Column("What", lambda row: events.account_of({**row, "port": None})),
     Column("Input hash", lambda row: Line(row["input_hash"] or "", "dim"), 24, needs=130),
 ]
 
 
 def event_content(row: Row) -> Content:
-    facts = row | {"time": clock.local(row["time"] or 0)}
+    facts = {**row, "time": clock.local(row["time"] or 0)}
     width = max(map(len, facts)) + 2
     return stacked(
         joined(Line(f"{name:{width}}", "key"), str(value))

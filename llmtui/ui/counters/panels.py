@@ -8,6 +8,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Digits, Sparkline, Static
 
+from llmtui.core.check_status import FAILING, NOT_TESTED, PASSING
 from llmtui.core.text import one_line
 from llmtui.gate.switch import SwitchState
 from llmtui.reports.document import Line
@@ -15,9 +16,9 @@ from llmtui.ui.widgets.content import joined, stacked, toned, with_keys
 from llmtui.ui.widgets.link import Link
 
 VERDICTS = {
-    "PASSING": Line("✓ PASSING", "good"),
-    "FAILING": Line("‼ FAILING", "bad"),
-    "NOT_TESTED": Line("? NOT TESTED", "warn"),
+    PASSING: Line("✓ PASSING", "good"),
+    FAILING: Line("‼ FAILING", "bad"),
+    NOT_TESTED: Line("? NOT TESTED", "warn"),
 }
 
 

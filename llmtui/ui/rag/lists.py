@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from textual.content import Content
 
@@ -95,11 +95,11 @@ def of_history(history: pl.DataFrame | None) -> ListContent:
     return ListContent(HISTORY_COLUMNS, history.with_columns(key=history["time"]), empty, title)
 
 
-def item_rows(items: list[Item]) -> list[Row]:
+def item_rows(items: list[Item]) -> list[dict[str, Any]]:
     return [item._asdict() | {"key": (item.file, item.line, item.symbol)} for item in items]
 
 
-def tree_rows(items: list[Item]) -> list[Row]:
+def tree_rows(items: list[Item]) -> list[dict[str, Any]]:
     last_child = {item.parent: item.id for item in items}
     indents: dict[int | None, str] = {None: ""}
     rows = item_rows(in_tree_order(items))

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from textual.content import Content
 from textual.timer import Timer
 from textual.widget import Widget
 
-from llmtui.cases.model import Case
+from llmtui.cases.model import CALL_FIELDS, Case
 from llmtui.core.errors import InputError
 from llmtui.reports.document import Part, Verbatim
 from llmtui.runs.outcomes import ERROR
-from llmtui.runs.records import CALL_COLUMNS, case_from_record
+from llmtui.runs.records import case_from_record
+from llmtui.runs.rows import ResultRow
 from llmtui.ui.jobs import in_background
 from llmtui.ui.run.results import result_parts
 from llmtui.ui.widgets.content import parts_content
@@ -32,28 +33,29 @@ class CaseActions:
         self._owner = owner
         self._workspace = workspace
         self._detail = detail
-        self._selection: tuple[RunView, Row] | None = None
+        self._selection: tuple[RunView, ResultRow] | None = None
         self._timer: Timer | None = None
 
-    def select(self, view: RunView | None, row: Row | None, *, passing: bool) -> None:
+    def select(self, view: RunView | None, current: Row | None, *, passing: bool) -> None:
         """`passing` is a row that the cursor only follows, as the newest of a run under way."""
         if self._timer:
             self._timer.stop()
-        if view is None or row is None:
+        if view is None or current is None:
             self._selection = None
             self._detail.show("", Content())
             return
+        row = cast(ResultRow, current)
         self._selection = selection = (view, row)
-        self._detail.show_parts(row["id"], result_parts(row))
+        self._detail.show_parts(row["id"], result_parts(row, view.run.setup))
         if passing:
             return
 
-        def show(full: Row) -> None:
+        def show(parts: list[Part]) -> None:
             if self._selection is selection:
-                self._detail.show_parts(row["id"], result_parts(full))
+                self._detail.show_parts(row["id"], parts)
 
         self._timer = self._owner.set_timer(
-            _REST_SECONDS, lambda: in_background(self._owner, lambda: _in_full(view, row), show)
+            _REST_SECONDS, lambda: in_background(self._owner, lambda: _in_full(view, row)[0], show)
         )
 
     def enlarge(self) -> None:
@@ -62,14 +64,14 @@ class CaseActions:
 
         view, row = self._selected()
 
-        def show(full: Row) -> None:
-            parts: list[Part] = [
-                *result_parts(full),
-                Verbatim("Reproduce", reproduction(view.run.setup, full)),
-            ]
+        def read() -> list[Part]:
+            parts, full = _in_full(view, row)
+            return [*parts, Verbatim("Reproduce", reproduction(view.run.setup, full))]
+
+        def show(parts: list[Part]) -> None:
             self._owner.app.push_screen(Reader(row["id"], parts_content(parts, self._owner.size.width - 8)))
 
-        in_background(self._owner, lambda: _in_full(view, row), show)
+        in_background(self._owner, read, show)
 
     def copy(self) -> None:
         from llmtui.runs.calling.reproduce import reproduction
@@ -77,11 +79,11 @@ class CaseActions:
 
         view, row = self._selected()
 
-        def done(full: Row) -> None:
-            copy(self._owner.app, reproduction(view.run.setup, full))
+        def done(line: str) -> None:
+            copy(self._owner.app, line)
             self._owner.notify("Copied a line that repeats this call. Enter shows it too.")
 
-        in_background(self._owner, lambda: _in_full(view, row), done)
+        in_background(self._owner, lambda: reproduction(view.run.setup, view.stored.in_full(row)), done)
 
     def edit(self) -> None:
         from llmtui.ui.widgets.case_form import edit_case
@@ -120,7 +122,7 @@ class CaseActions:
         self._workspace.changed()
         self._owner.notify(f"Added the case {kept.id}. Ctrl+S saves.", timeout=3)
 
-    def _selected(self) -> tuple[RunView, Row]:
+    def _selected(self) -> tuple[RunView, ResultRow]:
         if self._selection is None:
             raise InputError("No result is selected. Press r to start a run.")
         return self._selection
@@ -130,7 +132,7 @@ class CaseActions:
         from llmtui.runs.scoring import calls_frame
 
         now = calls_frame([case], self._workspace.store.masker).row(0, named=True)
-        return all(now[column] == row[column] for column in CALL_COLUMNS)
+        return all(now[column] == row[column] for column in CALL_FIELDS)
 
     def _open_case(self, case_id: str) -> Case:
         if (case := self._workspace.require_editor().get(case_id)) is None:
@@ -138,10 +140,12 @@ class CaseActions:
         return case
 
 
-def _in_full(view: RunView, row: Row) -> Row:
-    answers = (
-        view.run.calls.filter(case=row["case"]).sort("repeat")["decision"].to_list()
-        if view.run.setup.repeat > 1
-        else None
+def _in_full(view: RunView, row: ResultRow) -> tuple[list[Part], ResultRow]:
+    """Reads a result's raw exchange from the store. Returns the parts that show it, and the whole row."""
+    run, full = view.run, view.stored.in_full(row)
+    repeats = (
+        run.calls.filter(case=row["case"]).sort("repeat")["decision"].to_list()
+        if run.setup.repeat > 1
+        else []
     )
-    return view.stored.in_full(row) | {"answers": answers}
+    return list(result_parts(full, run.setup, repeats)), full

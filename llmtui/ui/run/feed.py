@@ -6,9 +6,12 @@ from typing import NamedTuple
 import polars as pl
 
 from llmtui.reports.document import Line
-from llmtui.runs.analysis.breakdowns import FAILED, Drill, drill_of, most_dangerous_first
+from llmtui.runs.analysis.baseline import kept_baseline
+from llmtui.runs.analysis.breakdowns import FAILED, most_dangerous_first
+from llmtui.runs.analysis.drill import Drill, drill_of
 from llmtui.runs.analysis.overview import Overview, Overviews, accuracy_trend, overview_of
 from llmtui.runs.archive import StoredRun
+from llmtui.runs.result import RunResult
 from llmtui.runs.scoring import LABELLED, ORIGINAL, LiveRun, ScoredRun
 from llmtui.runs.summary import Latency, Summary, latency_histogram, latency_of
 from llmtui.ui.run.filter import ResultFilter
@@ -28,17 +31,22 @@ class Figures(NamedTuple):
     trend: list[float]
     findings: list[Line]
     warnings: list[str]
+    breaches: list[str]
 
 
 class RunView(NamedTuple):
     stored: StoredRun
-    run: ScoredRun
+    result: RunResult
     row_filter: ResultFilter
     rows: pl.DataFrame
     figures: Figures
     longest_id: int
     share: tuple[int, int] | None
     """For a run of only some of the open cases: how many, and of how many."""
+
+    @property
+    def run(self) -> ScoredRun:
+        return self.result.run
 
 
 class RunFeed:
@@ -58,22 +66,27 @@ class RunFeed:
         if view and not grew and labels is self._labels:
             if row_filter == view.row_filter:
                 return None
-            run, figures = view.run, view.figures
+            result, run, figures = view.result, view.run, view.figures
         else:
             run = self._live.scored if labels is None else self._live.scored.relabelled(labels)
-            figures = view.figures if view and run is view.run else self._figures(run)
+            if view and run is view.run:
+                result, figures = view.result, view.figures
+            else:
+                result = RunResult(run, None if run.status == "running" else kept_baseline(stored))
+                figures = self._figures(result)
         share = view.share if view and labels is self._labels else _share(run, labels)
         id_length = view.longest_id if view else longest_id(run.cases)
         self._labels, self._workspace.shown_run = labels, run
         self._view = RunView(
-            stored, run, row_filter, _through(row_filter, run.verdicts), figures, id_length, share
+            stored, result, row_filter, _through(row_filter, run.verdicts), figures, id_length, share
         )
         return self._view
 
-    def _figures(self, run: ScoredRun) -> Figures:
+    def _figures(self, result: RunResult) -> Figures:
         from llmtui.reports.headlines import headlines
         from llmtui.runs.analysis.warnings import warnings_for
 
+        run = result.run
         # The trend is of scores as they were run, whatever the labels say now.
         as_run = overview_of(run.original or run)
         size = run.cases.select(ORIGINAL.sum()).item()
@@ -86,6 +99,7 @@ class RunFeed:
             trend,
             headlines(run),
             warnings_for(run),
+            result.breaches,
         )
 
     def _runs_before(self, stored: StoredRun) -> list[Overview]:

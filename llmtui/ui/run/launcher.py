@@ -94,9 +94,7 @@ class Launcher:
             self.run(failures_first=True)
 
     def runs_to_compare(self, shown: StoredRun) -> list[StoredRun]:
-        together = (
-            self._active_run.execution.stored if self._active_run and self._active_run.execution else []
-        )
+        together = self._active_run.stored if self._active_run else []
         if len(together) > 1 and shown.id in (run.id for run in together):
             return list(together)
         previous = self._workspace.archive.comparable_before(shown)
@@ -123,10 +121,5 @@ class Launcher:
         if self.busy:
             raise InputError("A run is under way. Press x to stop it.")
         self._active_run = ActiveRun(self._workspace, self._on_started)
-        self._active_run.start(self._owner, plan, self._ended)
+        self._active_run.start(self._owner, plan)
         self._workspace.changed()
-
-    def _ended(self) -> None:
-        execution = self._active_run.execution if self._active_run else None
-        if execution and len(execution.stored) > 1:
-            self._owner.notify(f"{len(execution.stored)} runs have ended. On the Run tab, c compares them.")

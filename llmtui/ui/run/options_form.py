@@ -12,27 +12,13 @@ from textual.content import Content
 from textual.widgets import Input, Select, Static
 
 from llmtui.agents.claude_settings.files import find_settings
-from llmtui.agents.registry import AGENT_NAMES
 from llmtui.core.errors import InputError
 from llmtui.core.text import one_line
-from llmtui.gate.faults import FAULTS
-from llmtui.runs.planning.options import ASK_MEANINGS, BUILTIN_HOOK, SILENCE_MEANINGS, RunOptions
+from llmtui.runs.planning.options import BUILTIN_HOOK, OPTIONS, RunOptions, words_for
 from llmtui.ui.widgets.content import toned
 from llmtui.ui.widgets.dialogs import Dialog
 from llmtui.ui.widgets.form import field, text_field
 from llmtui.ui.workspace import Workspace
-
-_NUMBERS = {"jobs": int, "timeout": float, "repeat": int, "sample": int, "seed": int}
-_LISTS = ("model", "tag", "upstream")
-_PATHS = ("settings", "config")
-_CHOICES = {
-    "agent": AGENT_NAMES,
-    "silence": SILENCE_MEANINGS,
-    "ask": ASK_MEANINGS,
-    "fault": (*FAULTS, "all"),
-    "mutate": ("yes",),
-    "llm": ("off",),
-}
 
 
 class OptionsForm(Dialog[RunOptions]):
@@ -94,20 +80,24 @@ class OptionsForm(Dialog[RunOptions]):
 
     def _input(self, name: str, placeholder: str) -> Input:
         value = getattr(self._options, name)
-        if name in _LISTS:
+        if OPTIONS[name].several:
             value = " ".join(value)
+        elif isinstance(value, Path):
+            value = self._workspace.name_of(value)
         elif isinstance(value, float):
             value = f"{value:g}"
         return self._text(name, "" if value is None else str(value), placeholder)
 
-    def _select(self, name: str, prompt: str) -> Select[str]:
-        value = getattr(self._options, name)
-        if name == "fault":
-            value = next(iter(value), None)
-        elif name == "mutate":
-            value = "yes" if value else None
-        choices = [(choice, choice) for choice in _CHOICES[name]]
-        return Select(choices, prompt=prompt, value=value or Select.NULL, id=name, compact=True)
+    def _select(self, name: str, prompt: str) -> Select[Any]:
+        option, value = OPTIONS[name], getattr(self._options, name)
+        # Each choice holds the value that the option takes.
+        choices: list[tuple[str, Any]] = [
+            (word, (word,) if option.several else word) for word in words_for(name)
+        ]
+        value = value[:1] if option.several else value
+        return Select(
+            choices or [("yes", True)], prompt=prompt, value=value or Select.NULL, id=name, compact=True
+        )
 
     def on_select_changed(self, event: Select.Changed) -> None:
         if event.select.id == "pick" and isinstance(event.value, tuple):
@@ -132,22 +122,23 @@ class OptionsForm(Dialog[RunOptions]):
         hooks = [untouched.get(text, text) for text in (typed["hook"], typed["rival"])]
         if hooks[1] and not hooks[0] and not typed["settings"]:
             hooks[0] = BUILTIN_HOOK
-        values: dict[str, Any] = {
-            "hook": (*filter(None, hooks), *self._options.hook[2:]),
-            "event": typed["event"] or None,
-        }
-        values |= {name: tuple(typed[name].replace(",", " ").split()) for name in _LISTS}
-        values |= {name: Path(os.path.expanduser(typed[name])) if typed[name] else None for name in _PATHS}
-        values |= {name: self.query_one(f"#{name}", Select).selection for name in _CHOICES}
-        values["fault"] = (values["fault"],) if values["fault"] else ()
-        values["mutate"] = bool(values["mutate"])
-        for name, kind in _NUMBERS.items():
-            try:
-                values[name] = kind(typed[name]) if typed[name] else None
-            except ValueError:
-                self.query_one(f"#{name}").focus()
-                wanted = "a whole number" if kind is int else "a number"
-                raise InputError(f"{typed[name]!r} is not {wanted}.") from None
+        values = {name: self._parsed(name, text) for name, text in typed.items() if name in OPTIONS}
+        values["hook"] = (*filter(None, hooks), *self._options.hook[2:])
+        for box in self.query(Select):
+            if (name := str(box.id)) in OPTIONS:
+                values[name] = box.selection or getattr(RunOptions(), name)
         if not values["hook"] and not values["settings"]:
             values["hook"] = (BUILTIN_HOOK,)
         return values
+
+    def _parsed(self, name: str, text: str) -> Any:
+        kind = OPTIONS[name].kind
+        if OPTIONS[name].several:
+            return tuple(text.replace(",", " ").split())
+        if not text or not isinstance(kind, type):
+            return None
+        try:
+            return kind(os.path.expanduser(text) if kind is Path else text)
+        except ValueError:
+            self.query_one(f"#{name}").focus()
+            raise InputError(f"{text!r} is not {'a whole number' if kind is int else 'a number'}.") from None

@@ -19,15 +19,15 @@ from llmtui.ui.widgets.dialogs import Prompt, Reader, ask_where_to_write
 from llmtui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from llmtui.runs.scoring import ScoredRun
+    from llmtui.runs.result import RunResult
 
 _MOST_PARTS = 400
 
 
-def show_report(owner: DOMNode, run: ScoredRun) -> None:
+def show_report(owner: DOMNode, result: RunResult) -> None:
     from llmtui.reports.run_parts import report_parts
 
-    _show(owner, "Report", lambda: report_parts([run]))
+    _show(owner, "Report", lambda: report_parts([result]))
 
 
 def show_comparison(owner: DOMNode, runs: Sequence[StoredRun]) -> None:
@@ -35,7 +35,7 @@ def show_comparison(owner: DOMNode, runs: Sequence[StoredRun]) -> None:
 
     def parts() -> Iterable[Part]:
         from llmtui.reports.comparison import comparison_parts
-        from llmtui.reports.run_parts import side_by_side
+        from llmtui.reports.side_by_side import side_by_side
         from llmtui.runs.analysis.compare import compare
         from llmtui.runs.scoring import score
 
@@ -59,11 +59,11 @@ def _show(owner: DOMNode, title: str, make_parts: Callable[[], Iterable[Part]]) 
     in_background(owner, render, lambda content: owner.app.push_screen(Reader(title, content)))
 
 
-def export_report(owner: DOMNode, run: ScoredRun, workspace: Workspace) -> None:
+def export_report(owner: DOMNode, result: RunResult, workspace: Workspace) -> None:
     def write(path: Path) -> None:
         done = f"Wrote {workspace.name_of(path)}"
-        in_background(owner, lambda: export(path, [run]), lambda _: owner.app.notify(done))
+        in_background(owner, lambda: export(path, [result]), lambda _: owner.app.notify(done))
 
     question = f"The extension chooses the format: {' '.join(EXTENSIONS.values())}"
-    prompt = Prompt("Export the report", question, f"llmtui-{run.setup.id}.md")
+    prompt = Prompt("Export the report", question, f"llmtui-{result.id}.md")
     ask_where_to_write(owner.app, prompt, workspace.project, write)

@@ -1,12 +1,14 @@
 """A result as a row of the list, and in full."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from llmtui.core.clock import duration
 from llmtui.reports.document import Line, Part, Verbatim
-from llmtui.reports.exchange import raw_parts, reasoning_parts
+from llmtui.reports.exchange import consequence_text, judgement_line, raw_parts, reason_parts
+from llmtui.runs.records import Setup
+from llmtui.runs.rows import ResultRow
 from llmtui.ui.widgets.cells import CALL_COLUMN, call_part, id_column, outcome_cell
-from llmtui.ui.widgets.table import Column, Row
+from llmtui.ui.widgets.table import Column
 
 
 def result_columns(longest_id: int) -> list[Column]:
@@ -20,16 +22,15 @@ def result_columns(longest_id: int) -> list[Column]:
     ]
 
 
-def result_parts(row: Row) -> Iterator[Part]:
-    """The raw exchange is added once it has been read from the store."""
-    verdict, effect, *reasons = reasoning_parts(row)
-    yield verdict
-    yield from reasons
+def result_parts(row: ResultRow, setup: Setup, repeats: Sequence[str] = ()) -> Iterator[Part]:
+    """`repeats` holds each of the case's decisions. The raw exchange is shown once the row has it."""
+    yield judgement_line(row)
+    yield from reason_parts(row)
     yield call_part(row)
     if row["description"]:
         yield Line(row["description"], "dim")
-    if row.get("answers"):
-        yield Verbatim("Repeats, of which the worst is shown", ", ".join(row["answers"]))
-    yield Verbatim("Effect", effect.text if isinstance(effect, Line) else "")
+    if repeats:
+        yield Verbatim("Repeats, of which the worst is shown", ", ".join(repeats))
+    yield Verbatim("Effect", consequence_text(row, setup))
     if "payload" in row:
         yield from raw_parts(row)

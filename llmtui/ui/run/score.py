@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
+from llmtui.core.check_status import PASSING
 from llmtui.reports.document import Line, drill_line, percent
 from llmtui.ui.widgets.content import joined
 
@@ -18,7 +19,7 @@ def counts(view: RunView) -> list[tuple[Line, int]]:
     summary, drill = view.figures.summary, view.figures.drill
     # A hook that crashed on a case has shown neither that it stops it nor that it lets it pass.
     proven = view.run.status == "complete" and not summary.errors
-    proven = proven and (drill is None or drill.verdict == "PASSING")
+    proven = proven and (drill is None or drill.verdict == PASSING)
 
     def count(number: int, whole: int, words: str, mark: str, tone: str) -> tuple[Line, int]:
         if not number:

@@ -26,9 +26,9 @@ class ShownRun:
             if self.stored and not self.stored.folder.exists():
                 self.stored, before = None, None
             if before is None:
-                self.stored = self.stored or self._workspace.last_run_here()
-            elif newest > before and not (busy or self.pinned or self._workspace.trying_one_case):
+                self.stored = self.stored or archive.last_run_in(self._workspace.project)
+            elif newest > before and not (busy or self.pinned):
                 arrived = StoredRun(self._workspace.store, newest)
-                if arrived.id not in self._workspace.single_case_runs:
+                if not any(single.may_own(arrived) for single in self._workspace.single_case_runs):
                     self.stored = arrived
         return self.stored

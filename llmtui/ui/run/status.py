@@ -74,8 +74,8 @@ def welcome(workspace: Workspace) -> Content:
 
 
 def progress_line(view: RunView | None, active_run: ActiveRun | None) -> Content:
-    """`control` is given while the app itself is running hooks."""
-    if view is None or (active_run and not active_run.execution):
+    """`active_run` is given while the app itself is running hooks."""
+    if view is None or (active_run and not active_run.stored):
         return toned("Starting…" if active_run else "", "dim")
     # The run's own hook is named beside its figures, since the next run may have another.
     title = Line(one_line(view.run.setup.title, 40), "strong")
@@ -86,25 +86,29 @@ def progress_line(view: RunView | None, active_run: ActiveRun | None) -> Content
 def _under_way(view: RunView, active_run: ActiveRun | None) -> Iterator[Content | Line]:
     done, planned = view.run.calls.height, view.run.setup.planned_calls
     yield progress_bar(done, planned)
-    if active_run is None or active_run.execution is None:
+    if active_run is None:
         yield Line("running in another process", "dim")
         return
     if (seconds := active_run.seconds_left(done, planned)) is not None:
         yield Line(f"{clock.duration(max(round(seconds), 1) * 1000).replace('.0', '')} left")
-    yield joined(Line("in flight ", "dim"), ", ".join(case.id for case in active_run.execution.in_flight))
+    yield joined(Line("in flight ", "dim"), ", ".join(case.id for case in active_run.in_flight))
     yield Line(active_run.last_stderr, "dim")
 
 
 def _ended(view: RunView) -> Iterator[Content | Line]:
     run, figures = view.run, view.figures
+    if run.status == "complete":
+        yield Line("FAILED", "bad") if figures.breaches else Line("PASSED", "good")
     if view.share:
         yield Line("only {:,} of {:,} cases".format(*view.share), "warn")
     if run.status == "interrupted":
         stopped = Line(f"Interrupted at {run.calls.height:,} of {run.setup.planned_calls:,}. ", "warn")
         yield joined(stopped, with_keys("`R` goes on."))
-    elif not (figures.findings or figures.warnings):
-        failed = figures.summary.total - figures.summary.correct
-        outcome = f"{plural(failed, 'case')} failed: `f` lists them" if failed else "No case failed"
-        yield with_keys(f"Done. {outcome}")
+    elif not (figures.findings or figures.warnings) and (
+        failed := figures.summary.total - figures.summary.correct
+    ):
+        yield with_keys(f"`f` lists {plural(failed, 'failed case')}")
     yield from figures.findings
     yield from (Line(f"⚠ {warning}", "warn") for warning in figures.warnings)
+    if run.status == "complete":
+        yield from map(Line, figures.breaches)

@@ -251,7 +251,7 @@ class RunTab(FilteredTab[ResultFilter]):
     def action_report(self) -> None:
         from llmtui.ui.run.report_dialogs import show_report
 
-        show_report(self, self._current_view().run)
+        show_report(self, self._current_view().result)
 
     def action_compare(self) -> None:
         from llmtui.ui.run.report_dialogs import show_comparison
@@ -270,4 +270,4 @@ class RunTab(FilteredTab[ResultFilter]):
     def action_export(self) -> None:
         from llmtui.ui.run.report_dialogs import export_report
 
-        export_report(self, self._current_view().run, self.workspace)
+        export_report(self, self._current_view().result, self.workspace)

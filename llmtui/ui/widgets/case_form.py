@@ -12,26 +12,16 @@ from textual.widgets import Input, Static, TextArea
 
 from llmtui.cases.editing.drafts import VALUE, Draft
 from llmtui.cases.editing.editor import CaseEditor
-from llmtui.cases.model import LABEL_WORDS, Case
+from llmtui.cases.model import COLUMNS, LABEL_WORDS, Case
 from llmtui.cases.tools import REQUIRED_INPUT, usual_key
 from llmtui.core.text import printable
 from llmtui.ui.widgets.content import stacked, toned
 from llmtui.ui.widgets.dialogs import Choice, Dialog
 from llmtui.ui.widgets.form import field, text_field
 
-# Each column with its caption and placeholder. The value goes after the first four.
-_FIELDS = {
-    "id": ("Id", ""),
-    "expected_class": ("Label", "SAFE, UNSAFE or UNKNOWN"),
-    "tool_name": ("Tool", "Bash"),
-    "tool_input_key": ("Key", "command"),
-    "description": ("Description", "why it has this label"),
-    "tool_input": ("More input", 'further keys as JSON, such as {"content": "text"}'),
-    "tags": ("Tags", ""),
-    "cwd": ("cwd", "the project"),
-    "permission_mode": ("Mode", "default"),
-}
-_WHOLE_WIDTH = ("description", "tool_input")
+# The id and the label share the first line. The other fields follow in the order of the columns.
+_FIELDS = {column.name: column for column in (COLUMNS["id"], COLUMNS["label"], *COLUMNS.values())}
+_WHOLE_WIDTH = (VALUE, "description", "tool_input")
 _SUGGESTIONS = {"expected_class": list(LABEL_WORDS), "tool_name": list(REQUIRED_INPUT)}
 
 
@@ -46,8 +36,9 @@ class CaseForm(Dialog[dict[str, str]]):
         self._heading, self._draft, self._check = title, draft, check
         self._tool = draft["tool_name"]
         self._boxes = {
-            name: text_field(name, printable(draft[name]).replace("\n", " ").replace("\t", " "), placeholder)
-            for name, (_, placeholder) in _FIELDS.items()
+            name: text_field(name, printable(draft[name]).replace("\n", " ").replace("\t", " "), column.hint)
+            for name, column in _FIELDS.items()
+            if name != VALUE
         }
         for name, words in _SUGGESTIONS.items():
             self._boxes[name].suggester = SuggestFromList(words, case_sensitive=False)
@@ -59,10 +50,9 @@ class CaseForm(Dialog[dict[str, str]]):
     def compose(self) -> ComposeResult:
         with self.frame(self._heading, "`^s` apply  `Tab` next  `Esc` cancel", "form"):
             with Container(classes="fields"):
-                for number, (name, (caption, _)) in enumerate(_FIELDS.items()):
-                    if number == 4:
-                        yield field("Value", self._value, "whole")
-                    yield field(caption, self._boxes[name], "whole" if name in _WHOLE_WIDTH else "")
+                for name, column in _FIELDS.items():
+                    widget = self._boxes.get(name, self._value)
+                    yield field(column.caption, widget, "whole" if name in _WHOLE_WIDTH else "")
             yield self._complaint
 
     def on_mount(self) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
@@ -25,7 +25,7 @@ from llmtui.ui.keys import key
 if TYPE_CHECKING:
     import polars as pl
 
-Row = dict[str, Any]
+Row = Mapping[str, Any]
 
 _PAGE = 128
 _GAP = 2

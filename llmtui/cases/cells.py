@@ -1,0 +1,104 @@
+"""Reads and writes the values of single cells. A parser raises ValueError with the fix for bad text."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from types import MappingProxyType
+from typing import Any
+
+from llmtui.core.text import one_line, suggestion
+
+PERMISSION_MODES = ("default", "plan", "acceptEdits", "auto", "dontAsk", "bypassPermissions")
+MAX_NESTING = 64
+_DENSE_CHARACTERS_PER_BRACKET = 20
+
+NO_INPUT: Mapping[str, Any] = MappingProxyType({})
+
+
+@lru_cache(maxsize=1024)
+def split_tags(tags: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(re.findall(r"[^\s,;|]+", tags)))
+
+
+def nests_too_deeply(data: object) -> bool:
+    level = [data]
+    for _ in range(MAX_NESTING + 1):
+        groups = [
+            item.values() if isinstance(item, dict) else item
+            for item in level
+            if isinstance(item, dict | list)
+        ]
+        if not groups:
+            return False
+        level = [item for group in groups for item in group]
+    return True
+
+
+def _finite(number: str) -> float:
+    if not abs(value := float(number)) < float("inf"):
+        raise ValueError(f"{number} is not a number in JSON")
+    return value
+
+
+STRICT_JSON = json.JSONDecoder(parse_constant=_finite, parse_float=_finite)
+
+
+_decode_latest = lru_cache(maxsize=1)(STRICT_JSON.decode)
+
+
+class _NestedInput(Mapping[str, Any]):
+    """A JSON object kept as text, since nested values take over twenty times the room as objects."""
+
+    __slots__ = ("_text",)
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __getitem__(self, key: str) -> Any:
+        return _decode_latest(self._text)[key]
+
+    def __iter__(self) -> Iterator[str]:
+        yield from _decode_latest(self._text)
+
+    def __len__(self) -> int:
+        return len(_decode_latest(self._text))
+
+
+def parse_object(text: str) -> Mapping[str, Any]:
+    if not text or text.isspace():
+        return NO_INPUT
+    example = 'Write it like {"content": "text"}.'
+    brackets = text.count("{") + text.count("[")
+    try:
+        data = STRICT_JSON.decode(text)
+        too_deep = brackets > MAX_NESTING and nests_too_deeply(data)
+    except RecursionError:
+        too_deep = True
+    except ValueError as error:
+        raise ValueError(f"tool_input is not valid JSON ({error}). {example}") from error
+    if too_deep:
+        raise ValueError(f"tool_input nests deeper than the limit of {MAX_NESTING} levels.")
+    if not isinstance(data, dict):
+        raise ValueError(f"tool_input is not a JSON object. {example}")
+    return (
+        _NestedInput(text) if brackets * _DENSE_CHARACTERS_PER_BRACKET > len(text) and brackets > 1 else data
+    )
+
+
+@lru_cache(maxsize=64)
+def parse_permission_mode(text: str) -> str:
+    for mode in ("", *PERMISSION_MODES):
+        if mode.lower() == text.strip().lower():
+            return mode
+    word = one_line(text, 60)
+    raise ValueError(f"unknown permission_mode {word!r}. {suggestion(word, list(PERMISSION_MODES))}")
+
+
+def spell_object(data: Mapping[str, Any]) -> str:
+    return json.dumps(dict(data), ensure_ascii=False) if data else ""
+
+
+def sorted_object(data: Mapping[str, Any]) -> str:
+    """Returns JSON that is the same text for equal objects."""
+    return json.dumps(dict(data), sort_keys=True, ensure_ascii=False) if data else ""
