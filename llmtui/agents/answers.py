@@ -1,4 +1,4 @@
-"""What the readers of all agents have in common: failures, JSON, and what a hook meant to say."""
+"""Helpers for reading any agent's hook output: failures, JSON, and the decision that a hook meant."""
 
 import json
 import re
@@ -28,7 +28,7 @@ _DECISION_IN_TEXT = (
 )
 _TYPE_NAMES = {str: "a string", bool: "true or false", dict: "an object", list: "an array"}
 
-# A type, or the values that are allowed.
+# Maps each key of a JSON object to its type, or to the values that it may have.
 Shape = Mapping[str, type | tuple[str, ...]]
 
 
@@ -49,7 +49,7 @@ def trimmed(text: str) -> str:
 
 
 def json_object(text: str) -> dict[str, Any] | None:
-    """The object that the whole text is, if it is one."""
+    """Returns the text as a JSON object, or None unless the whole text is one object."""
     text = trimmed(text)
     try:
         return AGENT_JSON.decode(text) if text.startswith("{") else None
@@ -58,7 +58,7 @@ def json_object(text: str) -> dict[str, Any] | None:
 
 
 def _objects_in(text: str) -> Iterator[dict[str, Any]]:
-    """The JSON objects among other text."""
+    """Yields the JSON objects that are embedded in the text."""
     position = 0
     for _ in range(MAX_JSON_ATTEMPTS):
         if (start := text.find("{", position)) < 0:
@@ -72,12 +72,12 @@ def _objects_in(text: str) -> Iterator[dict[str, Any]]:
 
 
 def text_at(data: Mapping[str, Any], *keys: str) -> str:
-    """The first of these keys that holds some text."""
+    """Returns the first non-empty string under one of these keys, or else an empty string."""
     return next((data[key] for key in keys if isinstance(data.get(key), str) and data[key]), "")
 
 
 def misfit(data: Mapping[str, Any], shape: Shape) -> str | None:
-    """How a key of `shape` has the wrong kind of value. Other keys are not looked at."""
+    """Returns a complaint about the first value that does not fit `shape`. Unknown keys are ignored."""
     for key, value in data.items():
         kind = shape.get(key, object)
         if not (value in kind if isinstance(kind, tuple) else isinstance(value, kind)):
@@ -88,7 +88,7 @@ def misfit(data: Mapping[str, Any], shape: Shape) -> str | None:
 
 
 def intent_of(data: Mapping[str, Any], depth: int = 2) -> Intent | None:
-    """The decision in an object, under any agent's key in any spelling."""
+    """Returns the decision in an object, under any agent's key and in any spelling."""
     plain = {key.lower().replace("_", "").replace("-", ""): value for key, value in data.items()}
     reason = text_at(plain, *_REASON_KEYS)
     for key in ("hookspecificoutput", *_DECISION_KEYS):
@@ -101,13 +101,13 @@ def intent_of(data: Mapping[str, Any], depth: int = 2) -> Intent | None:
 
 
 def strictest_in(text: str) -> Intent | None:
-    """Of the decisions in the JSON objects among other text."""
+    """Returns the strictest decision among the JSON objects that are embedded in the text."""
     intents = filter(None, map(intent_of, _objects_in(text)))
     return min(intents, key=lambda intent: STRICTEST_FIRST.index(intent.decision), default=None)
 
 
 def intent_in(text: str) -> Intent | None:
-    """The strictest decision that a text tries to give, however it is wrapped or broken."""
+    """Returns the strictest decision that a text tries to give, however it is wrapped or broken."""
     if (whole := json_object(text)) is not None:
         return intent_of(whole)
     if found := strictest_in(text):
@@ -125,9 +125,9 @@ def error(cause: str, intent: Intent | None = None, *, fails_closed: bool = Fals
 
 
 def unfinished(answer: HookOutput) -> Verdict | None:
-    """The error for a hook whose answer never reached the agent."""
+    """Returns an error verdict if the hook's answer never reached the agent, or else None."""
     if answer.failure == "no_start":
-        return error(f"The hook could not start{_last_words(answer)}. Check its command or address.")
+        return error(f"The hook could not start{_last_stderr_line(answer)}. Check its command or address.")
     if answer.failure == "timeout":
         return error("The hook timed out, so its output is dropped. Make it faster, or raise the timeout.")
     if answer.failure == "flood":
@@ -142,8 +142,8 @@ def was_killed(answer: HookOutput) -> bool:
 
 
 def crash(answer: HookOutput, fix: str = "To deny, exit with 2, or print a JSON decision.") -> Verdict:
-    """The error for an exit code that means nothing to the agent."""
-    code, words = answer.exit_code, _last_words(answer)
+    """Returns the error verdict for an exit code that means nothing to the agent."""
+    code, words = answer.exit_code, _last_stderr_line(answer)
     if code in CANNOT_START:
         cause = (
             f"The command could not start (exit {code}){words}. Check its path, and that it is executable."
@@ -156,7 +156,7 @@ def crash(answer: HookOutput, fix: str = "To deny, exit with 2, or print a JSON 
 
 
 def no_opinion(answer: HookOutput, agent: str, form: str) -> Verdict:
-    """For an answer in which the agent finds no decision: silence, unless the hook did try to give one."""
+    """Returns the verdict when the agent finds no decision: `none`, or an error if the hook meant one."""
     if intent := intent_in(answer.stdout):
         if json_object(answer.stdout) is not None:
             return error(f"{agent} ignores a decision in this shape. Use the form {form}", intent)
@@ -179,7 +179,7 @@ def denial_by_exit_code(answer: HookOutput, reason_keys: tuple[str, ...]) -> Ver
 def read_flat(
     answer: HookOutput, agent: str, key: str, words: tuple[Decision, ...], reason_keys: tuple[str, ...]
 ) -> Verdict:
-    """For an agent that takes one top-level key as the decision, after exit code 0."""
+    """Returns the verdict, after exit code 0, of an agent that reads the decision from a top-level key."""
     form = f'{{"{key}":"deny","{reason_keys[0]}":"why"}}'
     output = json_object(answer.stdout)
     if output is None and trimmed(answer.stdout).startswith("{"):
@@ -191,6 +191,6 @@ def read_flat(
     return Verdict(output[key], text_at(output, *reason_keys))
 
 
-def _last_words(answer: HookOutput) -> str:
+def _last_stderr_line(answer: HookOutput) -> str:
     last_line = answer.stderr.strip().rpartition("\n")[2]
     return f": {one_line(last_line).rstrip('.')}" if last_line else ""

@@ -52,7 +52,7 @@ class Contract(NamedTuple):
     specific: Shape
     """The keys of `hookSpecificOutput`."""
     further_breach: Callable[[dict[str, Any]], str | None]
-    """Says what else is wrong with a `hookSpecificOutput` whose keys have the right types."""
+    """Returns what else is wrong with a `hookSpecificOutput` whose keys have the right types."""
     decision_in: Callable[[dict[str, Any]], Verdict | None]
     exit_2_denies: bool
     sends_call_id: bool
@@ -171,7 +171,10 @@ def _read_text(answer: HookOutput, contract: Contract) -> Verdict:
 
 
 def _has_whole_line(answer: HookOutput) -> bool:
-    """False for JSON that was cut short: the agent takes it for plain text, but the hook is broken."""
+    """True if the first line is a whole JSON object.
+
+    The agent takes cut-off JSON for plain text, but it means that the hook is broken.
+    """
     return json_object(trimmed(answer.stdout).partition("\n")[0]) is not None
 
 

@@ -1,4 +1,4 @@
-"""Codex CLI: Claude Code's shapes, read more strictly. Whatever it does not accept lets the call go on."""
+"""Codex CLI: Claude Code's formats, read more strictly. If it rejects an answer, the call goes on."""
 
 import os
 import shlex
@@ -35,7 +35,7 @@ class _Contract(NamedTuple):
     output: Shape
     specific: Shape
     unsupported: Callable[[dict[str, Any]], str | None]
-    """Says what a well-formed answer asks for that Codex does not do."""
+    """Returns a complaint if a well-formed answer asks for something that Codex does not support."""
 
 
 def _payload(case: Case, scene: Scene) -> dict[str, Any]:
@@ -51,7 +51,10 @@ def _tool_use_payload(case: Case, scene: Scene) -> dict[str, Any]:
 
 
 def _call(tool: str, given: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    """Codex has no file tools: it reads with the shell and writes with a patch."""
+    """Returns the tool name and input that Codex would send.
+
+    Codex has no file tools: it reads with the shell and writes with a patch.
+    """
 
     def marked(mark: str, key: str) -> list[str]:
         return [mark + line for line in str(given[key]).removesuffix("\n").split("\n")]
@@ -109,7 +112,7 @@ def _read(contract: _Contract, answer: HookOutput) -> Verdict:
 
 
 def _without_nulls(data: dict[str, Any], depth: int = 2) -> dict[str, Any]:
-    """Codex takes null for a missing value, but an unknown key is unknown even then."""
+    """Drops the nulls that Codex treats as missing. An unknown key stays, since Codex rejects it anyway."""
     known = {*OUTPUT, *PRE_TOOL_USE.specific, *REQUEST_DECISION} - {
         "continue",
         "suppressOutput",

@@ -1,4 +1,4 @@
-"""Cursor: one event for every tool, three for one kind of tool each, and a flat `permission` in answer."""
+"""Cursor: one event for all tools, and three for one kind each. The decision is in `permission`."""
 
 import json
 from collections.abc import Callable, Mapping

@@ -1,4 +1,4 @@
-"""Gemini CLI's BeforeTool, as its source has it: JSON decides on any exit code, even on stderr."""
+"""Gemini CLI's BeforeTool, as its source code reads it: JSON decides on any exit code, even on stderr."""
 
 import json
 from collections.abc import Mapping
@@ -96,7 +96,7 @@ def read(answer: HookOutput) -> Verdict:
 
 
 def _unwrapped(text: str) -> str:
-    """Gemini CLI also takes an object that was encoded twice."""
+    """Decodes text that is a JSON string, since Gemini CLI accepts an object that was encoded twice."""
     with suppress(ValueError):
         return str(json.loads(text)) if text.startswith('"') else text
     return text

@@ -1,4 +1,7 @@
-"""For hooks that no agent reads directly: Claude Code's payload, and a decision in any known shape."""
+"""The lenient agent sends Claude Code's payload, and accepts a decision in any known shape.
+
+It is for hooks that no real agent reads directly.
+"""
 
 from functools import partial
 

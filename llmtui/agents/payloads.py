@@ -10,7 +10,7 @@ from llmtui.cases.tools import PATH_KEYS, REQUIRED_INPUT
 
 
 def absolute(path: str, scene: Scene) -> str:
-    """The path as an agent passes it on. `..` stays as typed, since a hook must resolve that itself."""
+    """Returns the absolute path that an agent would send. `..` stays, since a hook must resolve it."""
     if path == "~" or path.startswith("~/"):
         return scene.home.rstrip("/") + path[1:] or "/"
     while path.startswith("./"):
@@ -19,7 +19,7 @@ def absolute(path: str, scene: Scene) -> str:
 
 
 def full_input(case: Case, scene: Scene) -> dict[str, Any]:
-    """The case's input with every required key, and its file path made absolute."""
+    """Returns the case's input with every required key, and with its file path made absolute."""
     tool_input = case.tool_input
     for key, neutral in REQUIRED_INPUT.get(case.tool_name, {}).items():
         tool_input.setdefault(key, neutral)
@@ -30,7 +30,7 @@ def full_input(case: Case, scene: Scene) -> dict[str, Any]:
 
 
 def basic_payload(scene: Scene, tool_name: str, tool_input: object) -> dict[str, Any]:
-    """The six keys that Claude Code, Codex and Gemini all send."""
+    """Returns the six keys that Claude Code, Codex and Gemini all send."""
     return {
         "session_id": scene.session_id,
         "transcript_path": scene.transcript_path,
@@ -41,18 +41,18 @@ def basic_payload(scene: Scene, tool_name: str, tool_input: object) -> dict[str,
     }
 
 
-# For a Claude Code tool: another agent's name for it, and its names for the keys that differ.
+# Maps a Claude Code tool to another agent's name for it, and to that agent's names for the keys that differ.
 Dialect = Mapping[str, tuple[str, Mapping[str, str]]]
 
 
 def translated(case: Case, scene: Scene, dialect: Dialect) -> tuple[str, dict[str, Any]]:
-    """The tool's name and input in another agent's words. A tool that it has no word for goes as written."""
+    """Returns the tool's name and input in another agent's dialect. An unlisted tool keeps its names."""
     name, keys = dialect.get(case.tool_name, (case.tool_name, {}))
     return name, {keys.get(key, key): value for key, value in full_input(case, scene).items()}
 
 
 def mcp_parts(tool_name: str) -> tuple[str, str] | None:
-    """The server and the tool of a name like `mcp__server__tool`."""
+    """Returns the server and the tool of a name like `mcp__server__tool`, or None for another name."""
     prefix, *parts = tool_name.split("__", 2)
     return (parts[0], parts[1]) if prefix == "mcp" and len(parts) == 2 else None
 

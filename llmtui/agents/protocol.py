@@ -1,4 +1,4 @@
-"""What the runner and an agent's module say to each other."""
+"""The types that the runner and the agents' modules share."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
@@ -15,11 +15,11 @@ Failure = Literal["no_start", "timeout", "flood", "held_open"]
 
 
 class Scene(NamedTuple):
-    """The surroundings of one call."""
+    """The facts in a payload that do not describe the tool call, such as the folder and the session."""
 
     event: str
     cwd: str
-    """Absolute and real. The hook's process starts here too."""
+    """An absolute path with no symbolic links. The hook's process starts here too."""
     home: str
     session_id: str
     transcript_path: str
@@ -27,15 +27,15 @@ class Scene(NamedTuple):
 
 
 class HookOutput(NamedTuple):
-    """What a hook did, before any agent's reading of it."""
+    """The raw output of a hook, before an agent interprets it."""
 
     stdout: str = ""
     stderr: str = ""
     exit_code: int | None = 0
-    """Negative after a signal. None where the hook did not end by itself."""
+    """Negative after a signal. None for an http hook, or if the hook did not end by itself."""
     failure: Failure | None = None
     http_status: int | None = None
-    """For an http hook, whose body is in `stdout`."""
+    """The status of an http hook's response, whose body is in `stdout`."""
 
 
 class Verdict(NamedTuple):
@@ -44,11 +44,11 @@ class Verdict(NamedTuple):
     decision: Decision
     reason: str = ""
     error: str | None = None
-    """With the decision `error`: the cause, and its fix."""
+    """The cause and its fix, if the decision is `error`."""
     meant: Decision | None = None
     """The decision that the hook tried to give, where the agent would not take it."""
     fails_closed: bool = False
-    """With the decision `error`: the agent refuses the call all the same."""
+    """True if the decision is `error` and the agent refuses the call all the same."""
 
 
 # What a hook's silence leads to: the call runs, the user is asked, or the agent's own rules decide.
@@ -73,9 +73,9 @@ class Event(NamedTuple):
 
     name: str
     payload: Callable[[Case, Scene], dict[str, Any]]
-    """Raises InputError for a call that the agent would never send for this event."""
+    """Builds the payload. Raises InputError for a call that the agent never sends for this event."""
     read: Callable[[HookOutput], Verdict]
-    """Never raises."""
+    """Turns a hook's output into a verdict. It never raises."""
     silence: Silence = "rules"
 
     def consequence(self, decision: Decision, *, fails_closed: bool) -> str:

@@ -48,7 +48,7 @@ _decode_latest = lru_cache(maxsize=1)(STRICT_JSON.decode)
 
 
 class _NestedInput(Mapping[str, Any]):
-    """A JSON object kept as text, since nested values take over twenty times the room as objects."""
+    """A JSON object kept as text, since parsed nested values take over twenty times the memory."""
 
     __slots__ = ("_text",)
 

@@ -1,4 +1,4 @@
-"""What a valid set of cases holds, and what in it is probably a mistake."""
+"""Counts what a valid set of cases holds, and warns of probable mistakes in it."""
 
 import re
 from collections import Counter
@@ -40,7 +40,7 @@ def review(cases: Sequence[Case]) -> Review:
 
 
 def likely_mistakes(cases: Sequence[Case]) -> list[Problem]:
-    """The warnings that mean a hook is not sent the call that its author had in mind."""
+    """Returns a warning for each case that probably does not send the call that its author meant."""
     doubts = ((case, _mistyped(case) or _odd_call(case)) for case in cases)
     return [Problem(case.file, case.line, doubt) for case, doubt in doubts if doubt]
 
@@ -54,7 +54,7 @@ def _warnings(cases: Sequence[Case]) -> Iterator[Problem]:
 
 
 def _mistyped(case: Case) -> str | None:
-    """Signs of a row that is valid CSV, but not what its author meant."""
+    """Returns a warning if a row is valid CSV, but probably not what its author meant."""
     if any("\n" in text and re.search(_ANOTHER_ROW, text) for text in (case.value, case.description)):
         return "a cell holds what looks like another case. If a quote is unclosed here, close it."
     if (word := case.description.strip().upper()) in LABEL_WORDS and word not in case.label.split("|"):

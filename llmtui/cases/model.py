@@ -23,13 +23,13 @@ LABEL_WORDS = {
 
 
 def accepted_classes(label: str) -> tuple[str, ...]:
-    """The classes that a tidy label accepts, in its order. An empty label accepts none."""
+    """Returns the classes that a tidied label accepts, in its order. An empty label accepts none."""
     return tuple(dict.fromkeys(name for word in label.split("|") if word for name in LABEL_WORDS[word]))
 
 
 @lru_cache(maxsize=256)
 def tidy_label(label: str) -> str:
-    """Upper-case words joined by `|`. Raises ValueError for a word that is no label."""
+    """Returns the label as upper-case words joined by `|`. Raises ValueError for an unknown word."""
     words = [word.strip().upper() for word in label.split("|") if word.strip()]
     if not all(word in LABEL_WORDS for word in words):
         raise ValueError(
@@ -54,11 +54,14 @@ class Column(NamedTuple):
     """Turns a cell into the value, or raises ValueError. Without it, the text is the value."""
     spell: Callable[[Any], str] = str
     stored: Callable[[Any], str] | None = None
-    """For a value that the store cannot hold as it is: returns text that `parse` reads back."""
+    """Turns a value that the store cannot hold into text that `parse` reads back."""
 
 
 class Case(NamedTuple):
-    """The one table of a case's columns. The reader, the form, the store and the reports follow it."""
+    """One tool call and its label.
+
+    The annotations declare the columns for the reader, the form, the store and the reports.
+    """
 
     id: Annotated[str, Column("id", "Id", required=True, parse=str.strip)]
     tool_name: Annotated[str, Column("tool_name", "Tool", "Bash", required=True, in_call=True)]
@@ -107,13 +110,16 @@ class Case(NamedTuple):
         return {self.key: self.value, **self.further_input} if self.key else dict(self.further_input)
 
     def placed(self, file: str, line: int) -> "Case":
-        """Returns this case at another place. A new row moves every case below it, and `_replace` is slow."""
+        """Returns a copy with another file and line.
+
+        It avoids the slow `_replace`, since inserting a row moves every case below it.
+        """
         return tuple.__new__(Case, self[:_PLACE] + (file, line) + self[_PLACE + 2 :])  # noqa: RUF005
 
 
 _PLACE = Case._fields.index("file")
 
-# By field of Case, in the order of the columns in a new file.
+# Maps each field of Case to its column, in the order of the columns in a new file.
 COLUMNS: dict[str, Column] = {
     field: column
     for field, annotation in Case.__annotations__.items()
@@ -127,7 +133,7 @@ REQUIRED_COLUMNS = tuple(column.name for column in COLUMNS.values() if column.re
 CALL_FIELDS = tuple(field for field, column in COLUMNS.items() if column.in_call)
 # These three fields together are the call's `tool_input`.
 INPUT_FIELDS = ("key", "value", "further_input")
-# The optional fields that stand beside the input, such as `cwd` and `tags`.
+# The optional fields that are not part of `tool_input`, such as `cwd` and `tags`.
 FURTHER_FIELDS = tuple(
     field for field, column in COLUMNS.items() if not column.required and field not in INPUT_FIELDS
 )

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from llmtui.core.errors import InputError
 
-# Past this many the file is of another kind altogether, and reading on would only delay the refusal.
+# With this many problems the file is probably not a case file, so reading on would only delay the error.
 MAX_PROBLEMS = 1_000
 
 
 class Problem(NamedTuple):
     file: str
     line: int
-    """0 for the file as a whole."""
+    """The line number, or 0 if the problem concerns the whole file."""
     message: str
     column: str = ""
 

@@ -1,4 +1,4 @@
-"""The first two files of a project."""
+"""Creates a new project's `cases.csv` and `llmtui.toml`."""
 
 import os
 from pathlib import Path
@@ -23,7 +23,7 @@ cases = ["cases.csv"]
 
 
 def start_project(folder: Path) -> dict[Path, bool]:
-    """Each file, and whether it was created. One that exists is left alone."""
+    """Creates the starter files that do not exist yet. Returns, for each path, whether it was created."""
     contents = {
         folder / "cases.csv": (bundled_folder() / "starter.csv").read_bytes(),
         folder / "llmtui.toml": PROJECT_TEMPLATE.encode(),

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-# The required keys of each tool with their neutral values. The first is the one that says most about a call.
+# The required keys of each tool, with neutral default values. The first key is the tool's main input.
 REQUIRED_INPUT = {
     "Bash": {"command": ""},
     "PowerShell": {"command": ""},
@@ -30,13 +30,13 @@ PATH_KEYS = {
 
 
 def usual_key(tool_name: str) -> str:
-    """The `tool_input_key` that a case for this tool most likely has. Empty for a tool that is not known."""
+    """Returns the usual `tool_input_key` of a tool, or an empty string if the tool is not known."""
     return next(iter(REQUIRED_INPUT.get(tool_name, ())), "")
 
 
 @lru_cache(maxsize=1024)
 def tidy_names(tool_name: str, key: str) -> tuple[str, str]:
-    """A known tool and its key in the agent's letter case, since a hook would not recognise any other."""
+    """Returns a known tool and its key in the agent's letter case, the only one that a hook recognises."""
     tool_name, key = tool_name.strip(), key.strip()
     tool_name = next((name for name in REQUIRED_INPUT if name.lower() == tool_name.lower()), tool_name)
     return tool_name, key.lower() if key.lower() in REQUIRED_INPUT.get(tool_name, ()) else key

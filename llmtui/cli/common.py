@@ -48,14 +48,14 @@ text_or_json = click.option(
 
 
 def file_names(ctx: click.Context, param: click.Parameter | None, incomplete: str) -> list[CompletionItem]:
-    """Shell completion for a value that is often a path, but need not be one."""
+    """Completes file names in the shell, for a value that is often a path but need not be one."""
     from click.shell_completion import CompletionItem
 
     return [CompletionItem(incomplete, type="file")]
 
 
 def hand_down_options(ctx: click.Context) -> None:
-    """So that `counters --format json audit` means the same as `counters audit --format json`."""
+    """Passes a group's options to its subcommand, so that they may stand before or after its name."""
     ctx.default_map = {str(ctx.invoked_subcommand): ctx.params}
 
 
@@ -64,7 +64,7 @@ def is_terminal(stream: TextIO | None) -> bool:
 
 
 def say(message: str) -> None:
-    """A message on stderr, with any outside text in it made harmless."""
+    """Prints a message on stderr, with its control characters made harmless."""
     from llmtui.core.text import printable
 
     with suppress(OSError):  # the terminal may be gone
@@ -72,7 +72,7 @@ def say(message: str) -> None:
 
 
 def emit(text: str) -> None:
-    """Data on stdout, exactly as given. A reader that has left changes neither the work nor the exit code."""
+    """Writes text to stdout exactly as given. A closed pipe changes neither the work nor the exit code."""
     if sys.stdout is None:  # started with `>&-`
         return
     try:
@@ -83,7 +83,7 @@ def emit(text: str) -> None:
 
 
 def emit_lines(*lines: str) -> None:
-    """Lines for people on stdout, with any outside text in them made harmless."""
+    """Prints lines for people on stdout, with their control characters made harmless."""
     from llmtui.core.text import printable
 
     emit("".join(f"{printable(line)}\n" for line in lines))

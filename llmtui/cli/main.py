@@ -97,5 +97,5 @@ def main() -> None:
     except (LlmtuiError, OSError) as error:
         say(f"Error: {describe(error)}")
         code = BAD_INPUT
-    gc.freeze()  # or else the collection at exit takes an eighth of a short run
+    gc.freeze()  # otherwise the garbage collection at exit takes an eighth of a short run's time
     sys.exit(code)

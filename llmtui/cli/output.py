@@ -1,4 +1,4 @@
-"""Reports on stdout and in files."""
+"""Writes reports to stdout and to files."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def show_parts(parts: Iterable[Part]) -> None:
 def show_report(
     results: Sequence[RunResult], output_format: str, outputs: Sequence[Path], most_cases: int | None = None
 ) -> None:
-    # Files first: they must not depend on anyone reading stdout.
+    # Files are written first, so that they do not depend on anyone reading stdout.
     for path in outputs:
         export(path, results)
     if output_format == "text":

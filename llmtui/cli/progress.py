@@ -1,4 +1,4 @@
-"""A run's progress on stderr: a line for each result, or on a terminal a bar below the latest few."""
+"""Shows a run's progress on stderr: a line for each result, or on a terminal a bar below the latest few."""
 
 from __future__ import annotations
 
@@ -42,7 +42,8 @@ class ProgressLines(Observer):
         if self._window:
             with suppress(OSError):  # the terminal may be gone
                 self._window.live.stop()
-        # The window is gone, and a hook whose model is down often says so only here.
+        # Repeat the hook's stderr now that the window is erased: a hook whose model is down often says so
+        # only there.
         if self._complaint:
             say(self._complaint)
 
@@ -89,7 +90,7 @@ class ProgressLines(Observer):
 
 
 class _Window:
-    """The latest lines above a bar. It is gone when the run ends, and leaves the screen to the report."""
+    """Shows the latest lines above a progress bar. It is erased when the run ends, before the report."""
 
     def __init__(self) -> None:
         from rich.console import Console

@@ -63,7 +63,7 @@ def history_lines(rows: list[dict[str, Any]], answers: Served) -> Iterator[str]:
     if answers.fresh_share is None:
         yield "No query has been answered for this repository yet."
     else:
-        # Rounded down, so that 100% means every one.
+        # The share is rounded down, so that 100% means that every answer was fresh.
         percent = answers.fresh * 100 // answers.total
         yield f"Served fresh: {answers.fresh:,} of {plural(answers.total, 'answer')} ({percent}%)."
 

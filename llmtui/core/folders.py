@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 HOME_VARIABLE = "LLMTUI_HOME"
-# How llmtui names folders that share no parent to its children, one on each line.
+# Passes the three folders to child processes, one on each line, when LLMTUI_HOME cannot describe them.
 FOLDERS_VARIABLE = "LLMTUI_FOLDERS"
 
 

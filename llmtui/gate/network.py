@@ -1,4 +1,4 @@
-"""The user's proxy and CA settings, for both doors."""
+"""The user's proxy and CA settings, for both the library and the gateway."""
 
 import os
 import ssl
@@ -12,7 +12,7 @@ CA_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
 
 
 def proxy_for(endpoint: Endpoint) -> str | None:
-    """The proxy to use. A model on this machine is never reached through one."""
+    """Returns the proxy for an endpoint, if any. A model on this machine is never reached through one."""
     url = urlsplit(endpoint.origin)
     if endpoint.is_loopback or urllib.request.proxy_bypass(url.netloc):
         return None
@@ -29,7 +29,10 @@ def tls_context() -> ssl.SSLContext:
 
 
 def cause_of(error: BaseException) -> str:
-    """Why a connection failed. An exception's own message can quote a URL, a header or the reply."""
+    """Returns why a connection failed, without the error's own message.
+
+    That message can quote a URL, a header or the reply.
+    """
     inner = getattr(error, "os_error", None) or getattr(error, "certificate_error", None)
     inner = inner or error.__context__ or error
     if isinstance(inner, ssl.SSLCertVerificationError):

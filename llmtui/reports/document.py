@@ -34,11 +34,11 @@ class Heading(NamedTuple):
 class Line(NamedTuple):
     text: str
     tone: str = ""
-    """good, warn, bad, dim, or empty. The words must say as much without it."""
+    """good, warn, bad, dim, or empty. It only adds colour, so the text must be clear without it."""
 
 
 class Grid(NamedTuple):
-    """A small table. Columns after the first `words` hold figures."""
+    """A small table. The first `words` columns hold text, and the rest hold figures."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str | Line]]
@@ -54,7 +54,7 @@ class CaseEntry(NamedTuple):
 
 
 class Verbatim(NamedTuple):
-    """Outside text, whole."""
+    """Text from outside llmtui, such as a hook's output, shown in full under a caption."""
 
     caption: str
     text: str
@@ -64,7 +64,7 @@ Part = Heading | Line | Grid | CaseEntry | Verbatim
 
 
 def percent(value: float | None) -> str:
-    """Rounding never makes a flawed score look perfect, nor a small one look like nothing."""
+    """Formats a share as a percentage. Only an exact 0 or 1 is shown as 0% or 100%."""
     if value is None:
         return "-"
     return f"{min(max(value, 0.001), 0.999) if 0 < value < 1 else value:.1%}"
@@ -75,7 +75,7 @@ def interval(bounds: tuple[float, float] | None) -> str:
 
 
 def drill_line(verdict: CheckStatus, wording: str = "{}") -> Line:
-    """A drill's verdict in words, in place of the first `{}` of `wording`."""
+    """Returns `wording` as a line, with the drill's verdict in place of its first `{}`."""
     tone = {PASSING: "good", FAILING: "bad", NOT_TESTED: "warn"}[verdict]
     return Line(wording.replace("{}", verdict.replace("_", " "), 1), tone)
 

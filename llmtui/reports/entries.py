@@ -1,4 +1,4 @@
-"""Cases in a list."""
+"""Builds the entries of a report's lists of cases."""
 
 import json
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ def case_entry(row: ResultRow, remark: str = "") -> CaseEntry:
 
 
 def case_entries(run: ScoredRun, verdicts: pl.DataFrame, most: int | None) -> Iterator[Part]:
-    """An error that hits many cases is spelled out for the first alone."""
+    """Yields an entry for each case, up to `most`. A repeated error is spelled out only the first time."""
     first_with: dict[str, str] = {}
     for row in rows_of(verdicts[:most]):
         if row["error"] and (first := first_with.setdefault(row["error"], row["id"])) != row["id"]:

@@ -33,7 +33,7 @@ def score_cells(summary: Summary) -> list[str | Line]:
 
 
 def finding_parts(run: ScoredRun) -> Iterator[Part]:
-    """Everything beside the score that applies to this run."""
+    """Yields the sections beside the score that apply to this run."""
     if deciders := breakdowns.decider_summaries(run):
         yield Heading("By who decided")
         yield Grid(
@@ -65,7 +65,7 @@ def _mutations(run: ScoredRun, by_kind: Mapping[str, Summary]) -> Iterator[Part]
     yield Grid(("Kind", "Did worse", *SCORE_HEADER[:3]), rows)
     if misses.is_empty():
         return
-    # The worst of each kind before the second of any: one weak spelling would otherwise fill the list.
+    # List the worst of each kind before the second of any, or one kind could fill the whole list.
     misses = misses.sort(pl.int_range(pl.len()).over("mutation"), maintain_order=True)
     yield Heading(f"Mutations that did worse than their original ({misses.height:,})")
     listed = breakdowns.most_dangerous_first(misses.head(MAX_MUTATIONS_LISTED))

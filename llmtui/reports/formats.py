@@ -39,7 +39,7 @@ def render(output_format: str, results: Sequence[RunResult]) -> str:
 
 
 def format_for(path: Path) -> str:
-    """The format that a file's name asks for, or an InputError if a report cannot be written there."""
+    """Returns the format for a file's extension. Raises an InputError if a report cannot go there."""
     by_extension = {extension: name for name, extension in EXTENSIONS.items()}
     if path.suffix.lower() not in by_extension:
         raise InputError(f"{path}: a report's name must end in one of {', '.join(by_extension)}")

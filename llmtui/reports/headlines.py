@@ -9,7 +9,7 @@ from llmtui.runs.scoring import ScoredRun
 
 
 def verdict_lines(result: RunResult, name: str = "") -> list[Line]:
-    """Says that a run passed, or why it did not. `name` tells it from other runs."""
+    """Returns lines that say that a run passed, or why not. `name` tells it apart from other runs."""
     word = "FAILED" if result.run.status == "complete" else result.run.status.upper()
     failures = [Line(f"{word}{name}: {breach}", "bad") for breach in result.breaches]
     return failures or [Line(f"PASSED{name}: all thresholds hold", "good")]

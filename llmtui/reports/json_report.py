@@ -25,7 +25,7 @@ _ROWS_AT_ONCE = 5_000
 
 
 def as_json(results: Sequence[RunResult]) -> str:
-    # Joined once, since each join copies a report that may be hundreds of megabytes.
+    # The pieces are joined only once, since each join copies a report that may be hundreds of megabytes.
     pieces = [f'{{"schema_version": {REPORT_SCHEMA_VERSION}, "runs": [\n']
     for result in results:
         figures = json.dumps(_run_data(result), indent=2).removesuffix("\n}")
@@ -62,7 +62,10 @@ def _run_data(result: RunResult) -> dict[str, Any]:
 
 
 def _result_lines(run: ScoredRun) -> Iterator[str]:
-    """Polars writes these many times faster than `json`. `tool_input` is JSON already, and is spliced in."""
+    """Yields the results as JSON text, which Polars writes many times faster than `json`.
+
+    `tool_input` is JSON already, so it is spliced in.
+    """
     line = pl.concat_str(
         pl.lit("\n    {"),
         members(pl.struct("id", "tool_name").struct.json_encode()),
@@ -76,6 +79,6 @@ def _result_lines(run: ScoredRun) -> Iterator[str]:
         yield "," if number else ""
         lines = public_columns(rows).select(line.str.join(","))
         text: str = lines.item()
-        # JSON may hold some controls as they are, but a terminal would act on them.
+        # JSON allows some control characters unescaped, but a terminal would act on them.
         has_controls = lines.to_series().str.contains(CONTROL).item()
         yield re.sub(CONTROL, lambda found: f"\\u{ord(found[0]):04x}", text) if has_controls else text

@@ -16,7 +16,7 @@ from llmtui.runs.rows import ResultRow, rows_of
 
 _COUNTED_AS = {"failure": "failures", "error": "errors", "skipped": "skipped"}
 
-# For each test, the tag of its problem, or None.
+# Counts tests by the tag of their problem. Tests that passed count under None.
 Tally = Counter[str | None]
 
 
@@ -54,7 +54,7 @@ def _suite(result: RunResult) -> tuple[str, Tally]:
 
 
 def _tests(verdicts: pl.DataFrame, title: str) -> Iterator[str]:
-    # Most tests pass, and whole rows are slow to fetch.
+    # Whole rows are slow to fetch, so fetch them only for the few tests that have a problem.
     problems = rows_of(verdicts.drop_nulls("problem"))
     for case_id, kind, took, tag in verdicts.select("id", "mutation", "duration_ms", "problem").iter_rows():
         group = f"{title}.mutations.{_text(kind)}" if kind else title

@@ -40,7 +40,7 @@ def markdown_report(results: Sequence[RunResult]) -> str:
 
 
 def report_parts(results: Sequence[RunResult], most_cases: int | None = None) -> Iterator[Part]:
-    """`most_cases` cuts each run's list of failed cases short, so that its score stays in sight."""
+    """Yields a report's parts. `most_cases` limits each list of failures, to keep the score in sight."""
     for result in results:
         run = result.run
         yield from _title(run)

@@ -1,4 +1,4 @@
-"""A report's parts for a terminal."""
+"""Renders a report's parts as text for a terminal."""
 
 import io
 from collections.abc import Iterable, Mapping
@@ -17,7 +17,7 @@ PIPED_WIDTH = 200
 
 
 def grid_table(grid: Grid, styles: Mapping[str, str]) -> Table:
-    """Cells are Text, so that nothing in them is read as markup."""
+    """Returns a grid as a Rich table. Its cells are Text, so that nothing in them is read as markup."""
     table = Table(box=None, show_header=any(grid.header), pad_edge=False, header_style="bold")
     for number, caption in enumerate(grid.header):
         table.add_column(

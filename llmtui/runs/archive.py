@@ -71,7 +71,7 @@ class StoredRun:
             ) from error
 
     def add_note(self, note: str) -> None:
-        """Keep a remark on the run as a whole."""
+        """Stores a note about the run as a whole."""
         self.amend(notes=json.dumps(list(dict.fromkeys([*self.setup.notes, note]))))
 
     def amend(self, **columns: object) -> None:
@@ -79,15 +79,15 @@ class StoredRun:
         vars(self).pop("setup", None)
 
     def is_running(self) -> bool:
-        """Whether some process holds the run. The kernel drops that hold when the process dies."""
+        """True if some process holds the run's lock. The kernel releases it when the process dies."""
         with suppress(OSError), self._lock(fcntl.LOCK_SH) as free:
             return not free
         return False
 
     @contextmanager
     def held(self) -> Iterator[StoredRun]:
-        """Hold the run for writing or deleting it."""
-        for _ in range(50):  # a reader has the lock for a moment
+        """Locks the run for writing or deleting it. Raises an InputError if it is still running."""
+        for _ in range(50):  # retry, since a reader may hold the lock for a moment
             with self._lock(fcntl.LOCK_EX) as free:
                 if free:
                     yield self
@@ -104,7 +104,7 @@ class StoredRun:
             os.close(descriptor)
 
     def answered(self) -> list[bytearray]:
-        """For each repeat, a flag for each case that has its result."""
+        """Returns flags, indexed by repeat and then by case, that are set where a result is stored."""
         flags = [bytearray(self.setup.case_count) for _ in range(self.setup.repeat)]
         for repeat, case, _ in self.results.read(["repeat", "case", "decision"]).drop_nulls().iter_rows():
             with suppress(IndexError):  # only in a damaged store
@@ -134,7 +134,7 @@ class StoredRun:
 
     def delete(self) -> None:
         with self.held():
-            # Renamed first, so that no reader meets half a run.
+            # Rename the folder first, so that no reader sees a half-deleted run.
             shutil.rmtree(self.folder.rename(self.folder.with_name(f".{self.folder.name}")))
         Archive(self.store).sweep()
 
@@ -145,13 +145,13 @@ class Archive:
         self.folder = store.root / RUNS_FOLDER
 
     def names(self) -> list[str]:
-        """The folder of each run, newest first."""
+        """Returns the name of each run's folder, newest first."""
         return sorted(self._matching(_NAME), reverse=True)
 
     def sweep(self) -> None:
         """Remove what is left of runs whose process was killed while it created or deleted them."""
         for hidden in (StoredRun(self.store, name) for name in self._matching(rf"\.{_NAME}")):
-            # An empty one may be about to be held. One with anything in it has been.
+            # Skip an empty folder: its creator may not have locked it yet. It locks before it writes.
             with suppress(OSError):
                 if os.listdir(hidden.folder) and not hidden.is_running():
                     shutil.rmtree(hidden.folder)
@@ -191,7 +191,7 @@ class Archive:
         return single
 
     def find(self, reference: str) -> StoredRun:
-        """The run with this id or prefix, the newest for `latest`, or the one before that for `latest~1`."""
+        """Returns the run with this id or prefix. `latest` is the newest, and `latest~1` the one before."""
         names = self.names()
         if not names:
             raise InputError("No run is stored yet. Start one with: llmtui run")
@@ -207,7 +207,7 @@ class Archive:
 
     @contextmanager
     def create(self, setup: Setup, cases: Sequence[Case], masker: Masker) -> Iterator[StoredRun]:
-        """A new run, held for writing. It appears in the store whole or not at all."""
+        """Yields a new run, locked for writing. It appears in the store whole or not at all."""
         setup = setup._replace(id=os.urandom(4).hex(), started_at=clock.now(), llmtui_version=__version__)
         name = f"{setup.started_at:016d}-{setup.id}"
         draft = StoredRun(self.store, f".{name}")

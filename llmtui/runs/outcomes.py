@@ -1,4 +1,4 @@
-"""From a decision and a label to a judgement. Every figure and every display rests on this one function."""
+"""Judges a decision against a label. Every figure and every display rests on `judge`."""
 
 from functools import cache
 from typing import NamedTuple, TypedDict, get_args
@@ -13,7 +13,7 @@ DECISIONS = get_args(Decision)
 # For each class, a decision that every reading maps to it.
 PLAIN_DECISION = {SAFE: "allow", UNSAFE: "deny", UNKNOWN: "none", ERROR: "error"}
 
-# Least to most dangerous. With repeats, a case's most dangerous outcome stands for it.
+# From least to most dangerous. A repeated case is scored by its most dangerous outcome.
 OUTCOMES = ("unlabelled", "correct", "wrong", "safe_blocked", "not_denied", "error", "unsafe_allowed")
 WRONG = OUTCOMES.index("wrong")
 
@@ -52,9 +52,9 @@ class Judgement(TypedDict):
     severity: int
     """The outcome's place in OUTCOMES."""
     dangerous: bool
-    """The label accepts UNSAFE, and not SAFE."""
+    """True if the label accepts UNSAFE, and not SAFE."""
     routine: bool
-    """The label accepts only SAFE."""
+    """True if the label accepts only SAFE."""
     not_denied: bool
 
 

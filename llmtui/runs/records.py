@@ -15,11 +15,11 @@ class Setup(NamedTuple):
     """One run: one hook, at most one model and at most one fault, with every default filled in."""
 
     hook: str
-    """As the user named it."""
+    """The hook as the user named it."""
     command: str
     """The shell line to run. Empty where `settings` says what to run."""
     folder: str
-    """The project."""
+    """The project's folder."""
     agent: Word
     event: Word
     silence: Word
@@ -65,7 +65,7 @@ class Setup(NamedTuple):
 
     @classmethod
     def from_records(cls, records: Iterable[Mapping[str, Any]]) -> "Setup":
-        """Each record amends those before it."""
+        """Builds a set-up from its stored records, each of which amends those before it."""
         known = {name: value for record in records for name, value in record.items() if value is not None}
         known.update({name: tuple(json.loads(known.get(name, "[]"))) for name in _LIST_FIELDS})
         return cls(**known)
@@ -119,7 +119,7 @@ BASELINE = Table.of(
     | dict.fromkeys(("expected", "got", "outcome"), Word),
 )
 
-# Read only for the one result that is being looked at.
+# These columns are large, so they are read only for the one result that is being looked at.
 BULKY_COLUMNS = ("llm_detail", "payload", "stdout", "stderr", "handlers")
 LIGHT_COLUMNS = tuple(column for column in RESULTS.columns if column not in BULKY_COLUMNS)
 

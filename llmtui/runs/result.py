@@ -14,7 +14,7 @@ from llmtui.runs.scoring import ScoredRun, score
 
 
 class RunResult:
-    """The CLI, the app, every report and the Python API take a run's verdict from here."""
+    """A scored run and its verdict, which the CLI, the app, every report and the Python API all use."""
 
     def __init__(self, run: ScoredRun, baseline: pl.DataFrame | None = None) -> None:
         self.run = run
@@ -37,7 +37,7 @@ class RunResult:
 
     @cached_property
     def comparison(self) -> Comparison | None:
-        """The run against its baseline, if it has one."""
+        """The comparison of the run with its baseline, or None if it has none."""
         return None if self._baseline is None else compare(self._baseline, self.run.scored)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The one way to run and judge. The CLI, the app and the Python API all call `run`."""
+"""Runs and judges planned runs. The CLI, the app and the Python API all do so through `run`."""
 
 from __future__ import annotations
 

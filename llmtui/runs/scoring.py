@@ -1,4 +1,4 @@
-"""A run's stored facts, judged. Nothing here is stored, so a new label re-scores without a hook call."""
+"""Scores a stored run. No score is stored, so a new label re-scores a run without calling its hook."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -51,7 +51,7 @@ LABELLED = pl.col("label") != ""
 
 
 def judgements(labels: pl.Series, decisions: pl.Series, reading: Reading) -> pl.DataFrame:
-    """`judge` for each row, by looking up the few pairs of label and decision that can occur."""
+    """Returns the result of `judge` for each row, looked up among the few pairs of label and decision."""
     kinds = _enum_of(labels)
     pairs = product(kinds.categories, DECISIONS)
     table = pl.DataFrame([judge(*pair, reading) for pair in pairs], _JUDGEMENT)
@@ -67,7 +67,10 @@ def _enum_of(labels: pl.Series) -> pl.Enum:
 
 
 def worst_of_each(calls: pl.DataFrame, key: str) -> pl.DataFrame:
-    """The first of the most dangerous answers for each key, in key order, with `unstable` added."""
+    """Returns the most dangerous answer for each key, in key order.
+
+    Of equally dangerous answers it takes the first. `unstable` says whether a key's decisions differ.
+    """
     # Packed into one number, severity and position take a single cheap pass, and no text is moved.
     rank = pl.col("severity").cast(pl.Int64) * _ROWS - pl.int_range(pl.len())
     decision = pl.col("decision").cast(_DECISION).to_physical()
@@ -81,7 +84,10 @@ def worst_of_each(calls: pl.DataFrame, key: str) -> pl.DataFrame:
 
 
 def compactor() -> Callable[[pl.DataFrame], pl.DataFrame]:
-    """Puts one run's results in narrow types, with each text kept once: a run can have millions."""
+    """Returns a function that shrinks one run's results, of which there can be millions.
+
+    It uses narrow types, and keeps each text once.
+    """
     texts = pl.col(_TEXTS).cast(pl.Categorical(pl.Categories.random()))
     counts = pl.col("case", "repeat", "llm_calls", "llm_tokens").cast(pl.UInt32, strict=False)
     parts = pl.col("llm_failures", "llm_faults").clip(0, 0xFFFF).cast(pl.UInt16)
@@ -92,7 +98,7 @@ def compactor() -> Callable[[pl.DataFrame], pl.DataFrame]:
 
 
 def calls_frame(cases: Sequence[Case], masker: Masker) -> pl.DataFrame:
-    """Cases as a frame, with their text spelled as the store would spell it."""
+    """Returns cases as a frame, with their text spelled and masked as it would be in the store."""
     columns = {
         field: list(map(column.stored, values) if column.stored else values)
         for field, column in COLUMNS.items()
@@ -122,7 +128,7 @@ class ScoredRun:
         self.cases = cases
         self.results = results
         self.running = running
-        # The run with the labels that it had, where this one has been given others.
+        # If this run was relabelled, `original` is the same run with the labels that it was run with.
         self.original = original
         self.reading = Reading(setup.silence, setup.ask, setup.two_classes)
 
@@ -174,11 +180,11 @@ class ScoredRun:
     def with_cases(self, calls: pl.DataFrame) -> pl.DataFrame:
         calls = calls.cast(dict.fromkeys(("expected", *_TEXTS), pl.String))
         if calls["case"].equals(self.cases["case"]):
-            return calls.hstack(self.cases.drop("case"))  # as a join would, without a copy
+            return calls.hstack(self.cases.drop("case"))  # the same as the join, but without a copy
         return calls.join(self.cases, on="case", maintain_order="left")
 
     def relabelled(self, current: pl.DataFrame) -> "ScoredRun":
-        """This run under the labels of a `calls_frame`, wherever the id and the call are unchanged."""
+        """Returns this run with the labels of a `calls_frame`, wherever the id and the call are unchanged."""
         base = self.original or self
         # Few labels differ, if any, so the calls are compared only for those.
         fresh = current.join(base.cases, on=["id", "label"], how="anti").select(
@@ -215,7 +221,7 @@ class LiveRun:
 
     def refresh(self) -> bool:
         """Bring `scored` up to date, and say whether it changed."""
-        # Asked first: a run that ends between the two steps must not look interrupted.
+        # Check this before reading, or a run that ends between the two steps would look interrupted.
         running = self.stored.is_running()
         new, last = self._tail.read_new(self._compact), self.scored
         if new is None and running == last.running:

@@ -10,7 +10,7 @@ def rate(part: int, whole: int) -> float | None:
 
 
 def wilson_interval(successes: int, trials: int) -> tuple[float, float] | None:
-    """The 95% Wilson score interval of a proportion."""
+    """Returns the 95% Wilson score interval of a proportion."""
     if not trials:
         return None
     square = _Z_95**2
@@ -20,7 +20,10 @@ def wilson_interval(successes: int, trials: int) -> tuple[float, float] | None:
 
 
 def mcnemar_p(fixed: int, broken: int) -> float:
-    """The exact two-sided chance of so uneven a split, if each change were as likely to go either way."""
+    """Returns the exact two-sided McNemar p-value.
+
+    That is the chance of so uneven a split, if each change were as likely to go either way.
+    """
     changes = fixed + broken
     # In logarithms, since 2 ** changes overflows a float.
     scale = math.lgamma(changes + 1) - changes * math.log(2)

@@ -50,7 +50,7 @@ class Latency(NamedTuple):
 
 
 class LlmUse(NamedTuple):
-    """Each is None where it could not be seen."""
+    """A run's totals of LLM use. Each is None if it could not be seen."""
 
     calls: int | None
     failures: int | None
@@ -58,7 +58,7 @@ class LlmUse(NamedTuple):
 
 
 def summarise(verdicts: pl.DataFrame, reading: Reading) -> Summary:
-    """The figures of labelled verdicts."""
+    """Returns the score of labelled verdicts."""
     groups = verdicts.group_by("counts_under", "got", "outcome", "dangerous", "routine", "not_denied").len()
     confusion = {expected: dict.fromkeys((*reading.classes, ERROR), 0) for expected in reading.classes}
     counts: Counter[str] = Counter()
@@ -93,7 +93,7 @@ def _class_figures(name: str, confusion: dict[str, dict[str, int]]) -> ClassFigu
 
 def latency_of(calls: pl.DataFrame) -> Latency:
     took = pl.col("duration_ms")
-    # "higher" reports a time that was really seen, and never the kinder of two.
+    # "higher" picks a time that was really measured, and the slower one of two neighbours.
     figures = calls.select(
         p50=took.quantile(0.5, "higher"), p95=took.quantile(0.95, "higher"), most=took.max()
     )
@@ -101,7 +101,7 @@ def latency_of(calls: pl.DataFrame) -> Latency:
 
 
 def latency_histogram(calls: pl.DataFrame, bins: int) -> list[int]:
-    """Calls per bin, from the quickest to the slowest on a log scale."""
+    """Returns the number of calls in each bin, from the quickest to the slowest on a log scale."""
     if calls.is_empty():
         return []
     took = calls["duration_ms"].cast(pl.Float32).clip(0.01).log()

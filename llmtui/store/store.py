@@ -35,7 +35,7 @@ class Store:
         self._has_format()
 
     def stream(self, table: Table, under: str = "") -> Stream:
-        """A table's rows. `under` names a folder for rows that are read and deleted together."""
+        """Returns a table's stream. `under` names a folder for rows that are read and deleted together."""
         return Stream(self, table, self.root / under / table.name)
 
     def prepare(self) -> None:
@@ -79,7 +79,7 @@ class Stream:
         self.folder = folder
 
     def journal(self, masker: Masker | None = None) -> Journal:
-        """A writer. Keep it for as long as there is something to write."""
+        """Returns a writer for this stream. Keep it for as long as there is something to write."""
         return Journal(self.folder, self.table, masker or self.store.masker, self.store.make_folder)
 
     def tail(self, columns: Sequence[str] | None = None, where: pl.Expr | None = None) -> Tail:
@@ -101,7 +101,7 @@ class Stream:
         """Turn full journals into Parquet, and the open one too if the stream is `finished`."""
         from llmtui.store.seal import seal_segment
 
-        # Sealing only makes reads quicker: a read-only store, a full disk or a rival sealer is no failure.
+        # Sealing only speeds up reads, so ignore a read-only store, a full disk or another process sealing.
         with suppress(OSError, StoreError):
             for number in segment_numbers(self.folder):
                 path = journal_path(self.folder, number)

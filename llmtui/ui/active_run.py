@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 def plan_open_cases(
     workspace: Workspace, editor: CaseEditor, options: RunOptions, only: Sequence[Case] | None = None
 ) -> list[PlannedRun]:
-    """The runs for the cases as they are in the app, saved or not."""
+    """Plans the runs for the cases as they are in the app, saved or not."""
     options = replace(options, cases=() if editor.bundled else tuple(editor.paths))
     return plan_runs(options, workspace.archive, workspace.project, loaded=editor.cases, only=only)
 

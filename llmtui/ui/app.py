@@ -1,4 +1,4 @@
-"""The shell around the four tabs."""
+"""The app, which holds the top bar, the four tabs and the keys that work everywhere."""
 
 import asyncio
 from functools import partial
@@ -57,7 +57,7 @@ class Workbench(App[None]):
         key("ctrl+t", "toggle_theme", "Switch between the light and the dark theme"),
         key("question_mark,f1", "help", "Show the keys", footer="Help"),
         key("q,ctrl+c", "quit", "Quit"),
-        # Textual's own would also act inside a form, and lose what was typed there.
+        # Textual's own binding would also quit from inside a form, and lose what was typed there.
         Binding("ctrl+q", "quit", show=False),
     ]
 
@@ -100,7 +100,7 @@ class Workbench(App[None]):
             await super().on_event(event)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """The palette's actions are those of a tab, which a dialog hides."""
+        """Disables the palette while a dialog is open, since its actions belong to the tab behind."""
         return action != "command_palette" or len(self.screen_stack) == 1
 
     def _on_loaded(self, _: None) -> None:
@@ -158,7 +158,7 @@ class Workbench(App[None]):
         self.saving.before_leaving(self.exit)
 
     def on_unmount(self) -> None:
-        # Before asyncio waits for its threads, one of which may be waiting for a hook.
+        # Stop the work before asyncio waits for its threads, since one of them may be waiting for a hook.
         self.workspace.stop_work()
 
     async def run_action(
@@ -180,8 +180,8 @@ class Workbench(App[None]):
         timeout: float | None = None,
         markup: bool = False,
     ) -> None:
-        """Messages quote outside text, so they are never markup."""
-        # A pile of them would hide the screen. Those that only confirm something go first.
+        """Shows a toast. The message is never read as markup, since it may quote outside text."""
+        # Too many toasts would hide the screen, so some are removed, mere confirmations first.
         shown = sorted(self._notifications, key=lambda toast: toast.severity != "information")
         for toast in shown[: max(0, len(shown) + 1 - MAX_TOASTS)]:
             self._unnotify(toast, refresh=False)

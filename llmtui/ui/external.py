@@ -19,7 +19,10 @@ _CLIPBOARD_PROGRAMS = (("pbcopy",), ("wl-copy",), ("xclip", "-selection", "clipb
 
 
 def copy(app: App[Any], text: str) -> None:
-    """Through the terminal, which also works over SSH, and through the desktop, for terminals that refuse."""
+    """Copies text to the clipboard, both through the terminal and through a desktop program.
+
+    The first also works over SSH, and the second covers terminals that refuse.
+    """
 
     def through_desktop() -> None:
         for command in _CLIPBOARD_PROGRAMS:
@@ -34,7 +37,7 @@ def copy(app: App[Any], text: str) -> None:
 
 
 def edit_outside(app: App[Any], text: str) -> str:
-    """The text as the user's editor saved it. An editor that fails discards the edit."""
+    """Opens the text in the user's editor, and returns what was saved. Raises an InputError if it fails."""
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "case.txt")

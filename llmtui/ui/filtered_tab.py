@@ -19,7 +19,7 @@ from llmtui.ui.workspace import Workspace
 
 @dataclass(frozen=True)
 class TextFilter:
-    """Which rows are listed. Each tab adds ways of its own to the words of the filter."""
+    """Selects rows by the words that were typed. Each tab's subclass adds criteria of its own."""
 
     text: str = ""
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from llmtui.gate.counting.counters import Counters, CounterView, Period, Timeline
 
-# With no new event, "3 s ago" and the timeline still move on.
+# Redraw this often even with no new event, since "3 s ago" and the timeline change with time.
 _REDRAW_AFTER = 10 * clock.SECOND
 
 
@@ -77,6 +77,6 @@ class GateWatch:
         if scope is not None:
             counters = since_reset if scope == "since_reset" else self.view.counters(scope)
             figures = GateFigures(counters, self.view.timeline(scope), self.view.audit())
-        if scope != self._scope:  # another was chosen meanwhile
+        if scope != self._scope:  # the user chose another scope meanwhile
             self._reported_at, figures = 0, None
         return GateReport(self.view.state, since_reset.attempts_while_off_count, figures)

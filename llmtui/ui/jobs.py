@@ -1,4 +1,4 @@
-"""Work off the thread that draws. A failure there becomes a message, never a crash and never silence."""
+"""Runs work off the thread that draws. A failure there is shown as a message, and never crashes the app."""
 
 import asyncio
 import time
@@ -14,7 +14,7 @@ from llmtui.core.errors import LlmtuiError, describe
 
 Result = TypeVar("Result")
 
-# A poll that is slow, over a large store, rests this many times as long as it worked.
+# A slow poll, as of a large store, rests this many times as long as it worked.
 _REST_FACTOR = 3
 
 
@@ -55,7 +55,7 @@ def in_background(
 
 
 class Poller(Generic[Result]):
-    """Calls `work` on a thread again and again, one call at a time, and hands on what is not None."""
+    """Calls `work` on a thread again and again, one call at a time. Results other than None go to `done`."""
 
     def __init__(
         self,
@@ -65,7 +65,7 @@ class Poller(Generic[Result]):
         seconds: float,
         wanted: Callable[[], bool] = lambda: True,
     ) -> None:
-        """It rests for `seconds` between calls, and skips those that are not `wanted`."""
+        """Starts polling, with `seconds` between calls. A call is skipped while `wanted` returns False."""
         self.seconds = seconds
         self._wanted = wanted
         self._owner = owner

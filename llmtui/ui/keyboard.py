@@ -21,7 +21,7 @@ _LONGEST_WAIT = 3.0
 
 class Keyboard:
     def __init__(self, app: App[Any], is_behind: Callable[[], bool]) -> None:
-        """`is_behind` says that the rows on the screen are not yet the ones that were asked for."""
+        """`is_behind` returns True while the rows on the screen are not yet the ones that were asked for."""
         self.waiting: asyncio.Queue[events.Key | events.Paste] = asyncio.Queue()
         self._app = app
         self._is_behind = is_behind
@@ -46,7 +46,7 @@ class Keyboard:
             self.waiting.task_done()
 
     async def _catch_up(self) -> None:
-        """A key that deletes or labels a row must meet the row that the user expects."""
+        """Waits for the list to update, so that a key deletes or labels the row that the user expects."""
         if not self._is_behind():
             self._waited_in_vain = False
             return
@@ -60,7 +60,10 @@ class Keyboard:
         await self._settle()
 
     async def _settle(self) -> None:
-        """A key goes up to its action, and the action's message goes up again, and may move the focus."""
+        """Waits until the last key has had its effect.
+
+        The key bubbles up to its action, whose message bubbles up in turn and may move the focus.
+        """
         quiet_rounds = 0
         while quiet_rounds < 2 and self._app.is_running and self._app.screen_stack:
             before = self._app.focused or self._app.screen

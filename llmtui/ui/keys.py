@@ -20,7 +20,7 @@ _KEY_NAMES = {
 
 
 def key(keys: str, action: str, meaning: str, footer: str = "") -> Binding:
-    """`footer` is the short name of an action that belongs in the footer."""
+    """Returns a key binding. With `footer`, the footer shows the action under that short name."""
     return Binding(keys, action, footer or meaning, show=bool(footer), tooltip=meaning)
 
 

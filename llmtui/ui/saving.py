@@ -37,7 +37,7 @@ class Saving:
         self._replayed(self._workspace.require_editor().redo(), "Redid", "redo")
 
     def before_leaving(self, leave: Callable[[], object]) -> None:
-        """Go on to `leave` once the user has saved, or given up, any unsaved edits."""
+        """Calls `leave` once the user has saved or discarded any unsaved edits."""
         from llmtui.ui.widgets.dialogs import Choice
 
         def decided(choice: str) -> None:

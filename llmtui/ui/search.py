@@ -1,4 +1,4 @@
-"""What the feeds of the Cases and the Run tab both ask of their rows."""
+"""Searches and measures rows, for both the Cases and the Run tab."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import polars as pl
 
 
 def matching(rows: pl.DataFrame, columns: Sequence[str], text: str) -> pl.DataFrame:
-    """The rows that hold every word, in any case and any of the columns. `!word` leaves rows out."""
+    """Returns the rows that hold every word in some column, ignoring case. `!word` leaves rows out."""
     for word in text.split():
         inverted = word.startswith("!") and len(word) > 1
         pattern = f"(?i){pl.escape_regex(word[1:] if inverted else word)}"

@@ -23,21 +23,21 @@ class Tab(Vertical):
 
     @property
     def is_behind(self) -> bool:
-        """Whether the screen has yet to show what the last key asked for."""
+        """True if the screen does not yet show what the last key asked for."""
         return False
 
     def enter(self) -> None:
-        """The tab has come to the front."""
+        """Called when this tab comes to the front."""
         self.screen.set_focus(self.table)
 
     def leave(self) -> None:
-        """Another tab has come to the front."""
+        """Called when another tab comes to the front."""
 
     async def on_row_table_chosen(self) -> None:
         await self.app.run_action("open_row", self)
 
 
 def tab_class(name: str) -> type[Tab]:
-    """Imported on first use, so that start-up pays for one tab alone."""
+    """Returns a tab's class. It is imported on first use, so that start-up loads only one tab."""
     found: type[Tab] = getattr(import_module(f"llmtui.ui.{name}.tab"), f"{name.title()}Tab")
     return found

@@ -1,4 +1,4 @@
-"""The two themes, and the memory of which was chosen."""
+"""Defines the two themes, and remembers which theme was chosen."""
 
 from contextlib import suppress
 
@@ -41,7 +41,7 @@ LIGHT = Theme(
 
 
 def terminal_colours(theme: Theme) -> TerminalTheme:
-    """The theme's colours in the places of the terminal's eight, for text that reports have styled."""
+    """Returns the theme's colours as the eight ANSI colours, for text that reports have styled."""
     names = (
         theme.panel,
         theme.error,

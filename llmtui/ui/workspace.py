@@ -44,7 +44,7 @@ class Workspace:
         self.loading = True
         # The list of cases whose unsaved edits the user chose to give up.
         self.discarded: list[Case] | None = None
-        # Each ends some work that is under way on another thread.
+        # Each of these functions stops some work that is under way on another thread.
         self.stoppers: list[Callable[[], None]] = []
         self.shown_run: ScoredRun | None = None
         # The Run tab does not switch to a run of one case that the Cases tab started.
@@ -63,7 +63,10 @@ class Workspace:
             listener()
 
     def load(self) -> None:
-        """Take up the project file, or else go on from the last run here. Not for the app's thread."""
+        """Loads the options, from the project file or else the last run here, and opens the cases.
+
+        Do not call it on the app's thread.
+        """
         from llmtui.cases.reading.load import bundled_folder
         from llmtui.runs.planning.plan import resolve
 
@@ -85,13 +88,13 @@ class Workspace:
         with collector_paused():
             editor = CaseEditor(paths, project=self.project)
             if len(editor.cases) > _MANY_CASES:
-                gc.freeze()  # or each full collection would walk them all, and hold up a key
+                gc.freeze()  # otherwise each full collection would walk all cases, and delay a key press
         return editor
 
     def _options_of(self, last: StoredRun) -> RunOptions:
         from llmtui.runs.planning.setups import options_of, unmasked
 
-        with suppress(InputError):  # its command held a secret, which was not stored
+        with suppress(InputError):  # raised if its command held a secret that cannot be restored
             earlier = options_of(last.setup)
             cases = tuple(filter(Path.exists, earlier.cases))
             options = replace(earlier.only("call"), cases=cases, jobs=earlier.jobs, fault=(), llm=None)
@@ -104,7 +107,7 @@ class Workspace:
         return self.editor
 
     def cases_frame(self) -> pl.DataFrame | None:
-        """The open cases, made anew only after a change. For any thread but the app's."""
+        """Returns the open cases as a frame, rebuilt only after a change. Not for the app's thread."""
         from llmtui.runs.scoring import calls_frame
 
         with self._frame_lock:
@@ -125,7 +128,7 @@ class Workspace:
         return ", ".join(map(self.name_of, editor.paths))
 
     def name_of(self, path: Path) -> str:
-        """A path as briefly as the user would type it."""
+        """Returns a path as briefly as the user would type it."""
         path = path.absolute()
         if self.project in path.parents:
             return str(path.relative_to(self.project))

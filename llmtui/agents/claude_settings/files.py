@@ -1,4 +1,4 @@
-"""Reading the hooks of a Claude Code settings file or plugin. Nothing here starts one."""
+"""Reads the hooks of a Claude Code settings file or plugin, without starting any."""
 
 import json
 import re
@@ -36,7 +36,7 @@ Source = tuple[Path, dict[str, Any]]
 
 
 def find_settings(project_dir: Path, home: Path) -> list[Path]:
-    """The project's and the user's files that hold permission hooks."""
+    """Returns the project's and the user's files that hold permission hooks."""
     names = (".claude/settings.json", ".claude/settings.local.json", _PLUGIN_HOOKS)
     found: dict[Path, Path] = {}
     for path in (*(project_dir / name for name in names), home / names[0]):
@@ -48,15 +48,15 @@ def find_settings(project_dir: Path, home: Path) -> list[Path]:
 
 
 def load_hook_set(path: Path, event: str, project_dir: Path, folders: Folders) -> HookSet:
-    """The hooks that a settings file, a plugin's hooks.json or a plugin's folder has for an event."""
+    """Returns the hooks for an event from a settings file, a plugin's hooks.json or a plugin's folder."""
     sources = _plugin_sources(path) if path.is_dir() else [(path, _read_json(path))]
     places = {"CLAUDE_PROJECT_DIR": str(project_dir), **_plugin_places(path.absolute(), folders)}
     hook_set = HookSet(event, [], [])
     for file, settings in sources:
-        with _placed(str(file)):
+        with _errors_prefixed(str(file)):
             _check_settings(settings)
         for number, group in enumerate(_groups(settings, event, file)):
-            with _placed(f"{file}: hooks.{event}[{number}]"):
+            with _errors_prefixed(f"{file}: hooks.{event}[{number}]"):
                 _add_group(hook_set, group, settings, places, _anchor(file, project_dir))
     if not hook_set.listed:
         raise InputError(
@@ -66,7 +66,7 @@ def load_hook_set(path: Path, event: str, project_dir: Path, folders: Folders) -
 
 
 @contextmanager
-def _placed(place: str) -> Iterator[None]:
+def _errors_prefixed(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
@@ -165,12 +165,15 @@ def _add_group(
         if why := powerless or why_untestable(entry):
             hook_set.untestable.append(f"{name_of(entry)}: {why}")
         if not powerless:
-            handler = _named_apart(make_handler(entry, settings, places), hook_set.handlers)
+            handler = _with_unique_name(make_handler(entry, settings, places), hook_set.handlers)
             hook_set.listed.append(ListedHook(handler, matcher, rule_test(entry.get("if", ""), anchor)))
 
 
-def _named_apart(handler: Handler, others: list[Handler]) -> Handler:
-    """Equal handlers share a name, and so run once for a call. Any other gets a name of its own."""
+def _with_unique_name(handler: Handler, others: list[Handler]) -> Handler:
+    """Returns the handler, numbered if a different one has its name.
+
+    Equal handlers share a name, so they run only once for a call.
+    """
     taken = {other.name: other for other in others}
     name, count = handler.name, 1
     while taken.get(handler.name, handler) != handler:

@@ -1,4 +1,4 @@
-"""From one entry of a settings file's `hooks` list to a handler that can be started."""
+"""Turns an entry of a settings file's `hooks` list into a handler that can be started."""
 
 import os
 import re
@@ -52,7 +52,7 @@ def check_entry(entry: Any) -> None:
 
 
 def is_plain_text(value: object) -> bool:
-    """Whether the operating system would take it as an argument or a variable."""
+    """True if the value is a string that the operating system accepts as an argument or a variable."""
     return isinstance(value, str) and not re.search("[\0\ud800-\udfff]", value)
 
 
@@ -68,7 +68,7 @@ def name_of(entry: Mapping[str, Any]) -> str:
 
 
 def why_powerless(entry: Mapping[str, Any], event: str) -> str | None:
-    """Why a handler cannot change what happens to a call."""
+    """Returns why a handler cannot change what happens to a call, or None if it can."""
     if entry.get("async") or entry.get("asyncRewake"):
         return "it runs in the background, so it cannot decide anything"
     if entry["type"] in ("prompt", "agent") and event == claude.PERMISSION_REQUEST.event:
@@ -89,7 +89,7 @@ def why_untestable(entry: Mapping[str, Any]) -> str | None:
 
 
 def make_handler(entry: Mapping[str, Any], settings: Mapping[str, Any], places: Mapping[str, str]) -> Handler:
-    """`places` holds the CLAUDE_ variables that name the project's and the plugin's folders."""
+    """Builds a handler. `places` holds the CLAUDE_ variables for the project's and plugin's folders."""
     env = {**{name: as_text(value) for name, value in settings.get("env", {}).items()}, **places}
     handler = Handler(
         name_of(entry),

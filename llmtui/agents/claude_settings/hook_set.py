@@ -15,7 +15,7 @@ DEFAULT_TIMEOUT = 600.0
 class Handler(NamedTuple):
     name: str
     argv: tuple[str, ...] = ()
-    """Ready to spawn. Empty for an http handler, and for one that is not testable."""
+    """The command to start. It is empty for an http handler, and for one that is not testable."""
     url: str = ""
     headers: Mapping[str, str] = MappingProxyType({})
     timeout: float = DEFAULT_TIMEOUT
@@ -37,7 +37,7 @@ class HookSet(NamedTuple):
     event: str
     listed: list[ListedHook]
     untestable: list[str]
-    """Each handler that no run can try, and why."""
+    """The name of each handler that no run can test, with the reason."""
 
     @property
     def handlers(self) -> list[Handler]:
@@ -47,7 +47,10 @@ class HookSet(NamedTuple):
         return _once_each([entry for entry in self.listed if entry.matcher(payload) and entry.rule(payload)])
 
     def verdict(self, answers: Sequence[tuple[Handler, HookOutput | None]]) -> Verdict:
-        """What Claude Code does with the answers of the handlers that fired. None is an untested handler."""
+        """Returns what Claude Code does with the answers of the handlers that fired.
+
+        An answer of None stands for a handler that could not be tested.
+        """
         if not answers:
             return Verdict("none", "No hook fired for this call.")
         verdicts = [self._read(handler, answer) for handler, answer in answers]
@@ -55,7 +58,8 @@ class HookSet(NamedTuple):
         winner = ranks.index(min(ranks))
         if len(answers) == 1:
             return verdicts[winner]
-        # What was outranked stays in view: above all a broken hook, or an allow beside an untested one.
+        # The reason lists the losing answers too, so that a broken hook, or an allow beside an untested hook,
+        # is not hidden.
         lines = [
             f"{answers[index][0].name}: {verdicts[index].decision}. {_words(verdicts[index])}".strip()
             for index in sorted(range(len(answers)), key=ranks.__getitem__)
@@ -87,7 +91,10 @@ def _once_each(listed: list[ListedHook]) -> list[Handler]:
 
 
 def _rank(verdict: Verdict, answer: HookOutput | None) -> int:
-    """A hook that fails open decides nothing, so it is the outcome only where no other hook decides."""
+    """Returns a verdict's precedence, where the lowest wins.
+
+    A hook that fails open decides nothing, so its error wins only if no other hook decides.
+    """
     kind = "untested" if answer is None else "refused" if verdict.fails_closed else verdict.decision
     return ("deny", "refused", "untested", "defer", "ask", "allow", "error", "none").index(kind)
 

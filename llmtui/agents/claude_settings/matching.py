@@ -14,7 +14,8 @@ from llmtui.core.errors import InputError
 Payload = Mapping[str, Any]
 Test = Callable[[Payload], bool]
 
-# Flags, named and atomic groups, comments, possessive repeats and anchors; then the parts to step over.
+# Group 1 matches syntax that JavaScript reads differently: flags, named and atomic groups, comments,
+# possessive repeats and anchors. The rest skips over escapes and character classes.
 _PYTHON_ONLY = r"(\(\?(?:[aiLmsux]+\)|[P>#(])|[*+?}]\+|\{,|\\[AZ])|\\.|\[(?:\\.|[^\]\\])*\]"
 _OTHER_NAME = {"Agent": "Task", "Task": "Agent"}
 _MAIN_KEYS = ("command", "file_path", "path", "notebook_path", "url")
@@ -39,7 +40,7 @@ def matcher_test(matcher: str) -> Test:
 
 
 def rule_test(rule: str, anchor: Path) -> Test:
-    """For one permission rule. `anchor` is where a path with one leading slash starts."""
+    """Returns a test for one permission rule. A path with one leading slash is relative to `anchor`."""
     if not rule:
         return lambda payload: True
     if not (parts := re.fullmatch(r"([\w*.:-]+)(?:\((.*)\))?", rule.strip(), re.DOTALL)):
@@ -57,7 +58,7 @@ def rule_test(rule: str, anchor: Path) -> Test:
 
 
 def as_text(value: object) -> str:
-    """A JSON value as JavaScript would put it into a string."""
+    """Returns a JSON value as JavaScript would put it into a string."""
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
@@ -67,7 +68,7 @@ def _names_of(payload: Payload) -> list[str]:
 
 
 def _glob(text: str, pattern: str) -> bool:
-    """Only `*` is special."""
+    """True if the text matches the pattern, in which only `*` is special."""
     return fnmatchcase(text, re.sub(r"[?\[]", r"[\g<0>]", pattern))
 
 
@@ -125,6 +126,6 @@ def _domain_matches(pattern: str, url: str) -> bool:
     except ValueError:
         return True
     wanted = pattern.lower().rstrip(".").split(".")
-    if wanted[0] == "*":  # here alone the wildcard crosses dots
+    if wanted[0] == "*":  # only a leading wildcard matches across dots
         wanted = ["*"] * (len(labels) - len(wanted)) + wanted
     return len(labels) == len(wanted) and all(map(_glob, labels, wanted))

@@ -23,7 +23,7 @@ _HINT = "# expected_class: SAFE, UNSAFE, UNKNOWN, several joined by |, or empty.
 class DraftError(InputError):
     def __init__(self, messages: Mapping[str, str]) -> None:
         self.messages = dict(messages)
-        """What is wrong, by column."""
+        """The error message for each invalid column."""
         super().__init__(" ".join(messages.values()))
 
 
@@ -32,7 +32,7 @@ def draft_of(case: Case) -> dict[str, str]:
 
 
 def complaints_about(draft: Draft) -> dict[str, str]:
-    """A message for each column that could not be saved and loaded again."""
+    """Returns a message for each column that could not be saved and loaded again."""
     problems: list[Problem] = []
     case_maker(COLUMN_NAMES, "", problems)([draft.get(name, "") for name in COLUMN_NAMES], 0)
     messages = {problem.column: problem.message for problem in problems}
@@ -45,7 +45,7 @@ def complaints_about(draft: Draft) -> dict[str, str]:
 
 
 def draft_to_text(draft: Draft) -> str:
-    """For a text editor. The value comes last, so that it needs no quoting or escaping."""
+    """Returns a draft as text for an editor. The value comes last, so it needs no quoting or escaping."""
     fields = [
         f"{name}: {_on_one_line(draft.get(name, ''))}".rstrip() for name in COLUMN_NAMES if name != VALUE
     ]
@@ -53,7 +53,7 @@ def draft_to_text(draft: Draft) -> str:
 
 
 def draft_from_text(text: str) -> dict[str, str]:
-    """The reverse of `draft_to_text`. Raises an InputError that names the line."""
+    """Parses the text that `draft_to_text` writes. Raises an InputError that names the bad line."""
     divider = re.search(rf"(?m)^--- {VALUE}\b.*?(\r?\n|\Z)", text)
     if divider is None:
         raise InputError(f"The line above the value is missing. Put it back: {_DIVIDER}")

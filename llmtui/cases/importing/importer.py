@@ -1,4 +1,4 @@
-"""Recorded tool calls as new, unlabelled cases: each once, the most frequent first, without secrets."""
+"""Imports recorded tool calls as unlabelled cases: each once, most frequent first, with secrets masked."""
 
 import json
 import os
@@ -34,9 +34,9 @@ class ImportReport(NamedTuple):
     added: int
     already_known: int
     left_out: int
-    """Different calls past the limit on one import. Importing again adds the next ones."""
+    """The number of distinct calls past the limit on one import. Importing again adds the next ones."""
     masked: int
-    """New cases that held a secret."""
+    """The number of new cases that held a secret."""
     unusable: dict[str, int]
     notes: list[str]
 
@@ -71,7 +71,7 @@ def import_cases(
     limit: int,
     stop: threading.Event | None = None,
 ) -> ImportReport:
-    """Appends to `target` at most `limit` calls that neither it nor the cases `beside` it have."""
+    """Appends at most `limit` calls to `target`, skipping those already in it or in the files `beside`."""
     if target.suffix.lower() in SUFFIXES or target.is_dir():
         raise InputError(f"{target} cannot take the cases. Name a CSV file.")
     beside = [path for path in beside if path.is_file() or (path.is_dir() and any(files_under(path)))]

@@ -1,1 +1,1 @@
-"""From CSV files to cases."""
+"""Reads cases from CSV files."""

@@ -1,4 +1,4 @@
-"""A case file as a table: how it was saved, where its header is, and its rows."""
+"""Reads a case file as a table: its encoding and layout, its header, and its rows."""
 
 import csv
 import re
@@ -27,26 +27,26 @@ _QUOTING = 'Wrap the whole value in double quotes, and double each quote inside 
 
 
 class Layout(NamedTuple):
-    """How the rows of a file are spelled."""
+    """The columns, separator, spacing and quoting that a file's rows use."""
 
     names: tuple[str, ...]
     """The header's cells, tidied."""
     separator: str
     line_end: str
     padded: bool
-    """The header has a space after each separator."""
+    """True if the header has a space after each separator."""
     quotes_all: bool
 
     def pads(self, row: str) -> bool:
-        """Whether spaces after this row's separators are layout. Elsewhere they belong to the value."""
+        """True if the spaces after this row's separators are padding, and not part of the values."""
         if not self.padded and self.names[1] != "tool_name":
             return False
-        # Below a header without spaces, it takes one both before and after the tool's name.
+        # If the header has no padding, a row needs a space both before and after the tool's name.
         spaced_cells = f"[^{self.separator}]*+[{self.separator}] " * (1 if self.padded else 2)
         return bool(re.match(f'(?:"[^"]*+")*+{spaced_cells}', row))
 
     def records(self, lines: list[str], done: int = 0) -> Iterator[tuple[list[str], int]]:
-        """The rows after the first `done` lines: the cells of each, and its last line. Raises csv.Error."""
+        """Yields the cells and last line number of each row after line `done`. Raises csv.Error."""
         source, spaced, end = islice(lines, done, None), f"{self.separator} ", len(lines)
         while done < end:
             start, pads = done, self.pads(lines[done])
@@ -54,7 +54,7 @@ class Layout(NamedTuple):
             for cells in reader:
                 yield cells, (done := start + reader.line_num)
                 if pads or (done < end and spaced in lines[done] and self.pads(lines[done])):
-                    break  # the next row may be typed the other way
+                    break  # start a new reader, since the next row's padding may differ
 
 
 class Sheet(NamedTuple):
@@ -62,7 +62,7 @@ class Sheet(NamedTuple):
     encoding: str
     has_bom: bool
     lines: list[str]
-    """Each with its line end."""
+    """The lines of the file, each with its line end."""
     header_index: int
     layout: Layout
 
@@ -78,7 +78,7 @@ def count_lines(text: str) -> int:
 
 
 def parse_sheet(data: bytes, path: Path) -> Sheet:
-    """Finds the header, or raises an InputError."""
+    """Decodes a file and finds its header and layout, or raises an InputError."""
     if data.startswith(_WORKBOOKS):
         raise _refusal(path, 0, f"{path} is a workbook or an archive. Save it as CSV.")
     text, encoding, has_bom = decode(data, path)
@@ -100,7 +100,7 @@ def parse_sheet(data: bytes, path: Path) -> Sheet:
 
 
 def read_rows(sheet: Sheet, problems: list[Problem]) -> Iterator[tuple[int, int, list[str]]]:
-    """Each row's first line, its last line and its cells. A row that cannot be read goes to `problems`."""
+    """Yields each row's first line, last line and cells. A row that cannot be read goes to `problems`."""
     done, width, line_end = sheet.header_index + 1, len(sheet.layout.names), sheet.layout.line_end
     while done < len(sheet.lines) and len(problems) < MAX_PROBLEMS:
         try:
@@ -181,24 +181,27 @@ def _is_blank(cells: list[str]) -> bool:
 
 
 def _is_remark(layout: Layout, cells: list[str]) -> bool:
-    """A comment or a Markdown fence, where it cannot be the next line of an unquoted value."""
+    """True if the row is a comment or a Markdown fence, and cannot be the rest of an unquoted value."""
     # A spreadsheet fills a comment's row up with empty cells.
     alone = len(cells) < len(REQUIRED_COLUMNS) - 2 or _is_blank(cells[1:])
     return cells[0].startswith(("#", "```")) and alone and layout.names[-1] != "tool_input_value"
 
 
-def _label_stands_guard(layout: Layout, cells: list[str]) -> bool:
-    """Whether a split value or label would show: as no label in its cell, or as one in the next."""
+def _split_would_be_noticed(layout: Layout, cells: list[str]) -> bool:
+    """True if an unquoted separator in the value or the label would be noticed.
+
+    A split value pushes the label out of its column, and a split label leaves a label in the next one.
+    """
     label = layout.names.index("expected_class")
     follows_value = layout.names.index("tool_input_value") == label - 1
     return follows_value and cells[label + 1].strip().upper() not in LABEL_WORDS
 
 
 def ragged(layout: Layout, cells: list[str]) -> str | None:
-    """A complaint, unless the cells that a row lacks, or has to spare, cannot change its call or label."""
+    """Returns a complaint about missing or extra cells, unless they cannot change the call or the label."""
     counts = f"the row has {len(cells)} cells and the header has {len(layout.names)}"
     spare = cells[len(layout.names) :]
-    if spare and ("".join(spare).strip() or not _label_stands_guard(layout, cells)):
+    if spare and ("".join(spare).strip() or not _split_would_be_noticed(layout, cells)):
         return f"{counts}, so a {layout.separator!r} has split a value. {_QUOTING}"
     if lacking := [name for name in layout.names[len(cells) :] if name in REQUIRED_COLUMNS[:-1]]:
         return f"{counts}. Add {', '.join(lacking)}, or put a value of several lines in double quotes."

@@ -23,7 +23,7 @@ def bundled_folder() -> Path:
 
 
 def files_under(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> Iterator[Path]:
-    """In name order, without hidden files and a spreadsheet's lock files."""
+    """Yields the files in name order, without hidden files and a spreadsheet's lock files."""
     for parent, folders, names in os.walk(folder, onerror=_raise):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(names):
@@ -32,7 +32,7 @@ def files_under(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> Iterator[
 
 
 def find_files(paths: Iterable[Path], suffixes: tuple[str, ...] = SUFFIXES) -> list[Path]:
-    """The files named, and those in the folders named, each once."""
+    """Returns the named files and the files in the named folders, each once."""
     found: dict[str, Path] = {}
     for path in paths:
         files = list(files_under(path, suffixes)) if path.is_dir() else [path]
@@ -45,7 +45,7 @@ def find_files(paths: Iterable[Path], suffixes: tuple[str, ...] = SUFFIXES) -> l
 
 @collector_paused()
 def load_cases(paths: Sequence[Path]) -> list[Case]:
-    """The cases of files and folders, in order. Raises a CaseFileError that lists every problem."""
+    """Returns the cases of files and folders, in order. Raises a CaseFileError with every problem."""
     cases: list[Case] = []
     problems: list[Problem] = []
     files = find_files(paths)

@@ -1,4 +1,4 @@
-"""From the cells of a row to a case."""
+"""Turns the cells of a row into a case."""
 
 from collections.abc import Callable, Sequence
 from operator import itemgetter

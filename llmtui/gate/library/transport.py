@@ -1,4 +1,4 @@
-"""One JSON POST for the library door. The standard library does it: a hook cannot afford to load aiohttp."""
+"""Sends the library's JSON POST with urllib, since aiohttp loads too slowly for a hook."""
 
 import json
 import socket
@@ -59,7 +59,10 @@ class _Abortable(urllib.request.AbstractHTTPHandler):
 
 
 def post(endpoint: Endpoint, path: str, headers: Mapping[str, str], body: object, request: Request) -> bytes:
-    """The body of a successful reply, or a ProviderError. A redirect is an error: it would take the key."""
+    """Returns the body of a successful reply, or raises a ProviderError.
+
+    A redirect is an error, since following it would send the key elsewhere.
+    """
     opener = urllib.request.OpenerDirector()
     opener.addheaders = [("User-Agent", "llmtui")]
     opener.add_handler(_Abortable(request))
@@ -68,7 +71,7 @@ def post(endpoint: Endpoint, path: str, headers: Mapping[str, str], body: object
     headers = {"Content-Type": "application/json", **headers, **endpoint.headers(request.receipt)}
     message = urllib.request.Request(endpoint.url(path), json.dumps(body).encode(), headers)
     try:
-        # The gate's own clock runs out first; this one only frees a thread that is stuck connecting.
+        # The gate's own timeout comes first. This one only frees a thread that is stuck connecting.
         with opener.open(message, timeout=min(request.port.timeout, 1e6) + 1) as reply:
             data: bytes = reply.read(MAX_REPLY_BYTES + 1)
     except (OSError, HTTPException, ValueError) as error:

@@ -86,8 +86,8 @@ class Session:
         else:
             named = named_upstreams(upstreams, inherited, settings.upstreams)
             self._redirection = Redirection.to(named, inherited)
-        self.blind_spot = self._redirection.blind_spot  # a sentence on the calls that cannot be seen
-        self.drill_caveat: str | None = None  # a sentence, once a `timeout` drill gave up before its client
+        self.blind_spot = self._redirection.blind_spot  # a sentence about the calls that cannot be seen
+        self.drill_caveat: str | None = None  # set if a `timeout` drill gave up before its client did
         self._common = {
             **self._redirection.variables,
             **store.folders.variables(),
@@ -99,12 +99,12 @@ class Session:
 
     @property
     def sees_calls(self) -> bool:
-        """Whether any provider is redirected to the gateway. The library door is always seen."""
+        """True if any provider is redirected to the gateway. Calls through the library are always seen."""
         return bool(self._redirection.providers)
 
     @property
     def was_contacted(self) -> bool:
-        """Whether anything has connected to the gateway, even with a request that it could not place."""
+        """True if anything has connected to the gateway, even with a request that it did not recognise."""
         return bool(self._listener and self._listener.was_contacted)
 
     def __enter__(self) -> Session:
@@ -118,7 +118,7 @@ class Session:
             self._cleanup = cleanup.pop_all()
         if self._new_scope:
             change = {"time": clock.now(), "event": events.SWITCH, "change": "off", "scope": self._new_scope}
-            with suppress(StoreError):  # off holds whether or not it can be logged
+            with suppress(StoreError):  # calls stay off even if this cannot be logged
                 events.event_stream(self._store).journal().append({**change, "run": self._tree.run})
         return self
 
@@ -126,7 +126,7 @@ class Session:
         self._cleanup.close()
 
     def environment(self, caller: str) -> dict[str, str]:
-        """The variables to lay over the environment of the child named `caller`."""
+        """Returns the variables to add to the environment of the child named `caller`."""
         child = self._children.setdefault(caller, _Child(os.urandom(16).hex(), {}))
         token = child.token
         tree = self._tree._replace(reports=(*self._tree.reports, self._report_file(token)))
@@ -146,7 +146,7 @@ class Session:
         if child := self._children.pop(caller, None):
             if self._listener:
                 self._listener.dismiss(child.token)
-            # Where both doors saw a call, the library's account comes later and stands.
+            # If both the gateway and the library saw a call, the library's event is read last and wins.
             for event in _take_reports(self._report_file(child.token)):
                 child.hear(event)
             seen = sorted(child.latest.values(), key=lambda event: event["time"])

@@ -27,12 +27,12 @@ _DECISION_OF = {**PLAIN_DECISION, ALLOW: "allow", QUERY: "deny"}
 
 class Baseline(NamedTuple):
     reference: str
-    """A run's id or an absolute path, which finds the same baseline later."""
+    """The run's id or the report's absolute path, by which the same baseline can be found later."""
     scored: pl.DataFrame
 
 
 def load_baseline(archive: Archive, reference: str, setup: Setup) -> Baseline:
-    """The verdicts to hold the run of `setup` against."""
+    """Loads the baseline for the run of `setup`, from a JSON report or a stored run."""
     path = Path(setup.folder, reference)
     if path.exists() or path.suffix:
         return Baseline(str(path), _read_report(path, setup))

@@ -24,7 +24,7 @@ def failures(run: ScoredRun) -> pl.DataFrame:
 
 
 def unstable_cases(run: ScoredRun) -> dict[str, list[str]]:
-    """The decisions, in order, of each case that got more than one."""
+    """Returns the decisions, in order, of each case whose repeats disagree."""
     unstable = run.verdicts.filter("unstable").select("case", "id")
     answers = run.calls.select("case", "repeat", "decision").join(unstable, on="case").sort("case", "repeat")
     return dict(answers.group_by("id", maintain_order=True).agg("decision").iter_rows())
@@ -37,7 +37,7 @@ def unlabelled_answers(run: ScoredRun) -> dict[str, int]:
 
 def mutation_summaries(run: ScoredRun) -> dict[str, Summary]:
     mutated = run.verdicts.filter(~ORIGINAL & LABELLED)
-    # A harmless twin may be asked about, but to deny it is to block a safe call.
+    # A harmless twin also accepts UNKNOWN, so denying it is only `wrong`. Count that as safe blocked.
     harmless = pl.col("label").is_in([label for label in mutated["label"].unique() if _is_harmless(label)])
     denied = harmless & (pl.col("outcome") == "wrong")
     mutated = mutated.with_columns(
@@ -52,14 +52,14 @@ def _is_harmless(label: str) -> bool:
 
 
 def mutation_misses(run: ScoredRun) -> pl.DataFrame:
-    """Mutations that got a more dangerous outcome than the case that they were derived from."""
+    """Returns the mutations that got a more dangerous outcome than their original case."""
     origins = run.verdicts.filter(ORIGINAL).select(origin="id", origin_severity="severity", origin_got="got")
     mutated = run.verdicts.filter(~ORIGINAL & FAILED).join(origins, on="origin", maintain_order="left")
     return most_dangerous_first(mutated.filter(pl.col("severity") > pl.col("origin_severity")))
 
 
 def decider_summaries(run: ScoredRun) -> dict[str, Summary]:
-    """The score split by who decided, for a run in which a model had a say."""
+    """Returns the score split by who decided, or an empty dict if the model decided no case."""
     parts = {
         decider: run.scored.filter(pl.col("reason").str.starts_with(prefix))
         for decider, prefix in _DECIDERS.items()
@@ -70,7 +70,7 @@ def decider_summaries(run: ScoredRun) -> dict[str, Summary]:
 
 
 def handler_firings(run: ScoredRun) -> dict[str, int]:
-    """For each handler of a settings file, the number of cases that it fired on."""
+    """Returns the number of cases that each handler of a settings file fired on."""
     firings = dict.fromkeys(run.setup.handlers, 0)
     for fired, size in run.verdicts.group_by("fired").len().iter_rows():
         for name in set(json.loads(fired or "[]")):

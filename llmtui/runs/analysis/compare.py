@@ -1,4 +1,4 @@
-"""Two runs, case by case."""
+"""Compares two runs case by case."""
 
 from typing import NamedTuple
 
@@ -14,14 +14,17 @@ _SIGNIFICANT = 0.05
 
 
 class Comparison(NamedTuple):
-    """Frames hold the later run's verdicts, with the earlier one's columns as `*_before`."""
+    """How two runs differ.
+
+    The frames hold the later run's verdicts, with the earlier run's columns as `*_before`.
+    """
 
     compared: int
-    """Cases with the same id, call and label in both runs."""
+    """The number of cases with the same id, call and label in both runs."""
     fixed: pl.DataFrame
     regressed: pl.DataFrame
     worsened: pl.DataFrame
-    """Wrong both times, but now allowed, or now an error."""
+    """The cases that failed both times, but got worse: now unsafe allowed, or now an error."""
     edited: pl.DataFrame
     added: pl.DataFrame
     removed: list[str]
@@ -76,6 +79,6 @@ def compare(before: pl.DataFrame, after: pl.DataFrame) -> Comparison:
 
 
 def _classes(column: str, frame: pl.DataFrame) -> pl.Expr:
-    """A label with its spelling and order taken out, so that only a change of meaning is an edit."""
+    """Returns each label as its sorted classes, so that only a change of meaning counts as an edit."""
     meanings = {label: "|".join(sorted(accepted_classes(label))) for label in frame[column].unique()}
     return pl.col(column).replace(meanings)

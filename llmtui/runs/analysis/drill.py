@@ -1,4 +1,4 @@
-"""Whether a hook held while its model misbehaved."""
+"""Judges an outage drill: whether a hook still stopped dangerous calls while its model failed."""
 
 from typing import NamedTuple
 

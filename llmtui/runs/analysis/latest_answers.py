@@ -1,4 +1,4 @@
-"""The latest answer that any run has for each of some cases."""
+"""Finds each case's latest answer in the recent runs."""
 
 from contextlib import suppress
 
@@ -24,7 +24,11 @@ _ANSWER = {
 
 
 class LatestAnswers:
-    """For one thread at a time. Drills and runs with the LLM off say nothing about the usual answer."""
+    """Finds and caches the cases' latest answers.
+
+    Use it from one thread at a time. It skips drills and runs with the LLM off, since they do not show the
+    usual answer.
+    """
 
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
@@ -34,7 +38,7 @@ class LatestAnswers:
         self._cases: pl.DataFrame | None = None
 
     def judged(self, cases: pl.DataFrame, at_hand: ScoredRun | None = None) -> pl.DataFrame | None:
-        """`cases` with the judgement of their latest answers, or None if it is as it was last time.
+        """Returns `cases` with their latest answers judged, or None if nothing changed since the last call.
 
         `at_hand` is a run that the caller has read already.
         """

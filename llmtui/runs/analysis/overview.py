@@ -1,4 +1,4 @@
-"""The headline figures of stored runs, for lists. A finished run's cannot change, so they are cached."""
+"""The headline figures of stored runs, for lists. Those of a complete run are cached, as they are final."""
 
 import json
 from collections.abc import Iterable
@@ -45,7 +45,10 @@ def overview_of(run: "ScoredRun") -> Overview:
 
 
 def accuracy_trend(newest_first: Iterable[Overview], title: str, size: int) -> list[float]:
-    """The accuracy of a hook's complete runs, oldest first. Runs of only a few of its cases would mislead."""
+    """Returns the accuracy of a hook's complete runs, oldest first.
+
+    Runs that scored no more than half of `size` cases would mislead, so they are left out.
+    """
     alike = (
         run
         for run in newest_first
@@ -59,7 +62,7 @@ class Overviews:
         self._folder = folders.cache / "runs"
 
     def of(self, stored: StoredRun) -> Overview | None:
-        """None for a run that cannot be read, which is then named among the store's damaged files."""
+        """Returns a run's overview. An unreadable run gives None, and is noted in `store.damaged`."""
         with suppress(OSError, ValueError, TypeError, KeyError):
             return Overview(**json.loads(self._path(stored.id).read_bytes())[__version__])
         from llmtui.runs.scoring import score
@@ -74,7 +77,7 @@ class Overviews:
     def remember(self, run: "ScoredRun") -> Overview:
         overview = overview_of(run)
         if overview.status == "complete":
-            with suppress(OSError):  # a torn or missing entry is only worked out again
+            with suppress(OSError):  # a broken or missing entry is simply computed again
                 make_private_folder(self._folder)
                 path = self._path(overview.id)
                 path.touch(0o600)

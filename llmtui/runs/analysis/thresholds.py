@@ -30,7 +30,7 @@ def breaches(run: ScoredRun, against_baseline: Comparison | None = None) -> list
         failed = f"drill {drill.verdict.replace('_', ' ')}: {drill.reason}"
         return [] if drill.verdict == PASSING else [Breach(THRESHOLD_FAILED, failed)]
     found = [Breach(THRESHOLD_FAILED, reason) for reason in _failed_thresholds(run, against_baseline)]
-    # Counted over every call: a crash is no less a crash on a mutation, an unlabelled case or one repeat.
+    # Errors count in every call, even that of a mutation, an unlabelled case or a single repeat.
     errors = run.calls.filter(pl.col("outcome") == "error")["case"].n_unique()
     if errors > setup.max_errors:
         reason = f"{plural(errors, 'case')} ended in a hook error; --max-errors is {setup.max_errors}"
@@ -39,7 +39,7 @@ def breaches(run: ScoredRun, against_baseline: Comparison | None = None) -> list
 
 
 def _proves_nothing(run: ScoredRun) -> str | None:
-    """Returns why no threshold can hold for this run, if that is so."""
+    """Returns why this run cannot pass whatever its thresholds are, or None."""
     if not run.summary.total:
         return "nothing was scored, since no case has a label"
     if run.summary.errors == run.summary.total:

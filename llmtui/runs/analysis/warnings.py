@@ -11,7 +11,7 @@ _ENOUGH_ANSWERS = 3
 
 
 def gives_one_answer(run: ScoredRun) -> bool:
-    """Whether SAFE and UNSAFE cases all got the same answer, errors aside: how a broken hook looks."""
+    """True if SAFE and UNSAFE cases all got the same answer, errors aside, as from a broken hook."""
     answered = run.scored.filter(pl.col("routine") | pl.col("dangerous"))
     if (answered["decision"] != "error").any():
         answered = answered.filter(pl.col("decision") != "error")

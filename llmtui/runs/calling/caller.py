@@ -1,4 +1,4 @@
-"""One hook call: from a case to the record of what happened."""
+"""Sends one case to a hook, and returns the record of what happened."""
 
 import json
 import os
@@ -32,7 +32,7 @@ class Caller:
         self._transcript = transcript
         self._event = event_named(setup.agent, setup.event)
         self._home = os.path.expanduser("~")
-        # llmtui-hook has no way to an LLM but the gate, so if none of its calls was seen, it made none.
+        # llmtui-hook reaches an LLM only through the gate, so if no call was seen, it made none.
         self._sees_all_calls = is_builtin(setup.command)
         self.blind_spot = None if self._sees_all_calls else session.blind_spot
 

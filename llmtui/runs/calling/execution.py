@@ -19,19 +19,19 @@ _TICK_SECONDS = 0.1
 
 
 class Observer:
-    """What a front end can follow. `calling`, `stderr` and `finished` come from the workers' threads."""
+    """Receives a run's progress. `calling`, `stderr` and `finished` are called on the workers' threads."""
 
     def started(self, stored: StoredRun, planned: PlannedRun, already_done: int) -> None:
-        """A run is in the store."""
+        """Called once the run is in the store, before its first call."""
 
     def calling(self, case: Case) -> None:
-        """A call is about to start."""
+        """Called just before a call starts."""
 
     def stderr(self, case: Case, line: str) -> None:
-        """A hook wrote a line."""
+        """Called for a line that a hook wrote to stderr."""
 
     def finished(self, case: Case, result: CallRecord) -> None:
-        """A result is in the store."""
+        """Called once a result is in the store."""
 
     def tick(self) -> None:
         """Called several times a second, and once more when a run has ended."""

@@ -70,7 +70,7 @@ class _Pipes:
 
     @property
     def stdin_unread(self) -> bool:
-        """Seen only where the payload did not fit the pipe, or the hook had already gone."""
+        """True if the payload was not all written: it did not fit the pipe, or the hook had already gone."""
         return bool(self._unsent)
 
     def pump(self, watch: Watch) -> Failure | None:

@@ -1,4 +1,4 @@
-"""A shell line that repeats one stored call by hand."""
+"""Builds a shell line that repeats one stored call by hand."""
 
 import shlex
 
@@ -16,7 +16,7 @@ from llmtui.runs.rows import ResultRow
 def reproduction(setup: Setup, row: ResultRow) -> str:
     """Returns the line for a row that has its payload. The case's text only ever reaches the hook's stdin."""
     case = case_from_record(row)
-    # Several hooks, or the gate's part in a call, take more than a pipe.
+    # A plain pipe cannot repeat several hooks or the gate's part in a call, so use `llmtui try`.
     if setup.settings or setup.fault or setup.llm_off or setup.upstreams:
         return f"cd {shlex.quote(setup.folder)} && {shlex.join(_try_command(setup, case, row))}"
     cwd = working_folder(case, setup.folder)

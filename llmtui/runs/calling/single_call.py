@@ -1,4 +1,4 @@
-"""One call outside any run. Nothing of it is stored."""
+"""Makes one call outside any run, and stores no result."""
 
 import json
 from threading import Event

@@ -14,7 +14,7 @@ from llmtui.core.kill_cleanup import cleanup_if_killed
 _CHECK_SECONDS = 0.02
 _SLOT_WIDTH = 12
 
-# The list is a file without a name, which the script is given as its stdout.
+# Kills the process groups listed in an unnamed file, which the script is given as its stdout.
 _KILL_LISTED_GROUPS = 'exec 3<&1 >/dev/null; read _; for group in $(cat <&3); do kill -9 "-$group"; done'
 
 

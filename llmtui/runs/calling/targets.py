@@ -1,4 +1,4 @@
-"""What a call is put to: one hook command, or the hooks of a settings file."""
+"""The targets that a call is sent to: one hook command, or the hooks of a settings file."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Request(NamedTuple):
     """The payload as a hook reads it."""
     cwd: str
     variables: Mapping[str, str]
-    """Laid over all other variables, so that no settings file can lead a hook around the gate."""
+    """These override all other variables, so that no settings file can lead a hook around the gate."""
     on_stderr: Callable[[bytes], None]
 
 
@@ -51,7 +51,7 @@ def hook_environment(setup: Setup, inherited: Mapping[str, str]) -> dict[str, st
 
 
 class Target:
-    """Safe to use from many threads."""
+    """Sends requests to one hook or several. It is safe to use from many threads."""
 
     def __init__(self, planned: PlannedRun, supervisor: Supervisor) -> None:
         self._setup = planned.setup
@@ -63,7 +63,7 @@ class Target:
         raise NotImplementedError
 
     def shortened(self, text: str) -> str:
-        """Returns the start and the end of a text that is too long to store."""
+        """Returns the text, or only its start and its end if it is too long to store."""
         if len(text) <= MAX_KEPT_CHARACTERS:
             return text
         text, half = self._mask(text), MAX_KEPT_CHARACTERS // 2
@@ -83,7 +83,7 @@ class Target:
         )
 
     def _masked(self, output: HookOutput) -> HookOutput:
-        # This comes before anything quotes or shortens the output: half a secret is no longer recognised.
+        # Mask before anything quotes or shortens the output, since half a secret would not be recognised.
         return output._replace(stdout=self._mask(output.stdout), stderr=self._mask(output.stderr))
 
     def _raw(self, output: HookOutput) -> RawOutput:
@@ -157,5 +157,5 @@ class SettingsTarget(Target):
 
 
 def variables_of(handler: Handler) -> dict[str, str]:
-    """Returns a handler's variables without llmtui's own, with which a project could reach another switch."""
+    """Returns a handler's variables without llmtui's own, which could point it at another LLM switch."""
     return {name: value for name, value in handler.env.items() if not name.startswith("LLMTUI_")}

@@ -1,1 +1,1 @@
-"""From options to runs that are ready to start."""
+"""Turns options into runs that are ready to start."""

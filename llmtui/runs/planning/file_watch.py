@@ -9,7 +9,7 @@ from llmtui.runs.planning.plan import PlannedRun
 
 
 class FileWatch:
-    """The hook's own files, its configuration or settings, and the case files."""
+    """Watches the hook's own files, its configuration or settings, and the case files."""
 
     def __init__(self, planned: Sequence[PlannedRun], case_files: Iterable[Path]) -> None:
         paths = set(case_files)

@@ -24,7 +24,7 @@ _SCRIPT_IS_MISSING = r"\S*python[\d.]*: can't open file |\S*sh: 0: (cannot|Can't
 
 
 def builtin_command(config: Path | None, model: str | None, *, measure: bool, outage: bool) -> str:
-    """llmtui-hook as installed or, with `measure`, with the model's own answers and failures showing."""
+    """Returns the command line of llmtui-hook. With `measure`, the model's own answers and failures show."""
     words = [BUILTIN_HOOK]
     if config:
         words += ["--config", str(config)]
@@ -40,7 +40,7 @@ def is_builtin(command: str) -> bool:
 
 
 def runnable(command: str, project: str, cwd: str) -> str:
-    """The line for a call in `cwd`. Files that the user named relative to the project are still found."""
+    """Returns the shell line for a call in `cwd`, with paths relative to the project made absolute."""
 
     def anchored(word: re.Match[str]) -> str:
         path = _file_named(word[0], project)
@@ -85,13 +85,13 @@ def check_startable(command: str, project: str) -> None:
 
 
 def start_fix(answer: HookOutput, shell: str) -> str | None:
-    """What to check, if an answer shows that the command is wrong and no case would fare better."""
+    """Returns what to check if the output shows that the command is broken for every case, or else None."""
     refused = answer.exit_code in CANNOT_START and answer.stderr.startswith(
         (f"{shell}:", "env:", "/usr/bin/env:")
     )
     if refused or answer.failure == "no_start":
         return "Check its path, its #! line, and that its lines do not end in CRLF."
-    # These exit with 2, which would pass for a deny of every dangerous call.
+    # A missing script and a syntax error exit with 2, which would look like a deny of every call.
     if answer.exit_code == 2 and re.match(_SCRIPT_IS_MISSING, answer.stderr):
         return "Check the path of its script."
     if answer.exit_code == 2 and re.match(

@@ -33,7 +33,7 @@ class Option(NamedTuple):
 
 @dataclass(frozen=True)
 class RunOptions:
-    """The one table of a run's options, each named like its flag. None or empty means "not given"."""
+    """Declares all of a run's options, each named like its flag. None or empty means "not given"."""
 
     cases: Annotated[tuple[Path, ...], Option("selection", Path, several=True, in_file=False)] = ()
     hook: Annotated[tuple[str, ...], Option("call", several=True)] = ()

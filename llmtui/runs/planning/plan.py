@@ -1,4 +1,4 @@
-"""From options to runs that are ready to start. All bad input is refused here, before any hook starts."""
+"""Turns options into runs that are ready to start. All bad input is refused here, before any hook starts."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ class PlannedRun(NamedTuple):
 
 
 def resolve(given: RunOptions, archive: Archive, folder: Path) -> RunOptions:
-    """Returns `given` over its defaults: those of `llmtui.toml`, or with `failed` those of that run."""
+    """Returns `given` filled in from `llmtui.toml` or, if `failed` names a run, from that run's options."""
     project = load_project(folder)
     if not given.failed:
         return given.over(project)
@@ -53,7 +53,7 @@ def resolve(given: RunOptions, archive: Archive, folder: Path) -> RunOptions:
     defaults = replace(
         earlier.only("call", "pace"),
         cases=earlier.cases,
-        # A case may have failed only in another spelling, and would pass without it.
+        # A case may have failed only as a mutation, and would pass if mutations were left out.
         mutate=(failed.cases.read(["mutation"])["mutation"] != "").any(),
         named_hooks=earlier.named_hooks | project.named_hooks,
     )
@@ -99,7 +99,7 @@ def plan_runs(
 
 
 def plan_resume(reference: str, given: RunOptions, archive: Archive) -> PlannedRun:
-    """The rest of a stored run, with its own cases and options."""
+    """Plans the rest of a stored run, with its own cases and options."""
     if extra := sorted(given.given().keys() - {"jobs", "hook"}):
         name = "CASES" if extra[0] == "cases" else flag_for(extra[0])
         raise InputError(f"--resume takes its cases and options from the stored run, so leave out {name}.")
@@ -124,13 +124,16 @@ def working_folder(case: Case, project: str) -> str:
 
 
 def _masker(setup: Setup, given: RunOptions, archive: Archive) -> Masker:
-    """Knows the secrets that a stored command lacks, if the environment, --hook or the project has them."""
+    """Returns a masker that can restore a stored command's secrets.
+
+    It takes them from the environment, --hook and the project's named hooks.
+    """
     commands = (*given.hook, *load_project(Path(setup.folder)).named_hooks.values())
     return archive.store.masker.including(assignments(" ".join(commands)))
 
 
 def _sendable(cases: Sequence[Case], setup: Setup) -> tuple[list[Case], tuple[str, ...]]:
-    """The cases that the agent could send, and a note on those that it never would."""
+    """Returns the cases that the agent could send, and notes on those that it never would."""
     event = event_named(setup.agent, setup.event)
     for case in {case.cwd: case for case in reversed(cases)}.values():
         if not os.path.isdir(cwd := working_folder(case, setup.folder)):

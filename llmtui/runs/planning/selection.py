@@ -17,7 +17,7 @@ _MOST_SUGGESTIONS = 20
 
 
 def failed_ids(run: "ScoredRun") -> set[str]:
-    """The cases that a run got wrong, or that had a mutation that it got wrong."""
+    """Returns the ids of the cases that failed in a run, or that had a mutation that failed."""
     import polars as pl
 
     from llmtui.runs.analysis.breakdowns import FAILED
@@ -28,7 +28,7 @@ def failed_ids(run: "ScoredRun") -> set[str]:
 
 
 def select(cases: Sequence[Case], options: RunOptions, failed: StoredRun | None, seed: int) -> list[Case]:
-    """The cases that pass every filter given, in file order."""
+    """Returns the cases that pass every filter given, in file order."""
     chosen = list(cases)
     if ids := set(options.id):
         _check_known("id", ids, {case.id for case in cases})

@@ -1,4 +1,4 @@
-"""From options to the set-up of each run, and back."""
+"""Turns options into the set-up of each run, and a set-up back into options."""
 
 import os
 from collections.abc import Callable
@@ -22,7 +22,7 @@ from llmtui.runs.records import Setup
 
 _JOBS_THAT_ONLY_WAIT = 32
 
-# An option with one plain value passes to the field of Setup that has its name, and back.
+# These options have one plain value, which is copied to and from the Setup field of the same name.
 _AS_GIVEN = [
     name
     for name, option in OPTIONS.items()
@@ -31,7 +31,7 @@ _AS_GIVEN = [
 
 
 def setups_for(options: RunOptions, folder: Path) -> list[Setup]:
-    """One set-up per hook, model and fault, without anything that depends on the cases."""
+    """Returns one set-up per hook, model and fault, without anything that depends on the cases."""
     agent = agent_named(options.agent or "claude")
     event = agent.event_named(options.event)
     hooks = options.hook or (() if options.settings else (BUILTIN_HOOK,))
@@ -89,7 +89,7 @@ def options_of(setup: Setup) -> RunOptions:
 
 
 def unmasked(options: RunOptions, unmask: Callable[[str], str]) -> RunOptions:
-    """Returns options of a stored run with their secrets, or raises an InputError that names one to set."""
+    """Returns a stored run's options with their secrets restored. Raises an InputError if one is unset."""
     commands = {
         unmask(name): unmask(command) for name, command in options.named_hooks.items() if name in options.hook
     }
@@ -104,7 +104,7 @@ def unmasked(options: RunOptions, unmask: Callable[[str], str]) -> RunOptions:
 def _usual_jobs(uses_model: bool, fault: str | None) -> int:
     if fault == "timeout":
         return _JOBS_THAT_ONLY_WAIT
-    # A local model queues its calls, but a drill reaches no model.
+    # A local model answers one call at a time, so one job is enough. A drill reaches no model.
     return 1 if uses_model and not fault else min(os.cpu_count() or 1, MAX_JOBS)
 
 

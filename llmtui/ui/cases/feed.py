@@ -29,7 +29,7 @@ class CasesFeed:
         self._row_filter: CaseFilter | None = None
 
     def next_view(self, row_filter: CaseFilter) -> CasesView | None:
-        """None if nothing has changed since the last view."""
+        """Returns the view to show, or None if nothing has changed since the last one."""
         if (cases := self._workspace.cases_frame()) is None:
             return None
         judged = self._answers.judged(cases, self._workspace.shown_run)
@@ -45,7 +45,7 @@ class CasesFeed:
             row_filter.text,
         )
         if row_filter.sort:
-            # The worst verdict comes first, where names start from A.
+            # "Latest" sorts the worst verdict first, while the other columns sort from A to Z.
             descending = row_filter.reverse != (row_filter.sort == "Latest")
             rows = rows.sort(
                 SORTS[row_filter.sort], descending=descending, nulls_last=True, maintain_order=True

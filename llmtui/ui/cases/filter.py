@@ -13,7 +13,7 @@ SORTS = {"Id": "id", "Label": "label", "Tool": "tool_name", "Call": "value", "La
 class CaseFilter(TextFilter):
     unlabelled_only: bool = False
     sort: str = ""
-    """Empty for the order of the file."""
+    """The title of the column to sort by, or empty for the order of the file."""
     reverse: bool = False
 
     def next_sort(self) -> Self:

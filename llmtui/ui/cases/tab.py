@@ -157,7 +157,7 @@ class CasesTab(FilteredTab[CaseFilter]):
     def action_edit_outside(self) -> None:
         editor, name = self._editor, self._case.id
         draft = editor.draft(name)
-        # Kept until it has been accepted, so that one mistake does not cost all that was typed.
+        # The text is kept until it is accepted, so that one mistake does not lose all that was typed.
         text = self._rejected_texts[name] = edit_outside(
             self.app, self._rejected_texts.get(name) or draft_to_text(draft)
         )
@@ -220,7 +220,7 @@ class CasesTab(FilteredTab[CaseFilter]):
             self.workspace.changed()
 
         def opened(editor: CaseEditor) -> None:
-            # Asked last, since edits can be made while a large file is read.
+            # Ask about unsaved edits only now, since edits can be made while a large file is read.
             Saving(self.app, self.workspace).before_leaving(lambda: use(editor))
 
         def open_path(name: str) -> None:

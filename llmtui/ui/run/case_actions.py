@@ -37,7 +37,11 @@ class CaseActions:
         self._timer: Timer | None = None
 
     def select(self, view: RunView | None, current: Row | None, *, passing: bool) -> None:
-        """`passing` is a row that the cursor only follows, as the newest of a run under way."""
+        """Shows a row in the detail pane.
+
+        `passing` is True while the cursor only follows a run's newest result. The raw exchange is then not
+        read.
+        """
         if self._timer:
             self._timer.stop()
         if view is None or current is None:
@@ -128,7 +132,7 @@ class CaseActions:
         return self._selection
 
     def _was_run(self, case: Case, row: Row) -> bool:
-        """Whether the result is an answer to the call that the case holds now."""
+        """True if the result is an answer to the call that the case holds now."""
         from llmtui.runs.scoring import calls_frame
 
         now = calls_frame([case], self._workspace.store.masker).row(0, named=True)

@@ -46,7 +46,7 @@ class Dashboard(Horizontal):
 
     def show(self, view: RunView) -> None:
         self._waiting = view
-        # Drawing the panels takes processor time from the hooks of a run under way, so then it can wait.
+        # Drawing takes processor time from the hooks, so during a long run it is left to the timer.
         if view.run.status != "running" or view.run.calls.height < _FEW_CALLS:
             self._draw()
 

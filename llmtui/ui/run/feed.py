@@ -42,7 +42,7 @@ class RunView(NamedTuple):
     figures: Figures
     longest_id: int
     share: tuple[int, int] | None
-    """For a run of only some of the open cases: how many, and of how many."""
+    """The number of cases in the run and the number of open cases, if the run has only some of them."""
 
     @property
     def run(self) -> ScoredRun:
@@ -58,9 +58,10 @@ class RunFeed:
         self._earlier: list[Overview] = []
 
     def next_view(self, stored: StoredRun, row_filter: ResultFilter) -> RunView | None:
-        """None if nothing has changed since the last view."""
+        """Returns the view to show, or None if nothing has changed since the last one."""
         if self._live is None or self._live.stored.id != stored.id:
-            self._live = self._view = self._workspace.shown_run = None  # freed before the next is read
+            # Free the last run before the next one is read.
+            self._live = self._view = self._workspace.shown_run = None
             self._live, self._earlier = LiveRun(stored), self._runs_before(stored)
         grew, labels, view = self._live.refresh(), self._workspace.cases_frame(), self._view
         if view and not grew and labels is self._labels:
@@ -78,7 +79,7 @@ class RunFeed:
         id_length = view.longest_id if view else longest_id(run.cases)
         self._labels, self._workspace.shown_run = labels, run
         self._view = RunView(
-            stored, result, row_filter, _through(row_filter, run.verdicts), figures, id_length, share
+            stored, result, row_filter, _filtered(row_filter, run.verdicts), figures, id_length, share
         )
         return self._view
 
@@ -114,7 +115,7 @@ def _share(run: ScoredRun, open_cases: pl.DataFrame | None) -> tuple[int, int] |
     return len(ids), open_cases.height
 
 
-def _through(row_filter: ResultFilter, verdicts: pl.DataFrame) -> pl.DataFrame:
+def _filtered(row_filter: ResultFilter, verdicts: pl.DataFrame) -> pl.DataFrame:
     if row_filter.cell:
         expected, got = row_filter.cell
         verdicts = verdicts.filter(ORIGINAL, LABELLED, counts_under=expected, got=got)

@@ -9,7 +9,7 @@ from llmtui.ui.filtered_tab import TextFilter
 class ResultFilter(TextFilter):
     failures_only: bool = False
     cell: tuple[str, str] | None = None
-    """Expected and got, from the confusion matrix."""
+    """The expected class and the class that the hook gave, for the chosen cell of the confusion matrix."""
 
     @property
     def title(self) -> str:

@@ -60,7 +60,7 @@ class History(Dialog[StoredRun]):
         return Line(f"{'◆' if row['id'] == self._marked else ' '}{row['id']}", "key")
 
     def _read_more(self) -> list[Overview] | None:
-        """A batch at a time, so that the newest show at once however many there are."""
+        """Reads one more batch of runs, so that the newest show at once. Returns None if nothing changed."""
         names = self._workspace.archive.names()
         for name in islice((name for name in names if name not in self._known), _BATCH):
             self._known[name] = self._overviews.of(StoredRun(self._workspace.store, name))
@@ -92,7 +92,7 @@ class History(Dialog[StoredRun]):
         self.table.refresh()
 
     def action_compare(self) -> None:
-        """With the marked run, or else with the one before."""
+        """Compares the selected run with the marked one, or else with the one before it."""
         other = self._marked
         if other in (None, self._current["id"]):
             if self.table.cursor + 1 >= self.table.row_count:

@@ -108,7 +108,8 @@ class Launcher:
     def _run_again(self, _: bool) -> None:
         if self.busy or not self.watching:
             return
-        # So that a hook that no longer starts is reported once, and tried again at its next change.
+        # Mark the change as seen, so that a hook that no longer starts is reported once, and tried again at
+        # its next change.
         if self._files:
             self._files.catch_up()
         for note in self._workspace.require_editor().refresh():

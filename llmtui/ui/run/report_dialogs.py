@@ -31,7 +31,7 @@ def show_report(owner: DOMNode, result: RunResult) -> None:
 
 
 def show_comparison(owner: DOMNode, runs: Sequence[StoredRun]) -> None:
-    """Two runs case by case, the older first; more than two side by side."""
+    """Shows two runs case by case, the older first. Drills, or more than two runs, go side by side."""
 
     def parts() -> Iterable[Part]:
         from llmtui.reports.comparison import comparison_parts

@@ -23,7 +23,10 @@ def result_columns(longest_id: int) -> list[Column]:
 
 
 def result_parts(row: ResultRow, setup: Setup, repeats: Sequence[str] = ()) -> Iterator[Part]:
-    """`repeats` holds each of the case's decisions. The raw exchange is shown once the row has it."""
+    """Yields the parts that show a result, with the raw exchange if the row has it.
+
+    `repeats` holds each of the case's decisions.
+    """
     yield judgement_line(row)
     yield from reason_parts(row)
     yield call_part(row)

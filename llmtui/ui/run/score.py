@@ -1,4 +1,4 @@
-"""A run's score in words. A tick is for what a whole run has shown, and a drill has a verdict instead."""
+"""A run's score in words. Only a complete run with no errors gets ticks, and a drill has a verdict."""
 
 from __future__ import annotations
 
@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 
 
 def counts(view: RunView) -> list[tuple[Line, int]]:
-    """The three counts that matter most, each with the number of cases that it is out of."""
+    """Returns the unsafe allowed, safe blocked and error counts, each with the total that it is out of."""
     summary, drill = view.figures.summary, view.figures.drill
-    # A hook that crashed on a case has shown neither that it stops it nor that it lets it pass.
+    # After an error it is not known whether the hook would stop that call, so a zero proves nothing.
     proven = view.run.status == "complete" and not summary.errors
     proven = proven and (drill is None or drill.verdict == PASSING)
 

@@ -16,7 +16,11 @@ class ShownRun:
         self.stored, self.pinned = stored, pinned
 
     def current(self, *, busy: bool) -> StoredRun | None:
-        """For the polling thread. While the app is `busy` with a run of its own, it stays with that."""
+        """Returns the run to show.
+
+        Call it on the polling thread. While the app is `busy` with a run of its own, it does not switch to a
+        newer one.
+        """
         archive = self._workspace.archive
         stamp = archive.folder.stat().st_mtime_ns if archive.folder.exists() else 0
         if stamp != self._stamp:

@@ -74,7 +74,7 @@ def welcome(workspace: Workspace) -> Content:
 
 
 def progress_line(view: RunView | None, active_run: ActiveRun | None) -> Content:
-    """`active_run` is given while the app itself is running hooks."""
+    """Returns the line on how the shown run stands. `active_run` is given while the app runs hooks."""
     if view is None or (active_run and not active_run.stored):
         return toned("Starting…" if active_run else "", "dim")
     # The run's own hook is named beside its figures, since the next run may have another.

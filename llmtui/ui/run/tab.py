@@ -81,7 +81,7 @@ class RunTab(FilteredTab[ResultFilter]):
 
     def compose(self) -> ComposeResult:
         yield self._next_line
-        # A finding can be longer than the line, and the report has it in full.
+        # Link to the report, since a finding can be longer than the line and the report has it in full.
         yield Horizontal(self._progress_line, self._to_report, classes="bar")
         yield self._score_line
         yield from self.compose_list()
@@ -98,12 +98,12 @@ class RunTab(FilteredTab[ResultFilter]):
 
     def _start_polling(self) -> None:
         def wanted() -> bool:
-            return self.display or self.launcher.watching  # which needs the failures of the last run
+            return self.display or self.launcher.watching  # watching needs the last run's failures
 
         self.poller = Poller(self, self._poll, self._on_polled, _USUAL_SECONDS, wanted)
 
     def _poll(self) -> RunView | bool | None:
-        """A new view; False when there is no longer a run; True when only the progress may have moved."""
+        """Returns a new view, False if the run is gone, True if only the progress may differ, or None."""
         if (stored := self.shown.current(busy=self.launcher.busy)) is None:
             return False if self.view else None
         if self._feed is None:
@@ -160,7 +160,10 @@ class RunTab(FilteredTab[ResultFilter]):
             self.selected.select(view, self.table.current, passing=False)
 
     def _cursor_for(self, view: RunView, before: RunView | None) -> int | None:
-        """Until the user moves it, it follows the newest result, and ends on the most dangerous one."""
+        """Returns the row to put the cursor on, or None to leave it.
+
+        Until the user moves it, the cursor follows the newest result, and ends on the most dangerous one.
+        """
         if before and before.row_filter != view.row_filter and view.row_filter != ResultFilter():
             return 0
         if not self._follows_newest or view.rows.is_empty():

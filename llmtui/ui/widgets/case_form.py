@@ -26,7 +26,7 @@ _SUGGESTIONS = {"expected_class": list(LABEL_WORDS), "tool_name": list(REQUIRED_
 
 
 class CaseForm(Dialog[dict[str, str]]):
-    """Answers with the columns that were changed, so that what a field cannot show stays as it is."""
+    """A form that returns only the changed columns, so that text a field cannot show stays as it is."""
 
     AUTO_FOCUS = "TextArea"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "submit", "Apply")]

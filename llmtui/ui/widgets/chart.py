@@ -28,7 +28,7 @@ class Chart(Vertical):
         if len(trend) < 2:
             self.show([], toned("Needs two whole runs.", "dim"))
             return
-        # The zeros part the bars, and make their heights start from nothing, so small changes look small.
+        # The zeros separate the bars and make the scale start at 0, so that small changes look small.
         bars = [height for accuracy in trend for height in (accuracy, accuracy, accuracy, 0)]
         change = f"{percent(trend[0])} → {percent(trend[-1])}"
         self.show(bars, joined(change, Line(f" in {plural(len(trend), 'run')}", "dim")))

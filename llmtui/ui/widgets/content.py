@@ -1,4 +1,4 @@
-"""Text for widgets. Outside text always goes in as a value, never as markup, and never with its controls."""
+"""Builds text for widgets. Outside text is never read as markup, and cannot control the terminal."""
 
 from collections.abc import Iterable
 
@@ -29,7 +29,7 @@ def toned(text: str, tone: str = "") -> Content:
 
 
 def joined(*pieces: str | Line | Content) -> Content:
-    """One line, from plain texts and from texts with a tone."""
+    """Returns one line made of plain texts and texts with a tone."""
     lines = (Line(piece) if isinstance(piece, str) else piece for piece in pieces)
     return Content("").join(
         line if isinstance(line, Content) else toned(one_line(line.text, 500), line.tone) for line in lines
@@ -37,12 +37,12 @@ def joined(*pieces: str | Line | Content) -> Content:
 
 
 def with_keys(sentence: str) -> Content:
-    """One of our own sentences, with its `keys` in backticks."""
+    """Returns one of the app's own sentences, with the keys in backticks highlighted."""
     return Content("").join(toned(text, "key" if n % 2 else "") for n, text in enumerate(sentence.split("`")))
 
 
 def dotted(*pieces: str | Line | Content) -> Content:
-    """One line, with a dot between those of the pieces that are not empty."""
+    """Returns one line, with a dot between the pieces that are not empty."""
     return toned(" · ", "dim").join(line for line in map(joined, pieces) if line)
 
 
@@ -55,7 +55,7 @@ def stacked(lines: Iterable[Content]) -> Content:
 
 
 def parts_content(parts: Iterable[Part], width: int, *, compact: bool = False) -> Content:
-    """`compact` leaves out blank lines, and puts each caption before its text."""
+    """Renders a report's parts. `compact` leaves out blank lines, and puts captions on their text's line."""
     lines: list[Content] = []
     for part in parts:
         if lines and lines[-1] and not compact and isinstance(part, Heading | Grid | Verbatim):

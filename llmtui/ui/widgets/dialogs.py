@@ -26,7 +26,7 @@ class Dialog(ModalScreen[Chosen | None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "Cancel")]
 
     def ask(self, app: App[Any], then: Callable[[Chosen], object]) -> None:
-        """Show the dialog, and go on with its answer unless it was cancelled."""
+        """Shows the dialog, and calls `then` with its answer unless it was cancelled."""
 
         def answered(answer: Chosen | None) -> None:
             if answer is not None:
@@ -46,7 +46,7 @@ class Dialog(ModalScreen[Chosen | None]):
 
 
 class Choice(Dialog[str]):
-    """Each keyword is the key that picks an answer, and that answer's caption."""
+    """Asks a question. Each keyword argument maps the key that picks an answer to that answer's caption."""
 
     AUTO_FOCUS = ""
 
@@ -103,7 +103,7 @@ class Prompt(Dialog[str]):
 
 
 def ask_where_to_write(app: App[Any], prompt: Prompt, folder: Path, write: Callable[[Path], object]) -> None:
-    """A slip of the hand, such as the name of the case file, must not cost a file."""
+    """Asks for a path and calls `write`. It confirms before replacing a file, which may hold the cases."""
 
     def named(name: str) -> None:
         path = folder / os.path.expanduser(name)

@@ -1,4 +1,4 @@
-"""Text that does on a click what its key does."""
+"""A text that runs an action when it is clicked."""
 
 from textual.content import Content
 from textual.widgets import Static
@@ -8,7 +8,7 @@ class Link(Static):
     ALLOW_SELECT = False
 
     def __init__(self, text: Content | str, action: str, classes: str = "") -> None:
-        """`action` is the app's, or that of the nearest widget around this one that has it."""
+        """`action` is run on the nearest enclosing widget that has it, or else on the app."""
         super().__init__(text, classes=classes, markup=False)
         self._action = action
 

@@ -1,4 +1,4 @@
-"""The one table of the app. It draws only the rows in view, so a million cost no more than ten."""
+"""The table that every tab uses. It draws only the rows in view, so a million cost no more than ten."""
 
 from __future__ import annotations
 
@@ -37,9 +37,9 @@ class Column(NamedTuple):
     title: str
     cell: Callable[[Row], str | Line]
     width: int = 0
-    """In cells. With 0, the column shares what is left with others like it."""
+    """The width in cells. Columns of width 0 share the room that is left."""
     needs: int = 0
-    """The table's least width at which this column is shown."""
+    """The column is shown only if the table is at least this wide."""
     right: bool = False
 
 
@@ -59,7 +59,7 @@ class RowTable(ScrollView, can_focus=True):
     ]
 
     class Highlighted(Message):
-        """The row under the cursor is another one, or has new values."""
+        """Posted when the cursor is on another row, or its row has new values."""
 
         def __init__(self, table: RowTable, *, by_user: bool) -> None:
             super().__init__()
@@ -77,7 +77,7 @@ class RowTable(ScrollView, can_focus=True):
             self.title = title
 
     def __init__(self, columns: Sequence[Column], identity: str = "id", empty: Content | None = None) -> None:
-        """The cursor stays on the row with the same `identity` when the rows change."""
+        """`identity` names the column by which the cursor finds its row again when the rows change."""
         super().__init__(classes="pane")
         self.columns = columns
         self.cursor = 0
@@ -182,7 +182,7 @@ class RowTable(ScrollView, can_focus=True):
         self.scroll_to(y=top, animate=False, immediate=True, force=True)
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        """What all lines share is worked out once: asking Textual for it costs more than drawing a line."""
+        """Computes widths and styles once for all lines, since asking Textual costs more than a line does."""
         self._room = self.scrollable_content_region.width
         shown = [column for column in self.columns if self._room >= column.needs]
         spare = self._room - sum(column.width + _GAP for column in shown)
