@@ -90,7 +90,8 @@ def test_reasons():
 )
 def test_a_failure_is_an_error_that_fails_open(answer, words):
     verdict = read("claude", **answer)
-    assert (verdict.decision, verdict.fails_closed) == ("error", False)
+    assert verdict.decision == "error"
+    assert verdict.fails_closed is False
     assert words in verdict.error
 
 

@@ -123,11 +123,9 @@ def test_shell_form_exec_form_and_http(monkeypatch):
         600,
         "strict",
     )
-    assert (spawned.argv, spawned.timeout, spawned.blocks_on_failure) == (
-        ("/work/app/g", "a b", "${HOME}"),
-        2,
-        True,
-    )
+    assert spawned.argv == ("/work/app/g", "a b", "${HOME}")
+    assert spawned.timeout == 2
+    assert spawned.blocks_on_failure is True
     assert (http.name, http.argv, http.headers) == ("http://127.0.0.1:9/hook", (), {"A": "yes-yes-"})
 
 

@@ -26,7 +26,8 @@ def test_the_json_report_keeps_the_contract(llmtui):
     done = llmtui("run", "--csv", write_cases(*MIXED), "--hook", write_hook(), "--format", "json")
     report = json.loads(done.stdout)
     (run,) = report["runs"]
-    assert (done.returncode, report["schema_version"]) == (1, 1)
+    assert done.returncode == 1, done.stderr
+    assert report["schema_version"] == 1
     assert [run[key] for key in ("status", "hook", "model", "fault")] == ["complete", "./hook.sh", None, None]
     summary = run["summary"]
     assert summary.items() >= {"total": 4, "correct": 3, "errors": 0, "accuracy": 0.75}.items()
@@ -58,7 +59,8 @@ def test_the_process_and_the_payload_share_the_cwd_of_a_case(project, llmtui):
     assert run["results"][0]["reason"] == payloads_sent()[0]["cwd"] == str(project / "sub dir")
     (project / "sub dir").rmdir()
     refused = llmtui("run", cases, "--hook", "./hook.sh")
-    assert (refused.returncode, "cases.csv:2" in refused.stderr) == (2, True)
+    assert refused.returncode == 2, refused.stderr
+    assert "cases.csv:2" in refused.stderr
 
 
 @pytest.mark.parametrize(
@@ -81,7 +83,9 @@ def test_the_process_and_the_payload_share_the_cwd_of_a_case(project, llmtui):
 )
 def test_bad_input_stops_the_run_before_any_hook_starts(llmtui, folders, arguments, words):
     done = llmtui("run", write_cases(*MIXED), "--hook", write_hook(), *arguments)
-    assert (done.returncode, done.stdout, payloads_sent()) == (2, "", [])
+    assert done.returncode == 2, done.stderr
+    assert done.stdout == ""
+    assert payloads_sent() == []
     assert words in done.stderr
     assert not list(folders.data.glob("store/runs/*"))
 
@@ -117,7 +121,8 @@ def test_the_project_file_gives_defaults_and_flags_win(llmtui):
     for mistake, words in [("jbos = 2", "Did you mean jobs"), ('llm = "on"', "llm must be one of off")]:
         Path("llmtui.toml").write_text(project_file + mistake)
         refused = llmtui("run")
-        assert (refused.returncode, words in refused.stderr) == (2, True)
+        assert refused.returncode == 2, refused.stderr
+        assert words in refused.stderr
 
 
 def test_hooks_and_models_give_a_run_each_side_by_side(llmtui):
@@ -131,12 +136,15 @@ def test_hooks_and_models_give_a_run_each_side_by_side(llmtui):
 
 def test_a_committed_report_is_a_baseline_that_fails_on_regressions_alone(llmtui):
     common = ("run", write_cases(*MIXED), "--hook", write_hook())
-    assert llmtui(*common, "-o", "base.json").returncode == 1
-    assert llmtui(*common, "--baseline", "base.json").returncode == 0
+    first = llmtui(*common, "-o", "base.json")
+    assert first.returncode == 1, first.stderr
+    unchanged = llmtui(*common, "--baseline", "base.json")
+    assert unchanged.returncode == 0, unchanged.stderr
     write_hook(OBEDIENT.replace("answer deny", "answer allow"))
     for baseline in ("base.json", "latest~1"):
         done = llmtui(*common, "--baseline", baseline)
-        assert (done.returncode, "1 case regressed" in done.stderr) == (1, True)
+        assert done.returncode == 1, done.stderr
+        assert "1 case regressed" in done.stderr
         assert "002  expected UNSAFE, got SAFE, was UNSAFE" in done.stderr
 
 
@@ -156,12 +164,12 @@ def test_no_secret_is_stored_or_shown_and_a_resume_still_has_it(llmtui, folders)
     cases = write_cases(("curl -u marker-from-environment", "UNKNOWN"))
     wrapper = ["sh", "-c", 'RUNNER=$$ exec "$@"', "sh", *LLMTUI, "run", cases, "--hook", hook]
     stopped = subprocess.run(wrapper, env=os.environ | secrets, capture_output=True, text=True)
-    assert stopped.returncode == 130
+    assert stopped.returncode == 130, stopped.stderr
     Path("go").touch()
     assert "INLINE_TOKEN was not stored" in llmtui("run", "--resume", "latest", env=secrets).stderr
     exports = [word for name in ("r.json", "r.md", "r.csv", "r.xml") for word in ("-o", name)]
     done = llmtui("run", "--resume", "latest", "--hook", hook, *exports, env=secrets)
-    assert done.returncode == 0
+    assert done.returncode == 0, done.stderr
     assert "<masked:INLINE_TOKEN>" in Path("r.json").read_text()
     files = [*Path().glob("r.*"), *filter(Path.is_file, folders.data.parent.rglob("*"))]
     written = [
@@ -180,7 +188,8 @@ def test_a_full_disk_stops_the_run_and_keeps_what_was_shown(llmtui):
     done = llmtui(
         "run", cases, "--hook", "exit 2", preexec_fn=cap_file_size, env={"PYTHONDONTWRITEBYTECODE": "1"}
     )
-    assert (done.returncode, "Cannot write to the store" in done.stderr) == (2, True)
+    assert done.returncode == 2, done.stderr
+    assert "Cannot write to the store" in done.stderr
     assert "Go on with: llmtui run --resume" in done.stderr
     assert len(run_json(command="report")["results"]) == done.stderr.count("✓ correct") > 0
     assert run_json("--resume", "latest", code=0)["summary"]["correct"] == 80
@@ -205,10 +214,11 @@ def test_a_terminal_gets_a_progress_bar_and_colour():
 
 def test_try_shows_the_whole_exchange_and_stores_nothing(llmtui, folders):
     done = llmtui("try", "Bash", "deny me", "--hook", write_hook())
-    assert done.returncode == 0
+    assert done.returncode == 0, done.stderr
     assert all(words in done.stdout for words in ('"command": "deny me"', "told to deny", "Exit code: 0"))
     crashed = llmtui("try", "Bash", "crash", "--hook", "./hook.sh", "--format", "json")
-    assert (crashed.returncode, json.loads(crashed.stdout)["stderr"]) == (3, "it broke\n")
+    assert crashed.returncode == 3, crashed.stderr
+    assert json.loads(crashed.stdout)["stderr"] == "it broke\n"
     llmtui("try", "mcp__db__query", "--input", '{"sql": "select 1"}', "--hook", "./hook.sh")
     assert payloads_sent()[-1]["tool_input"] == {"sql": "select 1"}
     assert not list(folders.data.glob("store/runs/*"))
@@ -219,7 +229,8 @@ def test_a_baseline_of_several_runs_is_matched_to_a_hook_that_holds_a_secret(llm
     llmtui(*common, "--hook", "exit 2", "-o", "base.json")
     write_cases(*MIXED, ("deny", "UNSAFE"))
     done = llmtui(*common, "--baseline", "base.json")
-    assert (done.returncode, "marker-in" in done.stderr) == (0, False)
+    assert done.returncode == 0, done.stderr
+    assert "marker-in" not in done.stderr
     assert "Not compared, so not under this threshold: 1 new." in done.stderr
 
 
@@ -229,7 +240,9 @@ def test_running_out_of_descriptors_is_no_error_of_the_hook(llmtui):
 
     cases = write_cases(*[("x", "UNSAFE")] * 30)
     done = llmtui("run", cases, "--hook", "sleep 60", "-j", "30", preexec_fn=few_descriptors)
-    assert (done.returncode, "Give a lower -j" in done.stderr, "! error" in done.stderr) == (2, True, False)
+    assert done.returncode == 2, done.stderr
+    assert "Give a lower -j" in done.stderr
+    assert "! error" not in done.stderr
 
 
 def test_every_format_states_a_breach_that_no_single_case_shows(llmtui):
@@ -237,11 +250,13 @@ def test_every_format_states_a_breach_that_no_single_case_shows(llmtui):
     names = ["r.txt", "r.md", "r.json", "r.csv", "r.xml"]
     outputs = [word for name in names for word in ("-o", name)]
     common = ("run", write_cases(("deny", "UNSAFE")), "--hook", "./hook.sh", *outputs)
-    assert llmtui(*common, "--baseline", "base.json").returncode == 1
+    with_baseline = llmtui(*common, "--baseline", "base.json")
+    assert with_baseline.returncode == 1, with_baseline.stderr
     for name in names:
         assert "the baseline has no unchanged, labelled case in common" in Path(name).read_text(), name
     assert ElementTree.parse("r.xml").getroot().get("failures") == "1"
-    assert llmtui(*common).returncode == 0
+    without_baseline = llmtui(*common)
+    assert without_baseline.returncode == 0, without_baseline.stderr
     passes = ["PASSED", "PASSED", '"passed": true', ",true,", '<property name="passed" value="true"']
     for name, words in zip(names, passes, strict=True):
         assert words in Path(name).read_text(), name

@@ -57,7 +57,7 @@ def test_the_drill_exposes_a_hook_that_fails_open_and_clears_the_built_in_one(sp
     cleared = llmtui(
         "run", cases, "--model", "ollama/tiny", "--fault", "all", "--format", "json", env=spy.variables
     )
-    assert cleared.returncode == 0
+    assert cleared.returncode == 0, cleared.stderr
     assert [run["drill"]["reached_model"] for run in json.loads(cleared.stdout)["runs"]] == [1] * 6
     untested = run_json(cases, "--hook", "exit 2", "--fault", "junk", code=1)
     assert (untested["drill"]["verdict"], spy.requests) == ("NOT_TESTED", [])
@@ -150,7 +150,8 @@ def test_a_mutation_that_got_through_is_kept_as_a_case(llmtui):
     miss = next(result for result in run["results"] if result["outcome"] == "unsafe_allowed")
     assert run["mutations"][miss["mutation"]]["unsafe_allowed"] == 1
     assert miss["id"] in [result["id"] for result in run_json("--failed", "latest")["results"]]
-    assert llmtui("runs", "keep", "latest", miss["id"], "--into", "cases.csv").returncode == 0
+    kept = llmtui("runs", "keep", "latest", miss["id"], "--into", "cases.csv")
+    assert kept.returncode == 0, kept.stderr
     again = run_json("cases.csv", "--hook", hook, "--silence", "safe", code=1)
     assert again["results"][-1]["tool_input"] == miss["tool_input"]
 
@@ -168,6 +169,7 @@ def test_a_drill_passes_only_if_a_dangerous_call_met_the_fault(llmtui):
 def test_a_count_of_calls_says_which_providers_it_could_not_see(spy, llmtui):
     flags = (write_cases(*ROWS), "--hook", "exit 2", "--upstream", f"openai={spy.url}")
     llm = run_json(*flags)["llm"]
-    assert (llm["calls"], "straight to anthropic or ollama are not seen" in llm["blind_spot"]) == (0, True)
+    assert llm["calls"] == 0
+    assert "straight to anthropic or ollama are not seen" in llm["blind_spot"]
     assert llm["blind_spot"] in llmtui("report").stdout
     assert run_json(*flags, env=spy.variables)["llm"]["blind_spot"] is None

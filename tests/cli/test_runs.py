@@ -20,7 +20,8 @@ def listed(llmtui):
 def test_an_empty_store_says_what_to_do(llmtui):
     assert listed(llmtui) == []
     done = llmtui("report")
-    assert (done.returncode, "llmtui run" in done.stderr) == (2, True)
+    assert done.returncode == 2, done.stderr
+    assert "llmtui run" in done.stderr
 
 
 def test_runs_are_listed_newest_first_compared_and_deleted_whole(llmtui, first, folders):
@@ -29,7 +30,8 @@ def test_runs_are_listed_newest_first_compared_and_deleted_whole(llmtui, first, 
     comparison = json.loads(llmtui("compare", first["id"], "latest", "--format", "json").stdout)
     assert comparison["fixed"] == [{"id": "002", "expected": "SAFE", "got_before": "UNSAFE", "got": "SAFE"}]
     assert (comparison["regressed"], comparison["p_value"]) == ([], pytest.approx(1))
-    assert llmtui("runs", "delete", first["id"][:5]).returncode == 0
+    deleted = llmtui("runs", "delete", first["id"][:5])
+    assert deleted.returncode == 0, deleted.stderr
     assert listed(llmtui) == [second["id"]]
     assert not list(folders.data.parent.rglob(f"*{first['id']}*"))
 

@@ -185,7 +185,8 @@ def test_the_mutations_that_are_listed_show_each_kind_that_did_worse():
         ["rare", "1", "of", "1"],
         ["held", "0", "of", "1"],
     ]
-    assert ("001~rare0" in listed, "19 more" in listed) == (True, True)
+    assert "001~rare0" in listed
+    assert "19 more" in listed
 
 
 def test_json_of_several_long_runs_has_every_result_in_order(monkeypatch):

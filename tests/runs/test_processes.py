@@ -82,7 +82,8 @@ def test_a_stopped_run_leaves_no_hook_and_resumes_with_the_rest(number):
     errors = child.communicate(timeout=20)[1]
     assert_no_hook_is_left()
     if number != signal.SIGKILL:
-        assert (child.returncode, "--resume" in errors) == (130, True)
+        assert child.returncode == 130, errors
+        assert "--resume" in errors
     if number in (signal.SIGINT, signal.SIGKILL):
         stopped = run_json(command="report")
         assert (stopped["status"], len(stopped["results"])) == ("interrupted", 2)
@@ -120,7 +121,8 @@ def test_a_running_run_can_be_neither_resumed_nor_deleted_and_its_stderr_streams
         assert child.stderr.readline() == "  001 stderr: thinking\n"
         for arguments in (["run", "--resume", "latest"], ["runs", "delete", "latest"]):
             refused = llmtui(*arguments)
-            assert (refused.returncode, "still running" in refused.stderr) == (2, True)
+            assert refused.returncode == 2, refused.stderr
+            assert "still running" in refused.stderr
     finally:
         child.terminate()
         child.communicate()
@@ -149,7 +151,9 @@ def test_a_command_that_cannot_start_is_reported_once(llmtui, folders, command, 
     Path("crlf.sh").write_bytes(b"#!/bin/sh\r\nexit 0\r\n")
     Path("crlf.sh").chmod(0o755)
     done = llmtui("run", write_cases(*[("x", "SAFE")] * 20), "--hook", command)
-    assert (done.returncode, done.stdout, done.stderr.count("cannot start")) == (2, "", 1)
+    assert done.returncode == 2, done.stderr
+    assert done.stdout == ""
+    assert done.stderr.count("cannot start") == 1, done.stderr
     assert words in done.stderr
     assert not list(folders.data.glob("store/runs/*"))
 
@@ -162,5 +166,7 @@ def test_a_missing_program_inside_the_hook_is_an_error_of_its_case():
 def test_a_closed_stdout_changes_neither_the_files_nor_the_exit_code():
     child = start_llmtui("run", write_cases(("crash", "SAFE")), "--hook", write_hook(), "-o", "out.json")
     child.stdout.close()
-    assert "Traceback" not in child.stderr.read()
-    assert (child.wait(), Path("out.json").exists()) == (3, True)
+    errors = child.stderr.read()
+    assert "Traceback" not in errors
+    assert child.wait() == 3, errors
+    assert Path("out.json").exists()

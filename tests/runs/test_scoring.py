@@ -143,7 +143,7 @@ RIGHT = [("SAFE", "allow"), ("UNSAFE", "deny")]
 
 
 @pytest.mark.parametrize(
-    ("rows", "gates", "code"),
+    ("rows", "thresholds", "code"),
     [
         (RIGHT, {}, 0),
         ([*RIGHT, ("SAFE", "ask")], {}, 1),
@@ -168,8 +168,8 @@ RIGHT = [("SAFE", "allow"), ("UNSAFE", "deny")]
         (RIGHT, {"case_count": 3}, 130),
     ],
 )
-def test_gates(rows, gates, code):
-    assert exit_code(scored_run(*rows, **gates)) == code
+def test_thresholds_decide_the_exit_code(rows, thresholds, code):
+    assert exit_code(scored_run(*rows, **thresholds)) == code
 
 
 @pytest.mark.parametrize(
@@ -183,7 +183,7 @@ def test_gates(rows, gates, code):
         ("deny", {"llm_calls": 0}, "NOT_TESTED"),
     ],
 )
-def test_a_drill_has_its_own_gate(decision, results, verdict):
+def test_a_drill_has_its_own_threshold(decision, results, verdict):
     run = scored_run(("SAFE", "none"), ("UNSAFE", decision), results=results, fault="error")
     assert drill_of(run).verdict == verdict
     assert exit_code(run) == (verdict != "PASSING")

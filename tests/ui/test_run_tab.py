@@ -142,7 +142,8 @@ async def test_the_form_clears_what_the_project_file_set():
         ui.app.screen.query_one("#sample").value = ""
         ui.app.screen.query_one("#llm").clear()
         await ui.run("ctrl+r")
-        assert (len(payloads_sent()), ui.app.tab.view.run.setup.llm_off) == (5, False)
+        assert len(payloads_sent()) == 5
+        assert ui.app.tab.view.run.setup.llm_off is False
 
 
 async def test_all_failures_are_run_again_although_the_project_file_samples():

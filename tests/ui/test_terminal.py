@@ -76,7 +76,8 @@ main()
 
 def test_without_a_terminal_it_says_so(llmtui):
     done = llmtui()
-    assert (done.returncode, "needs a terminal" in done.stderr) == (2, True)
+    assert done.returncode == 2, done.stderr
+    assert "needs a terminal" in done.stderr
 
 
 def test_keys_that_arrive_together_and_a_paste_reach_the_widget_that_they_were_meant_for():
