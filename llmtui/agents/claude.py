@@ -210,4 +210,5 @@ AGENT = Agent(
     ),
     shell=posix_shell,
     environment=environment,
+    observed="2.1.358",
 )

@@ -195,4 +195,5 @@ AGENT = Agent(
     ),
     shell=_users_shell,
     environment=unchanged_environment,
+    observed="0.177.4",
 )

@@ -97,4 +97,5 @@ AGENT = Agent(
     ),
     shell=bash,
     environment=unchanged_environment,
+    observed="1.0.102",
 )

@@ -112,4 +112,5 @@ AGENT = Agent(
     events=(Event("BeforeTool", payload, read, silence="runs"),),
     shell=bash,
     environment=environment,
+    observed="0.72.0",
 )

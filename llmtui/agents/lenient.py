@@ -21,5 +21,7 @@ def _read(strict: Event, answer: HookOutput) -> Verdict:
 
 
 AGENT = claude.AGENT._replace(
-    name="lenient", events=tuple(event._replace(read=partial(_read, event)) for event in claude.AGENT.events)
+    name="lenient",
+    observed=None,
+    events=tuple(event._replace(read=partial(_read, event)) for event in claude.AGENT.events),
 )

@@ -93,6 +93,8 @@ class Agent(NamedTuple):
     """Returns the words that a hook's command line is appended to."""
     environment: Callable[[Mapping[str, str], str], dict[str, str]]
     """Returns a hook's variables, given the inherited ones and the project's folder."""
+    observed: str | None = None
+    """The version that was run to see what it does. None if only its documentation was read."""
 
     def event_named(self, name: str | None) -> Event:
         """Returns the event of this name, or the default one for None."""
