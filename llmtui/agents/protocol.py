@@ -49,6 +49,8 @@ class Verdict(NamedTuple):
     """The decision that the hook tried to give, where the agent would not take it."""
     fails_closed: bool = False
     """True if the decision is `error` and the agent refuses the call all the same."""
+    rewritten_input: Mapping[str, Any] | None = None
+    """The input that the agent would use instead of the call's own, if the hook gave one."""
 
 
 # What a hook's silence leads to: the call runs, the user is asked, or the agent's own rules decide.
