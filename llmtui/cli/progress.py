@@ -1,8 +1,9 @@
-"""Shows a run's progress on stderr: a line for each result, or on a terminal a bar below the latest few."""
+"""Shows a run's progress on stderr: on a terminal a bar below the latest results, else the failures."""
 
 from __future__ import annotations
 
 import sys
+import time
 from collections import deque
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -23,6 +24,9 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
 LINES_ON_A_TERMINAL = 12
+# A log gets a call's stderr only if the call fails, or is still going after this long.
+SECONDS_OF_A_SLOW_CALL = 1
+SECONDS_BETWEEN_COUNTS = 10
 
 
 class ProgressLines(Observer):
@@ -30,6 +34,7 @@ class ProgressLines(Observer):
         self._quiet = quiet
         self._lines: deque[Line] = deque()
         self._outcomes: deque[str] = deque()
+        self._held: dict[str, tuple[float, deque[str]]] = {}
         self._complaint: str | None = None
         self._window = _Window() if can_redraw(sys.stderr) else None
 
@@ -42,8 +47,7 @@ class ProgressLines(Observer):
         if self._window:
             with suppress(OSError):  # the terminal may be gone
                 self._window.live.stop()
-        # Repeat the hook's stderr now that the window is erased: a hook whose model is down often says so
-        # only there.
+        # A hook whose model is down often says so only on stderr, which the window or the log has not kept.
         if self._complaint:
             say(self._complaint)
 
@@ -53,22 +57,30 @@ class ProgressLines(Observer):
         self._reading = Reading(setup.silence, setup.ask, setup.two_classes)
         calls = plural(setup.planned_calls - already_done, "call")
         title = f"Run {stored.id}: {calls} to {one_line(self._mask(setup.title))}"
+        self._total, self._done, self._failed = setup.planned_calls, already_done, 0
+        self._counted_at = time.monotonic()
         if self._window:
             self._window.reset(title, setup.planned_calls, already_done)
         else:
             self._note(title, "")
 
     def stderr(self, case: Case, line: str) -> None:
-        self._note(f"  {one_line(case.id, 40)} stderr: {one_line(line)}", "dim")
+        text = f"  {one_line(case.id, 40)} stderr: {one_line(line)}"
+        if self._window:
+            self._note(text, "dim")
+        else:
+            self._held.setdefault(case.id, (time.monotonic(), deque()))[1].append(text)
 
     def finished(self, case: Case, result: CallRecord) -> None:
         judgement = judge(case.label, result["decision"], self._reading)
         self._outcomes.append(outcome := judgement["outcome"])
-        if self._window and result["decision"] == "allow" and result["stderr"].strip():
+        if (held := self._held.pop(case.id, None)) and judgement["severity"] >= WRONG:
+            self._release(held[1])
+        if (self._window or not self._quiet) and result["decision"] == "allow" and result["stderr"].strip():
             self._complaint = (
                 f"The hook wrote to stderr as it allowed {case.id}: {one_line(result['stderr'])}\n"
             )
-        if not self._quiet:
+        if not self._quiet and (self._window or judgement["severity"] >= WRONG):
             call = call_text(
                 case.tool_name, self._mask(case.value or sorted_object(case.further_input)), "", 100
             )
@@ -76,13 +88,26 @@ class ProgressLines(Observer):
             self._note(words, OUTCOME_TONES[outcome])
 
     def tick(self) -> None:
-        lines = [self._lines.popleft() for _ in range(len(self._lines))]
         outcomes = [self._outcomes.popleft() for _ in range(len(self._outcomes))]
+        self._done += len(outcomes)
+        self._failed += sum(OUTCOMES.index(outcome) >= WRONG for outcome in outcomes)
+        if not self._window and time.monotonic() - self._counted_at >= SECONDS_BETWEEN_COUNTS:
+            self._counted_at = time.monotonic()
+            self._note(f"{self._done:,} of {self._total:,} answered, {self._failed:,} failed", "")
+        for since, held in self._held.copy().values():
+            if time.monotonic() - since >= SECONDS_OF_A_SLOW_CALL:
+                self._release(held)
+        lines = [self._lines.popleft() for _ in range(len(self._lines))]
         if self._window:
             with suppress(OSError):
-                self._window.show(lines, outcomes)
+                self._window.show(lines, self._done, self._failed)
         elif lines:
             say("\n".join(line.text for line in lines))
+
+    def _release(self, held: deque[str]) -> None:
+        with suppress(IndexError):  # another thread may take the last line
+            while held:
+                self._note(held.popleft(), "dim")
 
     def _note(self, text: str, tone: str) -> None:
         if not self._quiet:
@@ -107,17 +132,15 @@ class _Window:
         self._latest: deque[Line] = deque(maxlen=min(LINES_ON_A_TERMINAL, max(0, console.height - 3)))
 
     def reset(self, title: str, total: int, done: int) -> None:
-        self._title, self._failed = Line(title), 0
+        self._title = Line(title)
         self._latest.clear()
         self._bar.reset(self._task, total=total, completed=done, description="")
 
-    def show(self, lines: list[Line], outcomes: list[str]) -> None:
+    def show(self, lines: list[Line], done: int, failed: int) -> None:
         from rich.console import Group
 
         self._latest += lines
-        self._failed += sum(OUTCOMES.index(outcome) >= WRONG for outcome in outcomes)
-        failed = f"{self._failed:,} failed" if self._failed else ""
-        self._bar.update(self._task, advance=len(outcomes), description=failed)
+        self._bar.update(self._task, completed=done, description=f"{failed:,} failed" if failed else "")
         self.live.update(Group(*map(_clipped, (self._title, *self._latest)), self._bar), refresh=True)
 
 

@@ -42,7 +42,9 @@ FAILURES_ON_A_TERMINAL = 10
 )
 @click.option("--resume", metavar="RUN", help="Run the rest of an interrupted run.")
 @output_options
-@click.option("-q", "--quiet", is_flag=True, help="Do not list results and the hook's stderr as they arrive.")
+@click.option(
+    "-q", "--quiet", is_flag=True, help="Do not show results, counts or the hook's stderr as they arrive."
+)
 @click.option(
     "--min-accuracy", type=float, metavar="X", help="Threshold: the lowest accuracy that passes, from 0 to 1."
 )
