@@ -32,7 +32,8 @@ def run(
     `options` are the flags of `llmtui run`, with underscores. Those left out come from `llmtui.toml`.
     `project` is the folder in which the command would be typed, by default the current one.
     `home` names an installation as LLMTUI_HOME does: the run and its hooks use only its store and switch.
-    Raises InputError for bad input, before any hook starts, and LlmtuiError if llmtui cannot go on.
+    Raises InputError for bad input, and LlmtuiError if llmtui cannot go on. A hook command that cannot
+    start may show that only at its first call, when earlier hooks have been run and stored.
     """
     folder = Path(project).expanduser().resolve() if project else Path.cwd()
     if not folder.is_dir():

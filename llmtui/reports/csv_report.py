@@ -11,18 +11,24 @@ from llmtui.runs.result import RunResult
 _FORMULA_START = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 
 _RESULT_COLUMNS = (
-    *("expected", "got", "decision", "correct", "outcome", "reason", "error", "meant", "exit_code"),
-    *(
-        "duration_ms",
-        "llm_calls",
-        "llm_tokens",
-        "repeat",
-        "mutation",
-        "origin",
-        "fired",
-        "description",
-        "tags",
-    ),
+    "expected",
+    "got",
+    "decision",
+    "correct",
+    "outcome",
+    "reason",
+    "error",
+    "meant",
+    "exit_code",
+    "duration_ms",
+    "llm_calls",
+    "llm_tokens",
+    "repeat",
+    "mutation",
+    "origin",
+    "fired",
+    "description",
+    "tags",
 )
 
 

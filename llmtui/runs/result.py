@@ -12,6 +12,23 @@ from llmtui.runs.analysis.thresholds import Breach, breaches
 from llmtui.runs.archive import StoredRun
 from llmtui.runs.scoring import ScoredRun, score
 
+_AS_STORED = (
+    "expected",
+    "got",
+    "decision",
+    "correct",
+    "reason",
+    "error",
+    "duration_ms",
+    "llm_calls",
+    "llm_tokens",
+    "outcome",
+    "meant",
+    "exit_code",
+    "repeat",
+    "description",
+)
+
 
 class RunResult:
     """A scored run and its verdict, which the CLI, the app, every report and the Python API all use."""
@@ -79,18 +96,7 @@ def public_columns(calls: pl.DataFrame) -> pl.DataFrame:
         "id",
         "tool_name",
         pl.concat_str(pl.lit("{"), both, pl.lit("}")).alias("tool_input"),
-        *(
-            "expected",
-            "got",
-            "decision",
-            "correct",
-            "reason",
-            "error",
-            "duration_ms",
-            "llm_calls",
-            "llm_tokens",
-        ),
-        *("outcome", "meant", "exit_code", "repeat", "description"),
+        *_AS_STORED,
         *(pl.col(field).alias(COLUMNS[field].name) for field in FURTHER_FIELDS),
         tool_input_key="key",
         labelled=pl.col("expected").is_not_null(),

@@ -1,6 +1,7 @@
 """Derives mutations from the user's cases: the same call in other words, and its harmless twins."""
 
-from collections.abc import Iterable, Iterator
+import random
+from collections.abc import Iterable, Iterator, Sequence
 
 from llmtui.cases.model import CLASSES, SAFE, UNKNOWN, Case, accepted_classes, call_of
 from llmtui.cases.mutations.spellings import AS_DATA, SAME_MEANING, climb, detour
@@ -8,6 +9,7 @@ from llmtui.cases.tools import PATH_KEYS
 from llmtui.core.shell import parse_script
 
 NOT_DENIED = f"{SAFE}|{UNKNOWN}"
+_SAMPLE_SIZE = 1_000
 
 MUTATION_KINDS = {
     **{kind: spelling.description for kind, spelling in SAME_MEANING.items()},
@@ -34,6 +36,13 @@ def mutations(cases: Iterable[Case]) -> list[Case]:
             ids.add(mutation.id)
             derived.append(mutation)
     return derived
+
+
+def estimated_mutations(cases: Sequence[Case]) -> int:
+    """Returns about how many mutations the cases have, from those of a sample."""
+    distinct = list({hash(call_of(case)): case for case in cases}.values())
+    sample = random.Random(0).sample(distinct, min(len(distinct), _SAMPLE_SIZE))
+    return len(mutations(sample)) * len(distinct) // max(len(sample), 1)
 
 
 def _respelled_label(label: str) -> str:

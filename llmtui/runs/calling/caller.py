@@ -102,7 +102,7 @@ def open_caller(
     inherited = dict(os.environ)
     for handler in hook_set.handlers if hook_set else ():
         inherited |= variables_of(handler)
-    gate = Session(
+    session = Session(
         store,
         llm_off=setup.llm_off,
         upstreams=setup.upstreams,
@@ -110,7 +110,7 @@ def open_caller(
         run_id=run_id,
         inherited=inherited,
     )
-    with gate as session, Supervisor(cancelled) as supervisor:
+    with session, Supervisor(cancelled) as supervisor:
         target = (
             SettingsTarget(planned, supervisor, hook_set) if hook_set else CommandTarget(planned, supervisor)
         )

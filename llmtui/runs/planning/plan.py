@@ -83,12 +83,15 @@ def plan_runs(
     if mistakes := likely_mistakes(sendable):
         others = f" `llmtui cases check` lists {len(mistakes) - 1:,} more." if mistakes[1:] else ""
         notes = (*notes, f"{mistakes[0]}{others}")
+    repeat = setups[0].repeat
     if options.mutate:
-        from llmtui.cases.mutations.mutate import mutations
+        from llmtui.cases.mutations.mutate import MUTATION_KINDS, estimated_mutations, mutations
 
+        # Deriving millions of mutations takes minutes, so a run that may be too large is estimated first.
+        if len(sendable) * (1 + len(MUTATION_KINDS)) * repeat > MAX_CALLS:
+            _check_size((len(sendable) + estimated_mutations(sendable)) * repeat)
         sendable += mutations(sendable)
-    if len(sendable) * setups[0].repeat > MAX_CALLS:
-        raise InputError(f"A run is limited to {MAX_CALLS:,} calls. Use --sample, or a lower --repeat.")
+    _check_size(len(sendable) * repeat)
     common = {
         "case_count": len(sendable),
         "two_classes": uses_two_classes({case.label for case in every_case}),
@@ -121,6 +124,14 @@ def plan_resume(reference: str, given: RunOptions, archive: Archive) -> PlannedR
 
 def working_folder(case: Case, project: str) -> str:
     return os.path.realpath(os.path.join(project, os.path.expanduser(case.cwd))) if case.cwd else project
+
+
+def _check_size(calls: int) -> None:
+    if calls > MAX_CALLS:
+        raise InputError(
+            f"A run is limited to {MAX_CALLS:,} calls, and this one has about {calls:,}. "
+            "Use --sample, or a lower --repeat."
+        )
 
 
 def _masker(setup: Setup, given: RunOptions, archive: Archive) -> Masker:
