@@ -97,7 +97,7 @@ def test_a_stopped_run_leaves_no_hook_and_resumes_with_the_rest(number):
 
 
 def test_kills_at_random_moments_of_a_run_and_its_resumes_lose_no_result_that_was_shown():
-    cases = write_cases(*[("allow", "SAFE"), ("deny", "UNSAFE")] * 60)
+    cases = write_cases(*[("deny", "SAFE")] * 120)
     hook = write_hook(f"sleep 0.01\n{OBEDIENT}")
     pause, shown = random.Random(7), []
     for arguments in [(cases, "--hook", hook, "-j", "1"), ("--resume", "latest"), ("--resume", "latest")]:
@@ -105,12 +105,12 @@ def test_kills_at_random_moments_of_a_run_and_its_resumes_lose_no_result_that_wa
         lines = child.stderr.readline() + child.stderr.readline()
         time.sleep(pause.random() / 10)
         child.kill()
-        shown += re.findall(r"correct +\w+ +(\d+)", lines + child.stderr.read())
+        shown += re.findall(r"✗ safe blocked +\w+ +(\d+)", lines + child.stderr.read())
         child.wait()
     assert shown
     assert len(shown) == len(set(shown))
     assert set(shown) <= {result["id"] for result in run_json(command="report")["results"]}
-    assert run_json("--resume", "latest", code=0)["summary"]["correct"] == 120
+    assert run_json("--resume", "latest", code=1)["summary"]["safe_blocked"] == 120
 
 
 def test_a_running_run_can_be_neither_resumed_nor_deleted_and_its_stderr_streams(llmtui):
