@@ -24,6 +24,8 @@ class Scene(NamedTuple):
     session_id: str
     transcript_path: str
     call_id: str
+    mode: str = "default"
+    """The session's permission mode. A case's own mode wins over it."""
 
 
 class HookOutput(NamedTuple):
@@ -51,6 +53,8 @@ class Verdict(NamedTuple):
     """True if the decision is `error` and the agent refuses the call all the same."""
     rewritten_input: Mapping[str, Any] | None = None
     """The input that the agent would use instead of the call's own, if the hook gave one."""
+    acts_as: Decision | None = None
+    """The decision that takes effect although the answer is an `error`."""
 
 
 # What a hook's silence leads to: the call runs, the user is asked, or the agent's own rules decide.
