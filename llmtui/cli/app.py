@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from llmtui.cli.common import Installation, is_terminal, say
+from llmtui.core.exit_codes import BAD_INPUT
 
 
 @click.command(epilog="Example: llmtui cases.csv")
@@ -30,4 +31,5 @@ def app(installation: Installation, cases: tuple[Path, ...]) -> int:
     finally:
         for note in workspace.close():
             say(note)
-    return workbench.return_code or 0
+    # Textual ends a crash with 1, which would say that a threshold failed.
+    return BAD_INPUT if workbench.return_code == 1 else workbench.return_code or 0
