@@ -1,6 +1,7 @@
 """The `llmtui` command: finds the subcommand, loads only that one, and turns errors into exit codes."""
 
 import gc
+import os
 import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -86,6 +87,15 @@ def cli(ctx: click.Context) -> object:
     return ctx.invoke(app)
 
 
+def _unexpected(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return "llmtui ran out of memory. Free some, or raise its limit."
+    return (
+        f"llmtui could not go on ({type(error).__name__}: {describe(error)}). "
+        "Unless memory is short, this is a bug. Set LLMTUI_DEBUG=1 to see where it arose."
+    )
+
+
 def main() -> None:
     try:
         code = cli.main(prog_name="llmtui", standalone_mode=False)
@@ -96,6 +106,14 @@ def main() -> None:
         code = INTERRUPTED
     except (LlmtuiError, OSError) as error:
         say(f"Error: {describe(error)}")
+        code = BAD_INPUT
+    except SystemExit as stop:
+        # When the help meets a closed pipe, click exits with 1, which would say that a threshold failed.
+        code = BAD_INPUT if isinstance(stop.__context__, BrokenPipeError) else stop.code
+    except BaseException as error:  # a panic in Polars is no Exception
+        if os.environ.get("LLMTUI_DEBUG"):
+            sys.excepthook(type(error), error, error.__traceback__)
+        say(f"Error: {_unexpected(error)}")
         code = BAD_INPUT
     gc.freeze()  # otherwise the garbage collection at exit takes an eighth of a short run's time
     sys.exit(code)

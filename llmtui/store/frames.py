@@ -1,7 +1,7 @@
 """Reads the store's segments as Polars frames."""
 
 import io
-from pathlib import Path
+from typing import BinaryIO
 
 import polars as pl
 
@@ -28,7 +28,7 @@ def parse_journal(data: bytes, table: Table) -> tuple[pl.DataFrame, list[bytes]]
     schema = schema_of(table)
     try:
         return pl.read_ndjson(io.BytesIO(data), schema=schema), []
-    except UNREADABLE:
+    except pl.exceptions.PolarsError:  # not a panic, as for want of memory, which says nothing of the lines
         # Polars refuses everything for one bad line, so halve the data until that line stands alone.
         middle = data.rfind(b"\n", 0, len(data) // 2) + 1 or data.find(b"\n", 0, -1) + 1
         if not middle or b'{"' not in data:
@@ -39,7 +39,6 @@ def parse_journal(data: bytes, table: Table) -> tuple[pl.DataFrame, list[bytes]]
         return pl.concat([first, second]), first_bad + second_bad
 
 
-def scan_sealed(path: Path, table: Table) -> pl.LazyFrame:
-    return pl.scan_parquet(
-        path, schema=schema_of(table), glob=False, missing_columns="insert", extra_columns="ignore"
-    )
+def scan_sealed(file: BinaryIO, table: Table) -> pl.LazyFrame:
+    """Scans a sealed segment. It takes an open file, since Polars refuses a path that is not UTF-8."""
+    return pl.scan_parquet(file, schema=schema_of(table), missing_columns="insert", extra_columns="ignore")

@@ -95,17 +95,19 @@ class Tail:
 
         try:
             if lines is None:
-                rows = frames.scan_sealed(path, self._table)
-            else:
-                parsed, bad = frames.parse_journal(lines, self._table)
-                if bad:
-                    self._damaged[path] = f"{plural(len(bad), 'unreadable line')} left out"
-                rows = parsed.lazy()
-            return (rows if self._where is None else rows.filter(self._where)).select(self._columns).collect()
+                with path.open("rb") as file:
+                    return self._chosen(frames.scan_sealed(file, self._table))
+            parsed, bad = frames.parse_journal(lines, self._table)
+            if bad:
+                self._damaged[path] = f"{plural(len(bad), 'unreadable line')} left out"
+            return self._chosen(parsed.lazy())
         except frames.UNREADABLE as error:
             if self._folder.exists():  # otherwise it was deleted on purpose, a moment ago
                 self._damaged[path] = f"left out: {one_line(describe(error), 100)}"
             return None
+
+    def _chosen(self, rows: pl.LazyFrame) -> pl.DataFrame:
+        return (rows if self._where is None else rows.filter(self._where)).select(self._columns).collect()
 
     def _close(self) -> None:
         if self._journal:

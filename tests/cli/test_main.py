@@ -1,12 +1,13 @@
 import json
+import os
 import subprocess
 
 import pytest
 
 from llmtui import __version__
-from llmtui.cli.main import COMMANDS, cli
+from llmtui.cli.main import COMMANDS, cli, main
 from tests.runs.helpers import write_cases, write_hook
-from tests.support import modules_loaded_by
+from tests.support import LLMTUI, modules_loaded_by
 
 HEAVY = {"polars", "textual", "aiohttp", "mcp", "rich", "tree_sitter"}
 
@@ -76,3 +77,30 @@ def test_a_format_before_the_subcommand_counts(llmtui):
     )
     assert json.loads(llmtui("llm", "--format", "json").stdout)["llm_enabled"] is True
     assert json.loads(llmtui("llm", "--format", "json", "off").stdout)["llm_enabled"] is False
+
+
+@pytest.mark.parametrize(
+    ("error", "words"),
+    [(MemoryError(), "out of memory"), (KeyError("x"), "KeyError: 'x'"), (GeneratorExit(), "LLMTUI_DEBUG")],
+)
+def test_an_unexpected_failure_is_a_message_and_exit_2(error, words, monkeypatch, capsys):
+    def fail():
+        raise error
+
+    monkeypatch.setattr("llmtui.core.folders.Folders.locate", fail)
+    monkeypatch.setattr("sys.argv", ["llmtui", "counters"])
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    for debug in ("", "1"):
+        monkeypatch.setenv("LLMTUI_DEBUG", debug)
+        with pytest.raises(SystemExit, match=r"^2$"):
+            main()
+        said = capsys.readouterr().err
+        assert words in said
+        assert ("Traceback" in said) == bool(debug)
+
+
+def test_help_into_a_closed_pipe_is_not_a_failed_threshold():
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert subprocess.run([*LLMTUI, "--help"], stdout=writer).returncode == 2
+    os.close(writer)

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from llmtui.core.errors import StoreError
+from llmtui.core.folders import Folders
 from llmtui.store import Store, Table
 from llmtui.store.frames import parse_journal
 from tests.support import modules_loaded_by, wait_until
@@ -220,3 +221,11 @@ def test_a_seal_removes_what_a_killed_one_left(stream):
     (stream.folder / ".000001.parquet.0badc0de.tmp").write_text("half")
     stream.seal(finished=True)
     assert [path.name for path in stream.folder.iterdir()] == ["000001.parquet"]
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS has no such paths")
+def test_a_store_whose_path_is_not_utf_8_is_read(project):
+    stream = Store(Folders.under(project / "caf\udce9")).stream(NOTES)
+    stream.journal().append({"number": 1})
+    stream.seal(finished=True)
+    assert numbers(stream) == [1]
