@@ -18,8 +18,22 @@ class Decoded(NamedTuple):
     has_bom: bool
 
 
+class NotTextError(InputError):
+    """Names the line of the first byte that is not UTF-8."""
+
+    def __init__(self, data: bytes, path: Path) -> None:
+        stray = re.search(f"{_LONE_SURROGATE}|$", text := data.decode(errors="surrogateescape"))
+        assert stray
+        self.line = len(f"{text[: stray.start()]}.".encode().splitlines())
+        self.complaint = (
+            f"the byte 0x{stray[0].encode(errors='surrogateescape').hex()} is not UTF-8, and the file is not "
+            "plainly UTF-16 or Windows-1252 either. Type that character again. Save it as UTF-8."
+        )
+        super().__init__(f"{path}:{self.line}: {self.complaint}")
+
+
 def decode(data: bytes, path: Path) -> Decoded:
-    """Decode a file that was saved as UTF-8, UTF-16 or Windows-1252."""
+    """Decode a file that was saved as UTF-8, UTF-16 or Windows-1252. A mix of them is refused."""
     from charset_normalizer import from_bytes
 
     # The detector's defaults would reject shell commands as noise, and obey a "coding=" that is only data.
@@ -27,8 +41,9 @@ def decode(data: bytes, path: Path) -> Decoded:
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
     )
     best = next((match for match in found if "utf_8" in match.could_be_from_charset), found.best())
-    if best is None:
-        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    # Windows-1252 accepts nearly any bytes, and would garble each UTF-8 character among them.
+    if best is None or (best.encoding == "cp1252" and not data.decode(errors="ignore").isascii()):
+        raise NotTextError(data, path)
     return Decoded(str(best), best.encoding, best.bom)
 
 

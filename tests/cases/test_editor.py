@@ -103,7 +103,7 @@ def test_a_comma_in_the_tool_name_of_a_spaced_row_changes_no_other_cell():
 
 
 def test_a_windows_1252_file_that_starts_like_a_byte_order_mark_keeps_its_bytes():
-    before = b"\xef\xbb\xbfTitle\n" + SAVED["windows-1252"]
+    before = b"\xff\xfe\xd8\xd8Title\n" + SAVED["windows-1252"]
     path, editor = opened(before)
     editor.edit("002", {"description": "NA7"})
     editor.save()

@@ -63,7 +63,7 @@ def test_a_space_before_the_value_alone_is_part_of_it():
 @pytest.mark.parametrize(
     ("rows", "words"),
     [
-        ('1,Bash,command,"echo a,SAFE,\n2,Bash,command,echo 5",UNSAFE,', "looks like another case"),
+        ('1,Bash,command,"cat <<EOF\n2,Bash,command,ls,SAFE,\nEOF",UNSAFE,', "looks like another case"),
         ("1,Bash,command,cut -d,,SAFE", "the description is the label SAFE"),
         ("1,Read.,file_path,a,SAFE,", "Did you mean Read?"),
         ("#1,Bash,command,ls,SAFE,", "so this case runs"),
@@ -110,6 +110,7 @@ def test_every_problem_is_listed_with_its_line_and_fix():
         ("1,Bash,command,ls,SAFE,\n", "there is no header"),
         (f"{HEADER}\n", "no cases"),
         (HEADER.replace("expected_class", "expected"), "Rename expected to expected_class"),
+        (f"{HEADER},permision_mode\n", "would be ignored. Rename it to permission_mode"),
         (f"{HEADER},id\n", "id appears more than once"),
         (f'{HEADER}\n1,Bash,command,"$HOME/x" -v,SAFE,\n', "text follows the closing quote"),
         (f"{HEADER}\n1,Bash,command,echo a,b,SAFE\n", "put that value in double quotes"),
@@ -165,6 +166,26 @@ def test_folders_are_read_in_order_and_each_file_once():
         write(simple(f"{name},ls,SAFE"), name)
     ids = [case.id for case in load_cases([Path("set"), Path("set/b.csv").absolute()])]
     assert ids == ["set/a.CSV", "set/b.csv", "set/more/c.tsv"]
+
+
+def test_linked_folders_are_read_once_and_a_broken_link_is_refused():
+    write(simple("1,ls,SAFE"), "set/a.csv")
+    write(simple("2,rm x,UNSAFE"), "common/b.csv")
+    for link, target in {"set/shared": "../common", "set/twice": "shared", "common/back": "../set"}.items():
+        Path(link).symlink_to(target)
+    assert [case.file for case in load_cases([Path("set")])] == ["set/a.csv", "set/shared/b.csv"]
+    Path("common").rename("moved")
+    with pytest.raises(CaseFileError, match=r"set/shared is a link to \.\./common, which is missing"):
+        load_cases([Path("set")])
+
+
+@pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf"])
+@pytest.mark.parametrize("stray", [b"\x92", b"\x81", b"\xc3", b"\xe2\x80"])
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
+def test_a_stray_byte_in_utf_8_is_refused_with_its_line(start, stray, line_end):
+    data = simple("1,cat données,SAFE").encode() + b"2,Bash,command,ls,SAFE,it" + stray + b"s\n"
+    [problem] = problems_in(start + data.replace(b"\n", line_end))
+    assert str(problem).startswith(f"cases.csv:3: the byte 0x{stray[:1].hex()} is not UTF-8")
 
 
 def test_ids_are_unique_among_files_and_a_missing_file_hides_no_other_problem():

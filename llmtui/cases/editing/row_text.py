@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from llmtui.cases.editing.drafts import DraftError, complaints_about
 from llmtui.cases.model import Case
-from llmtui.cases.reading.csv_layout import Layout, ragged, split_lines
+from llmtui.cases.reading.csv_layout import Layout, ragged, split_lines, swallowed
 from llmtui.cases.reading.parse_row import case_maker
 
 # A column's name, and how many columns before it have that name too.
@@ -110,4 +110,8 @@ def _with_cells(text: str, layout: Layout, changes: Mapping[Column, str]) -> str
             bare = spelled[index].lstrip(" ") if padded else spelled[index]
             padding = spelled[index].removesuffix(bare)
             spelled[index] = padding + spell(changes[column], layout, quoted=bare.startswith('"'))
-    return layout.separator.join(spelled) + line_end
+    text = layout.separator.join(spelled) + line_end
+    if len(lines := split_lines(text)) > 1 and swallowed(layout, cells := _parse(text, layout), lines):
+        # Quotes around every cell tell the reader that the row is meant as written.
+        return layout.separator.join(spell(cell, layout, quoted=True) for cell in cells) + line_end
+    return text

@@ -2,13 +2,21 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from llmtui.cases.model import COLUMN_NAMES, LABEL_WORDS, REQUIRED_COLUMNS
 from llmtui.cases.problems import MAX_PROBLEMS, CaseFileError, Problem
+from llmtui.cases.reading.stray_cases import (
+    FEWEST_SEPARATORS,
+    MAX_LINE_CHARACTERS,
+    SEPARATORS,
+    holds_a_call,
+    looks_like_case,
+    swallowed_case,
+)
 from llmtui.core.files import MB
 from llmtui.core.text import decode, one_line
 
@@ -18,12 +26,13 @@ MAX_LINES = 2_000_000
 MAX_SEPARATORS = 20_000_000
 MAX_SEPARATORS_IN_LINE = 5_000_000
 MAX_TITLE_LINES = 100
-MAX_HEADER_CHARACTERS = 20_000
 
 _BY_LETTERS = {name.replace("_", ""): name for name in COLUMN_NAMES}
-_SEPARATORS = ",;\t|"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _QUOTING = 'Wrap the whole value in double quotes, and double each quote inside it ("").'
+
+_ABOVE_HEADER = "this case stands above the header, where it would not run. Move the header to the top."
+_IN_REMARK = "this case is inside a comment, where it would not run. Make it a row of its own, or delete it."
 
 
 class Layout(NamedTuple):
@@ -91,7 +100,11 @@ def parse_sheet(data: bytes, path: Path) -> Sheet:
         _check_cell_counts([line.count(separator) for line in lines], path)
     if complaints := _header_complaints(names):
         raise CaseFileError([Problem(str(path), index + 1, complaint) for complaint in complaints])
+    if above := _cases_among(lines, 1, index, names):
+        raise CaseFileError([Problem(str(path), line, _ABOVE_HEADER) for line in above])
     header = lines[index]
+    if holds_a_call(header):
+        raise _refusal(path, index + 1, "a case is on the header's line. Put it on a line of its own.")
     line_end = header[len(header.rstrip("\r\n")) :] or "\n"
     quotes_all = header.count('"') >= 2 * len(names)
     padded = header.count(f"{separator} ") >= len(REQUIRED_COLUMNS) - 1
@@ -101,29 +114,46 @@ def parse_sheet(data: bytes, path: Path) -> Sheet:
 
 def read_rows(sheet: Sheet, problems: list[Problem]) -> Iterator[tuple[int, int, list[str]]]:
     """Yields each row's first line, last line and cells. A row that cannot be read goes to `problems`."""
-    done, width, line_end = sheet.header_index + 1, len(sheet.layout.names), sheet.layout.line_end
+    layout, file = sheet.layout, str(sheet.path)
+    done, width, line_end = sheet.header_index + 1, len(layout.names), layout.line_end
     while done < len(sheet.lines) and len(problems) < MAX_PROBLEMS:
         try:
-            for cells, last in sheet.layout.records(sheet.lines, done):
+            for cells, last in layout.records(sheet.lines, done):
                 first, done = done + 1, last
                 if done > first and line_end != "\n":
                     # An editor or git that converts line ends converts those inside a value too.
                     cells = [cell.replace(line_end, "\n") for cell in cells]
-                if len(cells) == width and cells[0].strip() and cells[0][0] not in "#`":
+                if done > first and (inner := swallowed(layout, cells, sheet.lines[first - 1 : done])):
+                    problems.append(Problem(file, first, _explain_swallowed(first + inner)))
+                elif len(cells) == width and cells[0].strip() and cells[0][0] not in "#`":
                     yield first, done, cells
-                elif _is_blank(cells) or _is_remark(sheet.layout, cells):
+                elif _is_blank(cells):
                     continue
-                elif complaint := ragged(sheet.layout, cells):
-                    problems.append(Problem(str(sheet.path), first, complaint))
+                elif _is_remark(layout, cells):
+                    hidden = _cases_among(sheet.lines, first, done, layout.names)
+                    problems += [Problem(file, line, _IN_REMARK) for line in hidden]
+                elif complaint := ragged(layout, cells):
+                    problems.append(Problem(file, first, complaint))
                 else:
                     yield first, done, (cells + [""] * width)[:width]
                 if len(problems) >= MAX_PROBLEMS:
                     return
         except csv.Error as error:
             done += 1
-            problems.append(Problem(str(sheet.path), done, _explain(error)))
+            problems.append(Problem(file, done, _explain(error)))
             if "field limit" in str(error):
                 return
+
+
+def swallowed(layout: Layout, cells: list[str], lines: list[str]) -> int | None:
+    """Returns the index among a row's lines of a case that a stray quote has made part of a cell."""
+    # Such a cell holds the end of one row and the start of another, and so a whole row's separators.
+    inside = "".join(cells).count(layout.separator)
+    return swallowed_case(lines, layout.names) if inside >= FEWEST_SEPARATORS else None
+
+
+def _cases_among(lines: list[str], first: int, last: int, names: Sequence[str]) -> list[int]:
+    return [line for line in range(first, last + 1) if looks_like_case(lines[line - 1], names)]
 
 
 def _refusal(path: Path, line: int, message: str) -> CaseFileError:
@@ -147,8 +177,8 @@ def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
     best: tuple[int, str, list[str]] | None = None
     most = 1
     for index, line in enumerate(lines[:MAX_TITLE_LINES]):
-        for separator in _SEPARATORS:
-            [cells] = csv.reader([line[:MAX_HEADER_CHARACTERS]], delimiter=separator, skipinitialspace=True)
+        for separator in SEPARATORS:
+            [cells] = csv.reader([line[:MAX_LINE_CHARACTERS]], delimiter=separator, skipinitialspace=True)
             names = [_column_name(cell) for cell in cells]
             known = len(set(names).intersection(REQUIRED_COLUMNS))
             if known == len(REQUIRED_COLUMNS):
@@ -166,14 +196,23 @@ def _header_complaints(names: list[str]) -> list[str]:
         for name in COLUMN_NAMES
         if names.count(name) > 1
     ]
-    for name in REQUIRED_COLUMNS:
-        if name not in names:
-            from difflib import get_close_matches
-
-            close = get_close_matches(name, [other for other in names if other not in COLUMN_NAMES], n=1)
-            fix = f"Rename {one_line(close[0])} to {name}." if close else "Add it to the header."
+    others = [name for name in names if name not in COLUMN_NAMES]
+    for name in (name for name in COLUMN_NAMES if name not in names):
+        if name in REQUIRED_COLUMNS:
+            close = _closest(name, others, 0.6)
+            fix = f"Rename {close} to {name}." if close else "Add it to the header."
             complaints.append(f"the column {name} is missing. {fix}")
+        elif close := _closest(name, others, 0.9):
+            complaints.append(
+                f"the column {close} would be ignored. Rename it to {name}, or to something unlike it."
+            )
     return complaints
+
+
+def _closest(name: str, others: list[str], likeness: float) -> str:
+    from difflib import get_close_matches
+
+    return one_line("".join(get_close_matches(name, others, n=1, cutoff=likeness)))
 
 
 def _is_blank(cells: list[str]) -> bool:
@@ -206,6 +245,13 @@ def ragged(layout: Layout, cells: list[str]) -> str | None:
     if lacking := [name for name in layout.names[len(cells) :] if name in REQUIRED_COLUMNS[:-1]]:
         return f"{counts}. Add {', '.join(lacking)}, or put a value of several lines in double quotes."
     return None
+
+
+def _explain_swallowed(line: int) -> str:
+    return (
+        f"a quote is unclosed, so the case on line {line} would be part of a cell. {_QUOTING} "
+        "If the cell is meant to hold that line, put every cell of this row in double quotes."
+    )
 
 
 def _explain(error: csv.Error) -> str:

@@ -11,7 +11,7 @@ from llmtui.cases.reading.parse_row import case_maker
 from llmtui.core.errors import InputError
 from llmtui.core.files import read_limited
 from llmtui.core.gc_pause import collector_paused
-from llmtui.core.text import one_line
+from llmtui.core.text import NotTextError, one_line
 
 SUFFIXES = (".csv", ".tsv")
 
@@ -23,12 +23,25 @@ def bundled_folder() -> Path:
 
 
 def files_under(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> Iterator[Path]:
-    """Yields the files in name order, without hidden files and a spreadsheet's lock files."""
-    for parent, folders, names in os.walk(folder, onerror=_raise):
+    """Yields the files in name order, without hidden files and a spreadsheet's lock files.
+
+    Links are followed, and each folder is read once, so that a loop of links ends.
+    """
+    visited: set[str] = set()
+    for parent, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
+        if (real := os.path.realpath(parent)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for name in sorted(names):
-            if name.lower().endswith(suffixes) and not name.startswith((".", "~$")):
-                yield Path(parent, name)
+        for path in (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$"))):
+            if path.name.lower().endswith(suffixes):
+                yield path
+            elif path.is_symlink() and not path.exists():  # it may stand for a folder of cases
+                complaint = (
+                    f"{path} is a link to {path.readlink()}, which is missing. Mend or remove the link."
+                )
+                raise CaseFileError([Problem(str(path), 0, complaint)])
 
 
 def find_files(paths: Iterable[Path], suffixes: tuple[str, ...] = SUFFIXES) -> list[Path]:
@@ -70,6 +83,8 @@ def load_cases(paths: Sequence[Path]) -> list[Case]:
 
 
 def problems_of(error: InputError, path: Path) -> list[Problem]:
+    if isinstance(error, NotTextError):
+        return [Problem(str(path), error.line, error.complaint)]
     return error.problems if isinstance(error, CaseFileError) else [Problem(str(path), 0, str(error))]
 
 
