@@ -8,7 +8,10 @@ from llmtui.cases.model import COLUMNS, FURTHER_FIELDS, INPUT_FIELDS
 from llmtui.core.text import CONTROL, printable
 from llmtui.runs.result import RunResult
 
-_FORMULA_START = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
+_FORMULA_SIGN = r"[=+\-@＝＋－＠]"
+_FORMULA_START = rf"^(\s*{_FORMULA_SIGN}|[\t\r])"
+# A spreadsheet that splits at another separator ignores our quotes, so a cell can start inside the text.
+_FORMULA_INSIDE = rf'([;|\t\r\n][\s"]*)({_FORMULA_SIGN})'
 
 _RESULT_COLUMNS = (
     "expected",
@@ -38,9 +41,8 @@ def as_csv(results: Sequence[RunResult]) -> str:
         name for name in rows.select(pl.col(pl.String)).columns if rows[name].str.contains(CONTROL).any()
     )
     rows = rows.with_columns(rows[name].map_elements(printable, pl.String) for name in with_controls)
-    return rows.with_columns(
-        pl.col(pl.String).str.replace(_FORMULA_START, "'$1").replace("", None)
-    ).write_csv()
+    text = pl.col(pl.String).str.replace(_FORMULA_START, "'$1").str.replace_all(_FORMULA_INSIDE, "$1'$2")
+    return rows.with_columns(text.replace("", None)).write_csv()
 
 
 def _rows(result: RunResult) -> pl.DataFrame:

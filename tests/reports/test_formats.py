@@ -90,6 +90,16 @@ def test_outside_text_stays_text_in_every_format(text):
     assert structure(reports["md"]) == structure(render("md", [awkward_run("plain")] * 2))
 
 
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_no_cell_is_a_formula_whichever_separator_splits_the_report(separator):
+    leads = [",", ";", "\t", "|", "\n", '; "', ";\n", "\r\n", ";;"]
+    text = "".join(f"a{lead}{sign}1+1" for lead in leads for sign in "=+-@")
+    report = io.StringIO(render("csv", [awkward_run(text)]))
+    cells = [cell for row in csv.reader(report, delimiter=separator) for cell in row]
+    assert "".join(cells).count("1+1") >= 4 * len(leads)
+    assert not [cell for cell in cells if cell.lstrip(' "').startswith(tuple("=+-@"))]
+
+
 def test_junit_counts_failures_errors_and_unlabelled_cases():
     root = ElementTree.fromstring(render("junit", [scored_run(*ROWS)]))
     assert [root.get(key) for key in ("tests", "failures", "errors", "skipped")] == ["6", "3", "1", "1"]
