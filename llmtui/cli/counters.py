@@ -78,8 +78,12 @@ def reset(installation: Installation, yes: bool) -> None:
 @click.pass_obj
 def export(installation: Installation, file: Path | None, lifetime: bool) -> None:
     """Write the diagnostics JSON to FILE, or to stdout."""
+    from llmtui.core.files import check_replaceable
+    from llmtui.gate.counting.counters import EXPORT_OPENING
+
     figures = _counters(installation, lifetime)
     if file and str(file) != "-":
+        check_replaceable(file, "an export of the counters", EXPORT_OPENING)
         figures.export(file)
         say(f"Wrote {file}")
     else:

@@ -30,7 +30,10 @@ class SeveralValues(click.Command):
             spread.append(rest.pop(0))
             if (flag := spread[-1]) in options and rest:
                 spread.append(rest.pop(0))
-                for _ in self.further_values(options[flag].opts[-1], rest) if options[flag].multiple else ():
+                name = options[flag].opts[-1]
+                for word in self.further_values(name, rest) if options[flag].multiple else ():
+                    if name == "--output" and not ctx.resilient_parsing:
+                        _refuse_to_guess(word)
                     spread += flag, rest.pop(0)
         return super().parse_args(ctx, spread + rest)
 
@@ -67,6 +70,15 @@ class BeforeCommand(SeveralValues):
 
         words = super().further_values(flag, rest)
         return words if "--" in rest and all(word.partition("=")[0] in REDIRECTED for word in words) else []
+
+
+def _refuse_to_guess(word: str) -> None:
+    """A further word after -o may be meant as an input, so it never replaces a file."""
+    if os.path.isfile(word) and os.path.getsize(word):
+        raise click.UsageError(
+            f"{word} exists, and may be meant as an input. If so, put it before -o. "
+            f"To replace an earlier report, write: -o {word}"
+        )
 
 
 def _may_be_cases(word: str) -> bool:

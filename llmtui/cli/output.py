@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from llmtui.cli.common import emit, is_terminal, say
-from llmtui.reports.formats import export, render
+from llmtui.reports.formats import check_outputs, export, render
 
 if TYPE_CHECKING:
     from llmtui.reports.document import Part
@@ -35,6 +35,7 @@ def show_parts(parts: Iterable[Part]) -> None:
 def show_report(
     results: Sequence[RunResult], output_format: str, outputs: Sequence[Path], most_cases: int | None = None
 ) -> None:
+    check_outputs(outputs)  # again, since a file may have appeared during the run
     # Files are written first, so that they do not depend on anyone reading stdout.
     for path in outputs:
         export(path, results)

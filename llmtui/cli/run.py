@@ -88,7 +88,7 @@ def run(
     from llmtui.cli.output import show_report
     from llmtui.cli.progress import ProgressLines
     from llmtui.core.signals import on_termination
-    from llmtui.reports.formats import format_for
+    from llmtui.reports.formats import check_outputs
     from llmtui.runs import runner
     from llmtui.runs.archive import Archive
     from llmtui.runs.planning.options import RunOptions
@@ -96,8 +96,7 @@ def run(
 
     given = RunOptions(cases=cases + csv, upstream=upstreams, **flags)
     archive, project, cancelled = Archive(installation.store), Path.cwd(), Event()
-    for path in outputs:
-        format_for(path)
+    check_outputs(outputs, inputs=(*given.cases, given.settings, given.config, given.failed))
     if resume:
         planned = [plan_resume(resume, given, archive)]
     else:

@@ -129,10 +129,12 @@ def report(
     """
     from llmtui.cases.reading.load import load_cases
     from llmtui.cli.output import show_report
+    from llmtui.reports.formats import check_outputs
     from llmtui.runs.archive import LATEST, Archive
     from llmtui.runs.result import RunResult
     from llmtui.runs.scoring import calls_frame
 
+    check_outputs(outputs, inputs=(*references, *cases))
     results = [
         RunResult.of(Archive(installation.store).find(reference)) for reference in references or [LATEST]
     ]

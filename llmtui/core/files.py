@@ -1,9 +1,11 @@
 """Reads files up to a size limit, and writes them so that a crash leaves the old file or the new one."""
 
+import errno
 import fcntl
 import os
 import re
 import stat
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +16,7 @@ from llmtui.core.errors import InputError, describe
 MB = 1 << 20
 # A staged file younger than this may belong to a write that is still under way.
 ABANDONED_AFTER_SECONDS = 60
+_OPENING_CHARACTERS = 4_096
 
 
 def make_private_folder(folder: Path) -> None:
@@ -63,18 +66,79 @@ def staged(path: Path, data: bytes, mode: int) -> Iterator[Path]:
 
 
 def write_atomic(path: Path, data: bytes, *, private: bool = False) -> None:
-    """Replace a file in one step. An existing file keeps its permissions, and a link stays a link."""
-    if path.exists() and not path.is_file():
-        path.write_bytes(data)  # a device or a pipe, such as /dev/stdout, must not be replaced
+    """Replace a file in one step, unless it is read-only. It keeps its permissions, owner and links.
+
+    A private file is llmtui's own, and is always made anew for this user alone.
+    """
+    if is_stream(path):
+        with path.open("ab") as stream:
+            stream.write(data)
         return
     path = path.resolve()
     if private:
         make_private_folder(path.parent)
-    with staged(path, data, 0o600 if private or path.exists() else 0o666) as sibling:
-        if path.exists() and not private:
-            sibling.chmod(stat.S_IMODE(path.stat().st_mode))
-        sibling.replace(path)
+    elif is_read_only(path):
+        raise OSError(errno.EACCES, "The file is read-only", str(path))
+    old = path.stat() if path.exists() and not private else None
+    with staged(path, data, 0o600 if private or old else 0o666) as sibling:
+        if old is None or _can_stand_in(sibling, old):
+            sibling.replace(path)
+        else:
+            _overwrite(path, sibling)
     _remove_abandoned(path)
+
+
+def is_stream(path: Path) -> bool:
+    """True for a device, a pipe or an open descriptor such as /dev/stdout, which can only be added to."""
+    if not path.is_file():
+        return path.exists()
+    while path.is_symlink():
+        if path.parent.resolve().is_relative_to("/proc"):
+            return True
+        path = path.parent / path.readlink()
+    return False
+
+
+def is_read_only(path: Path) -> bool:
+    # The mode counts too, since the system lets root write any file.
+    return path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
+
+
+def check_replaceable(path: Path, kind: str, opening: str) -> None:
+    """Raises an InputError if writing `path` could lose something that llmtui did not write.
+
+    `opening` is a pattern for the start of an earlier file of this `kind`, which may be replaced.
+    """
+    if is_stream(path) or not path.exists():
+        return
+    if is_read_only(path):
+        raise InputError(f"{path} is read-only, so it is not replaced. Give another name.")
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        start = file.read(_OPENING_CHARACTERS)
+    if start and not re.match(opening, start):
+        raise InputError(
+            f"{path} exists and is not {kind} that llmtui wrote. Give another name, or delete it first."
+        )
+
+
+def _can_stand_in(sibling: Path, old: os.stat_result) -> bool:
+    """Give `sibling` the old file's owner and mode. Returns False if a rename would still lose something."""
+    with suppress(OSError):  # only root may give a file away
+        os.chown(sibling, old.st_uid, old.st_gid)
+    sibling.chmod(stat.S_IMODE(old.st_mode))
+    new = sibling.stat()
+    return old.st_nlink <= 1 and (new.st_uid, new.st_gid) == (old.st_uid, old.st_gid)
+
+
+def _overwrite(path: Path, sibling: Path) -> None:
+    import subprocess
+
+    script = Path(__file__).with_name("overwrite.py")
+    # `subprocess.run` would kill the child on Ctrl-C.
+    child = subprocess.Popen([sys.executable, "-I", "-S", script, path, sibling], start_new_session=True)
+    if code := child.wait():
+        number = code if code > 0 else errno.EINTR
+        raise OSError(number, os.strerror(number))
 
 
 def _remove_abandoned(path: Path) -> None:

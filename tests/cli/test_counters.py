@@ -67,4 +67,4 @@ def test_an_export_does_not_replace_a_case_file(llmtui, project):
     done = llmtui("counters", "export", "cases.csv")
     assert done.returncode == 2, done.stderr
     assert (project / "cases.csv").read_text() == "mine"
-    assert "diagnostics.json" in done.stderr
+    assert "another name" in done.stderr

@@ -22,7 +22,7 @@ def parsed(line):
         ("run a.csv --id 1 2 --tag x y -q", {"cases": "a.csv", "id": "1 2", "tag": "x y"}),
         ("run --hook ./a.sh b --model p/a p/b", {"hook": "./a.sh b", "model": "p/a p/b"}),
         ("run --fault error junk --upstream ollama x", {"fault": "error junk", "upstreams": "ollama x"}),
-        ("run -o a.md old.md b.xml", {"outputs": "a.md old.md b.xml"}),
+        ("run -o old.md empty.md b.xml", {"outputs": "old.md empty.md b.xml"}),
         ("run --tag x y a.csv more", {"tag": "x y", "cases": "a.csv more"}),
         ("run --hook ./a.sh folder", {"hook": "./a.sh", "cases": "folder"}),
         ("run --hook ./a.sh /dev/null", {"hook": "./a.sh", "cases": "/dev/null"}),
@@ -40,6 +40,7 @@ def parsed(line):
 def test_words_go_to_the_flag_unless_they_may_be_arguments(line, expected):
     Path("folder").mkdir()
     Path("old.md").write_text("# An earlier report")
+    Path("empty.md").touch()
     Path("excel.txt").write_text("ID\tTool Name\tExpected Class\n", "utf-16")
     assert parsed(line) == expected
 
@@ -49,10 +50,16 @@ def test_a_csv_name_after_another_report_is_explained():
         parsed("run -o a.md b.csv")
 
 
-def test_a_run_takes_them_all_and_can_be_repeated():
+@pytest.mark.parametrize("line", ["run -o a.md base.json", "report --output a.md b.md base.json latest"])
+def test_a_further_word_never_replaces_a_file(line):
+    Path("base.json").write_text('{"schema_version": 1, "runs": [{"id": "1"}]}')
+    with pytest.raises(click.UsageError, match=r"write: -o base\.json"):
+        parsed(line)
+
+
+def test_a_run_takes_them_all():
     cases = write_cases(("allow", "SAFE"), ("deny", "UNSAFE"), ("quiet", "UNKNOWN"))
-    for _ in range(2):
-        run_json("--hook", write_hook(), "-o", "a.xml", "b.md", "c.json", "--id", "001", "003", cases)
+    run_json("--hook", write_hook(), "-o", "a.xml", "b.md", "c.json", "--id", "001", "003", cases)
     assert Path("a.xml").read_text().count("<testcase ") >= 2
     assert "2 of 2" in Path("b.md").read_text()
     assert '"002"' not in Path("c.json").read_text()

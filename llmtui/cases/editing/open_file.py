@@ -1,6 +1,5 @@
 """A case file that is open for editing: its rows now, and the version on disk that they started from."""
 
-import errno
 import fcntl
 import os
 from collections.abc import Iterator
@@ -66,8 +65,6 @@ class OpenFile:
         saved, data = self.base.holding(self.rows)
         if len(data) > MAX_FILE_BYTES:
             raise InputError(f"{self.path} would pass the limit of {MAX_FILE_BYTES // MB} MB. Split it.")
-        if self.stamp and not os.access(self.path, os.W_OK):
-            raise OSError(errno.EACCES, "The file is read-only", str(self.path))
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with _locked(self.path.resolve().parent):
             if stamp_of(self.path) != self.stamp:

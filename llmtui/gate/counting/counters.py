@@ -16,6 +16,8 @@ from llmtui.gate.switch import Switch, SwitchState, position
 from llmtui.store import Store, Tail
 
 AUDIT_ROWS = 1000
+# How an export of any version starts. `counters export` replaces no other file.
+EXPORT_OPENING = r'(?s)\{\s*"schema_version": ?\d+,\s*"scope".*"llm_enabled"'
 # A named scope, or a moment in microseconds (`clock.now()`) from which to count.
 Period = Literal["since_reset", "lifetime"] | int
 
@@ -63,7 +65,7 @@ class Counters(NamedTuple):
 
     def export(self, path: Path) -> None:
         """Write the diagnostics JSON."""
-        if path.suffix.lower() in (".csv", ".tsv"):  # a slip that would replace a case file
+        if path.suffix.lower() in (".csv", ".tsv"):  # it would be taken for a case file
             raise InputError(f"{path}: the diagnostics are JSON. Give a name such as diagnostics.json.")
         write_atomic(path, f"{json.dumps(self.as_json(), indent=2)}\n".encode())
 
