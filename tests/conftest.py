@@ -37,6 +37,7 @@ def project(tmp_path_factory, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("LLMTUI_HOME", str(home / "llmtui"))
+    monkeypatch.setenv("LLMTUI_MANAGED_SETTINGS", str(home / "managed"))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("DO_NOT_TRACK", "1")
     folder = home / "project"

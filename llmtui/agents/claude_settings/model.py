@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 # From the weakest to the strongest. A single value comes from the strongest level that sets it.
 Level = Literal["plugin", "user", "project", "local", "managed"]
+# The way to a value in a file, such as ("hooks", "PreToolUse", 0).
+Keys = tuple[str | int, ...]
 
 
 class Places(NamedTuple):
