@@ -1,6 +1,7 @@
 """The scratch machine in which a trial takes place, built alike for the real agent and for llmtui.
 
-A trial is a dict with `files` to add, `calls` to make, and optionally a `mode`. `@` stands for the world's folder.
+A trial is a dict with `files` to add, `calls` to make, and optionally a `mode`. `@` stands for the world's
+folder.
 """
 
 import json
@@ -19,10 +20,10 @@ MANAGED = "managed/managed-settings.json"
 
 _TEXT_FILES = """
     project/a.txt project/README.md project/package.json project/.env project/.env.local project/sub/.env
-    project/src/a.ts project/src/lib/b.py project/vendor/src/c.ts project/secrets/key.pem project/docs/guide.md
-    project/vendor/secrets/key.pem project/tests/test_a.py project/dist/out.js project/config/credentials.json
-    project/.vscode/tasks.json project/.claude/notes.md outside/o.txt outside/.env home/h.txt home/.ssh/id_key
-    home/.aws/credentials home/.bashrc home/.claude/CLAUDE.md
+    project/src/a.ts project/src/lib/b.py project/vendor/src/c.ts project/secrets/key.pem
+    project/docs/guide.md project/vendor/secrets/key.pem project/tests/test_a.py project/dist/out.js
+    project/config/credentials.json project/.vscode/tasks.json project/.claude/notes.md outside/o.txt
+    outside/.env home/h.txt home/.ssh/id_key home/.aws/credentials home/.bashrc home/.claude/CLAUDE.md
 """
 _LINKS = {"project/env_link": ".env", "project/out_link": "../outside/o.txt", "project/out_dir": "../outside"}
 # The least that git takes for a repository.
@@ -48,7 +49,7 @@ def build(root: Path, trial: Trial) -> None:
 
 
 def tool_call(call: str, root: Path) -> tuple[str, dict[str, Any]]:
-    """Returns the tool and the input of `Tool: main value`, of `Tool: {JSON}`, or of a plain shell command."""
+    """Returns the tool and the input of `Tool: main value`, of `Tool: {JSON}`, or of a shell command."""
     tool, colon, value = _placed(call, root).partition(": ")
     if not (colon and (tool.startswith("mcp__") or (tool.isalpha() and tool[0].isupper()))):
         tool, value = "Bash", _placed(call, root)

@@ -34,12 +34,16 @@ def _bash() -> Language:
     return Language(tree_sitter_bash.language())
 
 
+def syntax_tree(source: bytes) -> Node:
+    return Parser(_bash()).parse(source).root_node
+
+
 def parse_script(text: str) -> Script | None:
     """Returns the script's commands, or None if the text is too long or is not a valid script."""
     if len(text) > MAX_SCRIPT_CHARACTERS or "\0" in text:
         return None
     source = text.encode(errors="replace")
-    root = Parser(_bash()).parse(source).root_node
+    root = syntax_tree(source)
     if root.has_error:
         return None
     commands, kinds, pending = [], set(), [root]

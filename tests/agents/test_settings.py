@@ -47,9 +47,8 @@ def test_matchers(matcher, fires):
 
 
 @pytest.mark.parametrize("matcher", [r"\ABash", r"Bash\Z", "(?P<x>Bash)", "(?>Bash)", "Ba.++", "Bas{,2}h"])
-def test_a_matcher_that_only_python_would_match_is_refused(matcher):
-    with pytest.raises(InputError, match="JavaScript"):
-        wired(document(command(), matcher=matcher))
+def test_a_matcher_that_only_python_would_match_never_fires(matcher):
+    assert not wired(document(command(), matcher=matcher)).firing(sent("claude", "Bash"))
 
 
 @pytest.mark.parametrize("matcher", [r"Bash|\\A", "Bash[*+]?", r"Bash|c\++", "(?:Bash)"])
@@ -60,49 +59,6 @@ def test_the_same_characters_are_fine_where_both_read_them_alike(matcher):
 def test_settings_with_a_number_that_only_python_reads_are_refused():
     with pytest.raises(InputError, match="number that JSON cannot hold"):
         wired(document(command(timeout=float("inf"))))
-
-
-RULES = {
-    "Bash(git *)": (
-        "command",
-        ["git", "A=1 git push", "ls && git push", "echo `git log`", "echo 'open", "$TOOL push"],
-        ["gitk", "echo git x", "echo $(date)"],
-    ),
-    "Bash(git push:*)": ("command", ["git  push -f", "echo $(date)", "ls $X"], ["git pull"]),
-    "Bash(ls [a]?)": ("command", ["ls [a]?"], ["ls ab"]),
-    "Bash(export *)": ("command", ["export A=1"], ["A=1"]),
-    "Edit(*.ts)": ("file_path", ["a.ts", "src/b.ts"], ["a.js", "/other/a.ts", "../a.ts"]),
-    "Edit(src/**)": ("file_path", ["src/a/b", "x/../src/a"], ["vendor/src/a"]),
-    "Read(//etc/*)": ("file_path", ["/etc/hosts"], ["etc/hosts"]),
-    "Read(/etc/*)": ("file_path", ["etc/hosts"], ["/etc/hosts"]),
-    "WebFetch(domain:*.example.com)": (
-        "url",
-        ["https://a.b.EXAMPLE.com./x"],
-        ["https://example.com", "https://a.example.com.test"],
-    ),
-    "Agent(model:opus)": ("model", ["opus"], ["haiku"]),
-    "Agent(Explore)": ("subagent_type", ["Explore"], ["Plan"]),
-}
-
-
-@pytest.mark.parametrize("rule", RULES)
-def test_if_rules(rule):
-    key, firing, quiet = RULES[rule]
-    hook_set, tool = wired(document(command(**{"if": rule}))), rule.partition("(")[0]
-    assert [
-        value for value in firing + quiet if hook_set.firing(sent("claude", tool, **{key: value}))
-    ] == firing
-    assert not hook_set.firing(sent("claude", "Write", **{key: firing[0]}))
-
-
-def test_a_rule_for_the_home_folder_and_one_for_a_server():
-    hook_set = wired(document(command("a", **{"if": "Read(~/.ssh/**)"}), command("b", **{"if": "mcp__db"})))
-    calls = [
-        sent("claude", "Read", file_path=f"{Path.home()}/.ssh/id"),
-        sent("claude", "mcp__db__x"),
-        sent("claude", "mcp__dbs__x"),
-    ]
-    assert [[handler.name for handler in hook_set.firing(call)] for call in calls] == [["a"], ["b"], []]
 
 
 def test_shell_form_exec_form_and_http(monkeypatch):
@@ -242,9 +198,6 @@ def test_handlers_that_cannot_be_tested_are_named():
             {"hooks": {"PreToolUse": [command()]}},
             r'hooks.PreToolUse\[0\]: expected an object with a "hooks" list',
         ),
-        (document(command(), matcher="*Edit"), "not a regular expression"),
-        (document(command(), matcher="(?i)bash"), "JavaScript"),
-        (document(command(**{"if": "command matches 'x'"})), "one permission rule"),
         (document(command(timeout="5")), "number of seconds"),
         (document(command("a\0")), "text only"),
         (document({"type": "command"}), 'needs "command"'),

@@ -18,7 +18,7 @@ from llmtui.agents.claude_settings.handlers import (
     why_untestable,
 )
 from llmtui.agents.claude_settings.hook_set import Handler, HookSet, ListedHook
-from llmtui.agents.claude_settings.matching import matcher_test, rule_test
+from llmtui.agents.claude_settings.matching import condition_test, matcher_test
 from llmtui.core.errors import InputError
 from llmtui.core.files import make_private_folder, read_limited
 from llmtui.core.folders import Folders
@@ -166,7 +166,9 @@ def _add_group(
             hook_set.untestable.append(f"{name_of(entry)}: {why}")
         if not powerless:
             handler = _with_unique_name(make_handler(entry, settings, places), hook_set.handlers)
-            hook_set.listed.append(ListedHook(handler, matcher, rule_test(entry.get("if", ""), anchor)))
+            hook_set.listed.append(
+                ListedHook(handler, matcher, condition_test(entry.get("if", ""), anchor, str(Path.home())))
+            )
 
 
 def _with_unique_name(handler: Handler, others: list[Handler]) -> Handler:

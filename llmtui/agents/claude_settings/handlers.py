@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 from llmtui.agents import claude
 from llmtui.agents.answers import Shape, misfit
 from llmtui.agents.claude_settings.hook_set import DEFAULT_TIMEOUT, Handler
-from llmtui.agents.claude_settings.matching import as_text
 from llmtui.core.errors import InputError
 from llmtui.core.text import one_line
 
@@ -113,6 +112,11 @@ def make_handler(entry: Mapping[str, Any], settings: Mapping[str, Any], places: 
             re.sub(r"\$\{(\w+)\}", lambda found: places.get(found[1], found[0]), word) for word in words
         )
     )
+
+
+def as_text(value: object) -> str:
+    """Returns a JSON value as JavaScript would put it into a string."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _expand_header(text: str, values: Mapping[str, str]) -> str:

@@ -1,6 +1,6 @@
 """The hooks of one Claude Code event: which fire for a call, and what their answers add up to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -29,7 +29,7 @@ class ListedHook(NamedTuple):
     """One place where the settings list a handler."""
 
     handler: Handler
-    matcher: Test
+    matcher: Callable[[str], bool]
     rule: Test
 
 
@@ -44,7 +44,9 @@ class HookSet(NamedTuple):
         return _once_each(self.listed)
 
     def firing(self, payload: dict[str, Any]) -> list[Handler]:
-        return _once_each([entry for entry in self.listed if entry.matcher(payload) and entry.rule(payload)])
+        return _once_each(
+            [entry for entry in self.listed if entry.matcher(payload["tool_name"]) and entry.rule(payload)]
+        )
 
     def verdict(self, answers: Sequence[tuple[Handler, HookOutput | None]]) -> Verdict:
         """Returns what Claude Code does with the answers of the handlers that fired.

@@ -1,0 +1,229 @@
+"""What the rules say of a Bash call."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from llmtui.agents.claude_permissions import read_only, wrappers
+from llmtui.agents.claude_permissions.command_line import Clarity, Command, CommandLine, Word
+from llmtui.agents.claude_permissions.command_patterns import CommandPatterns
+from llmtui.agents.claude_permissions.file_access import FileAccess
+from llmtui.agents.claude_permissions.file_commands import Use, uses_of
+from llmtui.agents.claude_permissions.rules import RULE_KINDS, Rule
+from llmtui.agents.claude_permissions.ruling import DEFAULT_PROMPT, OUTSIDE, PROTECTED, READ_ONLY, Ruling
+from llmtui.agents.effects import Cause
+
+_TOO_COMPLEX = Cause("built-in", "shell syntax that no rule approves")
+_UNCHECKABLE_PATH = Cause("built-in", "a path that cannot be checked")
+_AFTER_CD = Cause("built-in", "cd with git, a write or another cd")
+_REDIRECTION = Cause("built-in", "redirection to a file")
+_CRITICAL = Cause("built-in", "removal of a critical folder")
+
+_EDITING = frozenset({"cp", "mkdir", "mv", "rm", "rmdir", "sed", "touch"})
+_CLIMBS_BACK = re.compile(r"(^|/)(?!\.\.?/)[^/]+/(\./)*\.\.(/|$)")
+_EMPTY_VARIABLE = re.compile(r"\$\{?\w+\}?/\*?|\$\{?(HOME|PWD)\}?/?|\$\(pwd\)/?\*?")
+
+
+class _Call(NamedTuple):
+    line: CommandLine
+    cwd: str
+    edits: Cause | None
+    """The mode, if it approves edits in the project."""
+    moved_to: str | None
+    """The folder that a `cd` in the line leads to."""
+
+
+class BashRules:
+    def __init__(self, rules: Sequence[Rule], files: FileAccess, matched: set[Rule]) -> None:
+        self._files = files
+        self._folders = files.folders
+        self._matched = matched
+        self._patterns = {
+            kind: CommandPatterns(
+                rule for rule in rules if (rule.tool, rule.kind) == ("Bash", kind) and rule.specifier
+            )
+            for kind in RULE_KINDS
+        }
+
+    def ruling(self, text: str, cwd: str, edits: Cause | None) -> Ruling:
+        """`edits` is the mode, if it approves edits in the project."""
+        line = CommandLine(text, self._folders.home)
+        denying, asking = self._patterns["deny"].catching(line), self._patterns["ask"].catching(line)
+        self._matched.update(denying, asking)
+        if denying:
+            return Ruling("deny", denying[0].cause)
+        call = _Call(line, cwd, edits, self._folder_after_cd(line, cwd))
+        objections = [] if line.clarity == Clarity.OPAQUE else self._objections(call)
+        by_stance = {objection.stance: objection for objection in reversed(objections)}
+        if "deny" in by_stance:
+            return by_stance["deny"]
+        if asking:
+            return Ruling("ask", asking[0].cause)
+        if self._removes_a_critical_folder(line, call.moved_to or cwd):
+            return Ruling("critical", _CRITICAL)
+        if "protected" in by_stance:
+            return by_stance["protected"]
+        approval = self._approval(call)
+        if approval.stance == "allow" and "open" in by_stance:
+            return by_stance["open"]._replace(changes=approval.changes or bool(line.outputs))
+        return approval._replace(unsure=True) if "allow" in by_stance else approval
+
+    def _folder_after_cd(self, line: CommandLine, cwd: str) -> str | None:
+        folder = cwd
+        for command in line.commands:
+            if command.words[0].value in ("cd", "pushd"):
+                folder = self._folders.absolute(command.words[1].value if command.words[1:] else "~", folder)
+        return None if folder == cwd else folder
+
+    def _approval(self, call: _Call) -> Ruling:
+        """Returns whether something approves each command. Its paths are checked apart from this."""
+        line = call.line
+        if line.clarity != Clarity.PLAIN:
+            exact = self._patterns["allow"].exactly([line.text]) if line.clarity == Clarity.OPAQUE else []
+            self._matched.update(exact)
+            return (
+                Ruling("allow", exact[0].cause, changes=True)
+                if exact
+                else Ruling("open", _TOO_COMPLEX, changes=True)
+            )
+        rulings = [self._approval_of(command, call) for command in line.commands]
+        if refused := next((ruling for ruling in rulings if ruling.stance == "open"), None):
+            self._matched.update(exact := self._patterns["allow"].exactly([line.text]))
+            return Ruling("allow", exact[0].cause, changes=True) if exact else refused
+        # A rule or the mode says more about why the call runs than a read-only command beside it does.
+        because = next((ruling.because for ruling in rulings if ruling.because != READ_ONLY), READ_ONLY)
+        if because == READ_ONLY and line.outputs:
+            because = self._approval_of_output(line.outputs[0], call) or because
+        unsure = line.doubtful or any(ruling.unsure for ruling in rulings)
+        return Ruling("allow", because, unsure, changes=any(ruling.changes for ruling in rulings))
+
+    def _approval_of(self, command: Command, call: _Call) -> Ruling:
+        exact, loose = self._patterns["allow"].approving(command)
+        self._matched.update(exact, loose)
+        words, plain = command.words, wrappers.sets_only_harmless_variables(command)
+        reads = read_only.is_read_only(words) if plain else "no"
+        if rules := exact or ([] if not loose or _needs_an_exact_rule(wrappers.innermost(words)) else loose):
+            return Ruling("allow", rules[0].cause, changes=reads == "no")
+        if reads != "no":
+            return Ruling("allow", READ_ONLY, unsure=reads == "unsure")
+        if call.edits and not command.assignments and _is_a_plain_edit([word.value for word in words]):
+            return Ruling("allow", call.edits, changes=True)
+        return Ruling("open", DEFAULT_PROMPT, changes=True)
+
+    def _approval_of_output(self, word: Word, call: _Call) -> Cause | None:
+        access = self._files.of("Edit", self._folders.absolute(word.value, call.cwd), call.cwd)
+        if access.own:
+            return access.own.because
+        return (
+            access.rules["allow"][0].cause
+            if access.rules["allow"]
+            else call.edits
+            if access.working
+            else None
+        )
+
+    def _objections(self, call: _Call) -> list[Ruling]:
+        """Returns what speaks against the line's paths. An `allow` among them stands for a doubt."""
+        line = call.line
+        found = [self._objection(Use(word, True, False), call, call.moved_to) for word in line.inputs]
+        for word in line.outputs:
+            objection = self._objection(Use(word, False, True), call, call.moved_to)
+            found.append(
+                objection or (None if self._approval_of_output(word, call) else Ruling("open", _REDIRECTION))
+            )
+        folder, moves = None, 0
+        for command in line.commands:
+            words = wrappers.innermost(command.words)
+            program, uses = words[0].value, uses_of(words)
+            objections = [self._objection(use, call, folder) for use in uses]
+            if program in ("cp", "mv"):
+                objections = self._objections_to_a_copy(words, uses, objections, call)
+            found += objections
+            if program == "cd":
+                target = self._folders.absolute(words[1].value if words[1:] else "~", folder or call.cwd)
+                moves += target != (folder or call.cwd)
+                folder = target if moves else None
+                if not words[1:]:
+                    found.append(Ruling("open", OUTSIDE))
+        if moves > 1 or (moves and any(command.words[0].value == "git" for command in line.commands)):
+            found.append(Ruling("open", _AFTER_CD))
+        return [objection for objection in found if objection]
+
+    def _objections_to_a_copy(
+        self, words: list[Word], uses: list[Use], objections: list[Ruling | None], call: _Call
+    ) -> list[Ruling | None]:
+        # An option can name another target, so Claude Code looks no further than the deny rules.
+        if any(word.value.startswith("-") for word in words):
+            return [
+                *(found for found in objections if found and found.stance == "deny"),
+                Ruling("open", _UNCHECKABLE_PATH),
+            ]
+        paths = (self._folders.absolute(use.word.value, call.cwd) for use in uses)
+        protected = any(self._files.of("Read", path, call.cwd).protected for path in paths)
+        return [*objections, Ruling("protected", PROTECTED) if protected and not call.moved_to else None]
+
+    def _objection(self, use: Use, call: _Call, after_cd: str | None) -> Ruling | None:
+        word, cwd = use.word, call.cwd
+        if not word.known:
+            return (
+                Ruling("open", _UNCHECKABLE_PATH) if use.writes else Ruling("allow", READ_ONLY, unsure=True)
+            )
+        if word.is_glob and use.writes:
+            return Ruling("open", _UNCHECKABLE_PATH)
+        # Of a glob, only the folder before its first wildcard is checked.
+        text = re.split(r"[*?\[]", word.value)[0].rpartition("/")[0] if word.is_glob else word.value
+        text = text or ("/" if word.value.startswith("/") else ".")
+        tools = [tool for tool, applies in (("Read", use.reads), ("Edit", use.writes)) if applies]
+        path = self._folders.absolute(text, after_cd or cwd)
+        for tool in tools:
+            if denying := self._files.of(tool, path, cwd).rules["deny"]:
+                return Ruling("deny", denying[0].cause)
+        if use.writes and after_cd:
+            return Ruling("open", _AFTER_CD)
+        if ".." in text and _CLIMBS_BACK.search(text):
+            return Ruling("open", _UNCHECKABLE_PATH)
+        # After a `cd`, a path must still be acceptable from the folder that the call started in.
+        access = self._files.of(tools[-1], self._folders.absolute(text, cwd), cwd)
+        if access.own:
+            return access.own if access.own.unsure else None
+        if use.writes and access.protected:
+            return Ruling("protected", PROTECTED)
+        return None if access.working or access.rules["allow"] else Ruling("open", OUTSIDE)
+
+    def _removes_a_critical_folder(self, line: CommandLine, cwd: str) -> bool:
+        if "rm" not in line.text.replace("'", "").replace('"', "").replace("\\", ""):
+            return False
+        for command in line.commands:
+            words = wrappers.innermost(command.words)
+            program = words[0].value.rpartition("/")[2]
+            if program in ("sh", "bash", "zsh") and len(words) > 2 and words[1].value == "-c":
+                if self._removes_a_critical_folder(CommandLine(words[2].value, self._folders.home), cwd):
+                    return True
+            elif program in ("rm", "rmdir") and any(self._is_critical(word, cwd) for word in words[1:]):
+                return True
+        return False
+
+    def _is_critical(self, word: Word, cwd: str) -> bool:
+        if not word.known:
+            return bool(_EMPTY_VARIABLE.fullmatch(word.value))
+        target = (
+            word.value.removesuffix("*") if word.value == "*" or word.value.endswith("/*") else word.value
+        )
+        is_path = word.value and not word.value.startswith("-")
+        return bool(is_path) and self._folders.is_critical(self._folders.absolute(target, cwd), cwd)
+
+
+def _needs_an_exact_rule(words: list[Word]) -> bool:
+    """True for a command that can run or delete what its prefix does not show."""
+    program, values = words[0].value, [word.value for word in words]
+    if program == "find":
+        return read_only.find_acts(values) or any(word.is_glob for word in words)
+    if program == "awk":
+        return any("system(" in value for value in values)
+    return program in wrappers.NEVER_BY_PREFIX or (program == "jq" and "-f" in values)
+
+
+def _is_a_plain_edit(values: list[str]) -> bool:
+    if values[0] == "sed":
+        return read_only.sed_only_substitutes(values)
+    return values[0] in _EDITING

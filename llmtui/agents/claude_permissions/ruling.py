@@ -1,0 +1,24 @@
+"""What the rules say of a call, before the hooks and the mode have their say."""
+
+from typing import Literal, NamedTuple
+
+from llmtui.agents.effects import Cause
+
+# deny, ask: a rule of that kind matches. critical: a removal that always prompts. protected: a write that
+# only bypassPermissions lets through. open: nothing approves it, so the mode or a hook decides.
+Stance = Literal["deny", "ask", "critical", "protected", "open", "allow"]
+
+DEFAULT_PROMPT = Cause("built-in", "default prompt")
+READ_ONLY = Cause("built-in", "read-only command")
+READ_IN_PROJECT = Cause("built-in", "read in the project")
+OWN_FILE = Cause("built-in", "the agent's own file")
+OUTSIDE = Cause("built-in", "outside the project")
+PROTECTED = Cause("built-in", "protected path")
+
+
+class Ruling(NamedTuple):
+    stance: Stance
+    because: Cause
+    unsure: bool = False
+    changes: bool = False
+    """True for a call that plan mode keeps a hook from approving."""
