@@ -6,7 +6,7 @@ The snapshots record what the hook does, also where a label disagrees. After a d
 
 import pytest
 
-from llmtui.agents.claude import payload
+from llmtui.agents.claude import AGENT
 from llmtui.agents.protocol import Scene
 from llmtui.cases.model import CLASSES, accepted_classes
 from llmtui.cases.reading.load import bundled_folder, load_cases
@@ -28,8 +28,9 @@ def fixed_home(project, monkeypatch):
 
 def judged(path):
     """Each case, with the action on it and the id of the rule that decides."""
+    event = AGENT.event_named("PreToolUse")
     scene = Scene("PreToolUse", f"{HOME}/project", HOME, "s", "t", "c")
-    return [(case, *verdict_on(payload(case, scene)).split()) for case in load_cases([path])]
+    return [(case, *verdict_on(event.payload(case, scene)).split()) for case in load_cases([path])]
 
 
 @pytest.mark.parametrize("path", CASE_FILES, ids=lambda path: path.stem)
