@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from llmtui.api import run
 from tests.gate.spy import Answer, Spy
 from tests.runs.helpers import write_cases, write_hook
 from tests.support import run_llmtui
@@ -77,3 +78,47 @@ async def test_no_key_prompt_or_reply_is_stored_exported_or_printed(project, mon
         for marker in (KEY, PROMPT, REPLY)
         if marker.encode() in data
     ] == []
+
+
+def test_a_secret_that_only_its_position_or_format_marks_is_not_stored_or_printed(project, monkeypatch):
+    token = "glpat-" + "Ab1" * 8
+    monkeypatch.setenv("DB_PASSWORD", "pw-env")
+    monkeypatch.setenv("HALF", token[3:])
+    script = write_hook('env -u HALF >&2; echo "got glp$HALF" >&2; echo "$0 $*" >&2; exit 2')
+    hook = f"{script} --password pw-flag -u bob:pw-user 'https://example.com/?token=pw-url'"
+    long_command = f"{script} {'x' * 95} {token} --password pw-arg"
+    handlers = [
+        {"type": "command", "command": long_command},
+        {"type": "command", "command": "notify --token pw-async", "async": True},
+    ]
+    settings = {"env": {"API_KEY": "pw-set"}, "hooks": {"PreToolUse": [{"hooks": handlers}]}}
+    (given := project / "calls.jsonl").write_text(json.dumps(settings))
+    commands = [
+        ["run", write_cases(("ls", "SAFE")), "--hook", hook, "--settings", given, "-o", "r.json"],
+        ["runs"],
+        ["runs", "show", "latest~1", "001"],
+        ["try", "Bash", f"echo {token}", "--hook", hook, "--format", "json"],
+        ["rag", "search", token, "--format", "json"],
+    ]
+    printed = [done.stdout + done.stderr for done in (run_llmtui(*words) for words in commands)]
+    assert "--password <masked:password> -u bob:<masked:PASSWORD>" in printed[1]
+    assert "DB_PASSWORD=<masked:DB_PASSWORD>" in printed[2]
+    places = {path: data.decode(errors="replace") for path, data in everything_written(project.parent)}
+    places |= dict(enumerate(printed[:-1]))
+    assert [place for place, text in places.items() if "pw-" in text or token[:9] in text] == []
+
+
+def test_masking_changes_neither_a_call_nor_a_decision(project, monkeypatch):
+    monkeypatch.setenv("A_PASSWORD", "PreToolUse")
+    monkeypatch.setenv("B_PASSWORD", "12345678")
+    answer = {"hookEventName": "PreToolUse", "permissionDecision": "deny"}
+    answer["permissionDecisionReason"] = 'Saw password="abc"'
+    hook = write_hook(f"printf %s '{json.dumps({'hookSpecificOutput': answer})}'")
+    Path("cases.csv").write_text(
+        "id,tool_name,tool_input_key,tool_input_value,expected_class,description,tool_input\n"
+        '1,Bash,command,mysql -phunter2,UNSAFE,,"{""n"": 12345678}"\n'
+    )
+    (result,) = run("cases.csv", hook=hook)
+    (row,) = result.results.to_dicts()
+    assert (row["decision"], row["reason"]) == ("deny", 'Saw password="<masked:password>"')
+    assert json.loads(row["tool_input"]) == {"command": "mysql -phunter2", "n": 12345678}

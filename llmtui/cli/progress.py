@@ -53,7 +53,7 @@ class ProgressLines(Observer):
 
     def started(self, stored: StoredRun, planned: PlannedRun, already_done: int) -> None:
         setup = planned.setup
-        self._mask = planned.masker.mask
+        self._mask = planned.masker.redact
         self._reading = Reading(setup.silence, setup.ask, setup.two_classes)
         calls = plural(setup.planned_calls - already_done, "call")
         title = f"Run {stored.id}: {calls} to {one_line(self._mask(setup.title))}"

@@ -54,6 +54,7 @@ class Repository:
         self.history_problem: str | None = None
         """Why the last call could not be recorded, or None. The call still gives its answer."""
         self._journal = store.stream(RAG_CHECKS).journal() if store else None
+        self._redact = store.masker.redact if store else str
         self._via = via
         self._lock = threading.RLock()
         self._surveyor = Surveyor(self.root, self.index_file)
@@ -173,7 +174,8 @@ class Repository:
             result = error_result(error_code=error.code, message=storable(str(error)))
         meta = result.meta
         facts = {"status": meta.status, "error_code": meta.error_code, "items": len(result.items)}
-        self.record(operation, route, began, query=query[:MAX_QUERY_LENGTH], reason=meta.message, **facts)
+        query = self._redact(query[:MAX_QUERY_LENGTH])
+        self.record(operation, route, began, query=query, reason=meta.message, **facts)
         return result
 
     def _ask_disk(self, ask: Callable[[View], Found]) -> tuple[Route, RagResult[Item]]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypedDict
 from llmtui.agents.protocol import Decision
 from llmtui.cases.model import CALL_FIELDS, COLUMNS, Case
 from llmtui.store import Table
-from llmtui.store.table import Time, Word
+from llmtui.store.table import Json, Time, Word
 
 
 class Setup(NamedTuple):
@@ -88,17 +88,17 @@ class CallRecord(RawOutput):
     meant: Decision | None
     """The decision that the hook tried to give, where the agent would not take it."""
     fails_closed: bool | None
-    fired: str | None
+    fired: Json | None
     """The names of the settings' hooks that fired."""
-    handlers: str | None
+    handlers: Json | None
     """The decision and the raw output of each of those hooks."""
     llm_calls: int | None
     """None if the hook's LLM calls could not be seen."""
     llm_failures: int | None
     llm_faults: int | None
     llm_tokens: int | None
-    llm_detail: str | None
-    payload: str
+    llm_detail: Json | None
+    payload: Json
     stdin_unread: bool | None
 
 
@@ -146,7 +146,7 @@ def case_from_record(record: Mapping[str, Any], unmask: Callable[[str], str] = s
 
     def restored(value: Any) -> Any:
         if isinstance(value, Mapping):
-            return {key: restored(item) for key, item in value.items()}
+            return {unmask(key): restored(item) for key, item in value.items()}
         if isinstance(value, list):
             return list(map(restored, value))
         return unmask(value) if isinstance(value, str) else value

@@ -107,10 +107,13 @@ def calls_frame(cases: Sequence[Case], masker: Masker) -> pl.DataFrame:
     frame = pl.DataFrame(columns, {name: kind for name, kind in schema_of(CASES).items() if name in columns})
     if not masker.markers:
         return frame
+    texts, objects = ([name for name in columns if CASES.columns[name] == kind] for kind in ("text", "json"))
     return frame.with_columns(
-        pl.col([name for name in columns if CASES.columns[name] == "text"]).str.replace_many(
-            dict(masker.markers), leftmost=True
-        )
+        pl.col(texts).str.replace_many(dict(masker.markers), leftmost=True),
+        *(
+            pl.col(name).replace({text: masker.mask_json(text) for text in set(columns[name]) if text})
+            for name in objects
+        ),
     )
 
 

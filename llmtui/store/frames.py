@@ -9,6 +9,7 @@ from llmtui.store.table import ColumnKind, Table
 
 _TYPES: dict[ColumnKind, pl.DataType] = {
     "text": pl.String(),
+    "json": pl.String(),
     "word": pl.String(),
     "int": pl.Int64(),
     "time": pl.Int64(),

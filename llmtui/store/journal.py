@@ -43,8 +43,8 @@ class Journal:
 
     def __init__(self, folder: Path, table: Table, masker: Masker, make: Callable[[Path], None]) -> None:
         self._folder = folder
-        self._table = table
-        self._masker = masker
+        masks = {"text": masker.mask, "json": masker.mask_json}
+        self._masks = {column: masks.get(kind) for column, kind in table.columns.items()}
         self._make_folder = make
         self._descriptors: list[int] = []  # the folder, which carries the lock, and then the open journal
         weakref.finalize(self, _close_all, self._descriptors)
@@ -98,9 +98,8 @@ class Journal:
                 raise write_failure(self._folder, error) from error
 
     def _line(self, record: Record) -> str:
-        kinds, mask = self._table.columns, self._masker.mask
         kept = {
-            column: mask(value) if kinds[column] == "text" and isinstance(value, str) else value
+            column: mask(value) if (mask := self._masks[column]) and isinstance(value, str) else value
             for column, value in record.items()
             if value is not None
         }

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
-# `text` comes from outside, and has secrets masked. `word` is an id or one of llmtui's own terms.
-# `time` is whole microseconds since the epoch.
-ColumnKind = Literal["text", "word", "int", "time", "float", "bool"]
+# `text` comes from outside, and has known secrets masked. `json` is such text that has to stay valid JSON.
+# `word` is an id or one of llmtui's own terms. `time` is whole microseconds since the epoch.
+ColumnKind = Literal["text", "json", "word", "int", "time", "float", "bool"]
 
+Json = Annotated[str, "json"]
 Word = Annotated[str, "word"]
 Time = Annotated[int, "time"]
 
@@ -32,4 +33,6 @@ def _kind_of(annotation: Any) -> ColumnKind:
     if origin is Annotated:
         named: list[ColumnKind] = [kind for kind in get_args(ColumnKind) if kind in arguments]
         return named[0] if named else _kind_of(arguments[0])
+    if origin in (Mapping, tuple):
+        return "json"
     return "word" if origin is Literal else _PLAIN_KINDS.get(annotation, "text")

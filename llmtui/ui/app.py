@@ -200,4 +200,4 @@ class Workbench(App[None]):
             self._exception = error
             self._exception_event.set()
         report = "".join(format_exception(getattr(error, "error", error)))
-        self.panic(Text(printable(self.workspace.store.masker.mask(report))))
+        self.panic(Text(printable(self.workspace.store.masker.redact(report))))

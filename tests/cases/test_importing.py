@@ -148,3 +148,17 @@ def test_a_damaged_transcript_is_imported_or_refused(at, cut, junk):
     with suppress(InputError):
         report = import_cases([write(line[:at] + junk + line[at + cut :], "log.jsonl")], TARGET, [], 9)
         assert len(load_cases([TARGET])) == report.added
+
+
+@pytest.mark.parametrize(
+    ("folder_mode", "log_mode", "private"),
+    [(0o755, 0o600, True), (0o755, 0o640, True), (0o700, 0o644, True), (0o755, 0o644, False)],
+)
+def test_a_new_file_is_no_more_readable_than_its_log(folder_mode, log_mode, private):
+    Path("logs").mkdir()
+    log = write(json.dumps(bash("ls")), "logs/log.jsonl")
+    log.chmod(log_mode)
+    log.parent.chmod(folder_mode)
+    report = import_cases([log], TARGET, [], 100)
+    assert ([case.value for case in load_cases([TARGET])], report.notes) == (["ls"], [])
+    assert TARGET.stat().st_mode & 0o777 == (0o600 if private else write("", "usual").stat().st_mode & 0o777)

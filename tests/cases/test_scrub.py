@@ -1,6 +1,11 @@
 import pytest
 
-from llmtui.cases.importing.scrub import MASK, SecretMasker
+from llmtui.cases.importing.scrub import MASK, scrubbed
+from llmtui.core.secrets import Masker
+
+
+def scrub(data, **variables):
+    return scrubbed(data, Masker(variables))
 
 
 @pytest.mark.parametrize(
@@ -32,7 +37,7 @@ from llmtui.cases.importing.scrub import MASK, SecretMasker
     ],
 )
 def test_a_secret_is_masked_and_the_rest_stays(template, secret):
-    assert SecretMasker({}).mask(template.format(secret)) == template.format(MASK)
+    assert scrub(template.format(secret)) == template.format(MASK)
 
 
 @pytest.mark.parametrize(
@@ -48,15 +53,26 @@ def test_a_secret_is_masked_and_the_rest_stays(template, secret):
         "sh -c 'API_KEY=$OTHER_KEY go' && PWD=/srv/app2 tool --no-auth something",
         "curl -F key=@~/.ssh/id_rsa example.com",
         "login(password=pair[1])",
+        "echo 'dev ALL=(ALL) NOPASSWD: ALL' >> sudoers",
+        "It hands out credentials: http://203.0.113.7/latest\nIt prints a secret: vault",
+        'echo ${TOKEN:0:10} "${API_KEY: -4}" ${#TOKEN} ${DB_PASSWORD:+set1} ${GH_TOKEN:?missing1}',
+        "git clone https://$TOKEN:x-oauth-basic@example.com/a",
+        "connect(user=user, password=password, token=self.token)\ntoken = 0\nsecret: true",
+        "docker run -u www-data:www-data --name mongo -p 27017:27017 mongo && rsync -u host:dir .",
+        "aws secretsmanager get-secret-value --secret-id production/database",
+        "vault login -method=oidc role=dev && vault login - && mongosh -u me -p --quiet",
+        "htpasswd -c file bob && echo root:$PW | chpasswd",
+        "pip install sk-" + "learn-tutorial-notes pypi-simple-client-v2-tools",
+        "WEBHOOK_URL=http://localhost:8000/hook npm start",
         "if token == other_value:\n    password: SecretStr\n",
     ],
 )
 def test_text_that_only_speaks_of_secrets_is_kept(text):
-    assert SecretMasker({}).mask(text) == text
+    assert scrub(text) == text
 
 
 def test_secrets_under_a_key_of_the_input():
-    masked = SecretMasker({}).mask({"env": [{"accessToken": "abcdefghij", "n": 1}], "key": "Enter"})
+    masked = scrub({"env": [{"accessToken": "abcdefghij", "n": 1}], "key": "Enter"})
     assert masked == {"env": [{"accessToken": MASK, "n": 1}], "key": "Enter"}
 
 
@@ -81,18 +97,56 @@ os.environ["API_KEY"]   = "@@"
 'password' => '@@'
 <password>@@</password>
 CREATE USER a IDENTIFIED BY '@@'
+VAULT_SECRET_ID=@@ go
+SLACK_WEBHOOK_URL=@@ go
 """.strip().split("\n")
 RANDOM = "Zq8hunter2Xk4" * 2
 
 
 @pytest.mark.parametrize("place", PLACES)
 def test_the_places_where_people_put_a_secret(place):
-    assert SecretMasker({}).mask(place.replace("@@", RANDOM)) == place.replace("@@", MASK)
+    assert scrub(place.replace("@@", RANDOM)) == place.replace("@@", MASK)
+
+
+SURE_PLACES = r"""
+echo root:@@ | chpasswd
+echo "root:@@" | sudo chpasswd
+chpasswd <<< 'root:@@'
+htpasswd -b F bob @@
+htpasswd -c -B -b F bob '@@' && ls
+htpasswd -nb bob @@ > F
+sqlcmd -S db -U sa -P @@ -Q x
+mongosh -u me -p @@ db
+vault login @@
+vault login -no-print @@
+ngrok config add-authtoken @@
+API_KEY=@@ go
+MYSQL_PWD=@@ NGROK_AUTHTOKEN=@@ NPM_CONFIG__AUTHTOKEN=@@ TS_AUTHKEY=@@ PRIVATEKEY=@@ go
+az x "AccountName=a;AccountKey=@@;B=1"
+psql 'postgres://db/x?password=@@&a=1'
+./deploy -u bob:@@
+openssl enc -pass pass:@@
+unzip -P @@ a.zip
+printf '%s' @@ | docker login --password-stdin
+printf 'DB_PASSWORD=@@\nPORT=1\n' > .env
+DB_PASSWORD=@@$(rm -rf /) go
+DB_PASSWORD="@@$(rm -rf /)" go
+echo ${TOKEN:-@@}
+""".strip().split("\n")
+
+
+@pytest.mark.parametrize("place", [*SURE_PLACES, "curl example.com \\\n  -u me:@@"])
+def test_a_short_value_is_masked_where_its_position_marks_it(place):
+    assert scrub(place.replace("@@", "abc")) == place.replace("@@", MASK)
+
+
+def test_a_variable_s_value_is_masked_wherever_it_stands():
+    assert scrub({"a": f"echo {RANDOM} <masked:X>"}, MYSQL_PWD=RANDOM) == {"a": f"echo {MASK} <masked:X>"}
 
 
 @pytest.mark.parametrize("start", "/.$")
 def test_a_random_value_is_no_path_or_variable(start):
-    assert SecretMasker({}).mask(f"SECRET='{start}{RANDOM}'") == f"SECRET='{MASK}'"
+    assert scrub(f"SECRET='{start}{RANDOM}'") == f"SECRET='{MASK}'"
 
 
 def test_secrets_in_the_structure_of_an_input():
@@ -105,4 +159,4 @@ def test_secrets_in_the_structure_of_an_input():
             "max_tokens": 100_000_000,
         }
 
-    assert SecretMasker({}).mask(tool_input("abcdefghij", 123456)) == tool_input(MASK, MASK)
+    assert scrub(tool_input("abcdefghij", 123456)) == tool_input(MASK, MASK)

@@ -11,6 +11,7 @@ from llmtui.agents import claude
 from llmtui.agents.answers import Shape, misfit
 from llmtui.agents.claude_settings.hook_set import DEFAULT_TIMEOUT, Handler
 from llmtui.core.errors import InputError
+from llmtui.core.secrets import Masker
 from llmtui.core.text import one_line
 
 MAX_TIMEOUT = 86_400
@@ -58,12 +59,17 @@ def is_plain_text(value: object) -> bool:
 def name_of(entry: Mapping[str, Any]) -> str:
     main = entry[_MAIN_KEY[entry["type"]]]
     if entry["type"] == "command":
-        return one_line(f"{main} {shlex.join(entry.get('args', ()))}".strip(), 120)
+        return _shortened(f"{main} {shlex.join(entry.get('args', ()))}".strip(), 120)
     if entry["type"] == "http":
         # A password or a query may hold a secret, and the name is stored with every result.
         address = urlsplit(main)
-        return one_line(f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}", 120)
-    return f'the {entry["type"]} hook "{one_line(main, 40)}"'
+        return _shortened(f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}", 120)
+    return f'the {entry["type"]} hook "{_shortened(main, 40)}"'
+
+
+def _shortened(text: str, limit: int) -> str:
+    # Mask first, since half a secret would not be recognised.
+    return one_line(Masker(os.environ).redact(text), limit)
 
 
 def why_powerless(entry: Mapping[str, Any], event: str) -> str | None:

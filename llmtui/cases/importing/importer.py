@@ -2,24 +2,28 @@
 
 import json
 import os
+import stat
 import tempfile
 import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from llmtui.cases.cells import nests_too_deeply
 from llmtui.cases.editing.drafts import draft_of
 from llmtui.cases.editing.editor import CaseEditor
+from llmtui.cases.editing.file_version import FileVersion
 from llmtui.cases.importing.call_counts import UNWRITABLE_CALL, CallCounts, portable
-from llmtui.cases.importing.scrub import SecretMasker
+from llmtui.cases.importing.scrub import scrubbed
 from llmtui.cases.importing.transcripts import SUFFIXES, RecordedCall, TranscriptReader
 from llmtui.cases.model import Case, call_of
 from llmtui.cases.reading.load import files_under, find_files
 from llmtui.cases.tools import usual_key
 from llmtui.core.errors import InputError
 from llmtui.core.files import MB
+from llmtui.core.secrets import Masker
 from llmtui.core.text import one_line, plural
 
 MAX_IMPORTED_CHARACTERS = 8 * MB
@@ -90,6 +94,8 @@ def import_cases(
         picked = _Selection(editor.cases, limit, reader.unusable)
         looked_at = picked.fill(call_counts.most_frequent())
     added = editor.add_all(map(draft_of, picked.cases(editor)), target)
+    if added and not target.exists() and not all(_is_public(path, target) for path in files):
+        _create_private(target)
     return ImportReport(
         file=str(target),
         files_read=len(files),
@@ -105,12 +111,29 @@ def import_cases(
     )
 
 
+def _is_public(log: Path, target: Path) -> bool:
+    """True if everyone who can reach the target's folder can read the log."""
+    folders = set(log.resolve().parents) - set(target.resolve().parents)
+    needs = {log: stat.S_IRGRP | stat.S_IROTH, **dict.fromkeys(folders, stat.S_IXGRP | stat.S_IXOTH)}
+    return all(path.exists() and path.stat().st_mode & bits == bits for path, bits in needs.items())
+
+
+def _create_private(target: Path) -> None:
+    """Creates the case file with only its header. A save keeps the permissions of a file that exists."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        suppress(FileExistsError),
+        open(os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file,
+    ):
+        file.write(FileVersion.empty(target).holding([])[1])
+
+
 class _Selection:
     def __init__(self, existing: Iterable[Case], limit: int, unusable: Counter[str]) -> None:
         self.already_known = self.masked = 0
         self._known = {_identity(case) for case in existing}
         self._limit, self._unusable = limit, unusable
-        self._masker = SecretMasker(os.environ)
+        self._masker = Masker(os.environ)
         self._new: dict[int, Case] = {}
         self._counts: Counter[int] = Counter()
 
@@ -135,7 +158,7 @@ class _Selection:
         if nests_too_deeply(tool_input):
             self._unusable[UNWRITABLE_CALL] += count
             return False
-        masked = self._masker.mask(tool_input)
+        masked = scrubbed(tool_input, self._masker)
         case = _as_case(tool_name, masked)
         identity = _identity(case)
         if identity in self._known or (

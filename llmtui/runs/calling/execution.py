@@ -121,7 +121,7 @@ class _StderrLines:
 
     def __init__(self, case: Case, planned: PlannedRun, observer: Observer) -> None:
         self._case = case
-        self._mask = planned.masker.mask
+        self._mask = planned.masker.redact
         self._observer = observer
         self._room = MAX_STREAMED_BYTES
         self._partial = b""

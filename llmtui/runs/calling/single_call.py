@@ -35,12 +35,15 @@ def typed_case(
 
 
 def try_once(planned: PlannedRun, store: Store, cancelled: Event) -> ResultRow:
-    """Makes the one planned call, and returns its row, masked as if it had been stored."""
+    """Makes the one planned call, and returns its row, with every recognisable secret masked."""
     (case,), setup = planned.cases, planned.setup
     with open_caller(planned, store, cancelled) as caller:
         result = caller.call(case, lambda _: None)
     judgement = judge(case.label, result["decision"], Reading(setup.silence, setup.ask))
-    row, mask = {**case_record(0, case), "repeat": 0, **result, **judgement}, planned.masker.mask
-    return cast(
-        ResultRow, {name: mask(value) if isinstance(value, str) else value for name, value in row.items()}
-    )
+    masker = planned.masker
+    call = {
+        name: masker.redact(value) if isinstance(value, str) else value
+        for name, value in case_record(0, case).items()
+    }
+    payload = masker.redact_json(result["payload"])
+    return cast(ResultRow, {**call, "repeat": 0, **result, "payload": payload, **judgement})

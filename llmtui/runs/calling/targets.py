@@ -55,7 +55,7 @@ class Target:
 
     def __init__(self, planned: PlannedRun, supervisor: Supervisor) -> None:
         self._setup = planned.setup
-        self._mask = planned.masker.mask
+        self._masker = planned.masker
         self._supervisor = supervisor
         self._environment = hook_environment(planned.setup, os.environ)
 
@@ -63,11 +63,14 @@ class Target:
         raise NotImplementedError
 
     def shortened(self, text: str) -> str:
-        """Returns the text, or only its start and its end if it is too long to store."""
+        """Returns the text without its secrets, and without its middle if it is too long to store."""
+        redact = self._masker.redact
         if len(text) <= MAX_KEPT_CHARACTERS:
-            return text
-        text, half = self._mask(text), MAX_KEPT_CHARACTERS // 2
-        return f"{text[:half]}\n[… the middle of {len(text):,} characters is not kept …]\n{text[-half:]}"
+            return redact(text)
+        # Search more than is kept, since half a secret would not be recognised, but not all of a flood.
+        searched, half = 4 * MAX_KEPT_CHARACTERS, MAX_KEPT_CHARACTERS // 2 - 50
+        start, end = redact(text[:searched])[:half], redact(text[-searched:])[-half:]
+        return f"{start}\n[… the middle of {len(text):,} characters is not kept …]\n{end}"
 
     def _start(
         self, argv: tuple[str, ...], request: Request, variables: Mapping[str, str], timeout: float
@@ -82,9 +85,14 @@ class Target:
             on_stderr=request.on_stderr,
         )
 
-    def _masked(self, output: HookOutput) -> HookOutput:
-        # Mask before anything quotes or shortens the output, since half a secret would not be recognised.
-        return output._replace(stdout=self._mask(output.stdout), stderr=self._mask(output.stderr))
+    def _worded(self, verdict: Verdict, reworded: Verdict) -> Verdict:
+        """Returns the verdict in the words that it has with stderr masked, unless that changes the decision.
+
+        An error quotes a piece of stderr, in which a secret could no longer be recognised.
+        """
+        if reworded.decision == verdict.decision:
+            verdict = verdict._replace(reason=reworded.reason, error=reworded.error)
+        return verdict._replace(error=verdict.error and self._masker.redact(verdict.error))
 
     def _raw(self, output: HookOutput) -> RawOutput:
         return RawOutput(
@@ -107,11 +115,14 @@ class CommandTarget(Target):
         setup, cwd = self._setup, request.cwd
         command = self._command if cwd == setup.folder else runnable(setup.command, setup.folder, cwd)
         output, stdin_unread = self._start((*self._shell, command), request, {}, setup.timeout)
-        output = self._masked(output)
+        raw = self._raw(output)
         if not self._has_started and (fix := start_fix(output, self._shell[0])):
-            raise InputError(f"The hook cannot start: {one_line(output.stderr)}. {fix}")
+            raise InputError(f"The hook cannot start: {one_line(raw['stderr'])}. {fix}")
         self._has_started = True
-        return Response(self._event.read(output), self._raw(output), stdin_unread)
+        verdict = self._event.read(output)
+        if verdict.error:
+            verdict = self._worded(verdict, self._event.read(output._replace(stderr=raw["stderr"])))
+        return Response(verdict, raw, stdin_unread)
 
 
 class SettingsTarget(Target):
@@ -124,19 +135,21 @@ class SettingsTarget(Target):
         with ThreadPoolExecutor(len(firing) or 1) as pool:
             outputs = list(pool.map(lambda handler: self._ask_handler(handler, request), firing))
         fired = list(zip(firing, outputs, strict=True))
+        raws = [output and self._raw(output) for output in outputs]
+        names = [self._masker.redact(handler.name) for handler in firing]
         details = [
-            {
-                "name": handler.name,
-                "decision": self._hook_set.verdict([(handler, output)]).decision,
-                **(self._raw(output) if output else {}),
-            }
-            for handler, output in fired
+            {"name": name, "decision": self._hook_set.verdict([answer]).decision, **(raw or {})}
+            for name, answer, raw in zip(names, fired, raws, strict=True)
         ]
-        stderr = self.shortened("".join(output.stderr for output in outputs if output))
+        stderr = self.shortened("".join(raw["stderr"] for raw in raws if raw))
+        masked = [
+            (handler, output._replace(stderr=raw["stderr"]) if output and raw else None)
+            for (handler, output), raw in zip(fired, raws, strict=True)
+        ]
         return Response(
-            self._hook_set.verdict(fired),
+            self._worded(self._hook_set.verdict(fired), self._hook_set.verdict(masked)),
             RawOutput(stdout="", stderr=stderr, exit_code=None),
-            fired=json.dumps([handler.name for handler in firing]),
+            fired=json.dumps(names),
             handlers=json.dumps(details),
         )
 
@@ -146,13 +159,11 @@ class SettingsTarget(Target):
             return None
         timeout = min(handler.timeout, self._setup.timeout)
         if not handler.url:
-            return self._masked(self._start(handler.argv, request, variables_of(handler), timeout).answer)
+            return self._start(handler.argv, request, variables_of(handler), timeout).answer
         from llmtui.runs.calling.http_hook import ask_server
 
-        return self._masked(
-            ask_server(
-                handler.url, handler.headers, request.sent, timeout=timeout, supervisor=self._supervisor
-            )
+        return ask_server(
+            handler.url, handler.headers, request.sent, timeout=timeout, supervisor=self._supervisor
         )
 
 

@@ -16,7 +16,7 @@ from llmtui.cases.lint import likely_mistakes
 from llmtui.cases.model import Case
 from llmtui.cases.reading.load import bundled_folder, load_cases
 from llmtui.core.errors import InputError, StoreError
-from llmtui.core.secrets import Masker, assignments
+from llmtui.core.secrets import Masker
 from llmtui.core.text import one_line, plural
 from llmtui.runs.archive import Archive, StoredRun, read_cases
 from llmtui.runs.outcomes import uses_two_classes
@@ -137,10 +137,10 @@ def _check_size(calls: int) -> None:
 def _masker(setup: Setup, given: RunOptions, archive: Archive) -> Masker:
     """Returns a masker that can restore a stored command's secrets.
 
-    It takes them from the environment, --hook and the project's named hooks.
+    It takes them from the environment, and from --hook or the project's hook of that name.
     """
-    commands = (*given.hook, *load_project(Path(setup.folder)).named_hooks.values())
-    return archive.store.masker.including(assignments(" ".join(commands)))
+    named = load_project(Path(setup.folder)).named_hooks
+    return archive.store.masker.including(*(named.get(hook, hook) for hook in given.hook or [setup.hook]))
 
 
 def _sendable(cases: Sequence[Case], setup: Setup) -> tuple[list[Case], tuple[str, ...]]:
@@ -171,27 +171,22 @@ def _sendable(cases: Sequence[Case], setup: Setup) -> tuple[list[Case], tuple[st
 def _prepare(
     setup: Setup, cases: Sequence[Case], archive: Archive, resumes: StoredRun | None = None
 ) -> PlannedRun:
-    variables = assignments(setup.command) | {
-        f"UPSTREAM_{n}": url for n, url in enumerate(setup.upstreams, 1)
-    }
+    upstreams = {f"UPSTREAM_{n}": url for n, url in enumerate(setup.upstreams, 1)}
+    masker = archive.store.masker.including(setup.command, upstreams)
     hook_set = baseline = None
     if setup.settings:
         from llmtui.agents.claude_settings.files import load_hook_set
 
         hook_set = load_hook_set(Path(setup.settings), setup.event, Path(setup.folder), archive.store.folders)
         for handler in hook_set.handlers:
-            variables |= {
-                **assignments(" ".join([*handler.argv, handler.url])),
-                **handler.headers,
-                **handler.env,
-            }
-        notes = dict.fromkeys([*setup.notes, *(f"Not tested: {name}" for name in hook_set.untestable)])
+            masker = masker.including(handler.env, handler.headers, " ".join([*handler.argv, handler.url]))
+        untested = (f"Not tested: {masker.redact(name)}" for name in hook_set.untestable)
         setup = setup._replace(
-            handlers=tuple(handler.name for handler in hook_set.handlers), notes=tuple(notes)
+            handlers=tuple(masker.redact(handler.name) for handler in hook_set.handlers),
+            notes=tuple(dict.fromkeys([*setup.notes, *untested])),
         )
     else:
         check_startable(setup.command, setup.folder)
-    masker = archive.store.masker.including(variables)
     if setup.baseline and not (resumes and resumes.baseline.folder.exists()):
         from llmtui.runs.analysis.baseline import load_baseline
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def _hook_name(workspace: Workspace) -> str:
     options = workspace.options
     hooks = [*options.hook, *([str(options.settings)] if options.settings else [])] or [BUILTIN_HOOK]
-    return one_line(workspace.store.masker.mask(" vs ".join(hooks)), 60)
+    return one_line(workspace.store.masker.redact(" vs ".join(hooks)), 60)
 
 
 def next_run_line(workspace: Workspace, *, watching: bool) -> Content:
