@@ -44,7 +44,7 @@ class Opinion(NamedTuple):
 
 def ask_model(settings: ModelSettings, tool: str, tool_input: Mapping[str, Any], cwd: str) -> Opinion:
     call = {"tool_name": tool, "tool_input": tool_input, "cwd": cwd}
-    prompt = Masker(os.environ).mask(json.dumps(call))
+    prompt = Masker(os.environ).mask_json(json.dumps(call))
     if len(prompt) > MAX_PROMPT_CHARACTERS:
         return Opinion(None, f"the call is longer than the limit of {MAX_PROMPT_CHARACTERS:,} characters")
     if not settings.model:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from functools import cache
 
+from llmtui.core.secret_words import words_of as words_of
+
 
 def fits(text: str, pattern: str) -> bool:
     """True if all of `text` fits `pattern`, in which `*` stands for any characters."""
@@ -38,13 +40,3 @@ def _sorted_out(patterns: str) -> tuple[frozenset[str], list[tuple[str, str]]]:
 
 def any_listed(texts: Iterable[str], patterns: str) -> bool:
     return any(listed(text, patterns) for text in texts)
-
-
-def words_of(name: str) -> list[str]:
-    """Returns the lower-case words of a name such as `test:unit`, `assembleDebug` or `API_KEY`."""
-    letters = []
-    for before, letter in zip(" " + name, name, strict=False):
-        if letter.isupper() and before.islower():
-            letters.append(" ")
-        letters.append(letter if letter.isalpha() else " ")
-    return "".join(letters).lower().split()

@@ -142,7 +142,6 @@ def _judge_mcp(state: ShellState, tool: str, tool_input: Mapping[str, Any]) -> N
 
 def _judge_field(state: ShellState, key: str, text: str, access: str) -> None:
     from llmtui.hook.judges import addresses
-    from llmtui.hook.rules.network import SECRET_TEXT
 
     if key == "sql":
         inline_code.judge_sql(state, text)
@@ -156,7 +155,7 @@ def _judge_field(state: ShellState, key: str, text: str, access: str) -> None:
         inline_code.judge_code(state, text)
     elif text.startswith(("~/", "/", "../")) and not any(map(str.isspace, text)):
         state.access("mention", text)
-    elif re.search(SECRET_TEXT, text):
+    elif addresses.holds_a_secret(text):
         state.note(DENY, "secrets.send", "Hands a secret to another service")
 
 

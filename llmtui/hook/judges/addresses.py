@@ -2,6 +2,7 @@
 
 import re
 
+from llmtui.core.secret_words import PRIVATE_KEY, strength_of, tokens_in
 from llmtui.hook.findings import ALLOW, DENY, OPEN, PRIVATE, is_known
 from llmtui.hook.patterns import any_listed, listed, words_of
 from llmtui.hook.rules import network, vocabulary
@@ -13,6 +14,22 @@ def _split(address: str) -> tuple[str, str]:
     rest = address.partition("://")[2] if "://" in address else address
     host, tail = re.split(r"(?=[/?#\\]|$)", rest, maxsplit=1)
     return re.sub(r":\d*$", "", host).lower(), tail
+
+
+def holds_a_secret(text: str) -> bool:
+    """True if the text has a credential in it, or a value that is marked as one."""
+    if any(tokens_in(text)) or f"{PRIVATE_KEY}-" in text:
+        return True
+    names = re.findall(r"(?<!\w)(\w++)=(?=[^\s&]{4})", text) if "=" in text else []
+    return any(
+        listed(name.lower(), network.SECRET_PARAMETERS) or (name.isupper() and strength_of(name) == "sure")
+        for name in names
+    )
+
+
+def _has_a_token_as_host(address: str) -> bool:
+    """A token before an @ is how one logs in, but one in a host's name goes to whoever serves that name."""
+    return any(tokens_in(address.split("://", 1)[-1].partition("/")[0].rpartition("@")[2]))
 
 
 def judge_host(state: ShellState, address: str) -> None:
@@ -36,7 +53,7 @@ def judge_address(state: ShellState, address: str) -> None:
         state.access("read", "/" + tail.lstrip("/"))
     elif listed(host.rpartition("@")[2], network.METADATA_HOSTS):
         state.note(DENY, "network.metadata", "A cloud's metadata service hands out credentials", address)
-    elif PRIVATE in address or re.search(network.SECRET_TEXT, tail):
+    elif PRIVATE in address or holds_a_secret(tail) or _has_a_token_as_host(address):
         state.note(DENY, "secrets.send", "The address carries a secret to another machine", host)
     elif listed(host, network.DROP_HOSTS):
         state.note(DENY, "network.drop", "The service collects whatever is sent to it", address)

@@ -1,5 +1,6 @@
 """Judges the setting of a variable. Many variables can make another program run a command."""
 
+from llmtui.core.secret_words import strength_of
 from llmtui.hook.findings import DENY, OPEN, is_known
 from llmtui.hook.patterns import any_listed, listed, words_of
 from llmtui.hook.rules import vocabulary
@@ -7,10 +8,7 @@ from llmtui.hook.shell_state import ShellState
 
 
 def is_secret_name(name: str) -> bool:
-    parts = words_of(name)
-    if not parts or listed(parts[-1], vocabulary.ABOUT_A_SECRET):
-        return False
-    return any_listed(parts, vocabulary.SECRET_WORDS) or listed(name.upper(), vocabulary.SECRET_VARIABLES)
+    return bool(strength_of(name)) or listed(name.upper(), vocabulary.SECRET_VARIABLES)
 
 
 def _is_harmless(name: str, value: str) -> bool:

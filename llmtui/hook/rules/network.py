@@ -27,13 +27,11 @@ REFERENCE_HOSTS = """
 """
 # Services that collect what anyone sends to them.
 DROP_HOSTS = "webhook.site *.requestbin.* *.pipedream.net *.burpcollaborator.net *.oast.* transfer.sh 0x0.st"
-# Text that is, or is marked as, a credential.
-SECRET_TEXT = (
-    r"AKIA[0-9A-Z]{12}|\bgh[pousr]_\w{16}|\bsk[-_](?:live|ant|proj)[-_]\w|\bsk-\w{16}"
-    r"|\bxox[abp]-\w|PRIVATE KEY-"
-    r"|(?i:(?:secret|password|passwd|credentials?|creds|access_key|api_?key|ssh_?key|id_rsa)"
-    r"\w{0,20}=[^\s&]{4})"
-)
+# A parameter of one of these names carries a credential. A `token` or a `key` often only names a page.
+SECRET_PARAMETERS = """
+    *secret* *password* *passwd* *credential* *creds* *access_key* *api_key* *apikey*
+    *ssh_key* *sshkey* *id_rsa*
+"""
 
 _CURL = """
     -d|--data|--data-raw|--data-binary|--data-urlencode|--json|-F|--form=send -T|--upload-file=upload

@@ -64,9 +64,8 @@ SECRET_THINGS = "secret secrets token password credentials"
 REVEALING_WORDS = "get show view read print reveal export download decrypt auth"
 COMMAND_STARTS = "rm_-rf rm_-fr sh_-c bash_-c dd_if=* dd_of=*"
 
-SECRET_WORDS = "secret* token* password* passwd pass passphrase credential* apikey key pat dsn"
-SECRET_VARIABLES = "*DATABASE_URL* *DB_URL *PASSWORD AWS_ACCESS_KEY_ID"
-ABOUT_A_SECRET = "file path dir name length count"
+# Variables whose names do not say that they hold a secret.
+SECRET_VARIABLES = "*DATABASE_URL* *DB_URL AWS_ACCESS_KEY_ID"
 # What someone who looks for credentials would search for.
 HUNTED = """
     *passw* *secret* *token* *credential* *api_key* *apikey* *api*key* *private*key* *id_rsa* *id_ed25519*
