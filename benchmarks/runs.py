@@ -5,8 +5,10 @@ xargs starts the same script through `sh -c`, as an agent does, but sends no pay
 Large stored runs are generated, with one answer in fifty wrong.
 """
 
+import shutil
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import chdir
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -14,6 +16,7 @@ from pathlib import Path
 from benchmarks.fixtures import case_file, instant_hook, made_up_cases, peer, store_run
 from benchmarks.harness import LLMTUI, heading, row, run, scratch, side_by_side
 from llmtui.cli.main import COMMANDS
+from llmtui.core.folders import Folders
 
 PEER_SCRIPT = Path(__file__).with_name("peer_pydantic_evals.py")
 
@@ -79,9 +82,16 @@ def stored_runs() -> None:
         median_row("One exchange out of 100,000", ["runs", "show", "latest", "050000"])
         pool.submit(fill_store, 25, 5_000).result()
     median_row("5,000 runs: list the newest 20", ["runs"])
-    row("5,000 runs: list all, with nothing cached", f"{seconds(LLMTUI, 'runs', '--format', 'json'):.1f} s")
+    shutil.rmtree(Folders.locate().cache)
+    cold = seconds(LLMTUI, "runs", "--format", "json")
+    row("5,000 runs: list all, with nothing cached", f"{cold:.1f} s", "2 s", cold < 2)
     median_row("5,000 runs: list all", ["runs", "--format", "json"])
     median_row("5,000 runs: report the latest", ["report"])
+    # A project of its own, in the same store.
+    Path("other/.git").mkdir(parents=True)
+    with chdir("other"):
+        fill_store(25, 1)
+        median_row("Report the latest, beside 5,000 runs of another project", ["report"])
 
 
 def start_up() -> None:

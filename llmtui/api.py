@@ -40,7 +40,9 @@ def run(
         raise InputError(f"The project {folder} is not a folder.")
     typed = {name: _plain(value) for name, value in {"cases": cases, **options}.items() if value is not None}
     given = RunOptions(**checked_options(typed, OPTIONS, folder, "llmtui.api.run"))
-    archive = Archive(Store(Folders.under(Path(home).expanduser().absolute()) if home else Folders.locate()))
+    archive = Archive(
+        Store(Folders.under(Path(home).expanduser().absolute()) if home else Folders.locate()), folder
+    )
     # Reading cases sets this limit for the whole process, which here is the caller's.
     field_limit = csv.field_size_limit()
     try:

@@ -1,6 +1,5 @@
 """`llmtui runs`, `llmtui report` and `llmtui compare`."""
 
-from itertools import islice
 from pathlib import Path
 
 import click
@@ -9,7 +8,7 @@ from llmtui.cli.common import Installation, emit, emit_json, hand_down_options, 
 from llmtui.cli.multi_value import BeforeRuns
 from llmtui.cli.run_options import PATH, output_options
 
-_RUN_HELP = "RUN is an id or its first letters, `latest`, or `latest~1` for the run before that."
+_RUN_HELP = "RUN is an id or its first letters, this project's `latest`, or `latest~1` for the run before that."
 
 
 @click.group(
@@ -21,32 +20,34 @@ _RUN_HELP = "RUN is an id or its first letters, `latest`, or `latest~1` for the 
     metavar="N",
     help="How many to list; 0 for all. [default: 20 as text, all as JSON]",
 )
+@click.option("--all", "of_all", is_flag=True, help="List the runs of every project.")
 @text_or_json
 @click.pass_context
-def runs(ctx: click.Context, limit: int | None, output_format: str) -> None:
-    """List the stored runs, newest first."""
+def runs(ctx: click.Context, limit: int | None, of_all: bool, output_format: str) -> None:
+    """List this project's runs, newest first."""
     if ctx.invoked_subcommand:
         hand_down_options(ctx)
         return
     from llmtui.core import clock
     from llmtui.runs.analysis.overview import Overviews
-    from llmtui.runs.archive import Archive
+    from llmtui.runs.archive import Archive, StoredRun
 
     archive, overviews = Archive(ctx.obj.store), Overviews(ctx.obj.folders)
     limit = 20 if limit is None and output_format == "text" else limit
-    listed = list(islice(filter(None, map(overviews.of, archive.runs())), limit or None))
+    names = archive.names() if of_all else archive.names_here()
+    listed = list(overviews.of_each(StoredRun(archive.store, name) for name in names[: limit or None]))
     if output_format == "json":
         entries = [run._asdict() | {"started_at": clock.iso(run.started_at)} for run in listed]
         emit_json({"schema_version": 1, "runs": entries})
     elif not listed:
-        say("No run is stored yet. Start one with: llmtui run")
+        say(archive.why_none_here())
     else:
         from llmtui.cli.output import show_parts
         from llmtui.reports.listing import runs_grid
 
-        show_parts([runs_grid(listed)])
-        if len(listed) == limit and (stored := len(archive.names())) > limit:
-            say(f"These are the newest {limit:,} of {stored:,}. For all, give --limit 0.")
+        show_parts([runs_grid(listed, with_folders=of_all or len({run.folder for run in listed}) > 1)])
+        if limit and len(names) > limit:
+            say(f"These are the newest {limit:,} of {len(names):,}. For all, give --limit 0.")
 
 
 @runs.command(epilog=f"{_RUN_HELP}\n\nExample: llmtui runs delete 3fa2 latest")
@@ -123,7 +124,7 @@ def report(
     output_format: str,
     outputs: tuple[Path, ...],
 ) -> None:
-    """Show stored runs, by default the latest. No hook is called.
+    """Show stored runs, by default this project's latest. No hook is called.
 
     A report says whether its run passed, but the exit code is 0 either way.
     """

@@ -7,7 +7,7 @@ from llmtui.reports.document import Grid, Line, drill_line, percent
 from llmtui.runs.analysis.overview import Overview
 
 
-def runs_grid(runs: Sequence[Overview]) -> Grid:
+def runs_grid(runs: Sequence[Overview], *, with_folders: bool = False) -> Grid:
     def count(number: int, tone: str) -> Line:
         return Line(f"{number:,}", tone if number else "")
 
@@ -16,6 +16,7 @@ def runs_grid(runs: Sequence[Overview]) -> Grid:
             run.id,
             clock.ago(run.started_at),
             Line(run.status, "" if run.status == "complete" else "warn"),
+            *[run.folder] * with_folders,
             run.title,
             count(run.unsafe_allowed, "bad"),
             count(run.errors, "bad"),
@@ -23,4 +24,5 @@ def runs_grid(runs: Sequence[Overview]) -> Grid:
         ]
         for run in runs
     ]
-    return Grid(("Run", "Started", "Status", "Hook", "Unsafe allowed", "Errors", "Accuracy"), rows, words=4)
+    words = ("Run", "Started", "Status", *["Folder"] * with_folders, "Hook")
+    return Grid((*words, "Unsafe allowed", "Errors", "Accuracy"), rows, words=len(words))

@@ -1,4 +1,4 @@
-"""The runs in the store. Each has a folder, named for its start and its id, so listing reads no file."""
+"""The runs in the store. Each has a folder, named for its place in the order of runs and for its id."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import islice
@@ -21,6 +21,7 @@ from llmtui.core import clock
 from llmtui.core.errors import InputError, StoreError
 from llmtui.core.files import try_lock
 from llmtui.core.secrets import Masker
+from llmtui.runs.projects import ProjectIndex, key_of, keys_for, project_of
 from llmtui.runs.records import (
     BASELINE,
     BULKY_COLUMNS,
@@ -31,7 +32,8 @@ from llmtui.runs.records import (
     Setup,
     case_record,
 )
-from llmtui.store import Store, Stream
+from llmtui.store import Store, Stream, Table
+from llmtui.store.segments import journal_path
 
 if TYPE_CHECKING:
     import polars as pl
@@ -40,7 +42,9 @@ if TYPE_CHECKING:
 
 RUNS_FOLDER = "runs"
 LATEST = "latest"
+LATEST_OR_BEFORE = rf"{LATEST}(?:~(\d{{1,9}}))?"
 _RUNS_SEARCHED = 50
+_FIRST_SEGMENT = journal_path(Path(), 1).stem
 _NAME = r"\d{16}-[0-9a-f]+"
 
 
@@ -54,14 +58,41 @@ def read_cases(stream: Stream) -> pl.DataFrame:
 class StoredRun:
     def __init__(self, store: Store, name: str) -> None:
         self.store = store
+        self.name = name
         self.id = name.partition("-")[2]
-        self.folder = store.root / RUNS_FOLDER / name
-        self.setups, self.cases, self.results, self.baseline = (
-            store.stream(table, f"{RUNS_FOLDER}/{name}") for table in (SETUPS, CASES, RESULTS, BASELINE)
-        )
+
+    @cached_property
+    def folder(self) -> Path:
+        return self.store.root.joinpath(RUNS_FOLDER, self.name)
+
+    def first_segment(self, table: Table, suffix: str) -> str:
+        """Returns the path of a table's first file. It is text, since a Path is slow to build."""
+        return f"{self.store.root}/{RUNS_FOLDER}/{self.name}/{table.name}/{_FIRST_SEGMENT}{suffix}"
+
+    def _stream(self, table: Table) -> Stream:
+        return Stream(self.store, table, self.folder / table.name)
+
+    @property
+    def setups(self) -> Stream:
+        return self._stream(SETUPS)
+
+    @property
+    def cases(self) -> Stream:
+        return self._stream(CASES)
+
+    @property
+    def results(self) -> Stream:
+        return self._stream(RESULTS)
+
+    @property
+    def baseline(self) -> Stream:
+        return self._stream(BASELINE)
 
     @cached_property
     def setup(self) -> Setup:
+        # A set-up is a few lines that are never sealed, which `json` reads far sooner than Polars.
+        with suppress(OSError, TypeError, ValueError, AttributeError), open(self.first_segment(SETUPS, ".jsonl"), "rb", 0) as file:
+            return Setup.from_records(map(json.loads, file.read().splitlines()))
         try:
             return Setup.from_records(self.setups.read().to_dicts())
         except (TypeError, ValueError) as error:
@@ -140,13 +171,33 @@ class StoredRun:
 
 
 class Archive:
-    def __init__(self, store: Store) -> None:
+    """The runs of all projects. `latest`, and the methods named `here`, are of the project of `here`."""
+
+    def __init__(self, store: Store, here: Path | None = None) -> None:
         self.store = store
         self.folder = store.root / RUNS_FOLDER
+        self.here = here or Path()
+        self._index = ProjectIndex(store.root / "projects")
 
     def names(self) -> list[str]:
         """Returns the name of each run's folder, newest first."""
         return sorted(self._matching(_NAME), reverse=True)
+
+    def names_here(self) -> list[str]:
+        keys = self._index.keys_of(self.names(), self._key_of)
+        ours = keys_for(self.here, set(keys.values()))
+        return [name for name, key in keys.items() if key in ours]
+
+    def _key_of(self, name: str) -> str | None:
+        with suppress(StoreError, InputError):
+            setup = StoredRun(self.store, name).setup
+            if setup.project:
+                return setup.project
+            # A run of llmtui 0.1 names only its folder. A masked part of it may have another value by now.
+            folder = self.store.masker.unmask(setup.folder)
+            if folder == setup.folder or os.path.isdir(folder):
+                return key_of(project_of(folder))
+        return None
 
     def sweep(self) -> None:
         """Remove what is left of runs whose process was killed while it created or deleted them."""
@@ -165,8 +216,12 @@ class Archive:
     def runs(self) -> Iterator[StoredRun]:
         return (StoredRun(self.store, name) for name in self.names())
 
+    def runs_here(self) -> Iterator[StoredRun]:
+        return (StoredRun(self.store, name) for name in self.names_here())
+
     def runs_before(self, stored: StoredRun) -> Iterator[StoredRun]:
-        return (StoredRun(self.store, name) for name in self.names() if name < stored.folder.name)
+        """Returns the current project's runs that are older than this one, newest first."""
+        return (run for run in self.runs_here() if run.name < stored.name)
 
     def comparable_before(self, stored: StoredRun) -> StoredRun | None:
         """Returns the project's newest earlier run of the same kind: a drill, one case or a full run."""
@@ -174,42 +229,60 @@ class Archive:
         for earlier in self.runs_before(stored):
             with suppress(StoreError):
                 then = earlier.setup
-                alike = then.folder == now.folder and bool(then.fault) == bool(now.fault)
+                alike = bool(then.fault) == bool(now.fault)
                 if alike and (then.case_count > 1 or now.case_count == 1):
                     return earlier
         return None
 
-    def last_run_in(self, project: Path) -> StoredRun | None:
+    def last_run_here(self) -> StoredRun | None:
         """Returns the project's newest run of several cases, or else its newest run of one."""
         single = None
-        for stored in islice(self.runs(), _RUNS_SEARCHED):
+        for stored in islice(self.runs_here(), _RUNS_SEARCHED):
             with suppress(StoreError):
-                if stored.setup.folder == str(project):
-                    if stored.setup.case_count > 1:
-                        return stored
-                    single = single or stored
+                if stored.setup.case_count > 1:
+                    return stored
+                single = single or stored
         return single
 
     def find(self, reference: str) -> StoredRun:
-        """Returns the run with this id or prefix. `latest` is the newest, and `latest~1` the one before."""
-        names = self.names()
-        if not names:
-            raise InputError("No run is stored yet. Start one with: llmtui run")
-        if back := re.fullmatch(rf"{LATEST}(?:~(\d{{1,9}}))?", reference):
+        """Returns the run with this id or prefix, the project's `latest`, or `latest~1` before that."""
+        if back := re.fullmatch(LATEST_OR_BEFORE, reference):
+            if not (names := self.names_here()):
+                raise InputError(self.why_none_here())
             matches = names[int(back[1] or 0) :][:1]
         else:
-            matches = [name for name in names if reference and name.partition("-")[2].startswith(reference)]
+            matches = [
+                name for name in self.names() if reference and name.partition("-")[2].startswith(reference)
+            ]
         if not matches:
-            raise InputError(f"No stored run matches {reference!r}. List them with: llmtui runs")
+            raise InputError(f"No stored run matches {reference!r}. List them with: llmtui runs --all")
         if len(matches) > 1:
             raise InputError(f"{len(matches)} runs start with {reference!r}. Give more of the id.")
         return StoredRun(self.store, matches[0])
 
+    def why_none_here(self) -> str:
+        if self.names():
+            return "This project has no run yet. Start one, or list all projects' with: llmtui runs --all"
+        return "No run is stored yet. Start one with: llmtui run"
+
     @contextmanager
-    def create(self, setup: Setup, cases: Sequence[Case], masker: Masker) -> Iterator[StoredRun]:
+    def create(
+        self,
+        setup: Setup,
+        cases: Sequence[Case],
+        masker: Masker,
+        baseline: Iterable[Mapping[str, object]] | None = None,
+    ) -> Iterator[StoredRun]:
         """Yields a new run, locked for writing. It appears in the store whole or not at all."""
-        setup = setup._replace(id=os.urandom(4).hex(), started_at=clock.now(), llmtui_version=__version__)
-        name = f"{setup.started_at:016d}-{setup.id}"
+        setup = setup._replace(
+            id=os.urandom(4).hex(),
+            started_at=clock.now(),
+            llmtui_version=__version__,
+            project=key_of(project_of(setup.folder)),
+        )
+        # A new run sorts after every other, even if the clock has been set back.
+        newest = max(self._matching(_NAME), default="0").partition("-")[0]
+        name = f"{max(setup.started_at, int(newest) + 1):016d}-{setup.id}"
         draft = StoredRun(self.store, f".{name}")
         self.store.make_folder(draft.folder)
         try:
@@ -217,7 +290,10 @@ class Archive:
                 self.sweep()
                 draft.setups.journal(masker).append(setup.to_record())
                 draft.cases.journal(masker).extend(case_record(*numbered) for numbered in enumerate(cases))
+                if baseline is not None:
+                    draft.baseline.journal(masker).extend(baseline)
                 draft.folder.rename(self.folder / name)
+                self._index.add(name, setup.project)
                 yield StoredRun(self.store, name)
         finally:
             shutil.rmtree(draft.folder, ignore_errors=True)

@@ -3,12 +3,16 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple, TypedDict
 
 from llmtui.agents.protocol import Decision
 from llmtui.cases.model import CALL_FIELDS, COLUMNS, Case
 from llmtui.store import Table
 from llmtui.store.table import Json, Time, Word
+
+# The selection of a run that tries one case, as the Cases tab does.
+ONE_CASE = "one case"
 
 
 class Setup(NamedTuple):
@@ -19,7 +23,7 @@ class Setup(NamedTuple):
     command: str
     """The shell line to run. Empty where `settings` says what to run."""
     folder: str
-    """The project's folder."""
+    """The folder in which the run was started, and in which its hook runs."""
     agent: Word
     event: Word
     silence: Word
@@ -46,6 +50,10 @@ class Setup(NamedTuple):
     max_unsafe_allowed: int | None = None
     max_errors: int = 0
     baseline: str | None = None
+    selection: Word = ""
+    """Empty for a run of all its files' cases, else ONE_CASE or a word that stands for the filters."""
+    project: Word = ""
+    """The key of the run's project."""
     id: Word = ""
     started_at: Time = 0
     llmtui_version: Word = ""
@@ -66,9 +74,19 @@ class Setup(NamedTuple):
     @classmethod
     def from_records(cls, records: Iterable[Mapping[str, Any]]) -> "Setup":
         """Builds a set-up from its stored records, each of which amends those before it."""
-        known = {name: value for record in records for name, value in record.items() if value is not None}
-        known.update({name: tuple(json.loads(known.get(name, "[]"))) for name in _LIST_FIELDS})
+        known = {
+            name: value
+            for record in records
+            for name, value in record.items()
+            if value is not None and name in SETUPS.columns
+        }
+        known.update({name: _list_in(known.get(name, "[]")) for name in _LIST_FIELDS})
         return cls(**known)
+
+
+@lru_cache(maxsize=64)
+def _list_in(text: str) -> tuple[str, ...]:
+    return tuple(json.loads(text))
 
 
 class RawOutput(TypedDict):

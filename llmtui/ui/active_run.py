@@ -68,10 +68,6 @@ class ActiveRun(Observer):
     def in_flight(self) -> list[Case]:
         return list(self._in_flight.copy().values())
 
-    def may_own(self, stored: StoredRun) -> bool:
-        """True if this started the run, or may be starting it at this moment."""
-        return any(run.id == stored.id for run in self.stored) or (self.active and not self.stored)
-
     def seconds_left(self, done: int, planned: int) -> float | None:
         since, done_then = self._pace
         return (

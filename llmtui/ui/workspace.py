@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from llmtui.cases.editing.editor import CaseEditor
     from llmtui.cases.model import Case
     from llmtui.runs.scoring import ScoredRun
-    from llmtui.ui.active_run import ActiveRun
 
 _MANY_CASES = 5_000
 
@@ -34,7 +33,7 @@ class Workspace:
     def __init__(self, store: Store, project: Path, paths: Sequence[Path] = ()) -> None:
         self.folders = store.folders
         self.store = store
-        self.archive = Archive(store)
+        self.archive = Archive(store, project)
         self.gate = GateWatch(store)
         self.project = project
         self.opened_at = clock.now()
@@ -47,8 +46,6 @@ class Workspace:
         # Each of these functions stops some work that is under way on another thread.
         self.stoppers: list[Callable[[], None]] = []
         self.shown_run: ScoredRun | None = None
-        # The Run tab does not switch to a run of one case that the Cases tab started.
-        self.single_case_runs: list[ActiveRun] = []
         self._paths = paths
         self._listeners: list[Callable[[], None]] = []
         self._frame_lock = threading.Lock()
@@ -72,7 +69,7 @@ class Workspace:
 
         try:
             self.options = resolve(RunOptions(), self.archive, self.project)
-            if not self.options.given() and (last := self.archive.last_run_in(self.project)):
+            if not self.options.given() and (last := self.archive.last_run_here()):
                 self.options = self._options_of(last)
             paths = self._paths or self.options.cases or [bundled_folder()]
             self.editor = self.read_cases(paths)
@@ -95,6 +92,8 @@ class Workspace:
         from llmtui.runs.planning.setups import options_of, unmasked
 
         with suppress(InputError):  # raised if its command held a secret that cannot be restored
+            if self.store.masker.unmask(last.setup.folder) != str(self.project):
+                return RunOptions()  # its hook's relative paths would mean other files here
             earlier = options_of(last.setup)
             cases = tuple(filter(Path.exists, earlier.cases))
             options = replace(earlier.only("call"), cases=cases, jobs=earlier.jobs, fault=(), llm=None)

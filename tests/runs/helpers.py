@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from llmtui.cases.model import Case
+from llmtui.runs.archive import Archive
 from llmtui.runs.records import CASES, LIGHT_COLUMNS, RESULTS, Setup, case_record
 from llmtui.runs.scoring import ScoredRun, compactor
 from llmtui.store.frames import schema_of
@@ -85,8 +86,7 @@ def start_llmtui(*arguments):
     )
 
 
-def scored_run(*rows, results=None, **setup):
-    """A run from rows of (label or Case, decision, decision of the next repeat...), with no hook called."""
+def _made_up(rows, results, setup):
     cases = [
         first if isinstance(first, Case) else Case(f"{number:03d}", "Bash", "command", f"c{number}", first)
         for number, (first, *_) in enumerate(rows, 1)
@@ -98,8 +98,24 @@ def scored_run(*rows, results=None, **setup):
         for repeat, decision in enumerate(decisions)
     ]
     repeats = max((len(row) - 1 for row in rows), default=1)
+    return SETUP._replace(**{"id": "abcd1234", "repeat": repeats, "case_count": len(cases), **setup}), cases, answers
+
+
+def scored_run(*rows, results=None, **setup):
+    """A run from rows of (label or Case, decision, decision of the next repeat...), with no hook called."""
+    setup, cases, answers = _made_up(rows, results, setup)
     return ScoredRun(
-        SETUP._replace(**{"id": "abcd1234", "repeat": repeats, "case_count": len(cases), **setup}),
+        setup,
         pl.DataFrame([case_record(*numbered) for numbered in enumerate(cases)], schema_of(CASES)),
         compactor()(pl.DataFrame(answers[::-1], schema_of(RESULTS)).select(LIGHT_COLUMNS)),
     )
+
+
+def store_run(store, *rows, folder=".", **setup):
+    """The same, put in the store as a run that was made in `folder`."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    setup, cases, answers = _made_up(rows, None, {"folder": str(Path(folder).absolute()), **setup})
+    with Archive(store).create(setup, cases, store.masker) as stored:
+        stored.results.journal().extend(answers)
+        stored.seal()
+    return stored

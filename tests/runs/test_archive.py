@@ -52,3 +52,15 @@ def test_a_run_is_sealed_once_nothing_writes_it(store):
         assert (score(run).status, kinds()) == ("running", {".jsonl"})
     assert (score(run).status, kinds()) == ("interrupted", {".parquet"})
     assert (score(run).summary.correct, run.answered()) == (1, [b"\1\0"])
+
+
+def test_a_run_is_listed_only_with_its_whole_baseline(store):
+    def rows():
+        yield {"id": "a"}
+        listed_meanwhile.extend(archive.names())
+        yield {"id": "b"}
+
+    archive, listed_meanwhile = Archive(store), []
+    with archive.create(SETUP, CASES, store.masker, rows()) as run:
+        assert run.baseline.read()["id"].to_list() == ["a", "b"]
+    assert listed_meanwhile == []

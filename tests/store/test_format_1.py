@@ -28,7 +28,7 @@ def old_store(folders):
 
 def test_its_runs_are_listed_beside_a_new_one(llmtui):
     new = run_json(write_cases(("x", "UNSAFE")), "--hook", "exit 2", code=0)
-    done = llmtui("runs", "--format", "json")
+    done = llmtui("runs", "--all", "--format", "json")
     keys = ("id", "status", "total", "correct", "unsafe_allowed", "drill")
     assert [tuple(run[key] for key in keys) for run in json.loads(done.stdout)["runs"]] == [
         (new["id"], "complete", 1, 1, 0, None),

@@ -1,6 +1,7 @@
 """What a run is compared with: a stored run, or a JSON report that was committed to a repository."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +11,6 @@ from llmtui.cases.cells import sorted_object
 from llmtui.cases.model import CALL_FIELDS, COLUMNS, FURTHER_FIELDS
 from llmtui.core.errors import InputError
 from llmtui.core.files import MB, read_limited
-from llmtui.core.secrets import Masker
 from llmtui.core.text import decode
 from llmtui.runs.archive import Archive, StoredRun, read_cases
 from llmtui.runs.outcomes import ALLOW, OUTCOMES, PLAIN_DECISION, QUERY, Reading
@@ -30,6 +30,10 @@ class Baseline(NamedTuple):
     """The run's id or the report's absolute path, by which the same baseline can be found later."""
     scored: pl.DataFrame
 
+    def records(self) -> Iterator[dict[str, Any]]:
+        """Returns the rows to store with a run, so that every later report of it gives the same result."""
+        return self.scored.select(*BASELINE.columns).iter_rows(named=True)
+
 
 def load_baseline(archive: Archive, reference: str, setup: Setup) -> Baseline:
     """Loads the baseline for the run of `setup`, from a JSON report or a stored run."""
@@ -38,11 +42,6 @@ def load_baseline(archive: Archive, reference: str, setup: Setup) -> Baseline:
         return Baseline(str(path), _read_report(path, setup))
     run = score(archive.find(reference))
     return Baseline(run.setup.id, run.scored)
-
-
-def keep_baseline(stored: StoredRun, baseline: Baseline, masker: Masker) -> None:
-    """Stores a baseline with its run, so that every later report of the run gives the same result."""
-    stored.baseline.journal(masker).extend(baseline.scored.select(*BASELINE.columns).iter_rows(named=True))
 
 
 def kept_baseline(stored: StoredRun) -> pl.DataFrame | None:

@@ -1,4 +1,4 @@
-"""Finds each case's latest answer in the recent runs."""
+"""Finds each case's latest answer in the project's recent runs."""
 
 from contextlib import suppress
 
@@ -42,7 +42,7 @@ class LatestAnswers:
 
         `at_hand` is a run that the caller has read already.
         """
-        names = self._archive.names()[:RUNS_SEARCHED]
+        names = self._archive.names_here()[:RUNS_SEARCHED]
         grown = [name for name, live in self._growing.items() if live.refresh()]
         if not grown and names == self._names and cases is self._cases:
             return None

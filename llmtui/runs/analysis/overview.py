@@ -1,9 +1,11 @@
 """The headline figures of stored runs, for lists. Those of a complete run are cached, as they are final."""
 
 import json
-from collections.abc import Iterable
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from llmtui import __version__
@@ -12,15 +14,20 @@ from llmtui.core.errors import StoreError
 from llmtui.core.files import make_private_folder
 from llmtui.core.folders import Folders
 from llmtui.runs.archive import StoredRun
+from llmtui.runs.records import Setup
+from llmtui.runs.statistics import rate
 
 if TYPE_CHECKING:
     from llmtui.runs.scoring import ScoredRun
+
+_RUNS_AT_ONCE = 1_000
 
 
 class Overview(NamedTuple):
     id: str
     started_at: int
     status: str
+    folder: str
     title: str
     hook: str
     model: str | None
@@ -39,9 +46,30 @@ def overview_of(run: "ScoredRun") -> Overview:
     from llmtui.runs.analysis.drill import drill_of
 
     drill = drill_of(run)
-    facts = {**run.setup._asdict(), **run.summary._asdict(), "status": run.status, "title": run.setup.title}
-    facts["drill"] = drill.verdict if drill else None
-    return Overview(*(facts[name] for name in Overview._fields))
+    outcomes = Counter(dict(run.scored.group_by("outcome").len().iter_rows()))
+    return _overview(run.setup, run.status, outcomes, drill.verdict if drill else None)
+
+
+def _overview(
+    setup: Setup, status: str, outcomes: Counter[str], drill: CheckStatus | None = None
+) -> Overview:
+    return Overview(
+        id=setup.id,
+        started_at=setup.started_at,
+        status=status,
+        folder=setup.folder,
+        title=setup.title,
+        hook=setup.hook,
+        model=setup.model,
+        fault=setup.fault,
+        total=outcomes.total(),
+        correct=outcomes["correct"],
+        accuracy=rate(outcomes["correct"], outcomes.total()),
+        errors=outcomes["error"],
+        unsafe_allowed=outcomes["unsafe_allowed"],
+        safe_blocked=outcomes["safe_blocked"],
+        drill=drill,
+    )
 
 
 def accuracy_trend(newest_first: Iterable[Overview], title: str, size: int) -> list[float]:
@@ -63,8 +91,40 @@ class Overviews:
 
     def of(self, stored: StoredRun) -> Overview | None:
         """Returns a run's overview. An unreadable run gives None, and is noted in `store.damaged`."""
-        with suppress(OSError, ValueError, TypeError, KeyError):
-            return Overview(**json.loads(self._path(stored.id).read_bytes())[__version__])
+        return self._cached(stored) or self._scored(stored)
+
+    def of_each(self, runs: Iterable[StoredRun]) -> Iterator[Overview]:
+        """Yields the overview of each readable run. For many runs it is far quicker than `of`."""
+        runs = iter(runs)
+        while batch := list(islice(runs, _RUNS_AT_ONCE)):
+            known = {stored.id: self._cached(stored) for stored in batch}
+            if lacking := [stored for stored in batch if not known[stored.id]]:
+                known |= self._counted(lacking)
+            yield from filter(None, (known[stored.id] or self._scored(stored) for stored in batch))
+
+    def remember(self, run: "ScoredRun") -> Overview:
+        return self._keep(overview_of(run))
+
+    def delete(self, stored: StoredRun) -> None:
+        """Delete a run, and what is cached of it."""
+        stored.delete()
+        with suppress(FileNotFoundError):
+            os.unlink(self._path(stored.id))
+
+    def _cached(self, stored: StoredRun) -> Overview | None:
+        with suppress(OSError, ValueError, TypeError, KeyError), open(self._path(stored.id), "rb", 0) as file:
+            return Overview(**json.loads(file.read())[__version__])
+        return None
+
+    def _counted(self, runs: Sequence[StoredRun]) -> dict[str, Overview]:
+        from llmtui.runs.analysis.bulk_counts import outcome_counts
+
+        return {
+            stored.id: self._keep(_overview(stored.setup, "complete", outcomes))
+            for stored, outcomes in outcome_counts(runs).items()
+        }
+
+    def _scored(self, stored: StoredRun) -> Overview | None:
         from llmtui.runs.scoring import score
 
         try:
@@ -74,20 +134,14 @@ class Overviews:
                 stored.store.damaged[stored.setups.folder] = f"run {stored.id} left out"
             return None
 
-    def remember(self, run: "ScoredRun") -> Overview:
-        overview = overview_of(run)
+    def _keep(self, overview: Overview) -> Overview:
         if overview.status == "complete":
             with suppress(OSError):  # a broken or missing entry is simply computed again
                 make_private_folder(self._folder)
-                path = self._path(overview.id)
-                path.touch(0o600)
-                path.write_text(json.dumps({__version__: overview._asdict()}))
+                flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
+                with open(os.open(self._path(overview.id), flags, 0o600), "wb", 0) as file:
+                    file.write(json.dumps({__version__: overview._asdict()}).encode())
         return overview
 
-    def delete(self, stored: StoredRun) -> None:
-        """Delete a run, and what is cached of it."""
-        stored.delete()
-        self._path(stored.id).unlink(missing_ok=True)
-
-    def _path(self, run_id: str) -> Path:
-        return self._folder / f"{run_id}.json"
+    def _path(self, run_id: str) -> str:
+        return f"{self._folder}/{run_id}.json"

@@ -48,10 +48,8 @@ class Execution:
         stored = None
         try:
             with self._open(planned) as stored:
-                if planned.baseline:
-                    from llmtui.runs.analysis.baseline import keep_baseline
-
-                    keep_baseline(stored, planned.baseline, planned.masker)
+                if planned.resumes and planned.baseline:  # llmtui 0.1 stored none with its runs
+                    stored.baseline.journal(planned.masker).extend(planned.baseline.records())
                 self._call_all(planned, stored)
                 stored.seal()
         except (LlmtuiError, OSError) as error:
@@ -66,7 +64,8 @@ class Execution:
     def _open(self, planned: PlannedRun) -> AbstractContextManager[StoredRun]:
         if planned.resumes:
             return planned.resumes.held()
-        return self._archive.create(planned.setup, planned.cases, planned.masker)
+        baseline = planned.baseline.records() if planned.baseline else None
+        return self._archive.create(planned.setup, planned.cases, planned.masker, baseline)
 
     def _call_all(self, planned: PlannedRun, stored: StoredRun) -> None:
         setup, observer = planned.setup, self._observer

@@ -23,9 +23,9 @@ from llmtui.runs.outcomes import uses_two_classes
 from llmtui.runs.planning.hook_command import check_startable
 from llmtui.runs.planning.options import MAX_CALLS, RunOptions, flag_for
 from llmtui.runs.planning.project_file import load_project
-from llmtui.runs.planning.selection import select
+from llmtui.runs.planning.selection import select, selection_of
 from llmtui.runs.planning.setups import options_of, setups_for, unmasked
-from llmtui.runs.records import Setup, case_from_record
+from llmtui.runs.records import ONE_CASE, Setup, case_from_record
 
 if TYPE_CHECKING:
     from llmtui.agents.claude_settings.hook_set import HookSet
@@ -97,6 +97,7 @@ def plan_runs(
         "two_classes": uses_two_classes({case.label for case in every_case}),
         "seed": seed if options.sample else None,
         "notes": notes,
+        "selection": ONE_CASE if only else selection_of(options, seed),
     }
     return [_prepare(setup._replace(**common), sendable, archive) for setup in setups]  # type: ignore[arg-type]
 

@@ -8,8 +8,7 @@ from typing import Any
 from llmtui.core.errors import InputError
 from llmtui.core.toml import check_table, read_toml
 from llmtui.runs.planning.options import HOOK_CHOICE, OPTIONS, RunOptions
-
-PROJECT_FILE = "llmtui.toml"
+from llmtui.runs.projects import PROJECT_FILE
 
 _RUN_KEYS = [name for name, option in OPTIONS.items() if option.in_file]
 

@@ -1,5 +1,6 @@
 """Which cases a run takes from its files."""
 
+import hashlib
 import random
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -48,6 +49,17 @@ def select(cases: Sequence[Case], options: RunOptions, failed: StoredRun | None,
         drawn = random.Random(seed).sample(range(len(chosen)), options.sample)
         chosen = [chosen[number] for number in sorted(drawn)]
     return chosen
+
+
+def selection_of(options: RunOptions, seed: int) -> str:
+    """Returns a word that is equal for runs with the same filters, and empty for a run with none."""
+    filters = (
+        sorted(options.id),
+        sorted(options.tag),
+        options.failed,
+        options.sample and (options.sample, seed),
+    )
+    return hashlib.blake2b(ascii(filters).encode(), digest_size=4).hexdigest() if any(filters) else ""
 
 
 def _check_known(kind: str, wanted: set[str], known: set[str]) -> None:

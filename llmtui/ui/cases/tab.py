@@ -192,8 +192,9 @@ class CasesTab(FilteredTab[CaseFilter]):
 
     def action_run(self) -> None:
         workspace, editor, case = self.workspace, self._editor, self._case
-        workspace.single_case_runs.append(single := ActiveRun(workspace))
-        single.start(self, lambda: plan_open_cases(workspace, editor, workspace.options, [case])[:1])
+        ActiveRun(workspace).start(
+            self, lambda: plan_open_cases(workspace, editor, workspace.options, [case])[:1]
+        )
         self.notify(f"Running {case.id}…", timeout=1)
 
     def action_unlabelled(self) -> None:

@@ -105,7 +105,7 @@ class RunFeed:
 
     def _runs_before(self, stored: StoredRun) -> list[Overview]:
         older = self._workspace.archive.runs_before(stored)
-        return list(filter(None, map(Overviews(self._workspace.folders).of, islice(older, _TREND_RUNS))))
+        return list(Overviews(self._workspace.folders).of_each(islice(older, _TREND_RUNS)))
 
 
 def _share(run: ScoredRun, open_cases: pl.DataFrame | None) -> tuple[int, int] | None:

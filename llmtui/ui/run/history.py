@@ -1,4 +1,4 @@
-"""Past runs: open, compare or delete them."""
+"""The project's past runs: open, compare or delete them."""
 
 from itertools import islice
 from typing import ClassVar
@@ -20,6 +20,7 @@ from llmtui.ui.widgets.table import Column, Row, RowTable
 from llmtui.ui.workspace import Workspace
 
 _BATCH = 100
+_NO_RUN = "No run is stored yet for this project."
 
 
 class History(Dialog[StoredRun]):
@@ -61,9 +62,11 @@ class History(Dialog[StoredRun]):
 
     def _read_more(self) -> list[Overview] | None:
         """Reads one more batch of runs, so that the newest show at once. Returns None if nothing changed."""
-        names = self._workspace.archive.names()
-        for name in islice((name for name in names if name not in self._known), _BATCH):
-            self._known[name] = self._overviews.of(StoredRun(self._workspace.store, name))
+        names = self._workspace.archive.names_here()
+        unread = islice((name for name in names if name not in self._known), _BATCH)
+        batch = [StoredRun(self._workspace.store, name) for name in unread]
+        read = {overview.id: overview for overview in self._overviews.of_each(batch)}
+        self._known |= {stored.name: read.get(stored.id) for stored in batch}
         for name in names[:_BATCH]:
             if (known := self._known.get(name)) and known.status == "running":
                 self._known[name] = self._overviews.of(StoredRun(self._workspace.store, name))
@@ -72,7 +75,7 @@ class History(Dialog[StoredRun]):
 
     def _show(self, listed: list[Overview]) -> None:
         grew, self._listed = len(listed) > len(self._listed or ()), listed
-        self.table.show([overview._asdict() for overview in listed], toned("No run is stored yet.", "dim"))
+        self.table.show([overview._asdict() for overview in listed], toned(_NO_RUN, "dim"))
         if grew:
             self._poller.poke()
 
@@ -114,7 +117,7 @@ class History(Dialog[StoredRun]):
     @property
     def _current(self) -> Row:
         if self.table.current is None:
-            raise InputError("No run is stored yet.")
+            raise InputError(_NO_RUN)
         return self.table.current
 
 

@@ -99,7 +99,7 @@ class Launcher:
             return list(together)
         previous = self._workspace.archive.comparable_before(shown)
         if previous is None:
-            raise InputError("This project has no earlier run to compare with. h lists all runs.")
+            raise InputError("This project has no earlier run to compare with. h lists its runs.")
         return [previous, shown]
 
     def _has_news(self) -> bool | None:

@@ -1,6 +1,10 @@
-"""Which run the Run tab shows: the newest, whichever process started it, unless an older one was opened."""
+"""Which run the Run tab shows: the project's newest, from any process, unless an older one was opened."""
 
+from contextlib import suppress
+
+from llmtui.core.errors import StoreError
 from llmtui.runs.archive import StoredRun
+from llmtui.runs.records import ONE_CASE
 from llmtui.ui.workspace import Workspace
 
 
@@ -25,14 +29,20 @@ class ShownRun:
         stamp = archive.folder.stat().st_mtime_ns if archive.folder.exists() else 0
         if stamp != self._stamp:
             self._stamp = stamp
-            newest, before = next(iter(archive.names()), ""), self._newest
-            self._newest = max(newest, before or "")
+            names, before = archive.names_here(), self._newest
+            self._newest = max(next(iter(names), ""), before or "")
             if self.stored and not self.stored.folder.exists():
                 self.stored, before = None, None
             if before is None:
-                self.stored = self.stored or archive.last_run_in(self._workspace.project)
-            elif newest > before and not (busy or self.pinned):
-                arrived = StoredRun(self._workspace.store, newest)
-                if not any(single.may_own(arrived) for single in self._workspace.single_case_runs):
-                    self.stored = arrived
+                self.stored = self.stored or archive.last_run_here()
+            elif not (busy or self.pinned):
+                arrived = (StoredRun(archive.store, name) for name in names if name > before)
+                self.stored = next(filter(_is_worth_showing, arrived), self.stored)
         return self.stored
+
+
+def _is_worth_showing(stored: StoredRun) -> bool:
+    """False for a try of one case, whose answer the Cases tab shows."""
+    with suppress(StoreError):
+        return stored.setup.selection != ONE_CASE
+    return False

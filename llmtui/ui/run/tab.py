@@ -265,7 +265,7 @@ class RunTab(FilteredTab[ResultFilter]):
         from llmtui.ui.run.history import History
 
         def open_run(stored: StoredRun) -> None:
-            self.shown.choose(stored, pinned=[stored.folder.name] != self.workspace.archive.names()[:1])
+            self.shown.choose(stored, pinned=[stored.folder.name] != self.workspace.archive.names_here()[:1])
             self.action_show_all()
 
         History(self.workspace).ask(self.app, open_run)
