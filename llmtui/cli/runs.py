@@ -8,7 +8,9 @@ from llmtui.cli.common import Installation, emit, emit_json, hand_down_options, 
 from llmtui.cli.multi_value import BeforeRuns
 from llmtui.cli.run_options import PATH, output_options
 
-_RUN_HELP = "RUN is an id or its first letters, this project's `latest`, or `latest~1` for the run before that."
+_RUN_HELP = (
+    "RUN is an id or its first letters, this project's `latest`, or `latest~1` for the run before that."
+)
 
 
 @click.group(

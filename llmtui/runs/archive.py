@@ -91,7 +91,10 @@ class StoredRun:
     @cached_property
     def setup(self) -> Setup:
         # A set-up is a few lines that are never sealed, which `json` reads far sooner than Polars.
-        with suppress(OSError, TypeError, ValueError, AttributeError), open(self.first_segment(SETUPS, ".jsonl"), "rb", 0) as file:
+        with (
+            suppress(OSError, TypeError, ValueError, AttributeError),
+            open(self.first_segment(SETUPS, ".jsonl"), "rb", 0) as file,
+        ):
             return Setup.from_records(map(json.loads, file.read().splitlines()))
         try:
             return Setup.from_records(self.setups.read().to_dicts())

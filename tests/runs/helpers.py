@@ -98,7 +98,11 @@ def _made_up(rows, results, setup):
         for repeat, decision in enumerate(decisions)
     ]
     repeats = max((len(row) - 1 for row in rows), default=1)
-    return SETUP._replace(**{"id": "abcd1234", "repeat": repeats, "case_count": len(cases), **setup}), cases, answers
+    return (
+        SETUP._replace(**{"id": "abcd1234", "repeat": repeats, "case_count": len(cases), **setup}),
+        cases,
+        answers,
+    )
 
 
 def scored_run(*rows, results=None, **setup):

@@ -35,7 +35,10 @@ def test_latest_is_of_the_current_project_and_an_id_works_anywhere(store, llmtui
     b, a = store_run(store, *WRONG, folder="b"), store_run(store, *RIGHT, folder="a")
 
     def listed(*flags):
-        return [run["id"] for run in json.loads(llmtui("runs", *flags, "--format", "json", cwd="b").stdout)["runs"]]
+        return [
+            run["id"]
+            for run in json.loads(llmtui("runs", *flags, "--format", "json", cwd="b").stdout)["runs"]
+        ]
 
     assert listed() == [b.id]
     assert listed("--all") == [a.id, b.id]

@@ -4,7 +4,6 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 import polars as pl
 
@@ -15,7 +14,6 @@ from llmtui.runs.records import CASES, RESULTS
 from llmtui.runs.scoring import LABELLED, ORIGINAL, judgements
 from llmtui.store import Table
 from llmtui.store.frames import UNREADABLE, schema_of
-from llmtui.store.segments import sealed_path
 
 _MOST_CALLS = 2_000
 
