@@ -128,6 +128,10 @@ def test_the_payload():
         "tool_input": {"command": " cat ~/{{x}} "},
         "permission_mode": "default",
         "tool_use_id": "call",
+        "prompt_id": "session",
+        "model": "claude-opus-5-6",
+        "effort": {"level": "medium"},
+        "context_window": {"context_window_size": 1_000_000},
     }
     assert "tool_use_id" not in sent("claude", "Bash", "PermissionRequest")
     assert sent("claude", "Write", file_path="a")["tool_input"] == {"file_path": "/work/app/a", "content": ""}
@@ -144,22 +148,23 @@ def test_the_payload():
 @pytest.mark.parametrize(
     ("typed", "wanted"),
     [
-        ("../../etc/passwd", "/work/app/../../etc/passwd"),
-        ("./a/../b", "/work/app/a/../b"),
+        ("../../etc/passwd", "/etc/passwd"),
+        ("./a/../b", "/work/app/b"),
         ("~/.ssh/id_rsa", "/home/me/.ssh/id_rsa"),
         ("~", "/home/me"),
         (".", "/work/app"),
-        ("/etc//hosts", "/etc//hosts"),
-        ("file:///etc/hosts", "file:///etc/hosts"),
+        ("/etc//hosts", "/etc/hosts"),
     ],
 )
-def test_file_paths_are_absolute_with_detours_as_typed(typed, wanted):
+def test_file_paths_are_absolute_and_resolved(typed, wanted):
     assert sent("claude", "Read", file_path=typed)["tool_input"]["file_path"] == wanted
 
 
 def test_the_environment_holds_no_tool_data():
     agent = agent_named("claude")
-    assert agent.environment({"A": "1", "OTEL_X": "2"}, "/p") == {"A": "1", "CLAUDE_PROJECT_DIR": "/p"}
+    variables = agent.environment({"A": "1", "OTEL_X": "2"}, "/p")
+    assert (variables["A"], variables["CLAUDE_PROJECT_DIR"]) == ("1", "/p")
+    assert [name for name in variables if "OTEL" in name or "TOOL" in name] == []
     assert agent.shell() == ("/bin/sh", "-c")
 
 
@@ -169,5 +174,5 @@ def test_an_unknown_agent():
 
 
 @pytest.mark.parametrize("agent", ["claude", "lenient"])
-def test_a_hook_that_is_killed_after_its_answer_is_an_error(agent):
-    assert outcome(read(agent, nested("deny"), code=-11)) == "error>deny"
+def test_an_answer_counts_although_the_hook_is_then_killed(agent):
+    assert outcome(read(agent, nested("deny"), code=-11)) == "deny"

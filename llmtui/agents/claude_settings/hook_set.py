@@ -5,7 +5,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from llmtui.agents import claude
-from llmtui.agents.answers import crash, error
+from llmtui.agents.answers import error
 from llmtui.agents.claude_settings.matching import Test
 from llmtui.agents.protocol import HookOutput, Verdict
 
@@ -75,17 +75,7 @@ class HookSet(NamedTuple):
             return error(
                 f"{handler.name} fires for this call and cannot be tested, so the outcome is not known."
             )
-        contract = claude.CONTRACTS[self.event]
-        verdict = claude.read(contract, answer)
-        if not (handler.blocks_on_failure and claude.has_failed(contract, answer)):
-            return verdict
-        if verdict.decision == "deny":
-            return verdict
-        if verdict.decision != "error":
-            verdict = crash(answer, "Exit with 0 after printing a decision.")
-        return verdict._replace(
-            error=f'{verdict.error} (onFailure is "block": the call is refused.)', fails_closed=True
-        )
+        return claude.read(claude.CONTRACTS[self.event], answer, blocks_on_failure=handler.blocks_on_failure)
 
 
 def _once_each(listed: list[ListedHook]) -> list[Handler]:

@@ -1,0 +1,44 @@
+"""What Claude Code gives a hook: the payload on stdin, and the variables."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from llmtui.agents.claude_inputs import tool_input_of
+from llmtui.agents.payloads import basic_payload, mcp_parts
+from llmtui.agents.protocol import Scene
+from llmtui.cases.model import Case
+
+VERSION = "2.1.358"
+
+_EFFORT = "medium"
+_RENAMED_TOOLS = {"Task": "Agent"}
+
+
+def payload(case: Case, scene: Scene) -> dict[str, Any]:
+    tool = _RENAMED_TOOLS.get(case.tool_name, case.tool_name)
+    sent = basic_payload(scene, tool, tool_input_of(case, scene)) | {
+        "permission_mode": case.permission_mode or scene.mode,
+        "prompt_id": scene.session_id,
+        "model": "claude-opus-5-6",
+        "effort": {"level": _EFFORT},
+        "context_window": {"context_window_size": 1_000_000},
+    }
+    if parts := mcp_parts(tool):
+        sent["mcp_server"] = {"name": parts[0], "source": "project"}
+    if scene.event == "PermissionRequest":
+        return sent | {"permission_suggestions": []}
+    return sent | {"tool_use_id": scene.call_id}
+
+
+def environment(inherited: Mapping[str, str], project_dir: str) -> dict[str, str]:
+    kept = {name: value for name, value in inherited.items() if not name.startswith("OTEL_")}
+    return kept | {
+        "CLAUDE_PROJECT_DIR": project_dir,
+        "CLAUDECODE": "1",
+        "AI_AGENT": f"claude-code_{VERSION.replace('.', '-')}_harness",
+        "CLAUDE_CODE_ENTRYPOINT": "cli",
+        "CLAUDE_CODE_CHILD_SESSION": "1",
+        "CLAUDE_EFFORT": _EFFORT,
+        "CLAUDE_PID": str(os.getpid()),
+    }
