@@ -98,6 +98,7 @@ def test_a_secret_that_only_its_position_or_format_marks_is_not_stored_or_printe
         ["runs"],
         ["runs", "show", "latest~1", "001"],
         ["try", "Bash", f"echo {token}", "--hook", hook, "--format", "json"],
+        ["exec", "--", "missing --password pw-exec"],
         ["rag", "search", token, "--format", "json"],
     ]
     printed = [done.stdout + done.stderr for done in (run_llmtui(*words) for words in commands)]

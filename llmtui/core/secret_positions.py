@@ -40,6 +40,7 @@ POSITIONS = (
      r"""://[^/\s:@"']{0,200}:(?!\$|\d+/|x-oauth-basic@)(?P<secret>[^\s@'"]{1,500}+(?:@[^\s@'"/]{1,500}){0,5})(?=@)"""),
     ("URL_TOKEN", "@",
      r"://(?P<secret>(?=[\w.-]{0,200}\d)[\w-]{16,200}|\w{20,200})(?=(?::|:x-oauth-basic)?@)"),
+    ("key", "key=|auth=", r"""://[^\s'"]{1,2000}?[?&](?:key|auth)=(?P<secret>\w[\w.%~+/=-]*)"""),
     ("WEBHOOK", "hooks.slack|/webhooks/",
      r"(?:hooks\.slack\.com/services/|discord\.com/api/webhooks/)(?P<secret>[\w/-]+)"),
     ("PASSWORD", "curl",

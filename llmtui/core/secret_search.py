@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from llmtui.core.secret_positions import MARKER, NAME, POSITIONS, VALUE
@@ -35,8 +36,9 @@ class Found(NamedTuple):
     name: str
 
 
+@lru_cache(maxsize=128)
 def may_hold_secrets(text: str) -> bool:
-    """A quick test that most text fails."""
+    """A quick test that most text fails. It is cached, since a hook gives the same few answers."""
     return any(map(text.lower().__contains__, _ALL_HINTS))
 
 

@@ -172,6 +172,7 @@ def test_a_secret_that_starts_with_a_known_one_is_masked_whole():
         "curl 'https://example.com/check?token=@@&mode=strict'",
         "curl -H 'Authorization: Bearer @@' example.com",
         "curl -H 'X-Api-Key: @@' example.com",
+        "curl 'https://example.com/check?v=1&key=@@'",
         "curl https://bob:@@@example.com",
         "sh -c 'guard --token @@'",
     ],

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from llmtui.core.errors import InputError, describe
 from llmtui.core.kill_cleanup import cleanup_if_killed
+from llmtui.core.secrets import Masker
 from llmtui.core.text import plural
 from llmtui.gate.processes.session import LlmCall, Session
 
@@ -74,7 +75,7 @@ def _run(command: Sequence[str], environment: Mapping[str, str]) -> int:
                 preexec_fn=lambda: os.write(pipe, b"%d\n" % os.getpid()),
             )
         except OSError as error:
-            raise InputError(f"Cannot run {describe(error)}") from error
+            raise InputError(f"Cannot run {Masker(os.environ).redact(describe(error))}") from error
         for early in pending:
             child.send_signal(early)
         code = child.wait()
