@@ -109,7 +109,7 @@ def main() -> None:
         code = BAD_INPUT
     except SystemExit as stop:
         # When the help meets a closed pipe, click exits with 1, which would say that a threshold failed.
-        code = BAD_INPUT if isinstance(stop.__context__, BrokenPipeError) else stop.code
+        code = BAD_INPUT if stop.code else 0
     except BaseException as error:  # a panic in Polars is no Exception
         if os.environ.get("LLMTUI_DEBUG"):
             sys.excepthook(type(error), error, error.__traceback__)
