@@ -19,7 +19,7 @@ from llmtui.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from llmtui.gate.counting.counters import Counters, CounterView
+    from llmtui.gate.counting.counters import Counters
 
 MOST_SHOWN = 8
 
@@ -28,16 +28,12 @@ lifetime_option = click.option(
 )
 
 
-def _view(installation: Installation, *, drills: bool = False) -> CounterView:
+def _counters(installation: Installation, lifetime: bool) -> Counters:
     from llmtui.gate.counting.counters import CounterView
 
-    view = CounterView(installation.store, drills=drills)
+    view = CounterView(installation.store)
     view.refresh()
-    return view
-
-
-def _counters(installation: Installation, lifetime: bool) -> Counters:
-    return _view(installation).counters("lifetime" if lifetime else "since_reset")
+    return view.counters("lifetime" if lifetime else "since_reset")
 
 
 @click.group(invoke_without_command=True, epilog="Example: llmtui counters --lifetime --format json")
@@ -97,8 +93,10 @@ def export(installation: Installation, file: Path | None, lifetime: bool) -> Non
 def audit(installation: Installation, drills: bool, output_format: str) -> None:
     """Show the latest 1,000 events, oldest first. They hold no prompt, reply or key."""
     from llmtui.core.clock import iso
+    from llmtui.gate.counting.counters import AUDIT_ROWS
+    from llmtui.gate.events import event_stream
 
-    latest = _view(installation, drills=drills).audit().reverse()
+    latest = event_stream(installation.store, drill=drills).last(AUDIT_ROWS)
     rows = [{**row, "time": iso(row["time"] or 0)} for row in latest.to_dicts()]
     if output_format == "json":
         emit_json({"schema_version": 1, "events": rows})

@@ -8,6 +8,7 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ from llmtui.gate.ports import Provider
 from llmtui.gate.process_tree import ProcessTree
 from llmtui.gate.settings import GateSettings
 from llmtui.gate.switch import Switch
+from llmtui.gate.upkeep import start_upkeep
 from llmtui.store import Store
 
 Event = dict[str, Any]
@@ -94,6 +96,7 @@ class Checkpoint:
         self._limits = Limits(folders, settings)
         self._journal = events.event_stream(store).journal()
         self._drill_journal = events.event_stream(store, drill=True).journal()
+        self._journal.when_full = self._drill_journal.when_full = partial(start_upkeep, store.folders)
         self._key_path = folders.data / "audit.key"
         self._key: bytes | None = None
 

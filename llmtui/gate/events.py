@@ -40,7 +40,7 @@ LLM_EVENTS = Table(
 
 
 def event_stream(store: Store, *, drill: bool = False) -> Stream:
-    return store.stream(LLM_EVENTS, under="drills" if drill else "")
+    return store.stream(LLM_EVENTS, under="drills" if drill else "", is_log=not drill)
 
 
 def account_of(event: Mapping[str, Any]) -> str:

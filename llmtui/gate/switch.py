@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from llmtui.core import clock
 from llmtui.core.errors import StoreError, describe
-from llmtui.core.files import make_private_folder
+from llmtui.core.files import make_private_folder, sync_folder
 from llmtui.core.folders import Folders
 from llmtui.gate import events, reasons
 from llmtui.gate.process_tree import SWITCH_VARIABLE, ProcessTree
@@ -115,11 +115,7 @@ class Switch:
         make_private_folder(self.folder)
         if not _exists(marker):
             os.close(os.open(marker, os.O_CREAT | os.O_WRONLY, 0o600))
-        folder = os.open(self.folder, os.O_RDONLY)
-        try:
-            os.fsync(folder)  # "off" must outlast a power cut
-        finally:
-            os.close(folder)
+        sync_folder(self.folder)  # "off" must outlast a power cut
 
     def _remove(self, marker: str) -> None:
         if _exists(marker):

@@ -12,7 +12,7 @@ from pathlib import Path
 from llmtui.core.errors import StoreError, describe
 from llmtui.core.files import try_lock
 from llmtui.core.secrets import Masker
-from llmtui.store.segments import FULL_JOURNAL_BYTES, journal_path, segment_numbers
+from llmtui.store.segments import FULL_JOURNAL_BYTES, journal_path, last_begun, note_begun, segment_numbers
 from llmtui.store.table import Table
 
 Record = Mapping[str, object]
@@ -41,7 +41,11 @@ def _close_all(descriptors: list[int]) -> None:
 class Journal:
     """Appends to a stream. `with journal:` shuts out every other writer, for a check followed by a write."""
 
-    def __init__(self, folder: Path, table: Table, masker: Masker, make: Callable[[Path], None]) -> None:
+    def __init__(
+        self, folder: Path, table: Table, masker: Masker, make: Callable[[Path], None], is_log: bool
+    ) -> None:
+        self.when_full: Callable[[], None] = lambda: None  # called by the writer that fills a journal
+        self._is_log = is_log
         self._folder = folder
         masks = {"text": masker.mask, "json": masker.mask_json}
         self._masks = {column: masks.get(kind) for column, kind in table.columns.items()}
@@ -96,6 +100,8 @@ class Journal:
                 self._end = size + written
             except OSError as error:
                 raise write_failure(self._folder, error) from error
+        if size + written >= FULL_JOURNAL_BYTES:
+            self.when_full()
 
     def _line(self, record: Record) -> str:
         kept = {
@@ -136,11 +142,13 @@ class Journal:
         ):
             _close_all(self._descriptors)  # the folder was removed or replaced while this writer had it open
             self._lock_folder()
-        number = max(segment_numbers(self._folder), default=0)
+        number = max([*segment_numbers(self._folder), last_begun(self._folder) if self._is_log else 0])
         last = journal_path(self._folder, number)
         if not last.exists() or last.stat().st_size >= FULL_JOURNAL_BYTES:
             number += 1
         journal = os.open(journal_path(self._folder, number), os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
         self._descriptors.append(journal)
+        if self._is_log:
+            note_begun(self._folder, number)
         self._end = 0
         return journal, os.fstat(journal).st_size

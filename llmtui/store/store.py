@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 FORMAT = 1
+# A store takes this format when LLM events are pruned. A reader of format 1 would count only what is left.
+PRUNED_FORMAT = 2
 
 
 class Store:
@@ -34,13 +36,19 @@ class Store:
         self.damaged: dict[Path, str] = {}
         self._has_format()
 
-    def stream(self, table: Table, under: str = "") -> Stream:
-        """Returns a table's stream. `under` names a folder for rows that are read and deleted together."""
-        return Stream(self, table, self.root / under / table.name)
+    def stream(self, table: Table, under: str = "", *, is_log: bool = False) -> Stream:
+        """Returns a table's stream. `under` names a folder for rows that are read and deleted together.
+
+        The writers of a log never use a segment's number twice, even if that segment is gone.
+        """
+        return Stream(self, table, self.root / under / table.name, is_log)
 
     def prepare(self) -> None:
         if not self._has_format():
             write_atomic(self.root / "FORMAT", f"{FORMAT}\n".encode(), private=True)
+
+    def mark_as_pruned(self) -> None:
+        write_atomic(self.root / "FORMAT", f"{PRUNED_FORMAT}\n".encode(), private=True)
 
     def make_folder(self, folder: Path) -> None:
         """Create a folder of the store, and the store itself if need be."""
@@ -62,9 +70,9 @@ class Store:
             raise StoreError(
                 f"{path} should hold a number. If this llmtui wrote the store, delete that file."
             ) from error
-        if found > FORMAT:
+        if found > PRUNED_FORMAT:
             raise StoreError(
-                f"The store in {self.root} has format {found}, and this llmtui reads up to {FORMAT}. "
+                f"The store in {self.root} has format {found}, and this llmtui reads up to {PRUNED_FORMAT}. "
                 "Upgrade llmtui, or set LLMTUI_HOME to another folder."
             )
         return True
@@ -73,14 +81,17 @@ class Store:
 class Stream:
     """Rows of one table, in the order they were written."""
 
-    def __init__(self, store: Store, table: Table, folder: Path) -> None:
+    def __init__(self, store: Store, table: Table, folder: Path, is_log: bool) -> None:
+        self._is_log = is_log
         self.store = store
         self.table = table
         self.folder = folder
 
     def journal(self, masker: Masker | None = None) -> Journal:
         """Returns a writer for this stream. Keep it for as long as there is something to write."""
-        return Journal(self.folder, self.table, masker or self.store.masker, self.store.make_folder)
+        return Journal(
+            self.folder, self.table, masker or self.store.masker, self.store.make_folder, self._is_log
+        )
 
     def tail(self, columns: Sequence[str] | None = None, where: pl.Expr | None = None) -> Tail:
         return Tail(self.folder, self.table, self.store.damaged, columns, where)
@@ -88,6 +99,14 @@ class Stream:
     def read(self, columns: Sequence[str] | None = None, where: pl.Expr | None = None) -> pl.DataFrame:
         rows = self.tail(columns, where).read_new()
         return self.empty(columns) if rows is None else rows
+
+    def last(self, count: int) -> pl.DataFrame:
+        """Returns the last `count` rows, and reads only the segments that hold them."""
+        rows, tail = self.empty(), self.tail()
+        for number in reversed(segment_numbers(self.folder)):
+            if len(rows) < count and (earlier := tail.end_of(number, count - len(rows))) is not None:
+                rows = earlier.vstack(rows)
+        return rows.rechunk()
 
     def empty(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
         import polars as pl
@@ -99,12 +118,17 @@ class Stream:
 
     def seal(self, *, finished: bool = False) -> None:
         """Turn full journals into Parquet, and the open one too if the stream is `finished`."""
-        from llmtui.store.seal import seal_segment
-
         # Sealing only speeds up reads, so ignore a read-only store, a full disk or another process sealing.
         with suppress(OSError, StoreError):
-            for number in segment_numbers(self.folder):
-                path = journal_path(self.folder, number)
+            for path in self.journals(0 if finished else FULL_JOURNAL_BYTES):
+                from llmtui.store.seal import seal_segment
+
                 with suppress(FileNotFoundError):
-                    if finished or path.stat().st_size >= FULL_JOURNAL_BYTES:
-                        seal_segment(path, self.table, self.journal())
+                    seal_segment(path, self.table, self.journal())
+
+    def journals(self, least_bytes: int) -> Iterator[Path]:
+        for number in segment_numbers(self.folder):
+            path = journal_path(self.folder, number)
+            with suppress(FileNotFoundError):
+                if path.stat().st_size >= least_bytes:
+                    yield path

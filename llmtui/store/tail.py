@@ -46,12 +46,35 @@ class Tail:
 
         `shrink` is applied to each segment's rows in turn, so that all are never in memory at full size.
         """
-        parts = [shrink(part) for piece in self._pieces() if (part := self._frame(*piece)) is not None]
+        parts = list(map(shrink, self.parts()))
         if not parts:
             return None
         import polars as pl
 
         return pl.concat(parts)
+
+    def parts(self) -> Iterator[pl.DataFrame]:
+        """Yields the rows written since the last call, a segment at a time."""
+        return (part for piece in self._pieces() if (part := self._frame(*piece)) is not None)
+
+    def skip_to(self, number: int) -> None:
+        """Pass over the segments before this one."""
+        self._close()
+        self._number = number - 1
+
+    def skip_to_end(self) -> None:
+        """Pass over all that has been written so far."""
+        if (numbers := self._newer_numbers()) and self._move_to(numbers[-1]):
+            list(self._new_lines())
+
+    def end_of(self, number: int, count: int) -> pl.DataFrame | None:
+        """Move to a segment and return its last `count` rows, or None if it has none that can be read."""
+        if not self._move_to(number):
+            rows = self._frame(sealed_path(self._folder, number), None)
+            return None if rows is None else rows.tail(count)
+        for path, lines in self._new_lines():
+            return self._frame(path, b"\n".join(lines.rsplit(b"\n", count + 1)[-count - 1 :]))
+        return None
 
     def _pieces(self) -> Iterator[tuple[Path, bytes | None]]:
         # List the segments before reading: once a newer segment exists, the open one is complete.

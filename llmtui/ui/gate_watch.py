@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from llmtui.core import clock
-from llmtui.gate.events import event_stream
 from llmtui.gate.switch import Switch, SwitchState
 from llmtui.store import Store
 from llmtui.ui.jobs import Poller
@@ -40,7 +39,6 @@ class GateWatch:
         self._store = store
         self._scope: Period | None = None
         self._listener: Callable[[GateReport], None] | None = None
-        self._state: SwitchState | None = None
         self._reported_at = 0
 
     @cached_property
@@ -65,9 +63,6 @@ class GateWatch:
 
     def poll(self) -> GateReport | None:
         due, scope = not self._reported_at, self._scope
-        if scope is None and not event_stream(self._store).folder.exists():
-            before, self._state = self._state, self.switch.state()  # no events yet, so no need for Polars
-            return GateReport(self._state, 0) if self._state != before else None
         due |= scope is not None and clock.now() - self._reported_at > _REDRAW_AFTER
         if not self.view.refresh() and not due:
             return None

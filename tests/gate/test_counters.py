@@ -168,15 +168,6 @@ def test_a_missing_segment_is_never_passing(store, folders, switch):
     assert "000002" in counted(store, folders).enforcement_detail
 
 
-def test_a_full_journal_of_drills_is_sealed_by_any_reader(store, view, monkeypatch):
-    drills = event_stream(store, drill=True)
-    drills.journal().append({"time": 1, "event": "provider_attempt"})
-    monkeypatch.setattr("llmtui.store.store.FULL_JOURNAL_BYTES", 1)
-    view.refresh()
-    assert os.listdir(drills.folder) == ["000001.parquet"]
-    assert view.counters().provider_attempt_count_total == 0
-
-
 def test_refresh_says_whether_anything_changed(view, switch):
     switch.change("off")
     assert (view.refresh(), view.refresh(), view.state.enabled) == (True, False, False)

@@ -3,62 +3,65 @@
 The verdict comes from the event log alone, and shares no logic with the checkpoint that it checks.
 """
 
-from itertools import pairwise
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-import polars as pl
-
-from llmtui.core import clock
 from llmtui.core.check_status import FAILING, NOT_TESTED, PASSING, CheckStatus
 from llmtui.core.text import plural
 from llmtui.gate import events, reasons
-from llmtui.store import Stream
-from llmtui.store.segments import journal_path, sealed_path, segment_numbers
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
-def mark_violations(rows: pl.DataFrame, position: str) -> tuple[pl.DataFrame, str]:
-    """Add the column `violation`, which is true for an attempt that began while the switch was off.
+class Trace(NamedTuple):
+    """What a stretch of events says about the switch. The log's order decides, since a clock can be set."""
 
-    `position` is the shared switch's position before these rows, and the position after them is returned too.
-    The log's order decides, not its times, which a clock change can upset.
-    """
-    positions = rows["position"]
-    shared_off = (pl.col("position") != "on").forward_fill().fill_null(position != "on")
-    violation = (pl.col("event") == events.PROVIDER_ATTEMPT) & (shared_off | pl.col("scope").is_not_null())
-    changes = positions.drop_nulls()
-    marked = rows.with_columns(violation=violation.fill_null(False)).drop("position", "scope")
-    return marked, changes[-1] if len(changes) else position
+    violations: int = 0  # attempts that began while the switch was off
+    undecided: int = 0  # attempts before the stretch names a position, which only earlier events can judge
+    position: str | None = None  # the last position of the shared switch that it names
 
+    @classmethod
+    def of(cls, rows: pl.DataFrame) -> Trace:
+        is_attempt = rows["event"] == events.PROVIDER_ATTEMPT
+        # This is null for an attempt outside a switched-off process tree, until a position is named.
+        was_off = ((rows["position"] != "on").forward_fill() | rows["scope"].is_not_null()).filter(is_attempt)
+        positions = rows["position"].drop_nulls()
+        return cls(int(was_off.sum()), was_off.null_count(), positions[-1] if len(positions) else None)
 
-def unreadable_files(stream: Stream, since: int | None) -> list[Path]:
-    """Returns the log files that could not be read and may hold events later than `since`."""
-    folder = stream.folder
-    if folder in stream.store.damaged:
-        return [folder]
-    damaged = {path for path in stream.store.damaged if path.parent == folder}
-    found = {path for path in (*damaged, *folder.glob("*.unreadable")) if _written_after(path, since)}
-    for before, after in pairwise(segment_numbers(folder)):
-        forms = (sealed_path(folder, before), journal_path(folder, before))
-        if after > before + 1 and any(_written_after(path, since) for path in forms):
-            found.add(sealed_path(folder, before + 1))
-    return sorted(found)
+    def then(self, later: Trace) -> Trace:
+        carried = 0 if self.position in (None, "on", LOST.position) else later.undecided
+        return Trace(
+            self.violations + carried + later.violations,
+            self.undecided + (later.undecided if self.position is None else 0),
+            later.position or self.position,
+        )
 
 
-def _written_after(path: Path, moment: int | None) -> bool:
-    try:
-        return path.stat().st_mtime * clock.SECOND >= (moment or 0)
-    except OSError as error:
-        # A journal that is gone was sealed, and its bad lines are in an `.unreadable` file now.
-        return not isinstance(error, FileNotFoundError)
+# Stands for events that are lost. The switch may have moved in them, so what follows is not held against it.
+LOST = Trace(position="unknown")
 
 
-def status_of(violations: int, suppressed: dict[str, int], unreadable: list[Path]) -> tuple[CheckStatus, str]:
+class Gap(NamedTuple):
+    """A place where the log cannot be trusted, from this segment up to segment `last`."""
+
+    path: Path
+    last: int
+    cause: str  # completes a sentence that starts with the file's name
+
+
+def status_of(violations: int, suppressed: Mapping[str, int], gaps: Sequence[Gap]) -> tuple[CheckStatus, str]:
     """Returns the enforcement verdict, and a sentence that explains it."""
     refused = sum(suppressed.get(reason, 0) for reason in reasons.SWITCHED_OFF)
     if violations:
         return FAILING, f"{plural(violations, 'attempt')} through the gate began while the switch was off."
-    if unreadable:
-        return NOT_TESTED, f"Some events cannot be read ({unreadable[0].name}), so an attempt may be hidden."
+    if gaps:
+        more = f", and {plural(len(gaps) - 1, 'more gap')}" if len(gaps) > 1 else ""
+        named = f"{gaps[0].path.name} {gaps[0].cause}{more}"
+        return NOT_TESTED, f"Some events cannot be read ({named}), so an attempt may be hidden."
     if refused:
         return PASSING, f"{plural(refused, 'call')} reached the gate while it was off, and none went out."
     return NOT_TESTED, "No call reached the gate while it was off."
