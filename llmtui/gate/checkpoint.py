@@ -66,7 +66,7 @@ class Call:
     ):
         self.tree = tree
         self.listener = listener
-        self.facts: Event = {"call": os.urandom(8).hex(), "door": door, "port": port}
+        self.facts: Event = {"call": os.urandom(8).hex(), "door": door, "port": port, "process": tree.lineage}
         if tree.off_scope or tree.run:
             self.facts.update(scope=tree.off_scope, run=tree.run)
         self.counted_elsewhere = False  # True if another door has already counted this call

@@ -33,6 +33,7 @@ LLM_EVENTS = Table(
         "input_hash": "word",  # keyed, so a guessed prompt cannot be confirmed from the log alone
         "run": "text",
         "scope": "text",  # the switched-off process tree that the event is in, if any
+        "process": "word",  # the caller's ancestors, as `ancestry.Ancestry.lineage` gives them
         "change": "word",  # on, off, kill or revive
         "position": "word",  # the shared switch after a change or a reset: on, off or killed
     },

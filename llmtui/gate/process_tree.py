@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from llmtui.gate.ancestry import ancestry
 from llmtui.gate.faults import FAULTS
 
 SWITCH_VARIABLE = "LLMTUI_LLM"
@@ -23,18 +24,25 @@ class ProcessTree(NamedTuple):
     run: str | None = None
     # Files to which calls are reported, one for each enclosing `exec` or `run`.
     reports: tuple[str, ...] = ()
+    lineage: str | None = None  # of the process that makes the calls, where that is known
 
     @classmethod
     def inherited(cls, environ: Mapping[str, str] = os.environ) -> "ProcessTree":
-        scope = environ.get(SCOPE_VARIABLE)
+        """Returns this process's tree. A variable that was filtered out is taken from an enclosing `exec`."""
+        lineage, posted = ancestry()
+
+        def value(name: str) -> str | None:
+            return environ.get(name) or posted.get(name)
+
+        scope = value(SCOPE_VARIABLE)
         if not scope and environ.get(SWITCH_VARIABLE, "").strip().lower() not in _LEAVES_IT_ALONE:
             scope = SWITCH_VARIABLE
-        fault = environ.get(FAULT_VARIABLE)
+        fault = value(FAULT_VARIABLE)
         if fault and fault not in FAULTS:
             fault = "error"  # a drill was meant, so nothing may go upstream
-        reports = environ.get(REPORT_VARIABLE)
+        reports = value(REPORT_VARIABLE)
         files = tuple(reports.split("\n")) if reports else ()
-        return cls(scope or None, fault or None, environ.get(RUN_VARIABLE), files)
+        return cls(scope or None, fault or None, value(RUN_VARIABLE), files, lineage)
 
     def variables(self) -> dict[str, str]:
         values = {

@@ -48,7 +48,8 @@ def standalone_gateway(store: Store, flags: Iterable[str], port: int | None) -> 
             f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. "
             "Stop the gateway or program that holds it, or choose another with --port."
         ) from error
-    listener.clients[token] = Client(ProcessTree.inherited())
+    # Any process may call this gateway, so its own ancestors say nothing of the caller.
+    listener.clients[token] = Client(ProcessTree.inherited()._replace(lineage=None))
     with listener:
         if listener.tcp_port != remembered_port:
             write_atomic(path, json.dumps({"port": listener.tcp_port, "token": token}).encode(), private=True)

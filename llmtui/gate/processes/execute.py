@@ -3,15 +3,19 @@
 import os
 import signal
 import subprocess
+import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
 from llmtui.core.errors import InputError, describe
 from llmtui.core.kill_cleanup import cleanup_if_killed
 from llmtui.core.secrets import Masker
 from llmtui.core.text import plural
+from llmtui.gate.ancestry import leading_a_tree
+from llmtui.gate.process_tree import ProcessTree
+from llmtui.gate.processes.log_watch import Logged, LogWatch
 from llmtui.gate.processes.session import LlmCall, Session
 
 _FORWARDED = (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP)
@@ -29,7 +33,10 @@ class Outcome(NamedTuple):
 def execute(session: Session, command: Sequence[str]) -> Outcome:
     """Run `command` with this process's stdin, stdout and stderr. Call it from the main thread."""
     with session:
-        code = _run(command, {**os.environ, **session.environment("exec")})
+        environment = {**os.environ, **session.environment("exec")}
+        watch = LogWatch(session.store) if session.expects_no_calls else None
+        with leading_a_tree(ProcessTree.inherited(environment).variables()) as keeps_descendants:
+            code = _run(command, environment)
         calls = session.calls("exec") or []
         contacted = session.was_contacted
     seen = f"{plural(len(calls), 'LLM call')} through the gate{_breakdown(calls)}."
@@ -38,12 +45,31 @@ def execute(session: Session, command: Sequence[str]) -> Outcome:
         seen = seen if played else f"NOT TESTED: the fault was never played. {seen}"
     elif contacted and not calls:
         seen = f"{seen} {_UNPLACED}"
-    if session.expects_no_calls:
-        if calls or contacted:
-            return Outcome(1, [f"FAILED: {seen} Nothing was sent on."])
+    if watch:
+        logged = watch.logged(keeps_descendants=keeps_descendants)
+        if objection := _objection(logged, seen if calls or contacted else None):
+            return Outcome(1, [objection])
         verdict = f"NOT TESTED: the program exited {code}, after" if code else "PASSED:"
         seen = f"{verdict} {seen} {_SCOPE}"
     return Outcome(code, list(filter(None, (seen, session.blind_spot, session.drill_caveat))))
+
+
+def _objection(logged: Logged, seen: str | None) -> str | None:
+    """Returns why `--expect-no-calls` does not hold. `seen` describes any calls that were reported."""
+    if logged.sent:
+        return f"FAILED: The log shows that {plural(logged.sent, 'LLM call')} of the program went out."
+    if seen or logged.refused:
+        seen = seen or f"The log shows {plural(logged.refused, 'LLM call')} of the program."
+        return f"FAILED: {seen} Nothing was sent on."
+    if logged.doubtful:
+        return (
+            f"NOT TESTED: {plural(logged.doubtful, 'LLM call')} reached the gate meanwhile, "
+            "and the log cannot tell from which program. "
+            "See `llmtui counters audit`, and try again when nothing else is calling."
+        )
+    if logged.unreadable:
+        return "NOT TESTED: Some events that were logged meanwhile cannot be read, so a call may be hidden."
+    return None
 
 
 def _breakdown(calls: list[LlmCall]) -> str:
@@ -78,8 +104,19 @@ def _run(command: Sequence[str], environment: Mapping[str, str]) -> int:
             raise InputError(f"Cannot run {Masker(os.environ).redact(describe(error))}") from error
         for early in pending:
             child.send_signal(early)
+        _reap_orphans_until_end_of(child)
         code = child.wait()
     return code if code >= 0 else 128 - code
+
+
+def _reap_orphans_until_end_of(child: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "linux":
+        with suppress(ChildProcessError):  # forwarding a signal may have reaped the program itself
+            while child.returncode is None:
+                ended = os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT)
+                if ended is None or ended.si_pid == child.pid:
+                    return
+                os.waitpid(ended.si_pid, 0)
 
 
 def _in_the_foreground() -> bool:

@@ -71,12 +71,12 @@ class Session:
         if fault is not None and fault not in FAULTS:
             raise InputError(f"Unknown fault {fault!r}. {suggestion(fault, list(FAULTS))}")
         inherited = os.environ if inherited is None else inherited
-        self._store = store
+        self.store = store
         self._checkpoint = Checkpoint(store, store.folders, settings := load_settings(store.folders))
         outer = ProcessTree.inherited(inherited)
         self._new_scope = os.urandom(8).hex() if llm_off or expect_no_calls else None
-        self._tree = ProcessTree(
-            self._new_scope or outer.off_scope, fault or outer.fault, run_id or outer.run, outer.reports
+        self._tree = outer._replace(
+            off_scope=self._new_scope or outer.off_scope, fault=fault or outer.fault, run=run_id or outer.run
         )
         self.fault = self._tree.fault
         self.expects_no_calls = expect_no_calls
@@ -119,7 +119,7 @@ class Session:
         if self._new_scope:
             change = {"time": clock.now(), "event": events.SWITCH, "change": "off", "scope": self._new_scope}
             with suppress(StoreError):  # calls stay off even if this cannot be logged
-                events.event_stream(self._store).journal().append({**change, "run": self._tree.run})
+                events.event_stream(self.store).journal().append({**change, "run": self._tree.run})
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -168,7 +168,7 @@ class Session:
             call["outcome"] = "suppressed"
         elif event["event"] == events.PROVIDER_ATTEMPT:
             call["outcome"] = "abandoned"
-        mask = self._store.masker.mask
+        mask = self.store.masker.mask
         return cast(
             LlmCall, {key: mask(value) if isinstance(value, str) else value for key, value in call.items()}
         )
