@@ -4,7 +4,9 @@ Gateway: a mock provider, `llmtui gateway` and the load each have a process. The
 the mock directly and through the gateway, in turns. The figures for LiteLLM's proxy (1.108.22, one worker:
 13.0 ms added, 79 requests/s, with a mock that served 8,400) are stated, not measured here.
 Library: calls in one process, with the switch off, and with a provider that answers at once.
-Counters: whole `llmtui counters` processes and a live view, over a million events written as the gate would.
+Counters: whole processes and a live view, over ten million events that start as unsealed journals, which is
+how llmtui 0.1 left a log that nobody read. They take 2.3 GB of disk. Names of parts, such as `counters`, run
+only those.
 """
 
 import asyncio
@@ -12,26 +14,31 @@ import json
 import multiprocessing
 import os
 import random
+import re
 import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from benchmarks.harness import LLMTUI, heading, row, run, scratch, side_by_side, timed
 from llmtui.core import clock
 from llmtui.core.folders import Folders
 from llmtui.gate import Gate, Port, Provider, Reply, Request
+from llmtui.gate.counting.counters import CounterView
 from llmtui.gate.events import event_stream
 from llmtui.gate.processes.session import Session
 from llmtui.gate.switch import Switch
 from llmtui.store import Store
+from tests.ui.terminal import Terminal
 
 LITELLM_REQUESTS_PER_SECOND = 79
-EVENTS = 1_000_000
+EVENTS = 10_000_000
 STREAM_CHUNKS = 500
 
 
@@ -186,44 +193,73 @@ def history(count: int) -> Iterator[dict[str, object]]:
         yield {**call, "event": "execution", **ending, **tokens}
 
 
+def write_history(count: int) -> None:
+    journal, events = event_stream(Store(Folders.locate())).journal(), history(count)
+    while batch := list(islice(events, 1000)):
+        journal.extend(batch)
+
+
+def cost_row(what: str, command: list[str]) -> None:
+    seconds, megabytes = sorted(run(command) for _ in range(5))[2]
+    row(what, f"{seconds:.2f} s, {megabytes:.0f} MB", "0.5 s, 250 MB", seconds < 0.5 and megabytes < 250)
+
+
+def once_row(what: str, command: list[str]) -> None:
+    seconds, megabytes = run(command)
+    row(what, f"{seconds:.2f} s, {megabytes:.0f} MB")
+
+
+def app_row(what: str) -> None:
+    with Terminal([LLMTUI], (160, 48)) as terminal:
+        terminal.sees("cases through")
+        terminal.send("3")
+        terminal.sees("provider_attempt")
+        for _ in range(3):  # each scope
+            terminal.send("s")
+            terminal.drain(1.5)
+        status = Path(f"/proc/{terminal.process.pid}/status").read_text()
+    peak = int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) / 1024
+    row(what, f"{peak:.0f} MB", "300 MB", peak < 300)
+
+
 def counters() -> None:
     command = [LLMTUI, "counters", "--format", "json"]
-    empty = min(run(command).seconds for _ in range(3))
-    folders = Folders.locate()
-    journal = event_stream(Store(folders)).journal()
-    for event in history(EVENTS):
-        journal.append(event)
-    first = run(command)
-    row(
-        "`llmtui counters`, the one read that seals a million events",
-        f"{first.seconds:.2f} s, {first.megabytes:.0f} MB",
-    )
-    seconds, megabytes = sorted(run(command) for _ in range(5))[2]
-    measured = f"{seconds:.2f} s, {megabytes:.0f} MB (with no events: {empty:.2f} s)"
-    row("`llmtui counters`, a million events", measured, "0.5 s", seconds < 0.5)
-    row("`llmtui counters audit`, a million events", f"{run([LLMTUI, 'counters', 'audit']).seconds:.2f} s")
+    cost_row("`llmtui counters`, no events", command)
+    write_history(EVENTS)
+    once_row("The one read that seals and counts ten million events of llmtui 0.1", command)
+    cost_row("`llmtui counters`, ten million events", command)
+    app_row("The app with its Counters tab, ten million events")
+    run([LLMTUI, "counters", "reset", "--yes"])
+    cost_row("`llmtui counters`, all of them before the reset", command)
+    cost_row("`llmtui counters --lifetime`", [*command, "--lifetime"])
+    write_history(30_000)
+    once_row("`llmtui counters`, after 30,000 more events", command)
+    once_row("`llmtui counters audit`", [LLMTUI, "counters", "audit"])
+    live_view()
+    once_row("`llmtui prune`, nearly all of them", [LLMTUI, "prune", "--older-than", "1d", "--yes"])
 
-    from llmtui.gate.counting.counters import CounterView
 
-    view = CounterView(Store(folders))
+def live_view() -> None:
+    view = CounterView(Store(Folders.locate()))
 
     def redraw() -> object:
-        return view.refresh(), view.counters(), view.timeline(), view.audit()
+        return view.refresh(), view.counters("lifetime"), view.timeline("lifetime"), view.audit()
 
     row("Live view, first look", f"{timed(redraw) * 1000:.0f} ms")
-    journal.extend(history(1000))
+    write_history(1000)
     row("Live view, after 1,000 more events", f"{timed(redraw) * 1000:.0f} ms")
     start = time.process_time()
-    assert not any(view.refresh() for _ in range(1000))
-    row("Live view, a look with nothing new", f"{(time.process_time() - start) * 1000:.0f} µs of CPU")
+    assert not any(view.refresh() for _ in range(100))
+    row("Live view, a look with nothing new", f"{(time.process_time() - start) * 10:.1f} ms of CPU")
 
 
-def main() -> None:
+def main(names: Sequence[str] = ()) -> None:
     heading("The gate")
     for part in (gateway_door, library_door, children, counters):
-        with scratch():
-            part()
+        if not names or part.__name__ in names:
+            with scratch():
+                part()
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -31,7 +31,8 @@ class Usage(NamedTuple):
 def scratch() -> Iterator[Path]:
     """A temporary HOME, LLMTUI_HOME and current folder, with no provider settings and no telemetry."""
     saved, start = dict(os.environ), Path.cwd()
-    with tempfile.TemporaryDirectory() as home:
+    # The process that seals a full journal may still be writing there at the end.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         for name in filter(_INHERITED.search, saved):
             del os.environ[name]
         os.environ.update(HOME=home, LLMTUI_HOME=f"{home}/llmtui", DO_NOT_TRACK="1")

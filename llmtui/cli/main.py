@@ -30,6 +30,7 @@ COMMANDS = {
     "exec": ("execute:execute", "Run a program with its LLM calls behind the gate."),
     "gateway": ("gateway:gateway", "Serve the gate at a fixed address."),
     "rag": ("rag:rag", "Index code, query it, and check that an index is fresh."),
+    "prune": ("prune:prune", "Delete old runs, LLM events and index checks."),
     "completion": ("completion:completion", "Print a shell completion script."),
 }
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from llmtui.core.errors import StoreError, describe
-from llmtui.core.files import make_private_folder, write_atomic
+from llmtui.core.files import make_private_folder, sync_folder, write_atomic
 from llmtui.core.folders import Folders
 from llmtui.core.secrets import Masker
 from llmtui.store.journal import Journal, write_failure
@@ -49,6 +49,7 @@ class Store:
 
     def mark_as_pruned(self) -> None:
         write_atomic(self.root / "FORMAT", f"{PRUNED_FORMAT}\n".encode(), private=True)
+        sync_folder(self.root)
 
     def make_folder(self, folder: Path) -> None:
         """Create a folder of the store, and the store itself if need be."""
@@ -81,7 +82,7 @@ class Store:
 class Stream:
     """Rows of one table, in the order they were written."""
 
-    def __init__(self, store: Store, table: Table, folder: Path, is_log: bool) -> None:
+    def __init__(self, store: Store, table: Table, folder: Path, is_log: bool = False) -> None:
         self._is_log = is_log
         self.store = store
         self.table = table

@@ -4,7 +4,10 @@ import json
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
+from llmtui.core import clock
 from llmtui.gate.counting.counters import CounterView
+from llmtui.gate.counting.history import History
+from llmtui.gate.counting.pruning import find_old_events, prune_events
 from llmtui.gate.events import event_stream
 
 # Each wire format: the variable with its base URL, and its path.
@@ -48,6 +51,16 @@ def counted(store, folders, scope="since_reset"):
     view = CounterView(store)
     view.refresh()
     return view.counters(scope)
+
+
+def write(store, *rows):
+    event_stream(store).journal().extend({"time": clock.now(), **row} for row in rows)
+
+
+def prune(store, before):
+    history = History(store)
+    if found := find_old_events(history, before):
+        prune_events(history, before, found)
 
 
 def logged(store, *columns, drill=False):

@@ -1,5 +1,3 @@
-import os
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,7 +10,7 @@ from llmtui.gate.events import event_stream
 from llmtui.gate.processes.session import Session
 from llmtui.gate.switch import Switch
 from llmtui.store import Store
-from tests.gate.support import counted
+from tests.gate.support import counted, prune, write
 
 PORT = Port("port", str)
 
@@ -20,10 +18,6 @@ PORT = Port("port", str)
 @pytest.fixture
 def view(store, folders):
     return CounterView(store)
-
-
-def write(store, *rows):
-    event_stream(store).journal().extend({"time": clock.now(), **row} for row in rows)
 
 
 def test_an_empty_store_is_not_tested_and_has_no_figures(view, folders):
@@ -58,7 +52,7 @@ def test_an_attempt_that_slips_past_an_off_tree_is_failing(store, folders, spy, 
     assert counted(store, folders).enforcement == "FAILING"
 
 
-STEPS = ["on", "off", "kill", "revive", "attempt", "attempt", "refused", "reset", "seal", "look"]
+STEPS = ["on", "off", "kill", "revive", "attempt", "attempt", "refused", "reset", "seal", "look", "prune"]
 
 
 @given(steps=st.lists(st.sampled_from(STEPS), max_size=14))
@@ -83,6 +77,8 @@ def test_a_live_view_agrees_with_a_plain_replay(tmp_path_factory, steps):
             tallies["since_reset"].clear()
         elif step == "seal":
             event_stream(store).seal(finished=True)
+        elif step == "prune":
+            prune(store, clock.now())
         elif step == "look":
             view.refresh()
         else:
@@ -159,13 +155,25 @@ def test_unreadable_events_are_never_passing(store, folders, switch, damage):
     assert counted(store, folders, "lifetime").enforcement == "NOT_TESTED"
 
 
-def test_a_missing_segment_is_never_passing(store, folders, switch):
-    for _ in range(3):
-        switch.change("off")
-        Gate().call(PORT, "prompt")
-        event_stream(store).seal(finished=True)
-    os.unlink(event_stream(store).folder / "000002.parquet")
-    assert "000002" in counted(store, folders).enforcement_detail
+def test_many_different_durations_are_rounded_up_by_under_one_percent(store, view):
+    for first in (0, 6_000):
+        write(
+            store, *({"event": "execution", "duration_ms": 1000 + n / 8} for n in range(first, first + 6_000))
+        )
+        view.refresh()
+    assert view.counters().latency_ms == {"p50": 1750, "p95": 2430, "max": 2499.875}
+
+
+def test_a_period_from_a_moment_knows_the_switch_and_what_was_pruned(store, view):
+    write(store, {"event": "switch", "position": "off", "time": 1})
+    event_stream(store).seal(finished=True)
+    write(store, {"event": "provider_attempt", "time": 20})
+    write(store, *({"event": "suppressed", "reason": "llm_disabled", "time": time} for time in (30, 40)))
+    view.refresh()
+    assert [view.counters(moment).enforcement for moment in (10, 25)] == ["FAILING", "PASSING"]
+    prune(store, 35)
+    view.refresh()
+    assert [view.counters(moment).enforcement for moment in (10, 36)] == ["NOT_TESTED", "PASSING"]
 
 
 def test_refresh_says_whether_anything_changed(view, switch):

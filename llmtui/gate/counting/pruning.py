@@ -3,36 +3,34 @@
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from llmtui.core.errors import StoreError
 from llmtui.gate.counting.history import History
-from llmtui.store import Store
 from llmtui.store.pruning import OldRows, delete_old, find_old, seal_old
 
 MAX_WAIT_SECONDS = 60
 
 
-def find_old_events(store: Store, before: int) -> list[OldRows]:
-    history = History(store)
+def find_old_events(history: History, before: int) -> list[OldRows]:
     history.update()
-    history.save_if_free()
     return find_old(history.log, before, _damaged(history))
 
 
-def prune_events(store: Store, before: int, found: list[OldRows]) -> list[OldRows]:
+def prune_events(history: History, before: int, found: list[OldRows]) -> list[OldRows]:
     """Delete the events that `find_old_events` found, and return those that were deleted."""
-    history = History(store)
     with _alone(history):
         seal_old(history.log, found)
         history.update()
-        segments, damaged = history.summary.segments, _damaged(history)
-        counted = [old for old in found if old.number not in damaged and segments[old.number].sealed]
+        sealed = {number for number, known in history.summary.segments.items() if known.sealed}
+        sound = sealed - _damaged(history)
+        counted = [old for old in found if old.number in sound]
         if counted:
-            store.mark_as_pruned()
+            history.log.store.mark_as_pruned()
         for old in counted:
-            delete_old(history.log, old.number, before, partial(_announce, history, before))
+            with suppress(FileNotFoundError):  # another prune was quicker
+                delete_old(history.log, old.number, before, partial(_announce, history, before))
     return counted
 
 
