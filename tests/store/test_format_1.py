@@ -5,19 +5,23 @@ The real commands wrote it, in /srv/example/project. Two runs were killed, and o
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
+from llmtui.core.folders import Folders
 from llmtui.gate.events import event_stream
 from llmtui.rag.history import read_history, served
 from llmtui.reports.formats import EXTENSIONS, render
 from llmtui.runs.analysis.breakdowns import mutation_misses
 from llmtui.runs.analysis.drill import drill_of
+from llmtui.runs.analysis.overview import Overviews
 from llmtui.runs.archive import Archive
 from llmtui.runs.result import RunResult
 from llmtui.runs.scoring import score
 from llmtui.runs.summary import llm_use_of
+from llmtui.store import Store
 from tests.runs.helpers import run_json, write_cases
 
 
@@ -41,6 +45,13 @@ def test_its_runs_are_listed_beside_a_new_one(llmtui):
         ("67834aca", "complete", 4, 3, 1, None),
     ]
     assert done.stderr == ""
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS has no such paths")
+def test_its_runs_are_listed_from_a_path_that_is_not_utf_8(folders, project):
+    moved = Folders.under(folders.data.parent.rename(project / "caf\udce9"))
+    listed = Overviews(moved).of_each(Archive(Store(moved)).runs())
+    assert [run.correct for run in listed] == [2, 1, 1, 1, 3, 1, 3]
 
 
 def test_every_result_is_read_and_reported(store):

@@ -34,7 +34,10 @@ def outcome_counts(runs: Sequence[StoredRun]) -> dict[StoredRun, Counter[str]]:
                 with open(cases, "rb", 0) as file:
                     shared = case_files.setdefault(file.read(), cases)
                 rows.append((results, number, shared, setup.planned_calls, setup.silence, setup.ask))
-    return {runs[number]: counts for number, counts in _counts(rows).items()} if rows else {}
+    try:
+        return {runs[number]: counts for number, counts in _counts(rows).items()} if rows else {}
+    except UnicodeEncodeError:  # Polars takes no path that is not UTF-8, so these runs are scored one by one
+        return {}
 
 
 def _counts(rows: Sequence[tuple[object, ...]]) -> dict[int, Counter[str]]:
