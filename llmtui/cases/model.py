@@ -51,7 +51,7 @@ class Column(NamedTuple):
     in_call: bool = False
     """True if it changes what the hook is sent, so that a case with another value is another call."""
     parse: Callable[[str], Any] | None = None
-    """Turns a cell into the value, or raises ValueError. Without it, the text is the value."""
+    """Turns a filled cell into the value, or raises ValueError. Without it, the text is the value."""
     spell: Callable[[Any], str] = str
     stored: Callable[[Any], str] | None = None
     """Turns a value that the store cannot hold into text that `parse` reads back."""

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -35,6 +36,11 @@ _ABOVE_HEADER = "this case stands above the header, where it would not run. Move
 _IN_REMARK = "this case is inside a comment, where it would not run. Make it a row of its own, or delete it."
 
 
+@cache
+def _spaced_cells(separator: str, count: int) -> re.Pattern[str]:
+    return re.compile('(?:"[^"]*+")*+' + f"[^{separator}]*+[{separator}] " * count)
+
+
 class Layout(NamedTuple):
     """The columns, separator, spacing and quoting that a file's rows use."""
 
@@ -51,8 +57,7 @@ class Layout(NamedTuple):
         if not self.padded and self.names[1] != "tool_name":
             return False
         # If the header has no padding, a row needs a space both before and after the tool's name.
-        spaced_cells = f"[^{self.separator}]*+[{self.separator}] " * (1 if self.padded else 2)
-        return bool(re.match(f'(?:"[^"]*+")*+{spaced_cells}', row))
+        return bool(_spaced_cells(self.separator, 1 if self.padded else 2).match(row))
 
     def records(self, lines: list[str], done: int = 0) -> Iterator[tuple[list[str], int]]:
         """Yields the cells and last line number of each row after line `done`. Raises csv.Error."""
@@ -77,8 +82,10 @@ class Sheet(NamedTuple):
 
 
 def split_lines(text: str) -> list[str]:
-    # str.splitlines also breaks at form feeds, which are data here, and StringIO takes 4 bytes a character.
-    return re.findall(r"[^\r\n]*+(?:\r\n?|\n)|.+" if "\r" in text else r".+\n?|\n", text)
+    # str.splitlines is the quickest, but also breaks at form feeds and the like, which are data here.
+    if any(mark in text for mark in "\v\f\x1c\x1d\x1e\x85\u2028\u2029"):
+        return re.findall(r"[^\r\n]*+(?:\r\n?|\n)|.+", text)
+    return text.splitlines(keepends=True)
 
 
 def count_lines(text: str) -> int:
@@ -96,7 +103,7 @@ def parse_sheet(data: bytes, path: Path) -> Sheet:
     csv.field_size_limit(MAX_FIELD_CHARACTERS)
     lines = split_lines(text)
     index, separator, names = _find_header(lines, path)
-    if len(text) > MAX_SEPARATORS_IN_LINE:
+    if text.count(separator) > MAX_SEPARATORS_IN_LINE:
         _check_cell_counts([line.count(separator) for line in lines], path)
     if complaints := _header_complaints(names):
         raise CaseFileError([Problem(str(path), index + 1, complaint) for complaint in complaints])

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 from pathlib import Path
 
 from llmtui.cases.model import Case
@@ -89,7 +90,7 @@ def problems_of(error: InputError, path: Path) -> list[Problem]:
 
 
 def duplicate_ids(cases: Sequence[Case]) -> list[Problem]:
-    if len({case.id for case in cases}) == len(cases):
+    if len(set(map(attrgetter("id"), cases))) == len(cases):
         return []
     seen: dict[str, Case] = {}
     problems: list[Problem] = []

@@ -35,12 +35,11 @@ def swallowed_case(lines: Sequence[str], names: Sequence[str]) -> int | None:
     A value may rightly hold rows, as a here-document does. Then the row's first line has no label yet, and
     its last line is not a case. A stray quote cannot quote every cell, so such a row is taken as written.
     """
-    cases = [index for index, line in enumerate(lines) if index and looks_like_case(line, names)]
-    if not cases or not looks_like_case(lines[0], names) or _quotes_every_cell("".join(lines)):
-        return None
     starts_whole = any(map(_is_label, re.split(f"[{SEPARATORS}]", lines[0].replace('"', ""))))
     ends_whole = holds_a_call(lines[-1]) or any(map(_names_known_tool, _readings(lines[-1], names)))
-    return cases[0] if starts_whole or ends_whole else None
+    if not (starts_whole or ends_whole) or _quotes_every_cell("".join(lines)):
+        return None
+    return next((index for index in range(1, len(lines)) if looks_like_case(lines[index], names)), None)
 
 
 def _readings(line: str, names: Sequence[str]) -> list[dict[str, str]]:
