@@ -72,7 +72,7 @@ def test_the_process_and_the_payload_share_the_cwd_of_a_case(project, llmtui):
         (["--seed", "9" * 400], "--seed must be"),
         (["--timeout", "nan"], "--timeout must be"),
         (["-o", "report.pdf"], "must end in"),
-        (["-o", "cases.csv"], "may hold cases"),
+        (["-o", "cases.csv"], "is an input"),
         (["--baseline", "cases.csv"], "not an llmtui JSON report"),
         (["--event", "PreTool"], "Did you mean PreToolUse"),
         (["--config", "x.toml"], "--config is for llmtui-hook"),
