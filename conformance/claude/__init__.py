@@ -1,3 +1,12 @@
 """What Claude Code does with permission rules, modes, settings files and hooks."""
 
-SUITES = {}
+from conformance.claude import answers, payloads
+
+SUITES = {
+    "tool_use_answers": answers.observe_tool_use,
+    "request_answers": answers.observe_requests,
+    "handler_answers": answers.observe_other_handlers,
+    "inputs": payloads.observe_inputs,
+    "surroundings": payloads.observe_surroundings,
+    "rewrites": payloads.observe_rewrites,
+}

@@ -50,7 +50,7 @@ def session(trial: Trial) -> tuple[list[str], list[dict[str, Any]]]:
         done = subprocess.run(
             _command(trial),
             cwd=ROOT / trial.get("cwd", "project"),
-            env=_environment(url),
+            env=agent_variables(url),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -142,7 +142,7 @@ def _command(trial: Trial) -> list[str]:
     ]
 
 
-def _environment(url: str) -> dict[str, str]:
+def agent_variables(url: str) -> dict[str, str]:
     return {
         "PATH": os.environ["PATH"],
         "HOME": str(ROOT / "home"),

@@ -21,10 +21,10 @@ from llmtui.agents.answers import (
     trimmed,
     unfinished,
 )
-from llmtui.agents.claude_inputs import flaw_in_input as flaw_in_input
 from llmtui.agents.claude_inputs import tool_input_of as tool_input_of
 from llmtui.agents.claude_payload import VERSION, environment
 from llmtui.agents.claude_payload import payload as payload
+from llmtui.agents.claude_schemas import flaw_in_input as flaw_in_input
 from llmtui.agents.payloads import posix_shell
 from llmtui.agents.protocol import Agent, Event, HookOutput, Silence, Verdict
 

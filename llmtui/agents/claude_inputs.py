@@ -1,11 +1,10 @@
-"""The inputs of Claude Code's built-in tools: which it takes, and how it tidies them for hooks."""
+"""How Claude Code tidies a tool's input before its rules and hooks see it."""
 
 import posixpath
 import re
-from collections.abc import Mapping
 from typing import Any
 
-from llmtui.agents.answers import Shape, misfit
+from llmtui.agents.claude_schemas import typed
 from llmtui.agents.protocol import Scene
 from llmtui.cases.model import Case
 from llmtui.cases.tools import REQUIRED_INPUT
@@ -30,11 +29,14 @@ _SPACE = (
 
 def tool_input_of(case: Case, scene: Scene) -> dict[str, Any]:
     """Returns the input as Claude Code passes it to rules and hooks. Missing keys get neutral values."""
-    tool, tool_input = case.tool_name, case.tool_input
+    tool = case.tool_name
+    tool_input = {key: typed(tool, key, value) for key, value in case.tool_input.items()}
     for key, neutral in (REQUIRED_INPUT.get(tool, {}) | _DEFAULTS.get(tool, {})).items():
         tool_input.setdefault(key, neutral)
     if tool == "Bash" and isinstance(command := tool_input["command"], str):
         tool_input["command"] = command.removeprefix(f"cd {scene.cwd} && ")
+    if tool == "Read":
+        tool_input = {key: value for key, value in tool_input.items() if not _is_no_range(key, value)}
     if (key := _RESOLVED_KEYS.get(tool, "")) and isinstance(path := tool_input[key], str):
         tool_input[key] = resolved(path, scene)
         # In Markdown, spaces at the end of a line mean a line break.
@@ -51,15 +53,11 @@ def resolved(path: str, scene: Scene) -> str:
     return posixpath.normpath("/" + posixpath.join(scene.cwd, path).lstrip("/"))
 
 
+def _is_no_range(key: str, value: object) -> bool:
+    return type(value) is int and ((key == "offset" and value < 0) or (key == "limit" and value <= 0))
+
+
 def _without_trailing_space(text: object) -> object:
     if not isinstance(text, str):
         return text
     return re.sub(r"[^\r\n]+", lambda line: line[0].rstrip(_SPACE), text)
-
-
-def flaw_in_input(tool_name: str, tool_input: Mapping[str, Any]) -> str | None:
-    """Returns why Claude Code would refuse this as a hook's new input for a built-in tool, or None."""
-    if missing := next((key for key in REQUIRED_INPUT.get(tool_name, ()) if key not in tool_input), None):
-        return f"{missing} is missing"
-    shape: Shape = dict.fromkeys(REQUIRED_INPUT.get(tool_name, ()), str)
-    return misfit(tool_input, shape)

@@ -1,6 +1,7 @@
 import pytest
 
-from llmtui.agents.protocol import Scene
+from llmtui.agents import claude
+from llmtui.agents.protocol import HookOutput, Scene
 from llmtui.agents.registry import agent_named
 from llmtui.cases.model import Case
 from llmtui.core.errors import InputError
@@ -136,13 +137,13 @@ def test_the_payload():
     assert "tool_use_id" not in sent("claude", "Bash", "PermissionRequest")
     assert sent("claude", "Write", file_path="a")["tool_input"] == {"file_path": "/work/app/a", "content": ""}
     assert sent("claude", "mcp__fs__read", path="a")["tool_input"] == {"path": "a"}
-    case = Case("1", "Bash", "command", "ls", permission_mode="plan")
-    assert (
-        agent_named("claude")
-        .events[0]
-        .payload(case, Scene("PreToolUse", "/", "/", "", "", ""))["permission_mode"]
-        == "plan"
-    )
+
+
+@pytest.mark.parametrize(("own", "wanted"), [("plan", "plan"), ("", "dontAsk")])
+def test_the_mode_of_a_case_wins_over_that_of_the_session(own, wanted):
+    case = Case("1", "Bash", "command", "ls", permission_mode=own)
+    scene = Scene("PreToolUse", "/", "/", "", "", "", mode="dontAsk")
+    assert claude.payload(case, scene)["permission_mode"] == wanted
 
 
 @pytest.mark.parametrize(
@@ -166,6 +167,52 @@ def test_the_environment_holds_no_tool_data():
     assert (variables["A"], variables["CLAUDE_PROJECT_DIR"]) == ("1", "/p")
     assert [name for name in variables if "OTEL" in name or "TOOL" in name] == []
     assert agent.shell() == ("/bin/sh", "-c")
+
+
+@pytest.mark.parametrize(
+    "tool", ["Bash", "Read", "Write", "Edit", "Grep", "WebFetch", "WebSearch", "Monitor"]
+)
+@pytest.mark.parametrize(
+    "value", [None, 7, 1e308 * 10, True, "", "9" * 5_000, [[]], {"a": 1}], ids=lambda v: str(v)[:9]
+)
+def test_a_value_of_any_type_is_judged_and_never_a_crash(tool, value):
+    keys = [
+        "command",
+        "file_path",
+        "content",
+        "new_string",
+        "offset",
+        "limit",
+        "url",
+        "query",
+        "output_mode",
+        "timeout_ms",
+    ]
+    tool_input = sent("claude", tool, "PermissionRequest", **dict.fromkeys(keys, value))["tool_input"]
+    assert isinstance(value, str) or " must be " in claude.flaw_in_input(tool, tool_input)
+
+
+def test_a_flaw_names_the_key_and_what_it_needs():
+    assert claude.flaw_in_input("Write", {"file_path": "a"}) == "content is missing"
+    assert claude.flaw_in_input("Bash", {"command": "ls", "timeout": "soon"}) == (
+        'timeout must be a number, not "soon"'
+    )
+
+
+def test_too_much_output_is_not_taken_for_a_failure_that_blocks():
+    flood = HookOutput("x", exit_code=None, failure="flood")
+    assert outcome(claude.read(claude.PRE_TOOL_USE, flood, blocks_on_failure=True)) == "error"
+
+
+def test_a_hook_is_not_led_to_the_session_that_started_llmtui():
+    outer = {"CLAUDE_PID": "7", "CLAUDE_CODE_MESSAGING_SOCKET": "outer.sock"}
+    assert not outer.keys() & claude.AGENT.environment(outer, "/p").keys()
+
+
+def test_lenient_keeps_a_rewrite():
+    assert read("lenient", nested("allow", updatedInput={"command": "ls"})).rewritten_input == {
+        "command": "ls"
+    }
 
 
 def test_an_unknown_agent():
