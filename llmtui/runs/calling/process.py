@@ -14,8 +14,8 @@ from llmtui.core.files import MB
 from llmtui.runs.calling.supervisor import Supervisor, Watch
 
 MAX_OUTPUT_BYTES = 8 * MB
-# How long a hook's own children may keep its pipes open after it has exited.
-LINGER_SECONDS = 1.0
+# How long a hook's own children may keep its pipes open after it has exited. Claude Code waits as long.
+LINGER_SECONDS = 0.5
 
 _OUT_OF_RESOURCES = (errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM)
 _CHUNK = 1 << 16
