@@ -191,6 +191,16 @@ def test_pruning_hides_no_gap_and_spares_a_damaged_file(store):
     assert len(shown.unreadable_files) == 3
 
 
+def test_a_journal_that_ends_in_mid_line_is_a_gap_before_and_after_a_prune(store):
+    fill(store, [OFF, REFUSED, ATTEMPT])
+    os.truncate(path := segment(store, 1), path.stat().st_size - 5)
+    assert "000001.jsonl has 1 unreadable line" in lifetime(store).enforcement_detail
+    write(store, REFUSED)
+    prune(store, 99)
+    assert "000001.parquet has 1 unreadable line" in lifetime(store).enforcement_detail
+    assert lifetime(store).suppressed_by_llm_toggle_count == 2
+
+
 class Killed(BaseException):
     pass
 

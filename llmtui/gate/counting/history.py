@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from functools import reduce
 from pathlib import Path
+from typing import BinaryIO
 
 from llmtui.core.errors import describe
 from llmtui.gate.counting.enforcement import LOST, Gap, Trace
@@ -140,7 +141,9 @@ class History:
         with file:
             path, status = Path(file.name), os.fstat(file.fileno())
             stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-            now, new = (known, None) if stamp == known.stamp else read_segment(known, path, file.read())
+            now, new = known, None
+            if stamp != known.stamp:
+                now, new = read_segment(known, path, file.read() if sealed else self._whole_lines(file))
         # A journal grows with each write, so its stamp changes however slow the clock is.
         settled = not sealed or abs(time.time() - status.st_ctime) > _SETTLED_SECONDS
         complete = known.complete or (not now.damage and (sealed or not is_last))
@@ -152,6 +155,14 @@ class History:
         if now != known:
             self.summary.segments[number], self.unsaved = now, True
         return path, now
+
+    def _whole_lines(self, journal: BinaryIO) -> bytes:
+        lines = journal.read()
+        if lines[-1:] not in b"\n":
+            with self.log.journal():  # a writer may be in mid-line
+                lines += journal.read()
+        # A line that is still open is torn. End it as the next writer will, so that it is a gap at once.
+        return lines if lines[-1:] in b"\n" else lines + b"\n"
 
 
 def _cannot_open(error: OSError) -> str:

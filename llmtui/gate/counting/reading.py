@@ -24,7 +24,6 @@ COUNTED = (*_JUDGED, "port", "provider", "outcome", "input_tokens", "output_toke
 def read_segment(known: Segment, path: Path, data: bytes) -> tuple[Segment, Split[Tally] | None]:
     """Returns what is known now that the file at `path` holds `data`, and the totals of any new events."""
     sealed = path.suffix == ".parquet"
-    data = data if sealed else data[: data.rfind(b"\n") + 1]
     checksum = zlib.crc32(data)
     intact = known._replace(sealed=sealed, size=len(data), checksum=checksum, damage=None, found=None)
     if sealed == known.sealed and checksum in (known.checksum, known.remainder):
@@ -50,7 +49,7 @@ def read_segment(known: Segment, path: Path, data: bytes) -> tuple[Segment, Spli
         trace=known.trace.then(split(new, Trace.of)),
         oldest=min(times, default=None),
         newest=max(times, default=None),
-        flaw=flaw or known.flaw,
+        flaw=known.flaw or flaw,
         rows=known.rows + len(new),
         row_checksum=_checksum(new, known.row_checksum),
     )
