@@ -147,7 +147,10 @@ def read(contract: Contract, output: HookOutput, *, blocks_on_failure: bool = Fa
 
     `blocks_on_failure` stands for `onFailure: "block"`. A rewrite is not checked: see `flaw_in_input`.
     """
-    verdict = unfinished(output) or _read_finished(contract, output)
+    if lost := unfinished(output):
+        verdict = lost if output.failure == "flood" else error(str(lost.error), intent_in(output.stdout))
+    else:
+        verdict = _read_finished(contract, output)
     if verdict.decision == "deny":
         return verdict
     if output.failure == "held_open" and _may_be_unfinished(contract, output):
@@ -259,11 +262,13 @@ def _read_output(answer: HookOutput, output: dict[str, Any], contract: Contract)
         )
     verdict = contract.decision_in(output)
     if output.get("continue") is False and verdict.decision != "deny":
-        cause = f"continue:false ends the session, but only after the pending call. Print {contract.denial}"
-        return error(cause, Intent("deny", text_at(output, "stopReason")))._replace(
-            rewritten_input=verdict.rewritten_input,
-            acts_as=None if verdict.decision == "none" else verdict.decision,
+        acts_as = None if verdict.decision == "none" else verdict.decision
+        beside = f", and the {acts_as} beside it still counts" if acts_as else ""
+        cause = (
+            f"continue:false ends the session only after the pending call{beside}. Print {contract.denial}"
         )
+        stopped = error(cause, Intent("deny", text_at(output, "stopReason")))
+        return stopped._replace(rewritten_input=verdict.rewritten_input, acts_as=acts_as)
     if verdict.decision != "none":
         return verdict
     if "permissionDecision" in output:

@@ -11,7 +11,7 @@ from llmtui.cases.model import Case
 VERSION = "2.1.358"
 
 _EFFORT = "medium"
-# These lead to a live session, which a test does not have. If llmtui runs inside one, hooks must not reach it.
+# These lead to a live session. A test has none, and its hooks must not reach one that started llmtui.
 _SESSION_HANDLES = ("CLAUDE_PID", "CLAUDE_CODE_MESSAGING_", "CLAUDE_CODE_CHILD_NOTES_DIR")
 _RENAMED_TOOLS = {"Task": "Agent"}
 

@@ -209,6 +209,12 @@ def test_a_hook_is_not_led_to_the_session_that_started_llmtui():
     assert not outer.keys() & claude.AGENT.environment(outer, "/p").keys()
 
 
+def test_an_allow_beside_a_stop_is_said_to_count():
+    assert (
+        "allow beside it still counts" in read("claude", '{"continue": false, "decision": "approve"}').error
+    )
+
+
 def test_lenient_keeps_a_rewrite():
     assert read("lenient", nested("allow", updatedInput={"command": "ls"})).rewritten_input == {
         "command": "ls"

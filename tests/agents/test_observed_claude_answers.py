@@ -71,7 +71,7 @@ def test_a_denial_that_is_dropped_is_an_error_that_says_so(event):
     verdicts = {
         name: claude.read(claude.CONTRACTS[event], probe.output)
         for name, probe in answers.command_probes(event).items()
-        if "deny" in name and probe.ending != "hangs"
+        if "deny" in name
     }
     unnoticed = [
         name for name, verdict in verdicts.items() if "deny" not in (verdict.decision, verdict.meant)
