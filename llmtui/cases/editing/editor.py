@@ -64,6 +64,10 @@ class CaseEditor:
         return self._open_files.paths
 
     @property
+    def open_files(self) -> list[OpenFile]:
+        return self._open_files.files
+
+    @property
     def files(self) -> list[Path]:
         return [file.path for file in self._open_files.files]
 
@@ -78,11 +82,13 @@ class CaseEditor:
     def get(self, case_id: str) -> Case | None:
         return self._by_id.get(case_id)
 
+    def row(self, case_id: str) -> Row:
+        file, index = self._find(case_id)
+        return file.rows[index]
+
     def draft(self, case_id: str) -> dict[str, str]:
         """Returns the text of each column of a case, as written in its file, to fill a form."""
-        file, index = self._find(case_id)
-        cells = named_cells(file.rows[index])
-        return {name: cells.get(name, "") for name in COLUMN_NAMES}
+        return dict.fromkeys(COLUMN_NAMES, "") | named_cells(self.row(case_id))
 
     def blank_draft(self) -> dict[str, str]:
         return draft_of(Case(self.free_id(self.cases[-1].id if self.cases else "001"), "Bash", "command", ""))

@@ -56,15 +56,20 @@ def _same(one: Row | None, other: Row | None) -> bool:
 def _joined(
     base: Row | None, ours: Row, theirs: Row, free_id: Callable[[str], str], notes: list[str]
 ) -> list[Row]:
-    if base is not None and (row := _cell_by_cell(base, ours, theirs)):
+    if base is not None and (row := cell_by_cell(base, ours, theirs)):
         return [row]
     name = ours.case.id
     copy = rewritten(ours, {("id", 0): free_id(f"{name}-mine")})
-    notes.append(f"Case {name} was changed both here and on disk. Your version is now {copy.case.id}.")
+    notes.append(conflict_note(name, copy.case.id))
     return [theirs, copy]
 
 
-def _cell_by_cell(base: Row, ours: Row, theirs: Row) -> Row | None:
+def conflict_note(name: str, copy: str) -> str:
+    return f"Case {name} was changed both here and on disk. Your version is now {copy}."
+
+
+def cell_by_cell(base: Row, ours: Row, theirs: Row) -> Row | None:
+    """Returns their row with our changes, or None if the two conflict."""
     old, mine, disk = map(cells_of, (base, ours, theirs))
     edits = {column: mine.get(column, "") for column in old | mine if mine.get(column) != old.get(column)}
     if any(disk.get(column, "") not in (old.get(column, ""), text) for column, text in edits.items()):
