@@ -1,16 +1,18 @@
 """The app, which holds the top bar, the four tabs and the keys that work everywhere."""
 
 import asyncio
-from functools import partial
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar
 
 from textual import events
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
-from textual.command import Provider
 from textual.containers import Container
 from textual.dom import DOMNode
+from textual.errors import NoWidget
+from textual.filter import NoColor
 from textual.notifications import SeverityLevel
 from textual.widgets import Footer
 
@@ -23,27 +25,21 @@ from llmtui.ui.keyboard import Keyboard
 from llmtui.ui.keys import key
 from llmtui.ui.saving import Saving
 from llmtui.ui.tab import TABS, Tab, tab_class
+from llmtui.ui.terminal import TerminalDriver
 from llmtui.ui.theme import DARK, LIGHT, remember_theme, remembered_theme, terminal_colours
 from llmtui.ui.widgets.top_bar import TopBar
 from llmtui.ui.workspace import Workspace
 
 MAX_TOAST_CHARACTERS = 700
 MAX_TOASTS = 2
-
-
-def _palette() -> type[Provider]:
-    from llmtui.ui.palette import Actions
-
-    return Actions
+_STYLES = ["app.tcss", "run/run.tcss", "counters/counters.tcss", "rag/rag.tcss"]
 
 
 class Workbench(App[None]):
     TITLE = "llmtui"
-    CSS_PATH: ClassVar = ["app.tcss", "run/run.tcss", "counters/counters.tcss", "rag/rag.tcss"]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
     AUTO_FOCUS = None
-    COMMANDS: ClassVar = {_palette}
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
             key(str(n), f"show('{name}')", f"Go to the {title} tab")
@@ -54,6 +50,7 @@ class Workbench(App[None]):
         key("ctrl+s", "save", "Save the cases"),
         key("z,ctrl+z", "undo", "Undo the last change to the cases"),
         key("Z,ctrl+y", "redo", "Redo it"),
+        key("U", "recover", "Restore or discard work that was left unsaved"),
         key("ctrl+t", "toggle_theme", "Switch between the light and the dark theme"),
         key("question_mark,f1", "help", "Show the keys", footer="Help"),
         key("q,ctrl+c", "quit", "Quit"),
@@ -62,7 +59,11 @@ class Workbench(App[None]):
     ]
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+        no_colour = bool(os.environ.get("NO_COLOR"))
+        super().__init__(TerminalDriver, css_path=[*_STYLES, *(["no_colour.tcss"] if no_colour else [])])
+        # Textual would send shades of grey, and would do so for an empty NO_COLOR too.
+        self.no_color = no_colour
+        self._filters[1:] = [NoColor()] if no_colour else []
         self.workspace = workspace
         self.saving = Saving(self, workspace)
         self.tabs: dict[str, Tab] = {"run": tab_class("run")(workspace, "run")}
@@ -88,16 +89,25 @@ class Workbench(App[None]):
         self.workspace.subscribe(lambda: self.top_bar.show_unsaved(self.saving.unsaved))
         if not self.is_headless:
             for number in termination_signals():
-                asyncio.get_running_loop().add_signal_handler(
-                    number, partial(self.exit, return_code=INTERRUPTED)
-                )
+                asyncio.get_running_loop().add_signal_handler(number, lambda: self.run_worker(self._end()))
         self.run_worker(self.keyboard.deliver())
         self.tab.enter()
         self.call_after_refresh(in_background, self, self.workspace.load, self._on_loaded)
 
+    async def _end(self) -> None:
+        await self.keyboard.finish_typing()
+        self.exit(return_code=INTERRUPTED)
+
     async def on_event(self, event: events.Event) -> None:
-        if not self.keyboard.holds_back(event):
+        if not (self.keyboard.holds_back(event) or self._points_at_removed_widget(event)):
             await super().on_event(event)
+
+    def _points_at_removed_widget(self, event: events.Event) -> bool:
+        """A toast or a footer key is still drawn just after its removal. Selecting it would crash Textual."""
+        if isinstance(event, events.MouseDown | events.MouseMove) and not event.is_forwarded:
+            with suppress(NoWidget):
+                return not self.get_widget_at(event.x, event.y)[0].is_attached
+        return False
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Disables the palette while a dialog is open, since its actions belong to the tab behind."""
@@ -106,6 +116,9 @@ class Workbench(App[None]):
     def _on_loaded(self, _: None) -> None:
         self.workspace.changed()
         self.saving.follow_disk()
+        self.saving.keep_unsaved()
+        if self.workspace.unsaved.left_behind():
+            self.action_recover()
         self.workspace.gate.poller = Poller(self, self.workspace.gate.poll, self._on_gate_report, 0.5)
         self.set_interval(1, self._name_damaged_files)
 
@@ -145,6 +158,17 @@ class Workbench(App[None]):
 
     def action_redo(self) -> None:
         self.saving.redo()
+
+    def action_recover(self) -> None:
+        from llmtui.ui.recovery import Recovery
+
+        if not Recovery(self).offer():
+            self.notify("No work was left unsaved in this project.")
+
+    def action_command_palette(self) -> None:
+        from llmtui.ui.palette import show_actions
+
+        show_actions(self, self.tab)
 
     def action_toggle_theme(self) -> None:
         self.theme = (LIGHT if self.current_theme.dark else DARK).name

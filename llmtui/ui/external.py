@@ -3,8 +3,8 @@
 import os
 import shlex
 import shutil
+import signal
 import subprocess
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,6 @@ from typing import Any
 from textual.app import App
 
 from llmtui.core.errors import InputError
-from llmtui.core.text import decode
 from llmtui.ui.jobs import in_background
 
 _CLIPBOARD_PROGRAMS = (("pbcopy",), ("wl-copy",), ("xclip", "-selection", "clipboard"))
@@ -36,15 +35,15 @@ def copy(app: App[Any], text: str) -> None:
         in_background(app, through_desktop)
 
 
-def edit_outside(app: App[Any], text: str) -> str:
-    """Opens the text in the user's editor, and returns what was saved. Raises an InputError if it fails."""
+def run_editor(app: App[Any], path: Path) -> None:
+    """Opens the file in the user's editor, and waits for it. Raises an InputError if the editor fails."""
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "case.txt")
-        path.write_text(text, encoding="utf-8", newline="")
-        # Nothing in this block may raise: Textual would not take the terminal back.
-        with app.suspend():
-            code = os.waitstatus_to_exitcode(os.system(f"{editor} {shlex.quote(str(path))}"))
-        if code:
-            raise InputError(f"The editor ({editor}) ended with code {code}, so the case is unchanged.")
-        return decode(path.read_bytes(), path).text
+    # Nothing in this block may raise: Textual would not take the terminal back.
+    with app.suspend():
+        # Ctrl+Z must stop the app along with the editor, or the shell never gets the terminal. Textual's
+        # handler would do so only once the editor has ended.
+        handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+        code = os.waitstatus_to_exitcode(os.system(f"{editor} {shlex.quote(str(path))}"))
+        signal.signal(signal.SIGTSTP, handler)
+    if code:
+        raise InputError(f"The editor ({editor}) ended with code {code}, so the case is unchanged.")

@@ -1,4 +1,4 @@
-"""Hands keys to the app one at a time, each once the one before has had its effect.
+"""Hands keys and clicks to the app one at a time, each once the one before has had its effect.
 
 Textual gives a key to the focused widget at once, while earlier keys are still on their way to their actions.
 So of `/sudo`, typed quickly or over a slow connection, the letters would miss the filter that `/` opens.
@@ -17,19 +17,20 @@ from textual.widgets import Input
 from llmtui.core.text import printable
 
 _LONGEST_WAIT = 3.0
+_Held = events.Key | events.Paste | events.MouseDown | events.MouseUp
 
 
 class Keyboard:
     def __init__(self, app: App[Any], is_behind: Callable[[], bool]) -> None:
         """`is_behind` returns True while the rows on the screen are not yet the ones that were asked for."""
-        self.waiting: asyncio.Queue[events.Key | events.Paste] = asyncio.Queue()
+        self.waiting: asyncio.Queue[_Held] = asyncio.Queue()
         self._app = app
         self._is_behind = is_behind
         self._released: events.Event | None = None
         self._waited_in_vain = False
 
     def holds_back(self, event: events.Event) -> bool:
-        if not isinstance(event, events.Key | events.Paste) or event.is_forwarded or event is self._released:
+        if not isinstance(event, _Held) or event.is_forwarded or event is self._released:
             return False
         if isinstance(event, events.Paste):
             event.text = printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
@@ -44,6 +45,12 @@ class Keyboard:
             self._app.post_message(event)
             await self._settle()
             self.waiting.task_done()
+
+    async def finish_typing(self) -> None:
+        """Waits briefly for the keys that are still on their way into a dialog."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LONGEST_WAIT if len(self._app.screen_stack) > 1 else 0):
+                await self.waiting.join()
 
     async def _catch_up(self) -> None:
         """Waits for the list to update, so that a key deletes or labels the row that the user expects."""

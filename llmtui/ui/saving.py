@@ -1,13 +1,20 @@
 """Saving, undo and redo of the open cases, which work from every tab."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual.app import App
 
 from llmtui.core.errors import LlmtuiError, describe
-from llmtui.ui.jobs import Poller
+from llmtui.ui.jobs import Poller, in_background
 from llmtui.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from llmtui.cases.editing.editor import CaseEditor
+
+_KEEP_SECONDS = 0.2
 
 
 class Saving:
@@ -25,6 +32,32 @@ class Saving:
             return self._workspace.editor is not None and self._workspace.editor.changed_on_disk()
 
         Poller(self._app, lambda: has_changed() or None, lambda _: self._merge(), 0.5)
+
+    def keep_unsaved(self) -> None:
+        """From now on, unsaved work is on disk a moment after each change."""
+        workspace = self._workspace
+        Poller(
+            self._app,
+            workspace.keep_unsaved,
+            lambda _: None,
+            _KEEP_SECONDS,
+            lambda: workspace.has_work_to_keep,
+        )
+
+    def switch_to(self, read: Callable[[], CaseEditor], then: Callable[[], object]) -> None:
+        """Replaces the open cases with those that `read` returns, on another thread."""
+        from llmtui.ui.widgets.dialogs import after_dialogs
+
+        def use(editor: CaseEditor) -> None:
+            self._workspace.editor, self._workspace.load_problem = editor, None
+            self._workspace.changed()
+            then()
+
+        def opened(editor: CaseEditor) -> None:
+            # While a large file is read, edits can be made, and a form can be opened on the old cases.
+            after_dialogs(self._app, lambda: self.before_leaving(lambda: use(editor)))
+
+        in_background(self._app, read, opened)
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         editor = self._workspace.require_editor()

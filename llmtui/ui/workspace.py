@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING
 
 from llmtui.core import clock
 from llmtui.core.errors import InputError, LlmtuiError, describe
-from llmtui.core.files import make_private_folder
 from llmtui.runs.archive import Archive, StoredRun
 from llmtui.runs.planning.options import RunOptions
 from llmtui.store import Store
 from llmtui.ui.gate_watch import GateWatch
+from llmtui.ui.unsaved import Piece, Unsaved
 
 if TYPE_CHECKING:
     import polars as pl
@@ -46,6 +46,9 @@ class Workspace:
         # Each of these functions stops some work that is under way on another thread.
         self.stoppers: list[Callable[[], None]] = []
         self.shown_run: ScoredRun | None = None
+        self.unsaved = Unsaved(self.folders.data / "unsaved", project)
+        self._kept_edits: Piece | None = None
+        self._edits_changed = False
         self._paths = paths
         self._listeners: list[Callable[[], None]] = []
         self._frame_lock = threading.Lock()
@@ -56,6 +59,7 @@ class Workspace:
 
     def changed(self) -> None:
         """Tell the tabs that the cases, the options or the runs are different now."""
+        self._edits_changed = True
         for listener in self._listeners:
             listener()
 
@@ -137,14 +141,57 @@ class Workspace:
         for stop in self.stoppers:
             stop()
 
+    @property
+    def has_work_to_keep(self) -> bool:
+        return self._edits_changed or self.unsaved.is_behind
+
+    def keep_unsaved(self) -> None:
+        """Brings the copy of all unsaved work on disk up to date."""
+        self.unsaved.flush(self._note_edits)
+
+    def _note_edits(self) -> None:
+        from llmtui.cases.editing.edits import unsaved_edits
+
+        if not self._edits_changed:
+            return
+        self._edits_changed, editor = False, self._editor_to_save()
+        if editor and (edits := list(unsaved_edits(editor))):
+            self._kept_edits = piece = self._kept_edits or self.unsaved.new("edits", ())
+            if edits != piece.about.get("edits"):
+                piece.update(edits=edits, paths=[str(path.absolute()) for path in editor.paths])
+                self.unsaved.hold(piece)
+        elif self._kept_edits:
+            self._kept_edits.drop()
+            self._kept_edits = None
+
+    def _editor_to_save(self) -> CaseEditor | None:
+        editor = self.editor
+        return editor if editor and editor.dirty and editor.cases is not self.discarded else None
+
     def close(self) -> list[str]:
-        """Stop every hook and save any edit, however the app ends. Returns what the user should be told."""
+        """Stop every hook and keep all work, however the app ends. Returns what the user should be told."""
         self.stop_work()
-        if self.editor is None or not self.editor.dirty or self.editor.cases is self.discarded:
+        notes = []
+        try:
+            notes += self._save_edits()
+            self._edits_changed = True
+            self.keep_unsaved()
+            if self.unsaved.leave_all():
+                notes.append("Your unsaved work is kept. Start llmtui here again to restore it.")
+        except (LlmtuiError, OSError) as error:
+            notes.append(f"Your unsaved work could not all be kept. {describe(error)}")
+        return notes
+
+    def _save_edits(self) -> list[str]:
+        if (editor := self._editor_to_save()) is None:
             return []
         try:
-            notes = self.editor.save()
+            notes = editor.save()
         except (LlmtuiError, OSError) as error:
-            make_private_folder(rescue := self.folders.data / "unsaved" / str(clock.now()))
-            notes = [describe(error), *self.editor.save_as(rescue / "cases.csv")]
-        return [*notes, f"Saved your edits in {', '.join(map(str, self.editor.paths))}"]
+            self._edits_changed = True
+            self.keep_unsaved()
+            piece, self._kept_edits = self._kept_edits or self.unsaved.new("copy", ()), None
+            self.unsaved.hold(piece)
+            self.unsaved.flush()
+            notes = [describe(error), *editor.save_as(piece.copy)]
+        return [*notes, f"Saved your edits in {', '.join(map(str, editor.paths))}"]

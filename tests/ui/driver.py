@@ -2,10 +2,11 @@
 
 import asyncio
 import time
+import traceback
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from textual.events import Key
+from textual.events import Key, MouseDown, MouseUp
 from textual.keys import _character_to_key, key_to_character
 
 from llmtui.core.folders import Folders
@@ -22,7 +23,7 @@ class Driver:
 
         def noting(message, **options):
             if options.get("title", "").startswith("Internal error"):
-                self.internal_errors.append(message)
+                self.internal_errors.append(f"{message}\n{traceback.format_exc()}")
             notify(message, **options)
 
         self.app.notify = noting
@@ -40,15 +41,24 @@ class Driver:
     def listed(self):
         return [self.table.row(number)["id"] for number in range(self.table.row_count)]
 
-    async def press(self, *keys):
+    def send(self, *keys):
         """All at once, as from a quick typist or a slow connection."""
         for key in keys:
             character = key if len(key) == 1 else key_to_character(key)
             self.app.post_message(Key(key if len(key) > 1 else _character_to_key(key), character))
+
+    async def press(self, *keys):
+        """Sends keys, and waits until they have had their effect."""
+        self.send(*keys)
         await self.pilot.pause(0)
         delivered = asyncio.create_task(self.app.keyboard.waiting.join())
-        await self.until(lambda: delivered.done() or self.app._exit)
+        await self.until(lambda: delivered.done() or self.app._exit or self.app._exception)
         delivered.cancel()
+
+    def click(self, x, y, times=1):
+        """Clicks as a terminal reports it, with no pause between the clicks."""
+        for kind in (MouseDown, MouseUp) * times:
+            self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False))
 
     async def fill(self, text):
         """Replaces the text of the focused field."""

@@ -3,7 +3,6 @@ import re
 import pytest
 
 from llmtui.ui.keys import explained
-from llmtui.ui.palette import Actions
 from llmtui.ui.tab import TABS, tab_class
 from tests.runs.helpers import run_json, write_cases, write_hook
 from tests.ui.driver import open_app
@@ -34,9 +33,11 @@ async def test_help_and_the_palette_hold_every_action():
             await ui.press("right_square_bracket", "question_mark")
             bindings = explained([*ui.app.tab.BINDINGS, *ui.app.BINDINGS])
             await ui.sees(*(binding.tooltip for binding in bindings))
-            await ui.press("escape")
-            offered = {hit.text async for hit in Actions(ui.app.screen).discover()}
+            await ui.press("escape", "ctrl+p")
+            table = ui.app.screen.table
+            offered = {table.row(number)["meaning"] for number in range(table.row_count)}
             assert offered >= {binding.tooltip for binding in bindings}
+            await ui.press("escape")
         await ui.press("ctrl+p", *"counters tab")
         await ui.sees("3  Go to the Counters tab")
         await ui.until(lambda: "Go to the RAG tab" not in ui.screen)
@@ -127,3 +128,33 @@ async def test_a_list_that_never_arrives_holds_up_one_key_only(monkeypatch):
     async with open_app() as ui:
         await ui.press("1", *"j" * 60, "2")  # waiting for each would pass the driver's deadline
         await ui.sees("Does your permission hook")
+
+
+async def test_quick_keys_and_double_clicks_close_only_their_own_dialog():
+    async with open_app() as ui:
+        await ui.press("ctrl+p", "pagedown")
+        ui.click(0, 0, times=2)
+        await ui.press("escape", "ctrl+p", *"cases tab", "enter", "e", "x", "escape")
+        await ui.sees("Discard what you typed?")
+        question = ui.app.screen
+        question.dismiss(None)
+        question.dismiss(None)
+        await ui.sees("Edit 001", "allow lsx")
+
+
+async def test_no_color_sends_none_and_marks_the_tab_the_cursor_and_the_field(monkeypatch):
+    def reversed_text():
+        segments = [
+            part for strip in ui.app.screen._compositor.render_strips() for part in strip if part.style
+        ]
+        colours = {colour for part in segments for colour in (part.style.color, part.style.bgcolor)}
+        assert all(colour is None or colour.is_default for colour in colours)
+        return " ".join("".join(part.text for part in segments if part.style.reverse).split())
+
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with open_app() as ui:
+        await ui.press("1", "j")
+        await ui.until(lambda: reversed_text().startswith("1 Cases▌002 SAFE deny make not run"))
+        for key, caption in (("e", "Value"), ("tab", "Description")):
+            await ui.press(key)
+            await ui.until(lambda caption=caption: reversed_text().startswith(caption))

@@ -70,7 +70,7 @@ main()
         terminal.sees("run 5 cases")
         terminal.send("r")
         terminal.sees("RuntimeError: on purpose")
-        assert terminal.exit_code() == 1
+        assert terminal.exit_code() == 2
         assert "marker-prompt" not in terminal.text
 
 

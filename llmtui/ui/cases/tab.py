@@ -12,16 +12,15 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import Static
 
-from llmtui.cases.editing.drafts import draft_from_text, draft_to_text
 from llmtui.cases.editing.editor import CaseEditor
 from llmtui.cases.model import Case
 from llmtui.core.errors import InputError
 from llmtui.ui.active_run import ActiveRun, plan_open_cases
 from llmtui.ui.cases.filter import SORTS, CaseFilter
+from llmtui.ui.cases.outside_editor import edit_outside
 from llmtui.ui.cases.rows import case_columns, case_parts, census
-from llmtui.ui.external import edit_outside
 from llmtui.ui.filtered_tab import FilteredTab
-from llmtui.ui.jobs import Poller, in_background
+from llmtui.ui.jobs import Poller
 from llmtui.ui.keys import key
 from llmtui.ui.saving import Saving
 from llmtui.ui.widgets.case_form import add_case, edit_case
@@ -65,7 +64,6 @@ class CasesTab(FilteredTab[CaseFilter]):
         self._feed: CasesFeed | None = None
         self._go_to: str | None = None
         self._shown_filter: CaseFilter | None = None
-        self._rejected_texts: dict[str, str] = {}
 
     def compose(self) -> ComposeResult:
         yield self._census
@@ -150,29 +148,16 @@ class CasesTab(FilteredTab[CaseFilter]):
             self.set_filter(self.row_filter.sorted_by(event.title))
 
     def action_edit(self) -> None:
-        edit_case(self.app, self._editor, self._case.id, self._changed)
+        edit_case(self.app, self.workspace, self._case.id, self._changed)
 
     action_open_row = action_edit
 
     def action_edit_outside(self) -> None:
-        editor, name = self._editor, self._case.id
-        draft = editor.draft(name)
-        # The text is kept until it is accepted, so that one mistake does not lose all that was typed.
-        text = self._rejected_texts[name] = edit_outside(
-            self.app, self._rejected_texts.get(name) or draft_to_text(draft)
-        )
-        try:
-            changes = {
-                column: typed for column, typed in draft_from_text(text).items() if typed != draft[column]
-            }
-            self._changed(editor.edit(name, changes))
-        except InputError as error:
-            raise InputError(f"{error}\nPress E to correct your text.") from error
-        del self._rejected_texts[name]
+        edit_outside(self.app, self.workspace, self._case.id, self._changed)
 
     def action_add(self) -> None:
         row = self.table.current
-        add_case(self.app, self._editor, row["id"] if row else "", self._changed)
+        add_case(self.app, self.workspace, row["id"] if row else "", self._changed)
 
     def action_duplicate(self) -> None:
         self._changed(self._editor.duplicate(self._case.id))
@@ -215,17 +200,9 @@ class CasesTab(FilteredTab[CaseFilter]):
         self._switch_cases("New case file", "The name of the file, such as cases.csv", CaseEditor.create)
 
     def _switch_cases(self, title: str, question: str, make: Callable[[Path], CaseEditor]) -> None:
-        def use(editor: CaseEditor) -> None:
-            self.workspace.editor, self.workspace.load_problem = editor, None
-            self.action_show_all()
-            self.workspace.changed()
-
-        def opened(editor: CaseEditor) -> None:
-            # Ask about unsaved edits only now, since edits can be made while a large file is read.
-            Saving(self.app, self.workspace).before_leaving(lambda: use(editor))
-
         def open_path(name: str) -> None:
-            in_background(self, lambda: make(self.workspace.path_of(name)), opened)
+            saving = Saving(self.app, self.workspace)
+            saving.switch_to(lambda: make(self.workspace.path_of(name)), self.action_show_all)
 
         Prompt(title, question).ask(self.app, open_path)
 

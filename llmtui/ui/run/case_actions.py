@@ -100,7 +100,7 @@ class CaseActions:
             if not row["mutation"] and not self._was_run(case, row):
                 self._owner.notify(f"{case.id} is a new call now, so its result here is old. r runs it.")
 
-        edit_case(self._owner.app, self._workspace.require_editor(), name, edited)
+        edit_case(self._owner.app, self._workspace, name, edited)
 
     def accept(self) -> None:
         _, row = self._selected()

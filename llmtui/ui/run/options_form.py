@@ -1,11 +1,13 @@
 """The form in which the hook, the model and the options of a run are chosen."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.content import Content
@@ -15,6 +17,7 @@ from llmtui.agents.claude_settings.files import find_settings
 from llmtui.core.errors import InputError
 from llmtui.core.text import one_line
 from llmtui.runs.planning.options import BUILTIN_HOOK, OPTIONS, RunOptions, words_for
+from llmtui.ui.unsaved import Piece
 from llmtui.ui.widgets.content import toned
 from llmtui.ui.widgets.dialogs import Dialog
 from llmtui.ui.widgets.form import field, text_field
@@ -29,8 +32,11 @@ class OptionsForm(Dialog[RunOptions]):
         Binding("up", "app.focus_previous", show=False),
     ]
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, piece: Piece | None = None) -> None:
+        """`piece` holds text that was typed here before, and never used."""
         super().__init__()
+        self._piece = piece or workspace.unsaved.new("options", ())
+        self._at_first: dict[str, str] = {}
         self._workspace = workspace
         self._options = workspace.options
         self._complaint = Static(classes="complaint")
@@ -65,6 +71,25 @@ class OptionsForm(Dialog[RunOptions]):
                 yield field("Mutations", self._select("mutate", "no"))
                 yield field("LLM calls", self._select("llm", "as the switch says"))
             yield self._complaint
+
+    def on_mount(self) -> None:
+        for box in self.query(Input):
+            name = str(box.id)
+            self._at_first[name] = box.value
+            box.value = self._piece.about.get("typed", {}).get(name, box.value)
+            if box.value != self._at_first[name]:
+                with suppress(InputError):  # the marker stays, and names the variable that is missing
+                    box.value = self._workspace.store.masker.unmask(box.value)
+
+    def on_input_changed(self) -> None:
+        mask, boxes = self._workspace.store.masker.redact, self.query(Input)
+        typed = {str(box.id): mask(box.value) for box in boxes if box.value != self._at_first[str(box.id)]}
+        self._workspace.unsaved.keep_typed(self._piece, typed)
+
+    def dismiss(self, result: RunOptions | None = None) -> AwaitComplete:
+        if self.is_in_front:
+            self._piece.drop()
+        return super().dismiss(result)
 
     def _offers(self) -> list[tuple[Content, tuple[str, str]]]:
         project = self._workspace.project

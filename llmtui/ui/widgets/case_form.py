@@ -1,7 +1,6 @@
 """The form in which a case is written."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 from textual.app import App, ComposeResult
@@ -10,14 +9,17 @@ from textual.containers import Container
 from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static, TextArea
 
-from llmtui.cases.editing.drafts import VALUE, Draft
-from llmtui.cases.editing.editor import CaseEditor
+from llmtui.cases.editing.drafts import VALUE
+from llmtui.cases.editing.edits import Edit, apply_edit, begin_edit, complaints_against
 from llmtui.cases.model import COLUMNS, LABEL_WORDS, Case
 from llmtui.cases.tools import REQUIRED_INPUT, usual_key
+from llmtui.core.errors import InputError
 from llmtui.core.text import printable
+from llmtui.ui.unsaved import Piece
 from llmtui.ui.widgets.content import stacked, toned
 from llmtui.ui.widgets.dialogs import Choice, Dialog
 from llmtui.ui.widgets.form import field, text_field
+from llmtui.ui.workspace import Workspace
 
 # The id and the label share the first line. The other fields follow in the order of the columns.
 _FIELDS = {column.name: column for column in (COLUMNS["id"], COLUMNS["label"], *COLUMNS.values())}
@@ -25,16 +27,19 @@ _WHOLE_WIDTH = (VALUE, "description", "tool_input")
 _SUGGESTIONS = {"expected_class": list(LABEL_WORDS), "tool_name": list(REQUIRED_INPUT)}
 
 
-class CaseForm(Dialog[dict[str, str]]):
-    """A form that returns only the changed columns, so that text a field cannot show stays as it is."""
+class CaseForm(Dialog[None]):
+    """A form that applies only the changed columns, so that text a field cannot show stays as it is."""
 
     AUTO_FOCUS = "TextArea"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "submit", "Apply")]
 
-    def __init__(self, title: str, draft: Draft, check: Callable[[Draft], Mapping[str, str]]) -> None:
+    def __init__(self, workspace: Workspace, piece: Piece, then: Callable[[Case], object]) -> None:
+        """`piece` holds the edit to begin with, and keeps what is typed until the form is closed."""
         super().__init__()
-        self._heading, self._draft, self._check = title, draft, check
-        self._tool = draft["tool_name"]
+        self._workspace, self._piece, self._then = workspace, piece, then
+        self._edit = Edit(*piece.about["edit"])
+        self._heading = f"Edit {self._edit.name}" if self._edit.before else "New case"
+        self._draft = draft = self._edit.after
         self._boxes = {
             name: text_field(name, printable(draft[name]).replace("\n", " ").replace("\t", " "), column.hint)
             for name, column in _FIELDS.items()
@@ -46,6 +51,7 @@ class CaseForm(Dialog[dict[str, str]]):
         self._value.cursor_blink = False
         self._complaint = Static(classes="complaint")
         self._at_first = self._typed()
+        self._tool = draft["tool_name"]
 
     def compose(self) -> ComposeResult:
         with self.frame(self._heading, "`^s` apply  `Tab` next  `Esc` cancel", "form"):
@@ -56,6 +62,12 @@ class CaseForm(Dialog[dict[str, str]]):
             yield self._complaint
 
     def on_mount(self) -> None:
+        typed = self._piece.about.get("typed", {})
+        self._tool = typed.get("tool_name", self._tool)
+        for name in typed.keys() & self._boxes.keys():
+            self._boxes[name].value = typed[name]
+        if VALUE in typed:
+            self._value.text = typed[VALUE]
         self._value.move_cursor(self._value.document.end)
 
     def _typed(self) -> dict[str, str]:
@@ -65,7 +77,7 @@ class CaseForm(Dialog[dict[str, str]]):
         return {name: text for name, text in self._typed().items() if text != self._at_first[name]}
 
     def _validate(self) -> bool:
-        complaints = dict(self._check({**self._draft, **self._changes()}))
+        complaints = complaints_against(self._workspace.require_editor(), self._edit.changed(self._changes()))
         for name in self._changes():
             if printable(self._draft[name]) != self._draft[name].replace("\r\n", "\n"):
                 complaints[name] = f"{name} holds control characters. Edit it with E, on the Cases tab."
@@ -81,44 +93,60 @@ class CaseForm(Dialog[dict[str, str]]):
             if key_box.value in ("", usual_key(self._tool)) and event.value != self._tool:
                 key_box.value = usual_key(event.value)
             self._tool = event.value
+        self._keep()
         if self._changes():
             self._validate()
 
     def on_text_area_changed(self) -> None:
+        self._keep()
         self._validate()
+
+    def _keep(self) -> None:
+        self._workspace.unsaved.keep_typed(self._piece, self._changes())
 
     def on_input_submitted(self) -> None:
         self.action_submit()
 
     def action_submit(self) -> None:
-        if self._validate():
-            self.dismiss(self._changes())
+        if not self.is_in_front or not self._validate():
+            return
+        try:
+            apply_typed(self.app, self._workspace, self._edit.changed(self._changes()), self._then)
+        except InputError as error:
+            self._complaint.update(toned(f"✗ {error}"))
+        else:
+            self._close()
 
     def action_cancel(self) -> None:
         if self._changes():
             question = Choice("Unapplied edits", "Discard what you typed?", d="Discard")
-            question.ask(self.app, lambda _: self.call_later(self._discard))
+            question.ask(self.app, lambda _: self.call_later(self._close))
         else:
+            self._close()
+
+    def _close(self) -> None:
+        if self.is_in_front:
+            self._piece.drop()
             self.dismiss(None)
 
-    def _discard(self) -> None:
-        self.dismiss(None)
+
+def apply_typed(app: App[Any], workspace: Workspace, edit: Edit, then: Callable[[Case], object]) -> None:
+    """Applies what was typed, and tells the user if someone else has changed the case meanwhile."""
+    case, note = apply_edit(workspace.require_editor(), edit)
+    if note:
+        app.notify(note, title="Changed on disk", severity="warning", timeout=10)
+    if case:
+        then(case)
 
 
-def edit_case(app: App[Any], editor: CaseEditor, name: str, then: Callable[[Case], object]) -> None:
-    draft = editor.draft(name)
-
-    def apply(changes: dict[str, str]) -> None:
-        # The case may have been taken out of its file while the form was open.
-        then(editor.edit(name, changes) if editor.get(name) else editor.add(draft | changes))
-
-    CaseForm(f"Edit {name}", draft, partial(editor.check, editing=name)).ask(app, apply)
+def edit_case(app: App[Any], workspace: Workspace, name: str, then: Callable[[Case], object]) -> None:
+    _open_form(app, workspace, begin_edit(workspace.require_editor(), name), then)
 
 
-def add_case(app: App[Any], editor: CaseEditor, after: str, then: Callable[[Case], object]) -> None:
-    draft = editor.blank_draft()
+def add_case(app: App[Any], workspace: Workspace, below: str, then: Callable[[Case], object]) -> None:
+    _open_form(app, workspace, Edit({}, workspace.require_editor().blank_draft(), below=below), then)
 
-    def apply(changes: dict[str, str]) -> None:
-        then(editor.add(draft | changes, after if editor.get(after) else None))
 
-    CaseForm("New case", draft, editor.check).ask(app, apply)
+def _open_form(app: App[Any], workspace: Workspace, edit: Edit, then: Callable[[Case], object]) -> None:
+    piece = workspace.unsaved.new("form", workspace.require_editor().paths, edit=edit)
+    app.push_screen(CaseForm(workspace, piece, then))

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, TypeVar
 
 from textual import events
 from textual.app import App, ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
@@ -19,6 +20,8 @@ from llmtui.ui.widgets.content import joined, toned, with_keys
 from llmtui.ui.widgets.detail import Detail
 
 Chosen = TypeVar("Chosen")
+
+_DIALOG_POLL_SECONDS = 0.1
 
 
 class Dialog(ModalScreen[Chosen | None]):
@@ -35,6 +38,14 @@ class Dialog(ModalScreen[Chosen | None]):
 
         app.push_screen(self, answered)
 
+    @property
+    def is_in_front(self) -> bool:
+        return self.app.screen_stack[-1:] == [self]
+
+    def dismiss(self, result: Chosen | None = None) -> AwaitComplete:
+        """Closes the dialog if it is in front. A second click must not close the screen behind it."""
+        return super().dismiss(result) if self.is_in_front else AwaitComplete()
+
     def action_cancel(self) -> None:
         self.dismiss(None)
 
@@ -43,6 +54,19 @@ class Dialog(ModalScreen[Chosen | None]):
         box = Vertical(classes=f"dialog {classes}")
         box.border_title, box.border_subtitle = joined(title), with_keys(hint)
         return box
+
+
+def after_dialogs(app: App[Any], then: Callable[[], object]) -> None:
+    """Calls `then` once no dialog is open, and those that were have had their effect."""
+
+    def when_clear() -> None:
+        if len(app.screen_stack) > 1:
+            app.set_timer(_DIALOG_POLL_SECONDS, when_clear)
+        else:
+            with errors_shown(app):
+                then()
+
+    app.call_later(when_clear)
 
 
 class Choice(Dialog[str]):

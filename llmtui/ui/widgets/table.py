@@ -219,7 +219,7 @@ class RowTable(ScrollView, can_focus=True):
             margin = Strip.blank((width - room) // 2, self.rich_style)
             above = [margin] * max(0, (self.size.height - len(lines)) // 2)
             self._empty_lines = [*above, *(margin + line for line in lines)]
-        return self._empty_lines[y] if y < len(self._empty_lines) else Strip.blank(0)
+        return self._empty_lines[y] if y < len(self._empty_lines) else Strip([])
 
 
 def _fitted(text: str, cells: int, right: bool) -> str:
