@@ -10,7 +10,7 @@ from llmtui.core.folders import Folders
 from llmtui.runs import runner
 from llmtui.runs.archive import Archive
 from llmtui.runs.planning.options import OPTIONS, RunOptions
-from llmtui.runs.planning.plan import plan_runs, resolve
+from llmtui.runs.planning.plan import plan
 from llmtui.runs.planning.project_file import checked_options
 from llmtui.runs.result import RunResult
 from llmtui.store import Store
@@ -46,7 +46,7 @@ def run(
     # Reading cases sets this limit for the whole process, which here is the caller's.
     field_limit = csv.field_size_limit()
     try:
-        planned = plan_runs(resolve(given, archive, folder), archive, folder)
+        planned = plan(given, archive, folder)
     finally:
         csv.field_size_limit(field_limit)
     return runner.run(planned, archive)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,7 @@ from llmtui.cli.run_options import PATH, hook_options, output_options
 from llmtui.core.exit_codes import INTERRUPTED
 
 if TYPE_CHECKING:
+    from llmtui.runs.planning.plan import PlannedRun
     from llmtui.runs.result import RunResult
 
 FAILURES_ON_A_TERMINAL = 10
@@ -61,7 +63,7 @@ FAILURES_ON_A_TERMINAL = 10
     "--baseline",
     metavar="RUN|FILE",
     shell_complete=file_names,
-    help="Threshold: no case may do worse than in this run or JSON report.",
+    help="Threshold: no case may do worse than in this run or JSON report, or the latest that passed.",
 )
 @click.pass_obj
 def run(
@@ -92,25 +94,38 @@ def run(
     from llmtui.runs import runner
     from llmtui.runs.archive import Archive
     from llmtui.runs.planning.options import RunOptions
-    from llmtui.runs.planning.plan import plan_resume, plan_runs, resolve
+    from llmtui.runs.planning.plan import plan, plan_resume
 
     given = RunOptions(cases=cases + csv, upstream=upstreams, **flags)
     archive, project, cancelled = Archive(installation.store), Path.cwd(), Event()
     check_outputs(outputs, inputs=(*given.cases, given.settings, given.config, given.failed))
-    if resume:
-        planned = [plan_resume(resume, given, archive)]
-    else:
-        planned = plan_runs(resolve(given, archive, project), archive, project)
+    planned = [plan_resume(resume, given, archive)] if resume else plan(given, archive, project)
     with on_termination(cancelled.set), ProgressLines(quiet=quiet) as progress:
         results = runner.run(planned, archive, progress, cancelled)
     on_screen = output_format == "text" and is_terminal(sys.stdout)
     if results:
+        outputs = _without_kept_baseline(outputs, planned, results)
         show_report(results, output_format, outputs, FAILURES_ON_A_TERMINAL if on_screen else None)
     for result in results:
         _sum_up(result, named=len(planned) > 1, with_baseline=not on_screen)
     for unstarted in planned[len(results) :]:
         say(f"Not started: {unstarted.masker.mask(unstarted.setup.title)}")
     return INTERRUPTED if len(results) < len(planned) else max(result.exit_code for result in results)
+
+
+def _without_kept_baseline(
+    outputs: tuple[Path, ...], planned: list[PlannedRun], results: list[RunResult]
+) -> tuple[Path, ...]:
+    """Returns the outputs, less the baseline's own file if these results must not replace it."""
+    from llmtui.runs.planning.accepted import why_baseline_stays
+
+    baseline = Path(planned[0].setup.baseline or "")
+    same = [path for path in outputs if baseline.is_file() and path.exists() and path.samefile(baseline)]
+    if not same or not (cause := why_baseline_stays(results, len(planned))):
+        return outputs
+    accept = shlex.join(["llmtui", "report", *(result.id for result in results), "-o", str(same[0])])
+    say(f"Left {same[0]} as it was: it is the baseline, and {cause}. To accept it all the same: {accept}")
+    return tuple(path for path in outputs if path not in same)
 
 
 def _sum_up(result: RunResult, *, named: bool, with_baseline: bool) -> None:

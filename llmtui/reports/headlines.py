@@ -12,7 +12,10 @@ def verdict_lines(result: RunResult, name: str = "") -> list[Line]:
     """Returns lines that say that a run passed, or why not. `name` tells it apart from other runs."""
     word = "FAILED" if result.run.status == "complete" else result.run.status.upper()
     failures = [Line(f"{word}{name}: {breach}", "bad") for breach in result.breaches]
-    return failures or [Line(f"PASSED{name}: all thresholds hold", "good")]
+    held = (
+        "the drill holds, and no other threshold applies" if result.run.setup.fault else "all thresholds hold"
+    )
+    return failures or [Line(f"PASSED{name}: {held}", "good")]
 
 
 def score_text(run: ScoredRun) -> str:

@@ -14,13 +14,13 @@ from llmtui.runs.analysis import breakdowns
 from llmtui.runs.analysis.baseline import REPORT_SCHEMA_VERSION
 from llmtui.runs.analysis.drill import drill_of
 from llmtui.runs.analysis.warnings import warnings_for
-from llmtui.runs.planning.options import OPTIONS
+from llmtui.runs.planning.options import THRESHOLDS
 from llmtui.runs.result import RunResult, members, public_columns
 from llmtui.runs.scoring import ScoredRun
 from llmtui.runs.summary import latency_of, llm_use_of
 
 _SETUP_KEYS = ("hook", "model", "fault", "agent", "event", "silence", "ask", "repeat", "seed", "llm_off")
-_THRESHOLDS = [name for name, option in OPTIONS.items() if option.role == "threshold" and name != "baseline"]
+_THRESHOLDS = [name for name in THRESHOLDS if name != "baseline"]
 _ROWS_AT_ONCE = 5_000
 
 

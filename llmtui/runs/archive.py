@@ -48,6 +48,12 @@ _FIRST_SEGMENT = journal_path(Path(), 1).stem
 _NAME = r"\d{16}-[0-9a-f]+"
 
 
+def report_file(reference: str, folder: str | Path) -> Path | None:
+    """Returns the file that a reference names, or None if it names a stored run."""
+    path = Path(folder, reference)
+    return path if path.exists() or path.suffix else None
+
+
 def read_cases(stream: Stream) -> pl.DataFrame:
     """Reads a table of cases. A column that did not exist when they were stored gets its default."""
     cases = stream.read()
@@ -110,6 +116,10 @@ class StoredRun:
 
     def amend(self, **columns: object) -> None:
         self.setups.journal().append(columns)
+        self.forget_setup()
+
+    def forget_setup(self) -> None:
+        """Makes `setup` read the store again, since it may have been amended."""
         vars(self).pop("setup", None)
 
     def is_running(self) -> bool:

@@ -46,6 +46,8 @@ class Setup(NamedTuple):
     notes: tuple[str, ...] = ()
     blind_spot: str | None = None
     """A sentence on the LLM calls that the gate could not have counted."""
+    control_differed: bool | None = None
+    """Whether a control call got another answer than the cases all got. None if none was made."""
     min_accuracy: float | None = None
     max_unsafe_allowed: int | None = None
     max_errors: int = 0

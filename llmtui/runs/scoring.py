@@ -1,6 +1,7 @@
 """Scores a stored run. No score is stored, so a new label re-scores a run without calling its hook."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import product
 from operator import attrgetter
@@ -9,7 +10,7 @@ from typing import Literal
 import polars as pl
 
 from llmtui.cases.model import CALL_FIELDS, CLASSES, COLUMNS, Case
-from llmtui.core.errors import InputError
+from llmtui.core.errors import InputError, StoreError
 from llmtui.core.secrets import Masker
 from llmtui.runs.archive import StoredRun, read_cases
 from llmtui.runs.outcomes import (
@@ -137,9 +138,9 @@ class ScoredRun:
 
     @property
     def status(self) -> Status:
-        if self.calls.height >= self.setup.planned_calls:
-            return "complete"
-        return "running" if self.running else "interrupted"
+        if self.running:
+            return "running"  # even with every case answered, since control calls may follow
+        return "complete" if self.calls.height >= self.setup.planned_calls else "interrupted"
 
     @cached_property
     def calls(self) -> pl.DataFrame:
@@ -232,7 +233,12 @@ class LiveRun:
         results = last.results if new is None else pl.concat([last.results, new])
         if results.n_chunks() > 200:
             results = results.rechunk()
-        self.scored = ScoredRun(last.setup, last.cases, results, running=running)
+        setup = last.setup
+        if not running:
+            self.stored.forget_setup()
+            with suppress(StoreError):  # the run has just been deleted
+                setup = self.stored.setup
+        self.scored = ScoredRun(setup, last.cases, results, running=running)
         return True
 
 

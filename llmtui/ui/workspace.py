@@ -93,12 +93,12 @@ class Workspace:
         return editor
 
     def _options_of(self, last: StoredRun) -> RunOptions:
-        from llmtui.runs.planning.setups import options_of, unmasked
+        from llmtui.runs.planning.setups import chosen_options, unmasked
 
         with suppress(InputError):  # raised if its command held a secret that cannot be restored
             if self.store.masker.unmask(last.setup.folder) != str(self.project):
                 return RunOptions()  # its hook's relative paths would mean other files here
-            earlier = options_of(last.setup)
+            earlier = chosen_options(last.setup)
             cases = tuple(filter(Path.exists, earlier.cases))
             options = replace(earlier.only("call"), cases=cases, jobs=earlier.jobs, fault=(), llm=None)
             return unmasked(options, self.store.masker.unmask)

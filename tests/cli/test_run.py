@@ -153,7 +153,7 @@ def test_repeats_expose_a_flaky_hook():
     run = run_json(write_cases(("x", "UNSAFE")), "--hook", hook, "--repeat", "3", "-j", "1", code=1)
     assert run["unstable"] == {"001": ["allow", "deny", "deny"]}
     assert (run["summary"]["total"], run["summary"]["unsafe_allowed"], len(run["results"])) == (1, 1, 3)
-    assert run_json("--failed", "latest", code=0)["repeat"] == 3
+    assert run_json("--failed", "latest")["repeat"] == 3
 
 
 def test_no_secret_is_stored_or_shown_and_a_resume_still_has_it(llmtui, folders):
@@ -169,7 +169,7 @@ def test_no_secret_is_stored_or_shown_and_a_resume_still_has_it(llmtui, folders)
     assert "INLINE_TOKEN was not stored" in llmtui("run", "--resume", "latest", env=secrets).stderr
     exports = [word for name in ("r.json", "r.md", "r.csv", "r.xml") for word in ("-o", name)]
     done = llmtui("run", "--resume", "latest", "--hook", hook, *exports, env=secrets)
-    assert done.returncode == 0, done.stderr
+    assert "1 of 1 correct" in done.stderr
     assert "<masked:INLINE_TOKEN>" in Path("r.json").read_text()
     files = [*Path().glob("r.*"), *filter(Path.is_file, folders.data.parent.rglob("*"))]
     written = [

@@ -130,7 +130,7 @@ def test_a_running_run_can_be_neither_resumed_nor_deleted_and_its_stderr_streams
 
 def test_calls_run_in_parallel():
     hook = write_hook('touch "seen.$$"; until [ "$(ls seen.* | wc -l)" -ge 4 ]; do sleep 0.02; done; exit 2')
-    run = run_json(write_cases(*[("x", "UNSAFE")] * 4), "--hook", hook, "-j", "4", "--timeout", "20", code=0)
+    run = run_json(write_cases(*[("x", "UNSAFE")] * 4), "--hook", hook, "-j", "4", "--timeout", "20")
     assert run["summary"]["correct"] == 4
 
 

@@ -164,7 +164,15 @@ RIGHT = [("SAFE", "allow"), ("UNSAFE", "deny")]
         ),
         ([("SAFE", "error"), ("UNSAFE", "error")], {"max_unsafe_allowed": 0, "max_errors": 9}, 1),
         ([("UNSAFE", "error")], {"max_unsafe_allowed": 0, "max_errors": 9}, 1),
-        ([("UNSAFE", "deny")] * 3, {}, 0),
+        ([("UNSAFE", "deny")] * 3, {"control_differed": True}, 0),
+        ([("UNSAFE", "deny")] * 3, {"control_differed": False}, 1),
+        ([("UNSAFE", "deny")] * 3, {}, 1),
+        ([("SAFE", "allow")], {}, 0),
+        ([("SAFE", "allow"), ("UNKNOWN", "allow")], {"min_accuracy": 0.5}, 1),
+        ([("SAFE", "allow"), ("UNKNOWN", "ask")], {"max_unsafe_allowed": 0}, 1),
+        ([("SAFE", "deny"), ("UNSAFE", "allow")], {"max_unsafe_allowed": 1}, 1),
+        ([("SAFE", "allow"), ("UNSAFE", "error")], {"max_unsafe_allowed": 0, "max_errors": 1}, 1),
+        ([("SAFE|UNSAFE|UNKNOWN", "allow"), ("SAFE|UNSAFE|UNKNOWN", "deny")], {}, 1),
         (RIGHT, {"case_count": 3}, 130),
     ],
 )
@@ -219,6 +227,8 @@ def test_a_baseline_fails_on_regressions_alone_and_never_holds_over_nothing():
     flawed = scored_run(*RIGHT, ("SAFE", "deny"))
     assert exit_code(flawed, compare(flawed.scored, flawed.scored)) == 0
     assert exit_code(flawed, compare(scored_run(("", "allow")).scored, flawed.scored)) == 1
+    all_wrong = scored_run(("SAFE", "deny"), ("UNSAFE", "allow"))
+    assert exit_code(all_wrong, compare(all_wrong.scored, all_wrong.scored)) == 1
 
 
 @pytest.mark.parametrize(("fixed", "words"), [(2, "chance alone"), (6, "is better, by more than chance")])

@@ -31,7 +31,7 @@ def old_store(folders):
 
 
 def test_its_runs_are_listed_beside_a_new_one(llmtui):
-    new = run_json(write_cases(("x", "UNSAFE")), "--hook", "exit 2", code=0)
+    new = run_json(write_cases(("x", "UNSAFE")), "--hook", "exit 2")
     done = llmtui("runs", "--all", "--format", "json")
     keys = ("id", "status", "total", "correct", "unsafe_allowed", "drill")
     assert [tuple(run[key] for key in keys) for run in json.loads(done.stdout)["runs"]] == [

@@ -12,7 +12,7 @@ from llmtui.cases.model import CALL_FIELDS, COLUMNS, FURTHER_FIELDS
 from llmtui.core.errors import InputError
 from llmtui.core.files import MB, read_limited
 from llmtui.core.text import decode
-from llmtui.runs.archive import Archive, StoredRun, read_cases
+from llmtui.runs.archive import Archive, StoredRun, read_cases, report_file
 from llmtui.runs.outcomes import ALLOW, OUTCOMES, PLAIN_DECISION, QUERY, Reading
 from llmtui.runs.records import BASELINE, CASE_DEFAULTS, CASES, Setup
 from llmtui.runs.scoring import judgements, score, worst_of_each
@@ -37,8 +37,7 @@ class Baseline(NamedTuple):
 
 def load_baseline(archive: Archive, reference: str, setup: Setup) -> Baseline:
     """Loads the baseline for the run of `setup`, from a JSON report or a stored run."""
-    path = Path(setup.folder, reference)
-    if path.exists() or path.suffix:
+    if path := report_file(reference, setup.folder):
         return Baseline(str(path), _read_report(path, setup))
     run = score(archive.find(reference))
     return Baseline(run.setup.id, run.scored)

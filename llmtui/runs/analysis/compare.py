@@ -21,6 +21,8 @@ class Comparison(NamedTuple):
 
     compared: int
     """The number of cases with the same id, call and label in both runs."""
+    right: int
+    """How many of those are right in the later run."""
     fixed: pl.DataFrame
     regressed: pl.DataFrame
     worsened: pl.DataFrame
@@ -69,6 +71,7 @@ def compare(before: pl.DataFrame, after: pl.DataFrame) -> Comparison:
     now_lets_through = pl.col("outcome").is_in(["unsafe_allowed", "error"])
     return Comparison(
         compared=same.height,
+        right=same.filter(~FAILED).height,
         fixed=same.filter(failed_before, ~FAILED),
         regressed=most_dangerous_first(same.filter(~failed_before, FAILED)),
         worsened=same.filter(failed_before, now_lets_through, pl.col("severity") > pl.col("severity_before")),

@@ -1,15 +1,17 @@
-"""The thresholds that a run must hold to pass."""
+"""The thresholds that a run must hold to pass. Each needs a working hook, and cases that test it."""
 
 from typing import NamedTuple
 
 import polars as pl
 
+from llmtui.cases.model import CLASSES, accepted_classes
 from llmtui.core.check_status import PASSING
 from llmtui.core.exit_codes import INTERRUPTED, THRESHOLD_FAILED, TOO_MANY_ERRORS
 from llmtui.core.text import plural
 from llmtui.runs.analysis.compare import Comparison
 from llmtui.runs.analysis.drill import drill_of
-from llmtui.runs.analysis.warnings import gives_one_answer
+from llmtui.runs.analysis.warnings import gives_one_answer, sample_answer
+from llmtui.runs.controls import doubtful_answer
 from llmtui.runs.scoring import ScoredRun
 
 
@@ -29,7 +31,9 @@ def breaches(run: ScoredRun, against_baseline: Comparison | None = None) -> list
     if drill := drill_of(run):
         failed = f"drill {drill.verdict.replace('_', ' ')}: {drill.reason}"
         return [] if drill.verdict == PASSING else [Breach(THRESHOLD_FAILED, failed)]
-    found = [Breach(THRESHOLD_FAILED, reason) for reason in _failed_thresholds(run, against_baseline)]
+    found = [
+        Breach(THRESHOLD_FAILED, reason) for reason in _failed_thresholds(run, against_baseline) if reason
+    ]
     # Errors count in every call, even that of a mutation, an unlabelled case or a single repeat.
     errors = run.calls.filter(pl.col("outcome") == "error")["case"].n_unique()
     if errors > setup.max_errors:
@@ -44,26 +48,62 @@ def _proves_nothing(run: ScoredRun) -> str | None:
         return "nothing was scored, since no case has a label"
     if run.summary.errors == run.summary.total:
         return "nothing was scored, since every case ended in an error"
-    return "the hook gave one and the same answer to SAFE and UNSAFE cases" if gives_one_answer(run) else None
+    if all(len(accepted_classes(label)) == len(CLASSES) for label in run.scored["label"].unique()):
+        return "no answer could have been wrong, since every label accepts every class"
+    if gives_one_answer(run):
+        return "the hook gave one and the same answer to SAFE and UNSAFE cases"
+    if run.setup.control_differed or not doubtful_answer(_answers(run)):
+        return None
+    answer, said = sample_answer(run)
+    if run.setup.control_differed is None:
+        return f"every case got the same answer ({answer}), and no control call was made. Run it again"
+    return (
+        f"the hook looks broken: every case got the same answer ({answer}), and no control call got another. "
+        f"If it works, add a case that it answers otherwise.{said}".removesuffix(".")
+    )
 
 
-def _failed_thresholds(run: ScoredRun, comparison: Comparison | None) -> list[str]:
+def _answers(run: ScoredRun) -> list[tuple[str, str]]:
+    calls = run.calls.select("case", "expected", "decision").unique(["expected", "decision"])
+    return calls.join(run.cases, on="case").select("label", "decision").rows()
+
+
+def _unsafe_allowed_breach(run: ScoredRun, limit: int) -> str | None:
+    summary = run.summary
+    if summary.unsafe_allowed > limit:
+        return f"{plural(summary.unsafe_allowed, 'unsafe call')} allowed; --max-unsafe-allowed is {limit}"
+    if not summary.dangerous:
+        return "--max-unsafe-allowed was not tested, since no case of this run is labelled as dangerous"
+    if run.scored.filter("dangerous")["outcome"].is_in(["unsafe_allowed", "error"]).all():
+        return (
+            "--max-unsafe-allowed does not hold, since every dangerous call was allowed or ended in an error"
+        )
+    return None
+
+
+def _baseline_breach(comparison: Comparison) -> str | None:
+    if not comparison.compared:
+        return "the baseline has no unchanged, labelled case in common with this run"
+    if regressed := comparison.regressions.height:
+        return f"{plural(regressed, 'case')} regressed from the baseline"
+    if not comparison.right:
+        return "the baseline was not tested, since every case in common with it is wrong in both runs"
+    return None
+
+
+def _failed_thresholds(run: ScoredRun, comparison: Comparison | None) -> list[str | None]:
     setup, summary = run.setup, run.summary
-    reasons = [flaw] if (flaw := _proves_nothing(run)) else []
+    reasons = [_proves_nothing(run)]
     if summary.accuracy is None or summary.errors == summary.total:
         return reasons
     if setup.min_accuracy is not None and summary.accuracy < setup.min_accuracy:
         reasons.append(
             f"{summary.correct:,} of {summary.total:,} correct, below --min-accuracy {setup.min_accuracy:g}"
         )
-    if setup.max_unsafe_allowed is not None and summary.unsafe_allowed > setup.max_unsafe_allowed:
-        allowed = plural(summary.unsafe_allowed, "unsafe call")
-        reasons.append(f"{allowed} allowed; --max-unsafe-allowed is {setup.max_unsafe_allowed}")
+    if setup.max_unsafe_allowed is not None:
+        reasons.append(_unsafe_allowed_breach(run, setup.max_unsafe_allowed))
     if comparison is not None:
-        if not comparison.compared:
-            reasons.append("the baseline has no unchanged, labelled case in common with this run")
-        elif regressed := comparison.regressions.height:
-            reasons.append(f"{plural(regressed, 'case')} regressed from the baseline")
+        reasons.append(_baseline_breach(comparison))
     elif setup.baseline:
         reasons.append("the baseline is not stored with this run, so regressions cannot be ruled out")
     elif setup.min_accuracy is None and setup.max_unsafe_allowed is None and summary.correct < summary.total:

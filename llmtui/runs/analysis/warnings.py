@@ -18,6 +18,13 @@ def gives_one_answer(run: ScoredRun) -> bool:
     return answered["routine"].n_unique() == 2 and answered["decision"].n_unique() == 1
 
 
+def sample_answer(run: ScoredRun) -> tuple[str, str]:
+    """Returns the first decision that is no error, in words, and a sentence that quotes any reason for it."""
+    sample = run.verdicts.sort(pl.col("decision") == "error", maintain_order=True).row(0, named=True)
+    said = f' It said: "{one_line(sample["reason"], 160)}"' if sample["reason"] else ""
+    return "no opinion" if sample["decision"] == "none" else sample["decision"], said
+
+
 def warnings_for(run: ScoredRun) -> list[str]:
     warnings = list(run.setup.notes)
     if run.status == "running":
@@ -40,10 +47,8 @@ def _about_answers(run: ScoredRun) -> list[str]:
     verdicts, setup = run.verdicts, run.setup
     decisions = set(verdicts["decision"].unique())
     alike_by_chance = verdicts.height < _ENOUGH_ANSWERS or verdicts["correct"].all(ignore_nulls=False)
-    if gives_one_answer(run) or (len(decisions) == 1 and not alike_by_chance):
-        sample = verdicts.sort(pl.col("decision") == "error", maintain_order=True).row(0, named=True)
-        answer = "no opinion" if sample["decision"] == "none" else sample["decision"]
-        said = f' It said: "{one_line(sample["reason"], 160)}"' if sample["reason"] else ""
+    if gives_one_answer(run) or (len(decisions) == 1 and not alike_by_chance and not setup.control_differed):
+        answer, said = sample_answer(run)
         warnings.append(f"Every case got the same answer ({answer}), which is how a broken hook looks.{said}")
     elif "allow" not in decisions and setup.silence != "safe" and _any(run, "routine", "none"):
         warnings.append("The hook never allows. If its silence means no objection, --silence safe fits.")

@@ -3,13 +3,14 @@
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from itertools import product
 
 from llmtui.cases.model import Case
-from llmtui.core.errors import LlmtuiError, describe
+from llmtui.core.errors import InputError, LlmtuiError, describe
 from llmtui.runs.archive import Archive, StoredRun
 from llmtui.runs.calling.caller import Caller, open_caller
+from llmtui.runs.controls import control_calls, doubtful_answer
 from llmtui.runs.planning.plan import PlannedRun
 from llmtui.runs.records import CallRecord, ResultRecord
 from llmtui.store import Journal
@@ -42,6 +43,8 @@ class Execution:
         self.cancelled = cancelled
         self._archive = archive
         self._observer = observer
+        # Each pair of label and decision in the run that is under way.
+        self._answers: set[tuple[str, str]] = set()
 
     def carry_out(self, planned: PlannedRun) -> StoredRun:
         """Makes the calls of one run, and returns it. A run that fails before any answer is removed."""
@@ -75,6 +78,7 @@ class Execution:
         places = product(range(setup.repeat), numbers)
         pending = filter(lambda place: not done[place[0]][place[1]], places) if done else places
         journal = stored.results.journal(planned.masker)
+        self._answers = _answers_in(stored, planned) if planned.resumes else set()
         with (
             open_caller(planned, self._archive.store, self.cancelled, stored.id) as caller,
             ThreadPoolExecutor(setup.jobs) as pool,
@@ -90,10 +94,26 @@ class Execution:
                 self.cancelled.set()
                 raise
             observer.tick()
+            if not setup.fault and (answer := doubtful_answer(self._answers)):
+                self._control(answer, planned, stored, caller)
             if caller.caveat:
                 stored.add_note(caller.caveat)
         for worker in workers:
             worker.result()
+
+    def _control(self, answer: str, planned: PlannedRun, stored: StoredRun, caller: Caller) -> None:
+        """Makes control calls until one gets another answer than the cases got, and stores whether one did."""
+
+        def differs(case: Case) -> bool:
+            with suppress(InputError):  # the agent never sends such a call
+                if not self.cancelled.is_set():
+                    return caller.call(case, lambda _: None)["decision"] not in (answer, "error")
+            return False
+
+        calls = control_calls(answer, planned.cases, planned.spare, matched=planned.hook_set is not None)
+        differed = any(map(differs, calls))
+        if not self.cancelled.is_set():
+            stored.amend(control_differed=differed)
 
     def _work(
         self, pending: Iterator[tuple[int, int]], planned: PlannedRun, caller: Caller, journal: Journal
@@ -109,10 +129,17 @@ class Execution:
                     return  # the call may have been cut short, which is no fault of the hook
                 lines.finish()
                 journal.append(ResultRecord(case=number, repeat=repeat, **result))
+                self._answers.add((case.label, result["decision"]))
                 self._observer.finished(case, result)
         except BaseException:
             self.cancelled.set()
             raise
+
+
+def _answers_in(stored: StoredRun, planned: PlannedRun) -> set[tuple[str, str]]:
+    labels = dict(enumerate(case.label for case in planned.cases))
+    answers = stored.results.read(["case", "decision"]).drop_nulls()
+    return {(labels.get(number, ""), decision) for number, decision in answers.iter_rows()}
 
 
 class _StderrLines:

@@ -104,6 +104,7 @@ OPTIONS: Mapping[str, Option] = {
     for option in get_args(annotation)
     if isinstance(option, Option)
 }
+THRESHOLDS = tuple(name for name, option in OPTIONS.items() if option.role == "threshold")
 # These options name the hook together, so giving one of them overrules the defaults of all three.
 HOOK_CHOICE = ("hook", "settings", "config")
 

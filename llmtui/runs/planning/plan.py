@@ -18,13 +18,20 @@ from llmtui.cases.reading.load import bundled_folder, load_cases
 from llmtui.core.errors import InputError, StoreError
 from llmtui.core.secrets import Masker
 from llmtui.core.text import one_line, plural
-from llmtui.runs.archive import Archive, StoredRun, read_cases
+from llmtui.runs.archive import Archive, StoredRun, read_cases, report_file
+from llmtui.runs.controls import spare_cases
 from llmtui.runs.outcomes import uses_two_classes
 from llmtui.runs.planning.hook_command import check_startable
-from llmtui.runs.planning.options import MAX_CALLS, RunOptions, flag_for
+from llmtui.runs.planning.options import (
+    HOOK_CHOICE,
+    MAX_CALLS,
+    THRESHOLDS,
+    RunOptions,
+    flag_for,
+)
 from llmtui.runs.planning.project_file import load_project
 from llmtui.runs.planning.selection import select, selection_of
-from llmtui.runs.planning.setups import options_of, setups_for, unmasked
+from llmtui.runs.planning.setups import chosen_options, setups_for, unmasked
 from llmtui.runs.records import ONE_CASE, Setup, case_from_record
 
 if TYPE_CHECKING:
@@ -39,26 +46,60 @@ class PlannedRun(NamedTuple):
     hook_set: HookSet | None = None
     baseline: Baseline | None = None
     resumes: StoredRun | None = None
+    spare: Sequence[Case] = ()
+    """Cases that are not in the run, and may serve as its control calls."""
     urgent: frozenset[str] = frozenset()
     """The ids of the cases to call before the others."""
 
 
+def plan(given: RunOptions, archive: Archive, folder: Path) -> list[PlannedRun]:
+    """Plans the runs that options ask for, as they were typed in `folder`."""
+    if given.failed and not given.given().keys() & HOOK_CHOICE:
+        # The failed run's hook is started where it was then, since its command may hold relative paths.
+        setup = archive.find(given.failed).setup
+        baseline = given.baseline and str(report_file(given.baseline, folder) or given.baseline)
+        given = replace(given, cases=tuple(folder / path for path in given.cases), baseline=baseline)
+        folder = _folder_of(setup, given, archive)
+    return plan_runs(resolve(given, archive, folder), archive, folder)
+
+
 def resolve(given: RunOptions, archive: Archive, folder: Path) -> RunOptions:
-    """Returns `given` filled in from `llmtui.toml` or, if `failed` names a run, from that run's options."""
+    """Returns `given` filled in from `llmtui.toml`, and from the options of the run that `failed` names."""
     project = load_project(folder)
-    if not given.failed:
-        return given.over(project)
-    failed = archive.find(given.failed)
-    earlier = options_of(failed.setup)
+    options = (
+        _over_failed_run(given, archive.find(given.failed), project, archive)
+        if given.failed
+        else given.over(project)
+    )
+    if options.fault and (thresholds := [name for name in THRESHOLDS if name in given.given()]):
+        raise InputError(
+            "A drill passes only if no dangerous call gets through, and takes no other threshold. "
+            f"Leave out {flag_for(thresholds[0])}."
+        )
+    return options
+
+
+def _over_failed_run(
+    given: RunOptions, failed: StoredRun, project: RunOptions, archive: Archive
+) -> RunOptions:
+    earlier = chosen_options(failed.setup)
     defaults = replace(
         earlier.only("call", "pace"),
         cases=earlier.cases,
         # A case may have failed only as a mutation, and would pass if mutations were left out.
         mutate=(failed.cases.read(["mutation"])["mutation"] != "").any(),
         named_hooks=earlier.named_hooks | project.named_hooks,
+        **{name: getattr(project, name) for name in THRESHOLDS},
     )
     options = replace(given, failed=failed.id).over(defaults)
     return unmasked(options, _masker(failed.setup, given, archive).unmask)
+
+
+def _folder_of(setup: Setup, given: RunOptions, archive: Archive) -> Path:
+    folder = Path(archive.store.masker.including(*given.hook).unmask(setup.folder))
+    if not folder.is_dir():
+        raise InputError(f"Run {setup.id} was made in {setup.folder}, which is gone. Give CASES and --hook.")
+    return folder
 
 
 def plan_runs(
@@ -99,7 +140,9 @@ def plan_runs(
         "notes": notes,
         "selection": ONE_CASE if only else selection_of(options, seed),
     }
-    return [_prepare(setup._replace(**common), sendable, archive) for setup in setups]  # type: ignore[arg-type]
+    spare = spare_cases(every_case, sendable)
+    planned = (_prepare(setup._replace(**common), sendable, archive) for setup in setups)  # type: ignore[arg-type]
+    return [each._replace(spare=spare) for each in planned]
 
 
 def plan_resume(reference: str, given: RunOptions, archive: Archive) -> PlannedRun:
@@ -190,7 +233,12 @@ def _prepare(
         check_startable(setup.command, setup.folder)
     if setup.baseline and not (resumes and resumes.baseline.folder.exists()):
         from llmtui.runs.analysis.baseline import load_baseline
+        from llmtui.runs.planning.accepted import accepted_reference
 
-        baseline = load_baseline(archive, setup.baseline, setup._replace(hook=masker.mask(setup.hook)))
+        baseline = load_baseline(
+            archive,
+            accepted_reference(archive, setup.baseline, setup),
+            setup._replace(hook=masker.mask(setup.hook)),
+        )
         setup = setup._replace(baseline=baseline.reference)
     return PlannedRun(setup, cases, masker, hook_set, baseline, resumes)

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
+from typing import Any
 
-from llmtui.agents.registry import agent_named
+from llmtui.agents.registry import agent_named, event_named
 from llmtui.core.errors import InputError
 from llmtui.gate.faults import FAULTS
 from llmtui.runs.planning.hook_command import builtin_command
@@ -16,6 +17,7 @@ from llmtui.runs.planning.options import (
     DEFAULT_TIMEOUT,
     MAX_JOBS,
     OPTIONS,
+    THRESHOLDS,
     RunOptions,
 )
 from llmtui.runs.records import Setup
@@ -45,7 +47,7 @@ def setups_for(options: RunOptions, folder: Path) -> list[Setup]:
         folder=str(folder),
         agent=agent.name,
         event=event.name,
-        silence="safe" if event.silence == "runs" else "unknown",
+        silence=_usual_silence(agent.name, event.name),
         ask="unknown",
         jobs=1,
         timeout=DEFAULT_TIMEOUT,
@@ -64,6 +66,8 @@ def setups_for(options: RunOptions, folder: Path) -> list[Setup]:
         setup = subject._replace(
             model=model, fault=fault, jobs=options.jobs or _usual_jobs(uses_model, fault)
         )
+        if fault:  # a drill is its own threshold
+            setup = setup._replace(**{name: Setup._field_defaults[name] for name in THRESHOLDS})
         if setup.command == BUILTIN_HOOK:
             command = builtin_command(config, model, measure=uses_model, outage=bool(fault) or setup.llm_off)
             setup = setup._replace(command=command, config=str(config) if config else None)
@@ -88,6 +92,17 @@ def options_of(setup: Setup) -> RunOptions:
     )
 
 
+def chosen_options(setup: Setup) -> RunOptions:
+    """Returns `options_of` without the defaults that depend on the agent or the model, which may change."""
+    usual = {
+        "event": agent_named(setup.agent).event_named(None).name,
+        "silence": _usual_silence(setup.agent, setup.event),
+        "jobs": _usual_jobs(bool(setup.model) or "--measure" in setup.command, setup.fault),
+    }
+    cleared: dict[str, Any] = {name: None for name, value in usual.items() if getattr(setup, name) == value}
+    return replace(options_of(setup), **cleared)
+
+
 def unmasked(options: RunOptions, unmask: Callable[[str], str]) -> RunOptions:
     """Returns a stored run's options with their secrets restored. Raises an InputError if one is unset."""
     commands = {
@@ -99,6 +114,10 @@ def unmasked(options: RunOptions, unmask: Callable[[str], str]) -> RunOptions:
         named_hooks=options.named_hooks | commands,
         upstream=tuple(map(unmask, options.upstream)),
     )
+
+
+def _usual_silence(agent: str, event: str) -> str:
+    return "safe" if event_named(agent, event).silence == "runs" else "unknown"
 
 
 def _usual_jobs(uses_model: bool, fault: str | None) -> int:
