@@ -100,9 +100,12 @@ def keep(installation: Installation, reference: str, case_ids: tuple[str, ...], 
     """Keep findings of a run, such as mutations, as cases of your own."""
     from llmtui.runs.analysis.save_as_cases import keep_cases
     from llmtui.runs.archive import Archive
+    from llmtui.runs.planning.restoring import Restorer
     from llmtui.runs.scoring import score
 
-    kept = keep_cases(score(Archive(installation.store).find(reference)), case_ids, into)
+    run = score(Archive(installation.store).find(reference))
+    restorer = Restorer(run.setup, installation.store)
+    kept = keep_cases([restorer.whole_case(run.result_of(name)) for name in dict.fromkeys(case_ids)], into)
     say(f"Added {', '.join(kept)} to {into}")
 
 

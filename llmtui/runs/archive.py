@@ -21,6 +21,7 @@ from llmtui.core import clock
 from llmtui.core.errors import InputError, StoreError
 from llmtui.core.files import try_lock
 from llmtui.core.secrets import Masker
+from llmtui.runs.markers import call_fingerprint, fingerprint, markers_in
 from llmtui.runs.projects import ProjectIndex, key_of, keys_for, project_of
 from llmtui.runs.records import (
     BASELINE,
@@ -301,8 +302,14 @@ class Archive:
         try:
             with draft.held():
                 self.sweep()
-                draft.setups.journal(masker).append(setup.to_record())
-                draft.cases.journal(masker).extend(case_record(*numbered) for numbered in enumerate(cases))
+                paths = (setup.folder, setup.config, setup.settings, setup.baseline, *setup.case_files)
+                markers = set(markers_in(masker.mask("\0".join(filter(None, paths)))))
+                draft.cases.journal(masker).extend(_case_records(cases, masker, markers))
+                made = {marker for _, masked in masker.markers for marker in markers_in(masked)}
+                fingerprints = (f"{marker} {fingerprint(masker.unmask(marker))}" for marker in markers & made)
+                draft.setups.journal(masker).append(
+                    setup._replace(fingerprints=tuple(fingerprints)).to_record()
+                )
                 if baseline is not None:
                     draft.baseline.journal(masker).extend(baseline)
                 draft.folder.rename(self.folder / name)
@@ -310,3 +317,14 @@ class Archive:
                 yield StoredRun(self.store, name)
         finally:
             shutil.rmtree(draft.folder, ignore_errors=True)
+
+
+def _case_records(cases: Sequence[Case], masker: Masker, markers: set[str]) -> Iterator[dict[str, object]]:
+    """Yields the rows to store, and adds to `markers` those that masking will put in them."""
+    for number, case in enumerate(cases):
+        record = case_record(number, case)
+        texts = "\0".join([value for value in record.values() if isinstance(value, str)])
+        if found := markers_in(masker.mask(texts) + masker.mask_json(record["further_input"])):
+            markers.update(found)
+            record["fingerprint"] = call_fingerprint(record)
+        yield record

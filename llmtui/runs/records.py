@@ -54,6 +54,8 @@ class Setup(NamedTuple):
     baseline: str | None = None
     selection: Word = ""
     """Empty for a run of all its files' cases, else ONE_CASE or a word that stands for the filters."""
+    fingerprints: tuple[str, ...] = ()
+    """Each marker in the run's cases and paths, with a fingerprint of the value that it stands for."""
     project: Word = ""
     """The key of the run's project."""
     id: Word = ""
@@ -130,13 +132,14 @@ class ResultRecord(CallRecord):
 _LIST_FIELDS = tuple(name for name, default in Setup._field_defaults.items() if default == ())
 
 SETUPS = Table.of("setup", Setup.__annotations__)
-CASES = Table.of("cases", {"case": int, **Case.__annotations__})
+# Only a case with a marker has a `fingerprint`, which is that of its real call.
+CASES = Table.of("cases", {"case": int, **Case.__annotations__, "fingerprint": Word})
 RESULTS = Table.of("results", ResultRecord.__annotations__)
 # The labelled cases of the baseline, as they were when the run started: its file or run may change later.
 BASELINE = Table.of(
     "baseline",
     {field: Case.__annotations__[field] for field in ("id", *CALL_FIELDS)}
-    | dict.fromkeys(("expected", "got", "outcome"), Word),
+    | dict.fromkeys(("fingerprint", "expected", "got", "outcome"), Word),
 )
 
 # These columns are large, so they are read only for the one result that is being looked at.
@@ -161,16 +164,18 @@ CASE_DEFAULTS = case_record(0, Case("", "", "", ""))
 del CASE_DEFAULTS["case"]
 
 
-def case_from_record(record: Mapping[str, Any], unmask: Callable[[str], str] = str) -> Case:
-    """Returns the case of a stored row. `unmask` restores what was masked in its call."""
+def case_from_record(
+    record: Mapping[str, Any], unmask: Callable[[str], str] = str, masked: Iterable[str] = ()
+) -> Case:
+    """Returns the case of a stored row. `unmask` restores the fields named in `masked`."""
 
     def restored(value: Any) -> Any:
         if isinstance(value, Mapping):
             return {unmask(key): restored(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return list(map(restored, value))
+        if isinstance(value, list | tuple):
+            return type(value)(map(restored, value))
         return unmask(value) if isinstance(value, str) else value
 
     fields = {name: record[name] for name in Case._fields}
     fields.update((name, parse(fields[name])) for name, parse in _FROM_TEXT.items())
-    return Case(**fields | {name: restored(fields[name]) for name in CALL_FIELDS})
+    return Case(**fields | {name: restored(fields[name]) for name in masked})

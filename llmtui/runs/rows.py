@@ -26,6 +26,7 @@ class ResultRow(ResultRecord, Judgement):
     description: str
     origin: str
     mutation: str
+    fingerprint: str | None
 
 
 def rows_of(results: pl.DataFrame) -> Iterator[ResultRow]:

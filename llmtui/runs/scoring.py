@@ -13,6 +13,7 @@ from llmtui.cases.model import CALL_FIELDS, CLASSES, COLUMNS, Case
 from llmtui.core.errors import InputError, StoreError
 from llmtui.core.secrets import Masker
 from llmtui.runs.archive import StoredRun, read_cases
+from llmtui.runs.markers import MARKER_START, call_fingerprint, could_be_same
 from llmtui.runs.outcomes import (
     DECISIONS,
     ERROR,
@@ -22,6 +23,7 @@ from llmtui.runs.outcomes import (
     judge,
     uses_two_classes,
 )
+from llmtui.runs.pairing import IDENTITY, paired
 from llmtui.runs.records import CASES, LIGHT_COLUMNS, Setup
 from llmtui.runs.rows import ResultRow, rows_of
 from llmtui.runs.summary import Summary, summarise
@@ -106,16 +108,21 @@ def calls_frame(cases: Sequence[Case], masker: Masker) -> pl.DataFrame:
         for values in [map(attrgetter(field), cases)]
     }
     frame = pl.DataFrame(columns, {name: kind for name, kind in schema_of(CASES).items() if name in columns})
+    frame = frame.with_columns(fingerprint=pl.lit(None, pl.String))
     if not masker.markers:
         return frame
     texts, objects = ([name for name in columns if CASES.columns[name] == kind] for kind in ("text", "json"))
-    return frame.with_columns(
+    masked = frame.with_columns(
         pl.col(texts).str.replace_many(dict(masker.markers), leftmost=True),
         *(
             pl.col(name).replace({text: masker.mask_json(text) for text in set(columns[name]) if text})
             for name in objects
         ),
     )
+    has_marker = pl.any_horizontal(pl.col(CALL_FIELDS).str.contains(MARKER_START, literal=True))
+    places = masked.select(has_marker).to_series().arg_true()
+    fingerprints = pl.Series(map(call_fingerprint, frame[places].iter_rows(named=True)), dtype=pl.String)
+    return masked.with_columns(masked["fingerprint"].scatter(places, fingerprints))
 
 
 class ScoredRun:
@@ -178,6 +185,11 @@ class ScoredRun:
     def result_of(self, case_id: str) -> ResultRow:
         found = self.verdicts.filter(pl.col("id") == case_id)
         if found.is_empty():
+            masked = self.verdicts["id"].filter(self.verdicts["id"].str.contains(MARKER_START, literal=True))
+            found = self.verdicts.filter(
+                pl.col("id").is_in([one for one in masked if could_be_same(one, case_id)])
+            )
+        if found.height != 1:
             raise InputError(f"Run {self.setup.id} has no result for a case with the id {case_id!r}.")
         return next(rows_of(found))
 
@@ -191,12 +203,10 @@ class ScoredRun:
         """Returns this run with the labels of a `calls_frame`, wherever the id and the call are unchanged."""
         base = self.original or self
         # Few labels differ, if any, so the calls are compared only for those.
-        fresh = current.join(base.cases, on=["id", "label"], how="anti").select(
-            "id", *CALL_FIELDS, new_label="label"
+        differing = current.join(base.cases, on=["id", "label"], how="anti").select(
+            *IDENTITY, new_label="label"
         )
-        fresh = fresh.join(
-            base.cases.filter(pl.col("id").is_in(fresh["id"].implode())), on=["id", *CALL_FIELDS], how="semi"
-        )
+        fresh = paired(base.cases, differing).filter("same_call", pl.col("label") != pl.col("new_label"))
         if fresh.is_empty():
             return base
         # A mutation's label was derived from its origin's, and no longer holds.

@@ -93,15 +93,16 @@ class Workspace:
         return editor
 
     def _options_of(self, last: StoredRun) -> RunOptions:
-        from llmtui.runs.planning.setups import chosen_options, unmasked
+        from llmtui.runs.planning.restoring import Restorer
+        from llmtui.runs.planning.setups import chosen_options
 
-        with suppress(InputError):  # raised if its command held a secret that cannot be restored
-            if self.store.masker.unmask(last.setup.folder) != str(self.project):
-                return RunOptions()  # its hook's relative paths would mean other files here
-            earlier = chosen_options(last.setup)
-            cases = tuple(filter(Path.exists, earlier.cases))
-            options = replace(earlier.only("call"), cases=cases, jobs=earlier.jobs, fault=(), llm=None)
-            return unmasked(options, self.store.masker.unmask)
+        with suppress(InputError):  # raised if it held a secret that cannot be restored
+            restorer = Restorer(last.setup, self.store)
+            # In another folder of the project, the hook's relative paths would mean other files.
+            if restorer.text(last.setup.folder) == str(self.project):
+                earlier = restorer.options(chosen_options(last.setup))
+                cases = tuple(filter(Path.exists, earlier.cases))
+                return replace(earlier.only("call"), cases=cases, jobs=earlier.jobs, fault=(), llm=None)
         return RunOptions()
 
     def require_editor(self) -> CaseEditor:

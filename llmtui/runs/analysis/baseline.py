@@ -13,7 +13,9 @@ from llmtui.core.errors import InputError
 from llmtui.core.files import MB, read_limited
 from llmtui.core.text import decode
 from llmtui.runs.archive import Archive, StoredRun, read_cases, report_file
+from llmtui.runs.markers import could_be_same
 from llmtui.runs.outcomes import ALLOW, OUTCOMES, PLAIN_DECISION, QUERY, Reading
+from llmtui.runs.pairing import IDENTITY
 from llmtui.runs.records import BASELINE, CASE_DEFAULTS, CASES, Setup
 from llmtui.runs.scoring import judgements, score, worst_of_each
 from llmtui.store.frames import schema_of
@@ -60,7 +62,7 @@ def _read_report(path: Path, setup: Setup) -> pl.DataFrame:
             raise InputError(f"{path} was written by a newer llmtui. Upgrade llmtui to read it.")
         results = _matching_run(report["runs"], setup, path)["results"]
         rows = [_row(result) for result in results if result["expected"] and not result.get("mutation")]
-        schema = {name: schema_of(CASES)[name] for name in ("id", "label", *CALL_FIELDS)}
+        schema = {name: schema_of(CASES)[name] for name in ("label", *IDENTITY)}
         calls = pl.DataFrame(rows, schema | {"decision": pl.String()})
         judged = judgements(calls["label"], calls["decision"], Reading(two_classes=setup.two_classes))
     except (
@@ -79,11 +81,12 @@ def _read_report(path: Path, setup: Setup) -> pl.DataFrame:
 
 
 def _matching_run(runs: list[dict[str, Any]], setup: Setup, path: Path) -> dict[str, Any]:
-    wanted = (setup.hook, setup.model, setup.fault)
+    def fits(run: dict[str, Any]) -> bool:
+        same_model = could_be_same(run["model"] or "", setup.model or "")
+        return same_model and could_be_same(run["hook"], setup.hook) and run["fault"] == setup.fault
+
     matching = (
-        runs
-        if len(runs) == 1
-        else [run for run in runs if (run["hook"], run["model"], run["fault"]) == wanted]
+        runs if len(runs) == 1 else sorted(filter(fits, runs), key=lambda run: run["hook"] != setup.hook)
     )
     if not matching:
         raise InputError(f"{path} holds {len(runs)} runs, and none is of {setup.title}")

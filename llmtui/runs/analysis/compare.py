@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import polars as pl
 
-from llmtui.cases.model import CALL_FIELDS, accepted_classes
+from llmtui.cases.model import accepted_classes
 from llmtui.core.text import plural
 from llmtui.runs.analysis.breakdowns import FAILED, most_dangerous_first
 from llmtui.runs.outcomes import WRONG
+from llmtui.runs.pairing import IDENTITY, paired, with_ids_of
 from llmtui.runs.statistics import mcnemar_p
 
 _SIGNIFICANT = 0.05
@@ -60,11 +61,11 @@ class Comparison(NamedTuple):
 
 def compare(before: pl.DataFrame, after: pl.DataFrame) -> Comparison:
     """Compare the scored verdicts of two runs."""
-    earlier = before.select("id", pl.col(*CALL_FIELDS, "expected", "got", "severity").name.suffix("_before"))
-    both = after.join(earlier, on="id", maintain_order="left")
-    call_edited = pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"{name}_before")) for name in CALL_FIELDS)
+    before = with_ids_of(after, before)
+    earlier = before.select(*IDENTITY, pl.col("expected", "got", "severity").name.suffix("_before"))
+    both = paired(after, earlier)
     label_edited = _classes("expected", both) != _classes("expected_before", both)
-    both = both.with_columns(call_edited=call_edited, label_edited=label_edited)
+    both = both.with_columns(call_edited=~pl.col("same_call"), label_edited=label_edited)
     edited = pl.col("call_edited") | pl.col("label_edited")
     same = both.filter(~edited)
     failed_before = pl.col("severity_before") >= WRONG

@@ -4,16 +4,15 @@ from contextlib import suppress
 
 import polars as pl
 
-from llmtui.cases.model import CALL_FIELDS
 from llmtui.core.errors import StoreError
 from llmtui.runs.archive import Archive, StoredRun
 from llmtui.runs.outcomes import DECISIONS, PLAIN_DECISION, Reading, uses_two_classes
+from llmtui.runs.pairing import IDENTITY, paired
 from llmtui.runs.scoring import LiveRun, ScoredRun, judgements
 
 RUNS_SEARCHED = 40
 _MOST_ANSWERS = 1_000_000
 
-_KEY = ["id", *CALL_FIELDS]
 _ANSWER = {
     "plain": pl.String,
     "reason": pl.String,
@@ -51,18 +50,16 @@ class LatestAnswers:
             name: self._answers[name] for name in names if name in self._answers and name not in grown
         }
         self._growing = {name: live for name, live in self._growing.items() if name in names}
-        found, missing, searched = [], cases.select(_KEY), 0
+        found, missing, searched = [], cases.select(IDENTITY), 0
         for name in names:
             if missing.is_empty() or searched > _MOST_ANSWERS:
                 break
             with suppress(StoreError):
                 answers = self._answers_of(name, at_hand)
-                found.append(missing.join(answers, on=_KEY))
-                missing, searched = missing.join(answers, on=_KEY, how="anti"), searched + answers.height
-        latest = pl.concat([pl.DataFrame(schema={**cases.select(_KEY).schema, **_ANSWER}), *found])
-        rows = cases.join(
-            latest.select("id", *_ANSWER).unique("id"), on="id", how="left", maintain_order="left"
-        )
+                found.append(paired(missing, answers).filter("same_call").select("id", *_ANSWER))
+                missing, searched = missing.join(found[-1], on="id", how="anti"), searched + answers.height
+        latest = pl.concat([pl.DataFrame(schema={"id": pl.String, **_ANSWER}), *found])
+        rows = cases.join(latest.unique("id"), on="id", how="left", maintain_order="left")
         reading = Reading(two_classes=uses_two_classes(set(cases["label"].unique())))
         judged = judgements(rows["label"], rows["plain"].fill_null("none"), reading)
         answered = pl.when(pl.col("plain").is_not_null())
@@ -82,5 +79,5 @@ class LatestAnswers:
             usual = run.verdicts.clear() if run.setup.fault or run.setup.llm_off else run.verdicts
             self._answers[name] = usual.with_columns(
                 plain=pl.col("decision").cast(pl.String).replace(plain), hook=pl.lit(run.setup.title)
-            ).select(*_KEY, *_ANSWER)
+            ).select(*IDENTITY, *_ANSWER)
         return self._answers[name]

@@ -102,7 +102,7 @@ class Execution:
             worker.result()
 
     def _control(self, answer: str, planned: PlannedRun, stored: StoredRun, caller: Caller) -> None:
-        """Makes control calls until one gets another answer than the cases got, and stores whether one did."""
+        """Makes control calls until one gets an answer other than `answer`, and stores whether one did."""
 
         def differs(case: Case) -> bool:
             with suppress(InputError):  # the agent never sends such a call

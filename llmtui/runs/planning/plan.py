@@ -30,9 +30,10 @@ from llmtui.runs.planning.options import (
     flag_for,
 )
 from llmtui.runs.planning.project_file import load_project
+from llmtui.runs.planning.restoring import Restorer
 from llmtui.runs.planning.selection import select, selection_of
-from llmtui.runs.planning.setups import chosen_options, setups_for, unmasked
-from llmtui.runs.records import ONE_CASE, Setup, case_from_record
+from llmtui.runs.planning.setups import chosen_options, setups_for
+from llmtui.runs.records import ONE_CASE, Setup
 
 if TYPE_CHECKING:
     from llmtui.agents.claude_settings.hook_set import HookSet
@@ -59,7 +60,7 @@ def plan(given: RunOptions, archive: Archive, folder: Path) -> list[PlannedRun]:
         setup = archive.find(given.failed).setup
         baseline = given.baseline and str(report_file(given.baseline, folder) or given.baseline)
         given = replace(given, cases=tuple(folder / path for path in given.cases), baseline=baseline)
-        folder = _folder_of(setup, given, archive)
+        folder = _folder_of(setup, archive)
     return plan_runs(resolve(given, archive, folder), archive, folder)
 
 
@@ -92,11 +93,11 @@ def _over_failed_run(
         **{name: getattr(project, name) for name in THRESHOLDS},
     )
     options = replace(given, failed=failed.id).over(defaults)
-    return unmasked(options, _masker(failed.setup, given, archive).unmask)
+    return Restorer(failed.setup, archive.store, given.hook).options(options)
 
 
-def _folder_of(setup: Setup, given: RunOptions, archive: Archive) -> Path:
-    folder = Path(archive.store.masker.including(*given.hook).unmask(setup.folder))
+def _folder_of(setup: Setup, archive: Archive) -> Path:
+    folder = Path(Restorer(setup, archive.store).text(setup.folder))
     if not folder.is_dir():
         raise InputError(f"Run {setup.id} was made in {setup.folder}, which is gone. Give CASES and --hook.")
     return folder
@@ -151,15 +152,11 @@ def plan_resume(reference: str, given: RunOptions, archive: Archive) -> PlannedR
         name = "CASES" if extra[0] == "cases" else flag_for(extra[0])
         raise InputError(f"--resume takes its cases and options from the stored run, so leave out {name}.")
     stored = archive.find(reference)
-    masker = _masker(stored.setup, given, archive)
-    if given.hook and list(map(masker.mask, given.hook)) != [stored.setup.hook]:
+    restorer = Restorer(stored.setup, archive.store, given.hook)
+    if given.hook and list(map(restorer.masker.mask, given.hook)) != [stored.setup.hook]:
         raise InputError(f"Run {stored.id} can only go on with its own hook: {stored.setup.hook}")
-    setup = stored.setup._replace(
-        command=masker.unmask(stored.setup.command),
-        upstreams=tuple(map(masker.unmask, stored.setup.upstreams)),
-        jobs=given.jobs or stored.setup.jobs,
-    )
-    cases = [case_from_record(row, masker.unmask) for row in read_cases(stored.cases).iter_rows(named=True)]
+    setup = restorer.setup()._replace(jobs=given.jobs or stored.setup.jobs)
+    cases = list(map(restorer.case, read_cases(stored.cases).iter_rows(named=True)))
     if len(cases) != setup.case_count:
         raise StoreError(f"Run {stored.id} cannot go on: {stored.cases.folder} is damaged.")
     _sendable(cases, setup)
@@ -176,15 +173,6 @@ def _check_size(calls: int) -> None:
             f"A run is limited to {MAX_CALLS:,} calls, and this one has about {calls:,}. "
             "Use --sample, or a lower --repeat."
         )
-
-
-def _masker(setup: Setup, given: RunOptions, archive: Archive) -> Masker:
-    """Returns a masker that can restore a stored command's secrets.
-
-    It takes them from the environment, and from --hook or the project's hook of that name.
-    """
-    named = load_project(Path(setup.folder)).named_hooks
-    return archive.store.masker.including(*(named.get(hook, hook) for hook in given.hook or [setup.hook]))
 
 
 def _sendable(cases: Sequence[Case], setup: Setup) -> tuple[list[Case], tuple[str, ...]]:

@@ -10,6 +10,7 @@ from llmtui.core.errors import InputError
 from llmtui.core.text import suggestion
 from llmtui.runs.archive import StoredRun
 from llmtui.runs.planning.options import RunOptions
+from llmtui.runs.planning.restoring import Restorer
 
 if TYPE_CHECKING:
     from llmtui.runs.scoring import ScoredRun
@@ -17,15 +18,17 @@ if TYPE_CHECKING:
 _MOST_SUGGESTIONS = 20
 
 
-def failed_ids(run: "ScoredRun") -> set[str]:
-    """Returns the ids of the cases that failed in a run, or that had a mutation that failed."""
+def failed_ids(run: "ScoredRun", restorer: Restorer) -> set[str]:
+    """Returns the real ids of the cases that failed in a run, or that had a mutation that failed."""
     import polars as pl
 
     from llmtui.runs.analysis.breakdowns import FAILED
     from llmtui.runs.scoring import ORIGINAL
 
     failed = run.verdicts.filter(FAILED)
-    return set(failed.select(pl.when(ORIGINAL).then("id").otherwise("origin")).to_series())
+    return set(
+        map(restorer.case_text, failed.select(pl.when(ORIGINAL).then("id").otherwise("origin")).to_series())
+    )
 
 
 def select(cases: Sequence[Case], options: RunOptions, failed: StoredRun | None, seed: int) -> list[Case]:
@@ -40,7 +43,7 @@ def select(cases: Sequence[Case], options: RunOptions, failed: StoredRun | None,
     if failed:
         from llmtui.runs.scoring import score
 
-        if not (wrong := failed_ids(score(failed))):
+        if not (wrong := failed_ids(score(failed), Restorer(failed.setup, failed.store, options.hook))):
             raise InputError(f"No case failed in run {failed.id}, so there is nothing to run again.")
         chosen = [case for case in chosen if case.id in wrong]
     if not chosen:

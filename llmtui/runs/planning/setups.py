@@ -1,7 +1,6 @@
 """Turns options into the set-up of each run, and a set-up back into options."""
 
 import os
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -101,19 +100,6 @@ def chosen_options(setup: Setup) -> RunOptions:
     }
     cleared: dict[str, Any] = {name: None for name, value in usual.items() if getattr(setup, name) == value}
     return replace(options_of(setup), **cleared)
-
-
-def unmasked(options: RunOptions, unmask: Callable[[str], str]) -> RunOptions:
-    """Returns a stored run's options with their secrets restored. Raises an InputError if one is unset."""
-    commands = {
-        unmask(name): unmask(command) for name, command in options.named_hooks.items() if name in options.hook
-    }
-    return replace(
-        options,
-        hook=tuple(map(unmask, options.hook)),
-        named_hooks=options.named_hooks | commands,
-        upstream=tuple(map(unmask, options.upstream)),
-    )
 
 
 def _usual_silence(agent: str, event: str) -> str:

@@ -8,11 +8,10 @@ from textual.content import Content
 from textual.timer import Timer
 from textual.widget import Widget
 
-from llmtui.cases.model import CALL_FIELDS, Case
+from llmtui.cases.model import Case
 from llmtui.core.errors import InputError
 from llmtui.reports.document import Part, Verbatim
 from llmtui.runs.outcomes import ERROR
-from llmtui.runs.records import case_from_record
 from llmtui.runs.rows import ResultRow
 from llmtui.ui.jobs import in_background
 from llmtui.ui.run.results import result_parts
@@ -22,6 +21,7 @@ from llmtui.ui.widgets.table import Row
 from llmtui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
+    from llmtui.runs.planning.restoring import Restorer
     from llmtui.ui.run.feed import RunView
 
 # The raw exchange is read from disk only for a row on which the cursor rests.
@@ -120,9 +120,10 @@ class CaseActions:
     def keep(self) -> None:
         _, row = self._selected()
         editor = self._workspace.require_editor()
-        if editor.get(row["id"]):
+        case = self._restorer().whole_case(row)
+        if editor.get(case.id):
             raise InputError(f"{row['id']} is one of the open cases already.")
-        kept = editor.keep(case_from_record(row))
+        kept = editor.keep(case)
         self._workspace.changed()
         self._owner.notify(f"Added the case {kept.id}. Ctrl+S saves.", timeout=3)
 
@@ -131,15 +132,21 @@ class CaseActions:
             raise InputError("No result is selected. Press r to start a run.")
         return self._selection
 
+    def _restorer(self) -> Restorer:
+        from llmtui.runs.planning.restoring import Restorer
+
+        return Restorer(self._selected()[0].run.setup, self._workspace.store, self._workspace.options.hook)
+
     def _was_run(self, case: Case, row: Row) -> bool:
         """True if the result is an answer to the call that the case holds now."""
+        from llmtui.runs.markers import same_call
         from llmtui.runs.scoring import calls_frame
 
         now = calls_frame([case], self._workspace.store.masker).row(0, named=True)
-        return all(now[column] == row[column] for column in CALL_FIELDS)
+        return same_call(now, row)
 
     def _open_case(self, case_id: str) -> Case:
-        if (case := self._workspace.require_editor().get(case_id)) is None:
+        if (case := self._workspace.require_editor().get(self._restorer().case_text(case_id))) is None:
             raise InputError(f"{case_id} is not among the open cases. Open its file on the Cases tab.")
         return case
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -43,6 +44,7 @@ class Launcher:
 
     def run(self, *, failures_first: bool = False) -> None:
         from llmtui.runs.planning.file_watch import FileWatch
+        from llmtui.runs.planning.restoring import Restorer
         from llmtui.runs.planning.selection import failed_ids
         from llmtui.ui.active_run import plan_open_cases
 
@@ -51,7 +53,10 @@ class Launcher:
         def plan() -> list[PlannedRun]:
             planned = plan_open_cases(workspace, editor, workspace.options)
             self._files = FileWatch(planned, editor.files)
-            urgent = frozenset(failed_ids(last)) if failures_first and last else frozenset()
+            urgent: frozenset[str] = frozenset()
+            if failures_first and last:
+                with suppress(InputError):  # only the order of the calls depends on this
+                    urgent = frozenset(failed_ids(last, Restorer(last.setup, workspace.store)))
             return [run._replace(urgent=urgent) for run in planned]
 
         self._start(plan)
@@ -62,11 +67,12 @@ class Launcher:
         self.run()
 
     def run_failures(self, run: ScoredRun) -> None:
+        from llmtui.runs.planning.restoring import Restorer
         from llmtui.runs.planning.selection import failed_ids
         from llmtui.ui.active_run import plan_open_cases
 
         workspace, editor = self._workspace, self._workspace.require_editor()
-        if not (ids := tuple(filter(editor.get, failed_ids(run)))):
+        if not (ids := tuple(filter(editor.get, failed_ids(run, Restorer(run.setup, workspace.store))))):
             raise InputError("None of the open cases failed in this run.")
         self._start(
             lambda: plan_open_cases(workspace, editor, replace(workspace.options, id=ids, sample=None))
