@@ -34,7 +34,8 @@ def test_every_option_but_the_selection_survives_its_set_up(project):
         baseline="base.json",
     )
     variants = [
-        replace(rest, hook=("mine",), named_hooks={"mine": "./guard.sh"}, model=("a/b",), fault=("junk",)),
+        replace(rest, hook=("mine",), named_hooks={"mine": "./guard.sh"}, model=("a/b",)),
+        replace(rest.only("call", "pace"), hook=("./guard.sh",), fault=("junk",), max_errors=0),
         replace(rest, hook=("llmtui-hook",), config=project / "hook.toml", llm="off"),
         replace(rest, settings=project / "settings.json"),
     ]
