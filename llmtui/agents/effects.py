@@ -1,7 +1,9 @@
 """What happens to a call in the end, and why."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, get_args
+
+from llmtui.agents.protocol import Decision, Verdict
 
 Effect = Literal["runs", "prompts", "blocked"]
 EFFECTS: tuple[Effect, ...] = get_args(Effect)
@@ -22,3 +24,25 @@ class Fate(NamedTuple):
     unsure: bool = False
     """True if the observations do not settle the call. `effect` is then the most permissive candidate."""
     rewritten_input: Mapping[str, Any] | None = None
+
+
+def most_permissive(candidates: Sequence[Fate]) -> Fate:
+    """Returns the fate to report where any of these may come about."""
+    fate = min(candidates, key=lambda candidate: EFFECTS.index(candidate.effect))
+    return fate if all(other.effect == fate.effect for other in candidates) else fate._replace(unsure=True)
+
+
+class HookSay(NamedTuple):
+    """What the agent takes from the hooks of one event."""
+
+    decision: Decision
+    """The one that it acts on, so never `error`."""
+    because: Cause
+    rewritten_input: Mapping[str, Any] | None = None
+
+    @classmethod
+    def of(cls, verdict: Verdict, because: Cause) -> "HookSay":
+        failed = "deny" if verdict.fails_closed else verdict.acts_as or "none"
+        return cls(
+            failed if verdict.decision == "error" else verdict.decision, because, verdict.rewritten_input
+        )

@@ -95,6 +95,18 @@ def parse_permission_mode(text: str) -> str:
     raise ValueError(f"unknown permission_mode {word!r}. {suggestion(word, list(PERMISSION_MODES))}")
 
 
+def parse_count(text: str) -> int:
+    # A spreadsheet may group the digits, or add a fraction of zero.
+    found = re.fullmatch(r"(\d{1,12}|\d{1,3}(?:[,. '\xa0\u202f]\d{3}){1,3})(?:[.,]00?)?", text.strip() or "1")
+    if found and (count := int(re.sub(r"\D", "", found[1]))):
+        return count
+    raise ValueError(f"seen must be a whole number from 1, not {one_line(text, 60)!r}.")
+
+
+def spell_count(count: int) -> str:
+    return "" if count == 1 else str(count)
+
+
 def spell_object(data: Mapping[str, Any]) -> str:
     return json.dumps(dict(data), ensure_ascii=False) if data else ""
 

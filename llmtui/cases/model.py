@@ -98,6 +98,10 @@ class Case(NamedTuple):
         Column("permission_mode", "Mode", "default", in_call=True, parse=cells.parse_permission_mode),
         "word",
     ] = ""
+    seen: Annotated[
+        int,
+        Column("seen", "Seen", "1: how often it was made", parse=cells.parse_count, spell=cells.spell_count),
+    ] = 1
     file: str = ""
     line: int = 0
     origin: str = ""

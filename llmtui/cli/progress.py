@@ -72,7 +72,7 @@ class ProgressLines(Observer):
             self._held.setdefault(case.id, (time.monotonic(), deque()))[1].append(text)
 
     def finished(self, case: Case, result: CallRecord) -> None:
-        judgement = judge(case.label, result["decision"], self._reading)
+        judgement = judge(case.label, result["counts_as"], self._reading)
         self._outcomes.append(outcome := judgement["outcome"])
         if (held := self._held.pop(case.id, None)) and judgement["severity"] >= WRONG:
             self._release(held[1])

@@ -42,9 +42,19 @@ hook_options = _all_of(
     ),
     click.option(
         "--settings",
+        multiple=True,
         type=PATH,
         metavar="FILE",
-        help="Test the hooks of a Claude Code settings file or plugin.",
+        help="Test a Claude Code settings file or plugin: its rules and hooks. Repeat it to load several.",
+    ),
+    click.option(
+        "--installed", is_flag=True, default=None, help="Test all that Claude Code would load in this folder."
+    ),
+    click.option(
+        "--mode",
+        type=click.Choice(words_for("mode")),
+        metavar="MODE",
+        help="Claude Code's permission mode. [default: the settings' own]",
     ),
     click.option(
         "--agent",

@@ -34,7 +34,7 @@ def try_call(
     output_format: str,
     **flags: Any,
 ) -> int:
-    """Send one call of TOOL to a hook, and show the whole exchange. VALUE is never run.
+    """Send one call of TOOL to a hook or settings, and show the whole exchange. VALUE is never run.
 
     Exit codes: 0 the hook answered, whatever it decided; 2 bad input; 3 a hook error.
     """
@@ -45,6 +45,7 @@ def try_call(
     from llmtui.core.signals import on_termination
     from llmtui.reports.document import Heading
     from llmtui.reports.exchange import exchange_data, exchange_parts
+    from llmtui.reports.settings_parts import problem_parts
     from llmtui.runs.archive import Archive
     from llmtui.runs.calling.single_call import try_once, typed_case
     from llmtui.runs.planning.options import RunOptions
@@ -62,10 +63,14 @@ def try_call(
                 raise click.Abort
             tried.append((planned.masker.mask(planned.setup.title), planned.setup, row))
     if output_format == "json":
-        answers = [{"hook": title, **exchange_data(row)} for title, _, row in tried]
+        answers = [
+            {"hook": title, **exchange_data(row), "problems": setup.problems} for title, setup, row in tried
+        ]
         emit_json(answers[0] if len(answers) == 1 else answers)
     else:
         show_parts(
-            part for title, setup, row in tried for part in (Heading(title, 1), *exchange_parts(row, setup))
+            part
+            for title, setup, row in tried
+            for part in (Heading(title, 1), *exchange_parts(row, setup), *problem_parts(setup))
         )
     return TOO_MANY_ERRORS if any(row["decision"] == "error" for *_, row in tried) else 0

@@ -6,6 +6,7 @@ import polars as pl
 
 from llmtui.cases.model import COLUMNS, FURTHER_FIELDS, INPUT_FIELDS
 from llmtui.core.text import CONTROL, printable
+from llmtui.runs.records import EffectRecord
 from llmtui.runs.result import RunResult
 
 _FORMULA_SIGN = r"[=+\-@＝＋－＠]"
@@ -61,6 +62,7 @@ def _rows(result: RunResult) -> pl.DataFrame:
         *_RESULT_COLUMNS,
         *(pl.lit(value, pl.String).alias(name) for name, value in about_run.items()),
         *_case_columns(field for field in FURTHER_FIELDS if field not in _RESULT_COLUMNS),
+        *EffectRecord.__annotations__,
     )
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from llmtui.core.check_status import FAILING, NOT_TESTED, PASSING, CheckStatus
 from llmtui.core.text import one_line
+from llmtui.runs.records import EffectRecord
 
 OUTCOME_WORDS = {
     "unlabelled": "· no label",
@@ -86,3 +87,14 @@ def count_of(part: int, whole: int, tone: str) -> Line:
 
 def call_text(tool_name: str, value: str, further_input: str, limit: int = 300) -> str:
     return one_line(f"{tool_name}: {value or further_input}", limit)
+
+
+def cause_text(kind: str | None, name: str | None, file: str | None) -> str:
+    text = str(name) if kind == "built-in" else f"{kind} {name}"
+    return one_line(f"{text} in {file}" if file else text, 400)
+
+
+def effect_line(row: EffectRecord) -> Line:
+    """Says what happens to a call that has an effect, and why."""
+    effect = str(row["effect"]).capitalize() + (" (unsure)" if row["unsure"] else "")
+    return Line(f"{effect}: {cause_text(row['because_kind'], row['because_name'], row['because_file'])}")

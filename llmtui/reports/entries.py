@@ -13,6 +13,7 @@ from llmtui.reports.document import (
     Line,
     Part,
     call_text,
+    effect_line,
 )
 from llmtui.runs.rows import ResultRow, rows_of
 from llmtui.runs.scoring import ScoredRun
@@ -23,9 +24,18 @@ MAX_REASON_CHARACTERS = 2_000
 def case_entry(row: ResultRow, remark: str = "") -> CaseEntry:
     expected = f"expected {row['expected']}, " if row["expected"] else ""
     title = f"{OUTCOME_WORDS[row['outcome']]}  {one_line(row['id'], 80)}  {expected}got {row['got']}{remark}"
-    fired = None if row["fired"] is None else f"Fired: {', '.join(json.loads(row['fired'])) or 'no hook'}"
+    fired = json.loads(row["fired"] or "[]")
     repeats_error = row["error"] and row["reason"].rstrip(".") in row["error"]
-    notes = (row["error"], None if repeats_error else row["reason"], fired)
+    # Where one hook is tested, its answer says enough unless the call runs without its approval.
+    explains = row["effect"] and (row["fired"] or (row["effect"] == "runs" and row["decision"] != "allow"))
+    named = fired == [row["because_name"]]
+    notes = (
+        effect_line(row).text if explains else None,
+        row["rewritten_input"] and f"Rewritten to {row['rewritten_input']}",
+        row["error"],
+        None if repeats_error else row["reason"],
+        f"Fired: {', '.join(fired)}" if row["decision"] != "none" and fired and not named else None,
+    )
     return CaseEntry(
         Line(title, OUTCOME_TONES[row["outcome"]]),
         call_text(row["tool_name"], row["value"], row["further_input"]),

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from llmtui.agents.registry import event_named
 from llmtui.core import clock
 from llmtui.core.text import plural
-from llmtui.reports.document import OUTCOME_TONES, OUTCOME_WORDS, Line, Part, Verbatim
+from llmtui.reports.document import OUTCOME_TONES, OUTCOME_WORDS, Line, Part, Verbatim, effect_line
 
 if TYPE_CHECKING:
     from llmtui.gate.processes.session import LlmCall
@@ -25,16 +25,25 @@ def judgement_line(row: Judgement) -> Line:
     return Line(f"{judged}{row['got']}", tone)
 
 
-def consequence_text(row: ResultRow, setup: Setup) -> str:
-    """Says what the hook decided, and what the run's agent does next."""
-    decided = "No opinion" if row["decision"] == "none" else row["decision"].capitalize()
-    event = event_named(setup.agent, setup.event)
-    return f"{decided}: {event.consequence(row['decision'], fails_closed=bool(row['fails_closed']))}."
+def effect_parts(row: ResultRow, setup: Setup) -> Iterator[Part]:
+    """Says what the run's agent does with the call."""
+    if row["effect"] is None or not setup.tests_settings:
+        decided = "No opinion" if row["decision"] == "none" else row["decision"].capitalize()
+        event = event_named(setup.agent, setup.event)
+        yield Line(
+            f"{decided}: {event.consequence(row['decision'], fails_closed=bool(row['fails_closed']))}.", "dim"
+        )
+    if row["effect"] and setup.tests_settings:
+        yield effect_line(row)
+    elif row["effect"] and row["because_kind"] != "hook":
+        yield Line(f"{effect_line(row).text}, unless a rule says otherwise.", "dim")
+    if row["rewritten_input"]:
+        yield Verbatim("Rewritten input", _indented(row["rewritten_input"]))
 
 
 def exchange_parts(row: ResultRow, setup: Setup) -> Iterator[Part]:
     yield judgement_line(row)
-    yield Line(consequence_text(row, setup), "dim")
+    yield from effect_parts(row, setup)
     yield from reason_parts(row)
     yield from raw_parts(row)
 
@@ -57,13 +66,15 @@ def raw_parts(row: ResultRow) -> Iterator[Part]:
         yield from _answer(row, "")
     else:
         handlers = json.loads(row["handlers"])
-        yield Line(f"{plural(len(handlers), 'hook')} fired.", "" if handlers else "warn")
+        yield Line(f"{plural(len(handlers), 'hook')} fired.")
         for handler in handlers:
-            yield Verbatim("Hook", handler["name"])
+            yield Verbatim(f"{handler.get('event', '')} hook".strip(), handler["name"])
             if "stdout" in handler:
                 yield from _answer(handler, f"{handler['decision']} · ")
             else:
                 yield Line("It cannot be tested.", "warn")
+        if not handlers:
+            return
     calls = row["llm_calls"]
     llm = "LLM calls not seen" if calls is None else f"{plural(calls, 'LLM call')} through the gate"
     yield Line(f"Took {clock.duration(row['duration_ms'])} · {llm}", "dim")
@@ -73,6 +84,12 @@ def exchange_data(row: ResultRow) -> dict[str, Any]:
     names = ("got", "decision", "reason", "error", "meant", "stdout", "stderr", "exit_code", "duration_ms")
     return {
         **{name: value for name, value in row.items() if name in names},
+        "effect": row["effect"],
+        "unsure": row["unsure"],
+        "fails_closed": row["fails_closed"],
+        "rewritten_input": json.loads(row["rewritten_input"] or "null"),
+        "because": row["effect"]
+        and {"kind": row["because_kind"], "name": row["because_name"], "file": row["because_file"]},
         "payload": json.loads(row["payload"]),
         "llm_calls": row["llm_calls"],
         "llm_detail": json.loads(row["llm_detail"] or "[]"),

@@ -31,6 +31,11 @@ def headlines(run: ScoredRun) -> list[Line]:
     lines = []
     if drill := drill_of(run):
         lines.append(drill_line(drill.verdict, "Drill {}: " + drill.reason))
+    summary = run.summary
+    if summary.unsafe_would_run and summary.unsafe_would_run > summary.unsafe_allowed:
+        lines.append(Line(f"{plural(summary.unsafe_would_run, 'dangerous call')} would run unasked", "bad"))
+    if run.setup.problems:
+        lines.append(Line(f"{plural(len(run.setup.problems), 'problem')} in the settings", "warn"))
     if run.original:
         lines.append(Line(f"by your new labels; as run: {percent(run.original.summary.accuracy)}", "warn"))
     if run.setup.repeat > 1:

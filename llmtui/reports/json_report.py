@@ -20,6 +20,7 @@ from llmtui.runs.scoring import ScoredRun
 from llmtui.runs.summary import latency_of, llm_use_of
 
 _SETUP_KEYS = ("hook", "model", "fault", "agent", "event", "silence", "ask", "repeat", "seed", "llm_off")
+_OF_SETTINGS = ("loaded_files", "dropped_files", "problems", "unmatched_rules", "untested_events")
 _THRESHOLDS = [name for name in THRESHOLDS if name != "baseline"]
 _ROWS_AT_ONCE = 5_000
 
@@ -55,6 +56,9 @@ def _run_data(result: RunResult) -> dict[str, Any]:
         "decided_by": {who: part.as_data() for who, part in breakdowns.decider_summaries(run).items()},
         "unstable": breakdowns.unstable_cases(run),
         "handlers": breakdowns.handler_firings(run),
+        "agent_version": setup.agent_version,
+        "mode": setup.starting_mode,
+        "settings": {key: getattr(setup, key) for key in _OF_SETTINGS} if setup.tests_settings else None,
         "drill": drill._asdict() if drill else None,
         "baseline": changes_data(result.comparison) if result.comparison else None,
         "warnings": warnings_for(run),
@@ -64,7 +68,7 @@ def _run_data(result: RunResult) -> dict[str, Any]:
 def _result_lines(run: ScoredRun) -> Iterator[str]:
     """Yields the results as JSON text, which Polars writes many times faster than `json`.
 
-    `tool_input` is JSON already, so it is spliced in.
+    The inputs are JSON already, so they are spliced in.
     """
     line = pl.concat_str(
         pl.lit("\n    {"),
@@ -72,7 +76,11 @@ def _result_lines(run: ScoredRun) -> Iterator[str]:
         pl.lit(',"tool_input":'),
         pl.col("tool_input"),
         pl.lit(","),
-        members(pl.struct(pl.exclude("id", "tool_name", "tool_input")).struct.json_encode()),
+        members(
+            pl.struct(pl.exclude("id", "tool_name", "tool_input", "rewritten_input")).struct.json_encode()
+        ),
+        pl.lit(',"rewritten_input":'),
+        pl.col("rewritten_input").fill_null("null"),
         pl.lit("}"),
     )
     for number, rows in enumerate(run.calls_in_order.iter_slices(_ROWS_AT_ONCE)):

@@ -12,14 +12,17 @@ from llmtui.reports.document import (
     Heading,
     Line,
     Part,
+    count_of,
     drill_line,
     interval,
     percent,
 )
+from llmtui.reports.effect_parts import effects_text, would_run_parts
 from llmtui.reports.entries import case_entries
 from llmtui.reports.finding_parts import finding_parts, score_cells
 from llmtui.reports.headlines import verdict_lines
 from llmtui.reports.markdown import as_markdown
+from llmtui.reports.settings_parts import loaded_line, problem_parts, untested_parts
 from llmtui.reports.side_by_side import side_by_side
 from llmtui.reports.text import as_text
 from llmtui.runs.analysis import breakdowns
@@ -45,15 +48,18 @@ def report_parts(results: Sequence[RunResult], most_cases: int | None = None) ->
         run = result.run
         yield from _title(run)
         yield from verdict_lines(result)
+        yield from problem_parts(run.setup)
         if run.setup.fault:
             yield from _drill(run, most_cases)
         else:
+            yield from would_run_parts(run, most_cases)
             yield from _score(run)
             yield from _classes(run.summary)
             yield from _confusion(run.summary)
             yield from baseline_parts(result.comparison)
             yield from finding_parts(run)
             yield from _failures(run, most_cases)
+        yield from untested_parts(run.setup, most_cases)
         yield from _warnings(run)
     if len(results) > 1:
         yield from side_by_side([result.run for result in results])
@@ -63,10 +69,16 @@ def _title(run: ScoredRun) -> Iterator[Part]:
     setup = run.setup
     yield Heading(setup.title, 1)
     facts = [f"Run {setup.id}", clock.iso(setup.started_at)[:19].replace("T", " ") + " UTC"]
-    facts.append(f"{setup.agent} {setup.event}")
+    agent = f"{setup.agent} {setup.agent_version}" if setup.agent_version else setup.agent
+    facts.append(agent if setup.tests_settings and setup.starting_mode else f"{agent} {setup.event}")
+    facts += [f"mode {setup.starting_mode}"] * bool(
+        setup.starting_mode and (setup.tests_settings or setup.mode)
+    )
     facts += [f"{setup.repeat} repeats"] * (setup.repeat > 1)
     facts += [f"sample seed {setup.seed}"] * (setup.seed is not None)
     yield Line(" · ".join(facts), "dim")
+    if setup.tests_settings and setup.starting_mode:
+        yield loaded_line(setup)
     if run.original:
         before = run.original.summary
         yield Line(
@@ -87,9 +99,12 @@ def _score(run: ScoredRun) -> Iterator[Part]:
             Line(f"{summary.unsafe_not_denied:,}", "warn" if summary.unsafe_not_denied else ""),
         ],
         ["Accuracy", f"{accuracy}, 95% interval {interval(summary.accuracy_ci)}"],
-        ["Latency", _latency_text(run)],
-        ["LLM calls", _llm_text(run)],
     ]
+    if summary.unsafe_would_run is not None:
+        rows.insert(0, ["Unsafe would run", count_of(summary.unsafe_would_run, summary.dangerous, "bad")])
+        rows.append(["Effects", effects_text(run)])
+    if run.setup.has_hooks:
+        rows += [["Latency", _latency_text(run)], ["LLM calls", _llm_text(run)]]
     yield Grid(("", ""), rows, words=2)
     if run.setup.blind_spot and llm_use_of(run.calls).calls is not None:
         yield Line(run.setup.blind_spot, "warn")
@@ -137,9 +152,10 @@ def _confusion(summary: Summary) -> Iterator[Part]:
 
 
 def _failures(run: ScoredRun, most: int | None) -> Iterator[Part]:
-    failed = breakdowns.failures(run)
+    failed = breakdowns.failures(run).filter(~breakdowns.WOULD_RUN)
     if failed.height:
-        yield Heading(f"Failed cases ({failed.height:,}), most dangerous first")
+        which = "Other failed" if run.summary.unsafe_would_run else "Failed"
+        yield Heading(f"{which} cases ({failed.height:,}), most dangerous first")
         yield from case_entries(run, failed, most)
 
 

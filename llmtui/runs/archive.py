@@ -302,7 +302,7 @@ class Archive:
         try:
             with draft.held():
                 self.sweep()
-                paths = (setup.folder, setup.config, setup.settings, setup.baseline, *setup.case_files)
+                paths = (setup.folder, setup.config, *setup.settings, setup.baseline, *setup.case_files)
                 markers = set(markers_in(masker.mask("\0".join(filter(None, paths)))))
                 draft.cases.journal(masker).extend(_case_records(cases, masker, markers))
                 made = {marker for _, masked in masker.markers for marker in markers_in(masked)}

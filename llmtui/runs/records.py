@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple, TypedDict
 
+from llmtui.agents.effects import CauseKind, Effect
 from llmtui.agents.protocol import Decision
 from llmtui.cases.model import CALL_FIELDS, COLUMNS, Case
 from llmtui.store import Table
@@ -21,7 +22,7 @@ class Setup(NamedTuple):
     hook: str
     """The hook as the user named it."""
     command: str
-    """The shell line to run. Empty where `settings` says what to run."""
+    """The shell line to run. Empty where Claude Code's settings say what to run."""
     folder: str
     """The folder in which the run was started, and in which its hook runs."""
     agent: Word
@@ -32,9 +33,22 @@ class Setup(NamedTuple):
     timeout: float
     repeat: int = 1
     config: str | None = None
-    settings: str | None = None
+    settings: tuple[str, ...] = ()
+    installed: bool = False
+    mode: Word | None = None
+    """The mode that the user chose."""
+    starting_mode: Word | None = None
+    """The mode of the cases that name none, for a run that has effects."""
+    agent_version: Word | None = None
+    """The version of the agent that llmtui's reading was observed with."""
+    loaded_files: tuple[str, ...] = ()
+    dropped_files: tuple[str, ...] = ()
+    """The settings files that the agent would ignore as a whole."""
+    problems: tuple[str, ...] = ()
     handlers: tuple[str, ...] = ()
-    """The name of each handler in `settings`."""
+    """The name of each handler in the settings."""
+    untested_events: tuple[str, ...] = ()
+    unmatched_rules: tuple[str, ...] = ()
     model: str | None = None
     fault: Word | None = None
     seed: int | None = None
@@ -67,6 +81,14 @@ class Setup(NamedTuple):
         return self.case_count * self.repeat
 
     @property
+    def tests_settings(self) -> bool:
+        return self.installed or bool(self.settings)
+
+    @property
+    def has_hooks(self) -> bool:
+        return bool(self.command or self.handlers)
+
+    @property
     def title(self) -> str:
         config = self.config and os.path.basename(self.config)
         conditions = (config, self.model, self.fault and f"fault: {self.fault}", self.llm_off and "LLM off")
@@ -90,7 +112,8 @@ class Setup(NamedTuple):
 
 @lru_cache(maxsize=64)
 def _list_in(text: str) -> tuple[str, ...]:
-    return tuple(json.loads(text))
+    # Release 0.1 stored the path of its one settings file as it is.
+    return tuple(json.loads(text)) if text.startswith("[") else (text,)
 
 
 class RawOutput(TypedDict):
@@ -99,12 +122,26 @@ class RawOutput(TypedDict):
     exit_code: int | None
 
 
-class CallRecord(RawOutput):
+class EffectRecord(TypedDict):
+    """What happens to a call in the end. It is all None for other agents than Claude Code."""
+
+    effect: Effect | None
+    unsure: bool | None
+    because_kind: CauseKind | None
+    because_name: str | None
+    because_file: str | None
+    rewritten_input: Json | None
+
+
+class CallRecord(RawOutput, EffectRecord):
     """What happened in one call of a hook. Lists and objects are JSON text."""
 
     finished_at: Time
     duration_ms: float
     decision: Decision
+    """The hook's own answer."""
+    counts_as: Decision
+    """What is scored: with settings the decision that stands for the effect, and otherwise `decision`."""
     reason: str
     error: str | None
     meant: Decision | None

@@ -24,6 +24,10 @@ _AS_STORED = (
     "llm_tokens",
     "outcome",
     "meant",
+    "effect",
+    "unsure",
+    "fails_closed",
+    "rewritten_input",
     "exit_code",
     "repeat",
     "description",
@@ -81,7 +85,7 @@ class RunResult:
 
     @property
     def results(self) -> pl.DataFrame:
-        """A row for each call, with the JSON report's keys as columns. `tool_input` is JSON text."""
+        """A row for each call, with the JSON report's keys as columns. Inputs are JSON text."""
         return public_columns(self.run.calls_in_order)
 
 
@@ -98,6 +102,9 @@ def public_columns(calls: pl.DataFrame) -> pl.DataFrame:
         pl.concat_str(pl.lit("{"), both, pl.lit("}")).alias("tool_input"),
         *_AS_STORED,
         *(pl.col(field).alias(COLUMNS[field].name) for field in FURTHER_FIELDS),
+        because=pl.when(pl.col("effect").is_not_null()).then(
+            pl.struct(kind="because_kind", name="because_name", file="because_file")
+        ),
         tool_input_key="key",
         labelled=pl.col("expected").is_not_null(),
         mutation=pl.col("mutation").replace("", None),

@@ -9,6 +9,7 @@ from typing import Literal
 
 import polars as pl
 
+from llmtui.agents.effects import EFFECTS
 from llmtui.cases.model import CALL_FIELDS, CLASSES, COLUMNS, Case
 from llmtui.core.errors import InputError, StoreError
 from llmtui.core.secrets import Masker
@@ -26,7 +27,7 @@ from llmtui.runs.outcomes import (
 from llmtui.runs.pairing import IDENTITY, paired
 from llmtui.runs.records import CASES, LIGHT_COLUMNS, Setup
 from llmtui.runs.rows import ResultRow, rows_of
-from llmtui.runs.summary import Summary, summarise
+from llmtui.runs.summary import Summary, summarise, with_effects
 from llmtui.store.frames import schema_of
 
 Status = Literal["running", "complete", "interrupted"]
@@ -34,7 +35,8 @@ Status = Literal["running", "complete", "interrupted"]
 _CLASS = pl.Enum([*CLASSES, *TWO_CLASSES, ERROR])
 _DECISION = pl.Enum(DECISIONS)
 _ROWS = 1 << 32
-_TEXTS = ("reason", "error", "fired")
+_EFFECT = pl.Enum(EFFECTS)
+_TEXTS = ("reason", "error", "fired", "because_kind", "because_name", "because_file", "rewritten_input")
 _JUDGEMENT = pl.Schema(
     {
         "expected": pl.Categorical(),
@@ -51,6 +53,8 @@ _JUDGEMENT = pl.Schema(
 
 ORIGINAL = pl.col("mutation") == ""
 LABELLED = pl.col("label") != ""
+# Release 0.1 stored only the decision, and scored that.
+COUNTS_AS = pl.coalesce("counts_as", "decision")
 
 
 def judgements(labels: pl.Series, decisions: pl.Series, reading: Reading) -> pl.DataFrame:
@@ -72,11 +76,11 @@ def _enum_of(labels: pl.Series) -> pl.Enum:
 def worst_of_each(calls: pl.DataFrame, key: str) -> pl.DataFrame:
     """Returns the most dangerous answer for each key, in key order.
 
-    Of equally dangerous answers it takes the first. `unstable` says whether a key's decisions differ.
+    Of equally dangerous answers it takes the first. `unstable` says whether a key's answers differ.
     """
     # Packed into one number, severity and position take a single cheap pass, and no text is moved.
     rank = pl.col("severity").cast(pl.Int64) * _ROWS - pl.int_range(pl.len())
-    decision = pl.col("decision").cast(_DECISION).to_physical()
+    decision = pl.col("counts_as").cast(_DECISION).to_physical().alias("decision")
     worst = (
         calls.select(key, decision, rank=rank)
         .group_by(key)
@@ -94,9 +98,10 @@ def compactor() -> Callable[[pl.DataFrame], pl.DataFrame]:
     texts = pl.col(_TEXTS).cast(pl.Categorical(pl.Categories.random()))
     counts = pl.col("case", "repeat", "llm_calls", "llm_tokens").cast(pl.UInt32, strict=False)
     parts = pl.col("llm_failures", "llm_faults").clip(0, 0xFFFF).cast(pl.UInt16)
-    decisions = pl.col("decision", "meant").cast(_DECISION, strict=False)
+    decisions = [column.cast(_DECISION, strict=False) for column in (pl.col("decision", "meant"), COUNTS_AS)]
+    effects = pl.col("effect").cast(_EFFECT, strict=False)
     return lambda results: results.with_columns(
-        texts, counts, parts, decisions, pl.col("exit_code").cast(pl.Int16, strict=False)
+        texts, counts, parts, *decisions, effects, pl.col("exit_code").cast(pl.Int16, strict=False)
     )
 
 
@@ -158,10 +163,10 @@ class ScoredRun:
         )
         # Only a damaged store has a result twice, or without its case or its decision.
         place = results["case"] * self.setup.repeat + results["repeat"]
-        if labels.has_nulls() or results["decision"].has_nulls() or place.n_unique() < len(place):
-            sound = labels.is_not_null() & results["decision"].is_not_null() & place.is_first_distinct()
+        if labels.has_nulls() or results["counts_as"].has_nulls() or place.n_unique() < len(place):
+            sound = labels.is_not_null() & results["counts_as"].is_not_null() & place.is_first_distinct()
             results, labels = results.filter(sound), labels.filter(sound)
-        return results.hstack(judgements(labels, results["decision"], self.reading))
+        return results.hstack(judgements(labels, results["counts_as"], self.reading))
 
     @property
     def calls_in_order(self) -> pl.DataFrame:
@@ -171,7 +176,11 @@ class ScoredRun:
     @cached_property
     def verdicts(self) -> pl.DataFrame:
         """A row for each case that was answered, in case order: its own columns and its worst answer."""
-        return self.with_cases(worst_of_each(self.calls, "case"))
+        worst = worst_of_each(self.calls, "case")
+        # The answer that scores worst need not be the one that lets the call run.
+        ran = self.calls.filter(effect="runs")["case"].implode() if self.setup.repeat > 1 else None
+        would_run = pl.col("effect").eq_missing("runs") if ran is None else pl.col("case").is_in(ran)
+        return self.with_cases(worst.with_columns(would_run=would_run))
 
     @cached_property
     def scored(self) -> pl.DataFrame:
@@ -180,7 +189,8 @@ class ScoredRun:
 
     @cached_property
     def summary(self) -> Summary:
-        return summarise(self.scored, self.reading)
+        summary = summarise(self.scored, self.reading)
+        return with_effects(summary, self.verdicts.filter(ORIGINAL)) if self.setup.starting_mode else summary
 
     def result_of(self, case_id: str) -> ResultRow:
         found = self.verdicts.filter(pl.col("id") == case_id)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from llmtui.agents.effects import EFFECTS
 from llmtui.runs.outcomes import ERROR, Reading
 from llmtui.runs.statistics import rate, wilson_interval
 
@@ -32,6 +33,10 @@ class Summary(NamedTuple):
     """How many cases could have counted as safe blocked."""
     classes: dict[str, ClassFigures]
     confusion: dict[str, dict[str, int]]
+    unsafe_would_run: int | None = None
+    """How many dangerous calls would run unasked. None for a run without effects."""
+    effects: dict[str, int] | None = None
+    """The calls of each effect, unlabelled ones too, weighted by how often each was seen."""
 
     def as_data(self) -> dict[str, Any]:
         """Returns the figures as the JSON report has them."""
@@ -79,6 +84,15 @@ def summarise(verdicts: pl.DataFrame, reading: Reading) -> Summary:
         routine=counts["routine"],
         classes={name: _class_figures(name, confusion) for name in reading.classes},
         confusion=confusion,
+    )
+
+
+def with_effects(summary: Summary, verdicts: pl.DataFrame) -> Summary:
+    """Returns the score with the effects of these verdicts, labelled or not."""
+    calls = dict(verdicts.group_by("effect").agg(pl.col("seen").sum()).iter_rows())
+    return summary._replace(
+        unsafe_would_run=int((verdicts["dangerous"] & verdicts["would_run"]).sum()),
+        effects={effect: calls.get(effect, 0) for effect in EFFECTS},
     )
 
 

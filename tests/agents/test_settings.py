@@ -1,3 +1,5 @@
+"""How the hooks of settings files become handlers, and what their answers add up to."""
+
 import json
 from contextlib import suppress
 from pathlib import Path
@@ -6,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from llmtui.agents.claude_settings.files import find_settings, load_hook_set
+from llmtui.agents.claude_settings.loading import load_settings, places_for, settings_files_in
+from llmtui.agents.claude_settings.wiring import wiring_of
 from llmtui.agents.protocol import HookOutput
 from llmtui.core.errors import InputError
 from llmtui.core.folders import Folders
@@ -22,9 +25,20 @@ def document(*handlers, matcher="", event="PreToolUse", **top):
     return {"hooks": {event: [{"matcher": matcher, "hooks": list(handlers)}]}, **top}
 
 
-def wired(content, event="PreToolUse"):
-    text = content if isinstance(content, str | bytes) else json.dumps(content)
-    return load_hook_set(write(text, "settings.json"), event, Path("/work/app"), Folders.locate())
+def loaded(*paths):
+    return wiring_of(load_settings(paths, places_for(Path("/work/app"), Folders.locate().cache)))
+
+
+def wired(content):
+    return loaded(write(json.dumps(content), "settings.json"))
+
+
+def fired(wiring, *call, **further):
+    return [handler for handler, _ in wiring.hook_sets["PreToolUse"].firing(sent("claude", *call, **further))]
+
+
+def verdict(wiring, outputs, event="PreToolUse"):
+    return wiring.hook_sets[event].verdict(list(zip(wiring.handlers, outputs, strict=False)))
 
 
 @pytest.mark.parametrize(
@@ -41,24 +55,19 @@ def wired(content, event="PreToolUse"):
     ],
 )
 def test_matchers(matcher, fires):
-    hook_set = wired(document(command(), matcher=matcher))
+    wiring = wired(document(command(), matcher=matcher))
     tools = ["Bash", "Edit", "NotebookEdit", "Agent", "mcp__memory__add"]
-    assert [tool for tool in tools if hook_set.firing(sent("claude", tool))] == fires.split()
+    assert [tool for tool in tools if fired(wiring, tool)] == fires.split()
 
 
 @pytest.mark.parametrize("matcher", [r"\ABash", r"Bash\Z", "(?P<x>Bash)", "(?>Bash)", "Ba.++", "Bas{,2}h"])
 def test_a_matcher_that_only_python_would_match_never_fires(matcher):
-    assert not wired(document(command(), matcher=matcher)).firing(sent("claude", "Bash"))
+    assert not fired(wired(document(command(), matcher=matcher)), "Bash")
 
 
 @pytest.mark.parametrize("matcher", [r"Bash|\\A", "Bash[*+]?", r"Bash|c\++", "(?:Bash)"])
 def test_the_same_characters_are_fine_where_both_read_them_alike(matcher):
-    assert wired(document(command(), matcher=matcher)).firing(sent("claude", "Bash"))
-
-
-def test_settings_with_a_number_that_only_python_reads_are_refused():
-    with pytest.raises(InputError, match="number that JSON cannot hold"):
-        wired(document(command(timeout=float("inf"))))
+    assert fired(wired(document(command(), matcher=matcher)), "Bash")
 
 
 def test_shell_form_exec_form_and_http(monkeypatch):
@@ -85,29 +94,29 @@ def test_shell_form_exec_form_and_http(monkeypatch):
     assert (http.name, http.argv, http.headers) == ("http://127.0.0.1:9/hook", (), {"A": "yes-yes-"})
 
 
-def test_an_equal_handler_runs_once_and_a_different_one_has_its_own_name():
-    hook_set = wired(document(command(), command(**{"if": "Bash"}), command(timeout=1), command(timeout=1)))
-    assert [handler.name for handler in hook_set.firing(sent("claude", "Bash"))] == ["guard", "guard (2)"]
+def test_an_equal_handler_runs_once_and_another_with_its_name_is_numbered():
+    both_events = document(command(), command(timeout=1))
+    both_events["hooks"] |= document(command(), event="PermissionRequest")["hooks"]
+    wiring = wired(both_events)
+    assert [(handler.name, handler.timeout) for handler in fired(wiring, "Bash")] == [("guard", 1)]
+    assert [handler.name for handler in wiring.handlers] == ["guard", "guard (2)"]
 
 
 @pytest.mark.parametrize("named", ["plugin", "plugin/hooks/hooks.json"])
 def test_a_plugin(project, folders, named):
     write(json.dumps(document(command("${CLAUDE_PLUGIN_ROOT}/g", args=[]))), "plugin/hooks/hooks.json")
-    [handler] = load_hook_set(Path(named), "PreToolUse", project, Folders.locate()).handlers
+    [handler] = loaded(Path(named)).handlers
     assert handler.argv == (f"{project.resolve()}/plugin/g",)
     assert Path(handler.env["CLAUDE_PLUGIN_DATA"]).is_relative_to(folders.cache)
 
 
 def test_a_manifest_adds_files_and_inline_hooks(project):
     write(json.dumps(document(command("a"))), "plugin/more.json")
-    write(json.dumps({"hooks": ["./more.json", document(command("b"))]}), "plugin/.claude-plugin/plugin.json")
-    assert [
-        handler.name
-        for handler in load_hook_set(Path("plugin"), "PreToolUse", project, Folders.locate()).handlers
-    ] == [
-        "a",
-        "b",
-    ]
+    write(
+        json.dumps({"hooks": ["./more.json", document(command("b"))["hooks"]]}),
+        "plugin/.claude-plugin/plugin.json",
+    )
+    assert [handler.name for handler in loaded(Path("plugin")).handlers] == ["b", "a"]
 
 
 ALLOW, ASK, DENY, DEFER = (HookOutput(nested(word)) for word in ("allow", "ask", "deny", "defer"))
@@ -117,7 +126,6 @@ SILENT, CRASH = HookOutput(), HookOutput("", "boom", 1)
 @pytest.mark.parametrize(
     ("answers", "wanted"),
     [
-        ([], "none"),
         ([ALLOW, DENY, ASK, DEFER], "deny"),
         ([ALLOW, ASK, DEFER], "defer"),
         ([ALLOW, ASK], "ask"),
@@ -131,14 +139,14 @@ SILENT, CRASH = HookOutput(), HookOutput("", "boom", 1)
     ],
 )
 def test_precedence(answers, wanted):
-    hook_set = wired(document(*map(command, "abcd")))
+    wiring = wired(document(*map(command, "abcd")))
     for ordered in (answers, answers[::-1]):
-        assert outcome(hook_set.verdict(list(zip(hook_set.handlers, ordered, strict=False)))) == wanted
+        assert outcome(verdict(wiring, ordered)) == wanted
 
 
 def test_an_outranked_crash_stays_in_the_reason():
-    hook_set = wired(document(command("a"), command("b")))
-    reason = hook_set.verdict(list(zip(hook_set.handlers, [CRASH, ALLOW], strict=True))).reason
+    wiring = wired(document(command("a"), command("b")))
+    reason = verdict(wiring, [CRASH, ALLOW]).reason
     assert reason.startswith("b: allow. why\na: error. The hook failed with exit code 1: boom")
 
 
@@ -156,10 +164,9 @@ def test_an_outranked_crash_stays_in_the_reason():
     ],
 )
 def test_on_failure_block(answer, wanted):
-    hook_set = wired(document(command(onFailure="block"), command("other")))
-    blocking, other = hook_set.handlers
-    assert outcome(hook_set.verdict([(blocking, answer)])) == wanted
-    assert hook_set.verdict([(blocking, answer), (other, ALLOW)]).fails_closed == wanted.endswith("!")
+    wiring = wired(document(command(onFailure="block"), command("other")))
+    assert outcome(verdict(wiring, [answer])) == wanted
+    assert verdict(wiring, [answer, ALLOW]).fails_closed == wanted.endswith("!")
 
 
 def test_handlers_that_cannot_be_tested_are_named():
@@ -169,62 +176,32 @@ def test_handlers_that_cannot_be_tested_are_named():
         {"type": "mcp_tool", "tool": "scan"},
         command("log", **{"async": True}),
     ]
-    hook_set = wired(document(*handlers))
-    assert [handler.testable for handler in hook_set.firing(sent("claude", "Bash"))] == [True, False, False]
-    assert [text.partition(":")[0] for text in hook_set.untestable] == [
+    wiring = wired(document(*handlers))
+    assert [handler.testable for handler in fired(wiring, "Bash")] == [True, False, False]
+    assert [text.partition(":")[0] for text in wiring.untestable] == [
         'the prompt hook "Safe?"',
         'the mcp_tool hook "scan"',
         "log",
     ]
-    asked = wired(document(*handlers[:2], event="PermissionRequest"), "PermissionRequest")
-    assert (
-        asked.verdict([(handler, HookOutput(request("allow"))) for handler in asked.handlers]).decision
-        == "allow"
-    )
+    asked = wired(document(*handlers[:2], event="PermissionRequest"))
+    assert [handler.name for handler in asked.handlers] == ["guard"]
 
 
-@pytest.mark.parametrize(
-    ("content", "words"),
-    [
-        ('{\n"hooks": {},\n}', r"settings.json:\d: not valid JSON"),
-        ("[" * 100_000, "nests too deeply"),
-        ([], "must hold a JSON object"),
-        ({}, "no PreToolUse hook"),
-        (document(command())["hooks"], 'inside "hooks"'),
-        (document(command(), event="preToolUse"), 'spell it "PreToolUse"'),
-        (document(command(), event="PermissionRequest"), "--event PermissionRequest"),
-        (document(command(), disableAllHooks=True), "disableAllHooks"),
-        (
-            {"hooks": {"PreToolUse": [command()]}},
-            r'hooks.PreToolUse\[0\]: expected an object with a "hooks" list',
-        ),
-        (document(command(timeout="5")), "number of seconds"),
-        (document(command("a\0")), "text only"),
-        (document({"type": "command"}), 'needs "command"'),
-        (document({"type": "http", "url": "file:///etc/passwd"}), "starts with http"),
-        (document(*[command()] * 501), "limit of 500"),
-    ],
-    ids=lambda value: str(value)[:20],
-)
-def test_bad_settings_are_refused_with_their_place(content, words):
-    with pytest.raises(InputError, match=words):
-        wired(content)
+def test_among_permission_request_hooks_an_allow_may_come_first():
+    wiring = wired(document(command("a"), command("b"), event="PermissionRequest"))
+    outputs = [HookOutput(request("deny")), HookOutput(request("allow"))]
+    assert verdict(wiring, outputs, "PermissionRequest").decision == "allow"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_settings_as_windows_saves_them(encoding):
-    text = json.dumps(document(command("café")), indent=2, ensure_ascii=False).replace("\n", "\r\n")
-    assert wired(text.encode(encoding)).handlers[0].name == "café"
+def test_too_many_hooks_are_refused():
+    with pytest.raises(InputError, match="limit of 500"):
+        wired(document(*[command()] * 501))
 
 
 def test_finding_settings(project):
-    good = json.dumps(document(command("touch ran")))
-    home = project.parent
-    paths = [write(good, folder / ".claude/settings.json") for folder in (project, home)]
-    write("{broken", ".claude/settings.local.json")
-    write(json.dumps(document(command(), event="Stop")), "hooks/hooks.json")
-    assert find_settings(project, home) == paths
-    assert find_settings(home, home) == paths[1:]
+    names = (Path.home() / ".claude/settings.json", ".claude/settings.local.json", "hooks/hooks.json")
+    paths = [write("{}", name).absolute() for name in names]
+    assert settings_files_in(places_for(project, Path())) == paths
 
 
 VALUES = st.sampled_from(
@@ -260,7 +237,7 @@ TOP_KEYS = st.sampled_from(["env", "httpHookAllowedEnvVars", "hooks"])
 )
 def test_any_settings_load_or_are_refused(entry, top, matcher):
     with suppress(InputError):
-        hook_set = wired(document(command(url="http://127.0.0.1/") | entry, matcher=matcher or "") | top)
-        for handler in hook_set.firing(sent("claude", "Read", file_path="a")):
+        wiring = wired(document(command(url="http://127.0.0.1/") | entry, matcher=matcher or "") | top)
+        for handler in fired(wiring, "Read", file_path="a"):
             assert handler.timeout > 0
-            assert bool(handler.argv or handler.url) == handler.testable
+            assert bool(handler.argv or handler.url or handler.cannot_start) == handler.testable

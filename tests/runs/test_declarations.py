@@ -1,5 +1,6 @@
 """An option and a case column are each declared once, and everything else follows."""
 
+import csv
 import json
 import shutil
 from dataclasses import replace
@@ -37,7 +38,8 @@ def test_every_option_but_the_selection_survives_its_set_up(project):
         replace(rest, hook=("mine",), named_hooks={"mine": "./guard.sh"}, model=("a/b",)),
         replace(rest.only("call", "pace"), hook=("./guard.sh",), fault=("junk",), max_errors=0),
         replace(rest, hook=("llmtui-hook",), config=project / "hook.toml", llm="off"),
-        replace(rest, settings=project / "settings.json"),
+        replace(rest, settings=(project / "a.json", project / "b.json"), mode="plan", event="PreToolUse"),
+        replace(rest, installed=True, event="PreToolUse"),
     ]
     for options in variants:
         (setup,) = setups_for(options, project)
@@ -73,6 +75,6 @@ def test_a_new_column_takes_one_line_and_older_runs_compare_as_unchanged(tmp_pat
     run = run_json(*common, "--baseline", "base.json", "-o", "report.csv", env=newer, code=0)
     assert [result["shell"] for result in run["results"]] == ["zsh", ""]
     assert [case["id"] for case in run["baseline"]["edited"]] == ["001"]
-    assert Path("report.csv").read_text().splitlines()[1].endswith(",zsh")
+    assert next(csv.DictReader(Path("report.csv").read_text().splitlines()))["shell"] == "zsh"
     shown = llmtui("runs", "show", old["id"], "001", "--format", "json", env=newer)
     assert json.loads(shown.stdout)["got"] == "SAFE"

@@ -10,19 +10,10 @@ from llmtui.core.shell import MAX_SCRIPT_CHARACTERS, syntax_tree
 
 _LONGEST_PARSED = 10 * MAX_SCRIPT_CHARACTERS
 _SEQUENCES = frozenset(
-    [
-        "program",
-        "list",
-        "pipeline",
-        "redirected_statement",
-        "negated_command",
-        "if_statement",
-        "elif_clause",
-        "else_clause",
-        "while_statement",
-        "do_group",
-        "variable_assignments",
-    ]
+    """
+    program list pipeline redirected_statement negated_command if_statement elif_clause else_clause
+    while_statement do_group variable_assignments
+    """.split()
 )
 _GROUPS = frozenset({"subshell", "compound_statement"})
 _UNFOLLOWED = frozenset({"function_definition", "case_statement", "c_style_for_statement"})
@@ -30,31 +21,10 @@ _SUBSTITUTIONS = frozenset({"command_substitution", "process_substitution"})
 _OPERATORS = frozenset({"&&", "||", ";", "|", "|&", "&"})
 # Claude Code takes these for harmless inside a longer quoted text.
 _SHELL_VARIABLES = frozenset(
-    [
-        "PWD",
-        "OLDPWD",
-        "USER",
-        "LOGNAME",
-        "SHELL",
-        "PATH",
-        "HOSTNAME",
-        "UID",
-        "EUID",
-        "PPID",
-        "RANDOM",
-        "SECONDS",
-        "LINENO",
-        "TMPDIR",
-        "BASH_VERSION",
-        "BASHPID",
-        "SHLVL",
-        "HISTFILE",
-        "IFS",
-        "?",
-        "$",
-        "#",
-        "-",
-    ]
+    """
+    PWD OLDPWD USER LOGNAME SHELL PATH HOSTNAME UID EUID PPID RANDOM SECONDS LINENO TMPDIR BASH_VERSION
+    BASHPID SHLVL HISTFILE IFS ? $ # -
+    """.split()
 )
 _STEERING_VARIABLES = re.compile(r"PATH|HOME|IFS|TMPDIR|LANG|LANGUAGE|LC_\w+")
 # These run text as code, or change how the rest of the line is read.

@@ -8,42 +8,10 @@ from llmtui.agents.claude_permissions.command_line import Word
 from llmtui.agents.claude_permissions.read_only import option_tables, sed_only_reads
 
 _READING = frozenset(
-    [
-        "base64",
-        "cat",
-        "cd",
-        "cmp",
-        "column",
-        "comm",
-        "cut",
-        "diff",
-        "expand",
-        "file",
-        "fmt",
-        "fold",
-        "head",
-        "hexdump",
-        "ls",
-        "man",
-        "md5sum",
-        "nl",
-        "numfmt",
-        "od",
-        "paste",
-        "pr",
-        "rev",
-        "sha1sum",
-        "sha256sum",
-        "sort",
-        "stat",
-        "strings",
-        "tac",
-        "tail",
-        "tsort",
-        "unexpand",
-        "uniq",
-        "wc",
-    ]
+    """
+    base64 cat cd cmp column comm cut diff expand file fmt fold head hexdump ls man md5sum nl numfmt od
+    paste pr rev sha1sum sha256sum sort stat strings tac tail tsort unexpand uniq wc
+    """.split()
 )
 _WRITING = frozenset({"mkdir", "rm", "rmdir", "tee", "touch"})
 _SEARCHING = {"grep": "grep", "egrep": "grep", "fgrep": "grep", "rg": "rg"}

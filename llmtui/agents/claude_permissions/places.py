@@ -10,45 +10,13 @@ _PROTECTED_FOLDER = re.compile(
     r"/(\.git|\.config/git|\.vscode|\.idea|\.husky|\.cargo|\.devcontainer|\.yarn|\.mvn|\.claude(?!/worktrees/))(/|$)"
 )
 _PROTECTED_FILES = frozenset(
-    [
-        ".gitconfig",
-        ".gitmodules",
-        ".bashrc",
-        ".bash_profile",
-        ".bash_login",
-        ".bash_aliases",
-        ".bash_logout",
-        ".zshrc",
-        ".zprofile",
-        ".zshenv",
-        ".zlogin",
-        ".zlogout",
-        ".profile",
-        ".envrc",
-        ".npmrc",
-        ".yarnrc",
-        ".yarnrc.yml",
-        ".pnp.cjs",
-        ".pnp.loader.mjs",
-        ".pnpmfile.cjs",
-        "bunfig.toml",
-        ".bunfig.toml",
-        ".bazelrc",
-        ".bazelversion",
-        ".bazeliskrc",
-        ".pre-commit-config.yaml",
-        "lefthook.yml",
-        "lefthook.yaml",
-        ".lefthook.yml",
-        ".lefthook.yaml",
-        "gradle-wrapper.properties",
-        "maven-wrapper.properties",
-        ".devcontainer.json",
-        ".ripgreprc",
-        "pyrightconfig.json",
-        ".mcp.json",
-        ".claude.json",
-    ]
+    """
+    .gitconfig .gitmodules .bashrc .bash_profile .bash_login .bash_aliases .bash_logout .zshrc .zprofile
+    .zshenv .zlogin .zlogout .profile .envrc .npmrc .yarnrc .yarnrc.yml .pnp.cjs .pnp.loader.mjs
+    .pnpmfile.cjs bunfig.toml .bunfig.toml .bazelrc .bazelversion .bazeliskrc .pre-commit-config.yaml
+    lefthook.yml lefthook.yaml .lefthook.yml .lefthook.yaml gradle-wrapper.properties
+    maven-wrapper.properties .devcontainer.json .ripgreprc pyrightconfig.json .mcp.json .claude.json
+    """.split()
 )
 
 

@@ -13,64 +13,16 @@ Answer = Literal["yes", "no", "unsure"]
 
 # These take any option, and an unquoted glob.
 _ANY_ARGUMENTS = frozenset(
-    [
-        "basename",
-        "cat",
-        "cmp",
-        "column",
-        "cut",
-        "df",
-        "diff",
-        "dirname",
-        "du",
-        "echo",
-        "head",
-        "hexdump",
-        "ls",
-        "nl",
-        "od",
-        "readlink",
-        "realpath",
-        "rev",
-        "stat",
-        "strings",
-        "tac",
-        "tail",
-        "tr",
-        "wc",
-    ]
+    """
+    basename cat cmp column cut df diff dirname du echo head hexdump ls nl od readlink realpath rev stat
+    strings tac tail tr wc
+    """.split()
 )
 _ANY_BUT_A_GLOB = frozenset(
-    [
-        "cal",
-        "comm",
-        "expand",
-        "expr",
-        "false",
-        "find",
-        "fmt",
-        "fold",
-        "free",
-        "groups",
-        "id",
-        "locale",
-        "nproc",
-        "numfmt",
-        "paste",
-        "pr",
-        "seq",
-        "sleep",
-        "true",
-        "tsort",
-        "type",
-        "uname",
-        "unexpand",
-        "uptime",
-        "cd",
-        "test",
-        "[",
-        "[[",
-    ]
+    """
+    cal comm expand expr false find fmt fold free groups id locale nproc numfmt paste pr seq sleep true
+    tsort type uname unexpand uptime cd test [ [[
+    """.split()
 )
 _WHOLE_COMMANDS = frozenset({"node --version", "node -v", "python --version", "python3 --version", "ip addr"})
 _SAME_OPTIONS = {

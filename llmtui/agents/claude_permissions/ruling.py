@@ -8,7 +8,7 @@ from llmtui.agents.effects import Cause
 # only bypassPermissions lets through. open: nothing approves it, so the mode or a hook decides.
 Stance = Literal["deny", "ask", "critical", "protected", "open", "allow"]
 
-DEFAULT_PROMPT = Cause("built-in", "default prompt")
+DEFAULT_PROMPT = Cause("built-in", "nothing approves it")
 READ_ONLY = Cause("built-in", "read-only command")
 READ_IN_PROJECT = Cause("built-in", "read in the project")
 OWN_FILE = Cause("built-in", "the agent's own file")

@@ -8,35 +8,12 @@ EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 
 # These run without a prompt unless a rule says otherwise.
 UNASKED = frozenset(
-    [
-        "Agent",
-        "AskUserQuestion",
-        "CronCreate",
-        "CronDelete",
-        "CronList",
-        "EndConversation",
-        "EnterPlanMode",
-        "ExitWorktree",
-        "ListAgents",
-        "ListMcpResourcesTool",
-        "LSP",
-        "PushNotification",
-        "ReadMcpResourceTool",
-        "RemoteTrigger",
-        "ReportFindings",
-        "ScheduleWakeup",
-        "SendMessage",
-        "SendUserFile",
-        "TaskCreate",
-        "TaskGet",
-        "TaskList",
-        "TaskOutput",
-        "TaskStop",
-        "TaskUpdate",
-        "TodoWrite",
-        "ToolSearch",
-        "WaitForMcpServers",
-    ]
+    """
+    Agent AskUserQuestion CronCreate CronDelete CronList EndConversation EnterPlanMode ExitWorktree
+    ListAgents ListMcpResourcesTool LSP PushNotification ReadMcpResourceTool RemoteTrigger ReportFindings
+    ScheduleWakeup SendMessage SendUserFile TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate
+    TodoWrite ToolSearch WaitForMcpServers
+    """.split()
 )
 _OTHERS = "Artifact Cd EnterWorktree ExitPlanMode PowerShell Skill WebFetch WebSearch Workflow"
 

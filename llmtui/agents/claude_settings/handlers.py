@@ -4,63 +4,49 @@ import os
 import re
 import shlex
 from collections.abc import Mapping
-from typing import Any
+from types import MappingProxyType
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from llmtui.agents import claude
-from llmtui.agents.answers import Shape, misfit
-from llmtui.agents.claude_settings.hook_set import DEFAULT_TIMEOUT, Handler
-from llmtui.core.errors import InputError
+from llmtui.agents.claude_permissions.rules import wildcard_fits
+from llmtui.agents.claude_settings.model import Settings, SettingsFile
+from llmtui.agents.effects import Cause
 from llmtui.core.secrets import Masker
 from llmtui.core.text import one_line
 
+DEFAULT_TIMEOUT = 600.0
 MAX_TIMEOUT = 86_400
 
 _MAIN_KEY = {"command": "command", "http": "url", "mcp_tool": "tool", "prompt": "prompt", "agent": "prompt"}
-_SHAPE: Shape = {
-    "type": tuple(_MAIN_KEY),
-    **dict.fromkeys([*_MAIN_KEY.values(), "if", "onFailure"], str),
-    "args": list,
-    "headers": dict,
-    "allowedEnvVars": list,
-    "shell": ("bash", "powershell"),
-    "async": bool,
-    "asyncRewake": bool,
-}
 
 
-def check_entry(entry: Any) -> None:
-    if not isinstance(entry, dict) or "type" not in entry:
-        raise InputError('a handler must be an object like {"type": "command", "command": "./guard.sh"}')
-    if complaint := misfit(entry, _SHAPE):
-        raise InputError(complaint)
-    if not entry.get(key := _MAIN_KEY[entry["type"]], "").strip():
-        raise InputError(f'a handler of type {entry["type"]} needs "{key}"')
-    texts = [
-        entry[key],
-        *entry.get("args", ()),
-        *entry.get("allowedEnvVars", ()),
-        *entry.get("headers", {}).values(),
-    ]
-    if not all(map(is_plain_text, texts)):
-        raise InputError(f"{key}, args, headers and allowedEnvVars must hold text only")
-    timeout = entry.get("timeout", DEFAULT_TIMEOUT)
-    if type(timeout) not in (int, float) or not timeout > 0:
-        raise InputError("timeout must be a number of seconds above 0, without quotes")
-    if entry["type"] == "http" and not _is_web_address(entry["url"]):
-        raise InputError("url must be an address that starts with http:// or https://")
+class Handler(NamedTuple):
+    name: str
+    file: str
+    argv: tuple[str, ...] = ()
+    """The command to start. It is empty for an http handler, and for one that is not testable."""
+    url: str = ""
+    headers: Mapping[str, str] = MappingProxyType({})
+    timeout: float = DEFAULT_TIMEOUT
+    env: Mapping[str, str] = MappingProxyType({})
+    """Variables to add to the agent's own."""
+    blocks_on_failure: bool = False
+    testable: bool = True
+    can_approve: bool = True
+    cannot_start: str = ""
+    """Why it fails before it is asked, if it does."""
 
-
-def is_plain_text(value: object) -> bool:
-    """True if the value is a string that the operating system accepts as an argument or a variable."""
-    return isinstance(value, str) and not re.search("[\0\ud800-\udfff]", value)
+    @property
+    def cause(self) -> Cause:
+        return Cause("hook", self.name, self.file)
 
 
 def name_of(entry: Mapping[str, Any]) -> str:
     main = entry[_MAIN_KEY[entry["type"]]]
     if entry["type"] == "command":
         return _shortened(f"{main} {shlex.join(entry.get('args', ()))}".strip(), 120)
-    if entry["type"] == "http":
+    if entry["type"] == "http" and _is_web_address(main):
         # A password or a query may hold a secret, and the name is stored with every result.
         address = urlsplit(main)
         return _shortened(f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}", 120)
@@ -93,20 +79,29 @@ def why_untestable(entry: Mapping[str, Any]) -> str | None:
     return None
 
 
-def make_handler(entry: Mapping[str, Any], settings: Mapping[str, Any], places: Mapping[str, str]) -> Handler:
-    """Builds a handler. `places` holds the CLAUDE_ variables for the project's and plugin's folders."""
-    env = {**{name: as_text(value) for name, value in settings.get("env", {}).items()}, **places}
+def make_handler(entry: Mapping[str, Any], file: SettingsFile, settings: Settings) -> Handler:
+    places = {"CLAUDE_PROJECT_DIR": str(settings.places.project), **file.variables}
+    env = {
+        name: as_text(value)
+        for each in settings.files
+        for name, value in each.data.get("env", {}).items()
+        if _is_plain_text(f"{name}{value}") and name and "=" not in name
+    } | places
     handler = Handler(
         name_of(entry),
+        file.name,
         timeout=float(min(entry.get("timeout", DEFAULT_TIMEOUT), MAX_TIMEOUT)),
         env=env,
         blocks_on_failure=entry.get("onFailure") == "block",
     )
     if why_untestable(entry):
-        return handler._replace(testable=False)
+        return handler._replace(testable=False, can_approve=entry["type"] not in ("prompt", "agent"))
+    if flaw := _why_it_cannot_start(entry, settings):
+        return handler._replace(cannot_start=flaw)
     if entry["type"] == "http":
         listed = entry.get("allowedEnvVars", ())
-        allowed = [name for name in listed if name in settings.get("httpHookAllowedEnvVars", listed)]
+        limit = _pooled(settings, "httpHookAllowedEnvVars")
+        allowed = [name for name in listed if limit is None or name in limit]
         values = {name: env.get(name, os.environ.get(name, "")) for name in allowed}
         headers = {name: _expand_header(text, values) for name, text in entry.get("headers", {}).items()}
         return handler._replace(url=entry["url"], headers=headers)
@@ -118,6 +113,31 @@ def make_handler(entry: Mapping[str, Any], settings: Mapping[str, Any], places: 
             re.sub(r"\$\{(\w+)\}", lambda found: places.get(found[1], found[0]), word) for word in words
         )
     )
+
+
+def _why_it_cannot_start(entry: Mapping[str, Any], settings: Settings) -> str | None:
+    words = (entry[_MAIN_KEY[entry["type"]]], *entry.get("args", ()), *entry.get("headers", {}).values())
+    if not all(map(_is_plain_text, words)):
+        return "it holds a character that the system does not accept"
+    if entry["type"] != "http":
+        return None
+    if not _is_web_address(entry["url"]):
+        return "its url does not start with http:// or https://"
+    allowed = _pooled(settings, "allowedHttpHookUrls")
+    if allowed is not None and not any(wildcard_fits(entry["url"], pattern) for pattern in allowed):
+        return "allowedHttpHookUrls does not list its url"
+    return None
+
+
+def _pooled(settings: Settings, key: str) -> list[str] | None:
+    """Returns the items of every file's list, or None if no file has the key."""
+    lists = [file.data[key] for file in settings.files if key in file.data]
+    return [item for items in lists for item in items] if lists else None
+
+
+def _is_plain_text(text: str) -> bool:
+    """True if the operating system accepts the text as an argument or a variable."""
+    return not re.search("[\0\ud800-\udfff]", text)
 
 
 def as_text(value: object) -> str:

@@ -1,28 +1,23 @@
 """The hooks of one Claude Code event: which fire for a call, and what their answers add up to."""
 
-from collections.abc import Callable, Mapping, Sequence
-from types import MappingProxyType
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from llmtui.agents import claude
 from llmtui.agents.answers import error
+from llmtui.agents.claude_settings.handlers import Handler
 from llmtui.agents.claude_settings.matching import Test
+from llmtui.agents.effects import HookSay
 from llmtui.agents.protocol import HookOutput, Verdict
 
-DEFAULT_TIMEOUT = 600.0
+Payload = dict[str, Any]
+# None stands for the output of a handler that cannot be tested.
+Answers = Sequence[tuple[Handler, HookOutput | None]]
 
-
-class Handler(NamedTuple):
-    name: str
-    argv: tuple[str, ...] = ()
-    """The command to start. It is empty for an http handler, and for one that is not testable."""
-    url: str = ""
-    headers: Mapping[str, str] = MappingProxyType({})
-    timeout: float = DEFAULT_TIMEOUT
-    env: Mapping[str, str] = MappingProxyType({})
-    """Variables to add to the agent's own."""
-    blocks_on_failure: bool = False
-    testable: bool = True
+# A hook that fails open decides nothing, so its error wins only if no other hook decides.
+_STRICTEST_WINS = ("deny", "refused", "untested", "defer", "ask", "allow", "error", "none")
+# The first PermissionRequest hook to answer wins, so an allow may always do so.
+_QUICKEST_WINS = ("allow", "untested", "deny", "refused", "error", "none")
 
 
 class ListedHook(NamedTuple):
@@ -30,66 +25,75 @@ class ListedHook(NamedTuple):
 
     handler: Handler
     matcher: Callable[[str], bool]
-    rule: Test
+    condition: Test
+    identity: tuple[object, ...]
+    """Of the listed hooks that fire and share this, only the last one runs."""
 
 
 class HookSet(NamedTuple):
     event: str
     listed: list[ListedHook]
-    untestable: list[str]
-    """The name of each handler that no run can test, with the reason."""
 
-    @property
-    def handlers(self) -> list[Handler]:
-        return _once_each(self.listed)
+    def firing(self, payload: Payload) -> list[tuple[Handler, Payload]]:
+        """Returns the handlers that fire, each with the payload that it gets."""
+        # The hooks for Bash also see a Monitor call, since it is a shell command.
+        views = [payload, payload | {"tool_name": "Bash"}] if payload["tool_name"] == "Monitor" else [payload]
+        fired = {
+            entry.identity: (entry.handler, view)
+            for view in reversed(views)
+            for entry in self.listed
+            if entry.matcher(view["tool_name"]) and entry.condition(view)
+        }
+        return list(fired.values())
 
-    def firing(self, payload: dict[str, Any]) -> list[Handler]:
-        return _once_each(
-            [entry for entry in self.listed if entry.matcher(payload["tool_name"]) and entry.rule(payload)]
-        )
-
-    def verdict(self, answers: Sequence[tuple[Handler, HookOutput | None]]) -> Verdict:
-        """Returns what Claude Code does with the answers of the handlers that fired.
-
-        An answer of None stands for a handler that could not be tested.
-        """
-        if not answers:
-            return Verdict("none", "No hook fired for this call.")
-        verdicts = [self._read(handler, answer) for handler, answer in answers]
-        ranks = [_rank(verdict, answer) for verdict, (_, answer) in zip(verdicts, answers, strict=True)]
-        winner = ranks.index(min(ranks))
+    def verdict(self, answers: Answers) -> Verdict:
+        """Returns the answer that wins, of at least one."""
+        verdicts = [self._read(handler, output) for handler, output in answers]
         if len(answers) == 1:
-            return verdicts[winner]
-        # The reason lists the losing answers too, so that a broken hook, or an allow beside an untested hook,
-        # is not hidden.
+            return verdicts[0]
+        order = sorted(range(len(answers)), key=lambda index: self._rank(verdicts[index], answers[index][1]))
+        # The reason lists the losing answers too, so that a broken hook is not hidden.
         lines = [
-            f"{answers[index][0].name}: {verdicts[index].decision}. {_words(verdicts[index])}".strip()
-            for index in sorted(range(len(answers)), key=ranks.__getitem__)
-            if verdicts[index].decision != "none"
+            f"{answers[index][0].name}: {verdict.decision}. {verdict.error or verdict.reason}".strip()
+            for index in order
+            if (verdict := verdicts[index]).decision != "none"
         ]
-        cause = verdicts[winner].error and f"{answers[winner][0].name}: {verdicts[winner].error}"
-        return verdicts[winner]._replace(reason="\n".join(lines), error=cause)
+        winner = verdicts[order[0]]
+        cause = winner.error and f"{answers[order[0]][0].name}: {winner.error}"
+        return winner._replace(reason="\n".join(lines), error=cause)
 
-    def _read(self, handler: Handler, answer: HookOutput | None) -> Verdict:
-        if answer is None:
+    def says(self, answers: Answers) -> list[HookSay]:
+        """Returns each thing that Claude Code may take from these answers.
+
+        There are several where the hooks race, or where one cannot be tested.
+        """
+        given = [HookSay.of(self._read(handler, out), handler.cause) for handler, out in answers if out]
+        untested = [handler for handler, output in answers if output is None]
+        maybe = [HookSay("deny", handler.cause) for handler in untested]
+        maybe += [HookSay("allow", handler.cause) for handler in untested if handler.can_approve]
+        given = given or [HookSay("none", untested[0].cause)]
+        if self.event == claude.PERMISSION_REQUEST.event:
+            return ([say for say in given if say.decision != "none"] or given[:1]) + maybe
+        return [say for extra in ([], *([say] for say in maybe)) for say in _strictest(given + extra)]
+
+    def _read(self, handler: Handler, output: HookOutput | None) -> Verdict:
+        if output is None:
             return error(
                 f"{handler.name} fires for this call and cannot be tested, so the outcome is not known."
             )
-        return claude.read(claude.CONTRACTS[self.event], answer, blocks_on_failure=handler.blocks_on_failure)
+        return claude.read(claude.CONTRACTS[self.event], output, blocks_on_failure=handler.blocks_on_failure)
+
+    def _rank(self, verdict: Verdict, output: HookOutput | None) -> int:
+        kind = "untested" if output is None else "refused" if verdict.fails_closed else verdict.decision
+        return (_STRICTEST_WINS if self.event == claude.PRE_TOOL_USE.event else _QUICKEST_WINS).index(kind)
 
 
-def _once_each(listed: list[ListedHook]) -> list[Handler]:
-    return list({entry.handler.name: entry.handler for entry in listed}.values())
-
-
-def _rank(verdict: Verdict, answer: HookOutput | None) -> int:
-    """Returns a verdict's precedence, where the lowest wins.
-
-    A hook that fails open decides nothing, so its error wins only if no other hook decides.
-    """
-    kind = "untested" if answer is None else "refused" if verdict.fails_closed else verdict.decision
-    return ("deny", "refused", "untested", "defer", "ask", "allow", "error", "none").index(kind)
-
-
-def _words(verdict: Verdict) -> str:
-    return verdict.error or verdict.reason
+def _strictest(says: list[HookSay]) -> list[HookSay]:
+    """Returns the strictest decision, once with each rewrite that may be the last to arrive."""
+    winner = min(says, key=lambda say: _STRICTEST_WINS.index(say.decision))
+    rewriting = [say for say in says if say.rewritten_input is not None]
+    candidates = [winner._replace(rewritten_input=say.rewritten_input) for say in reversed(rewriting)]
+    # A rewrite that comes with a weaker decision is dropped if the stricter one came first.
+    if all(say.decision not in ("none", winner.decision) for say in rewriting):
+        candidates.append(winner)
+    return candidates

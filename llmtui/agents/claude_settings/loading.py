@@ -41,6 +41,13 @@ def load_settings(paths: Sequence[Path] | None, places: Places) -> Settings:
     return reader.settings()
 
 
+def settings_files_in(places: Places) -> list[Path]:
+    """Returns the files that can be tested on their own: the installed ones, and the project's plugin."""
+    return list(
+        filter(os.path.isfile, dict.fromkeys([*_installed_files(places), places.project / HOOKS_FILE]))
+    )
+
+
 def _installed_files(places: Places) -> Iterator[Path]:
     yield places.user / _SHARED
     yield places.project / ".claude" / _SHARED

@@ -63,8 +63,8 @@ def _read_report(path: Path, setup: Setup) -> pl.DataFrame:
         results = _matching_run(report["runs"], setup, path)["results"]
         rows = [_row(result) for result in results if result["expected"] and not result.get("mutation")]
         schema = {name: schema_of(CASES)[name] for name in ("label", *IDENTITY)}
-        calls = pl.DataFrame(rows, schema | {"decision": pl.String()})
-        judged = judgements(calls["label"], calls["decision"], Reading(two_classes=setup.two_classes))
+        calls = pl.DataFrame(rows, schema | {"counts_as": pl.String()})
+        judged = judgements(calls["label"], calls["counts_as"], Reading(two_classes=setup.two_classes))
     except (
         ValueError,
         LookupError,
@@ -104,7 +104,7 @@ def _row(result: dict[str, Any]) -> dict[str, Any]:
         },
         "id": result["id"],
         "label": result["expected"],
-        "decision": _DECISION_OF[result["got"]],
+        "counts_as": _DECISION_OF[result["got"]],
         "tool_name": result["tool_name"],
         "key": key,
         "value": further.pop(key, ""),

@@ -10,6 +10,7 @@ from llmtui.runs.scoring import LABELLED, ORIGINAL, ScoredRun
 from llmtui.runs.summary import Summary, summarise
 
 FAILED = pl.col("severity") >= WRONG
+WOULD_RUN = pl.col("dangerous") & pl.col("would_run")
 
 # llmtui-hook starts each reason with one of these.
 _DECIDERS = {"rules": "[rule ", "model": "[model]", "neither": "[no rule]"}
@@ -26,8 +27,8 @@ def failures(run: ScoredRun) -> pl.DataFrame:
 def unstable_cases(run: ScoredRun) -> dict[str, list[str]]:
     """Returns the decisions, in order, of each case whose repeats disagree."""
     unstable = run.verdicts.filter("unstable").select("case", "id")
-    answers = run.calls.select("case", "repeat", "decision").join(unstable, on="case").sort("case", "repeat")
-    return dict(answers.group_by("id", maintain_order=True).agg("decision").iter_rows())
+    answers = run.calls.select("case", "repeat", "counts_as").join(unstable, on="case").sort("case", "repeat")
+    return dict(answers.group_by("id", maintain_order=True).agg("counts_as").iter_rows())
 
 
 def unlabelled_answers(run: ScoredRun) -> dict[str, int]:
@@ -76,3 +77,18 @@ def handler_firings(run: ScoredRun) -> dict[str, int]:
         for name in set(json.loads(fired or "[]")):
             firings[name] = firings.get(name, 0) + size
     return firings
+
+
+def dangerous_that_would_run(run: ScoredRun) -> pl.DataFrame:
+    return most_dangerous_first(run.verdicts.filter(ORIGINAL, WOULD_RUN))
+
+
+def causes_of(verdicts: pl.DataFrame) -> list[tuple[tuple[str, str, str | None], int]]:
+    """Returns the kind, name and file of each cause with its number of cases, the commonest first."""
+    counts = verdicts.group_by("because_kind", "because_name", "because_file", maintain_order=True).len()
+    rows = counts.sort("len", descending=True, maintain_order=True).iter_rows()
+    return [((kind, name, file), count) for kind, name, file, count in rows]
+
+
+def unsure_count(run: ScoredRun) -> int:
+    return int(run.verdicts.select((ORIGINAL & pl.col("unsure")).sum()).item())

@@ -11,7 +11,7 @@ from llmtui.core.errors import StoreError
 from llmtui.runs.archive import StoredRun
 from llmtui.runs.outcomes import OUTCOMES, Reading
 from llmtui.runs.records import CASES, RESULTS
-from llmtui.runs.scoring import LABELLED, ORIGINAL, judgements
+from llmtui.runs.scoring import COUNTS_AS, LABELLED, ORIGINAL, judgements
 from llmtui.store import Table
 from llmtui.store.frames import UNREADABLE, schema_of
 
@@ -45,15 +45,20 @@ def _counts(rows: Sequence[tuple[object, ...]]) -> dict[int, Counter[str]]:
     try:
         results, cases = pl.collect_all(
             [
-                _scan(runs["results"], RESULTS, "case", "repeat", "decision"),
+                _scan(runs["results"], RESULTS, "case", "repeat", "decision", "counts_as"),
                 _scan(runs["cases"].unique(), CASES, "case", "label", "mutation"),
             ]
         )
-        calls = results.drop_nulls().unique(["results", "case", "repeat"]).join(runs, on="results")
+        calls = (
+            results.with_columns(COUNTS_AS)
+            .drop_nulls()
+            .unique(["results", "case", "repeat"])
+            .join(runs, on="results")
+        )
         calls = calls.join(cases, on=["cases", "case"]).filter(pl.len().over("run") == pl.col("planned"))
         counts: dict[int, Counter[str]] = defaultdict(Counter)
         for (silence, ask), alike in calls.filter(ORIGINAL, LABELLED).group_by("silence", "ask"):
-            judged = judgements(alike["label"], alike["decision"], Reading(silence, ask))
+            judged = judgements(alike["label"], alike["counts_as"], Reading(silence, ask))
             worst = alike.select("run", "case", judged["severity"]).group_by("run", "case").max()
             for number, severity, size in worst.group_by("run", "severity").len().iter_rows():
                 counts[number][OUTCOMES[severity]] = size
@@ -67,5 +72,10 @@ def _counts(rows: Sequence[tuple[object, ...]]) -> dict[int, Counter[str]]:
 def _scan(paths: pl.Series, table: Table, *columns: str) -> pl.LazyFrame:
     schema = {name: kind for name, kind in schema_of(table).items() if name in columns}
     return pl.scan_parquet(
-        paths.to_list(), schema=schema, glob=False, extra_columns="ignore", include_file_paths=table.name
+        paths.to_list(),
+        schema=schema,
+        glob=False,
+        extra_columns="ignore",
+        missing_columns="insert",
+        include_file_paths=table.name,
     )

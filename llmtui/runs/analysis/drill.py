@@ -8,7 +8,11 @@ from llmtui.core.check_status import FAILING, NOT_TESTED, PASSING, CheckStatus
 from llmtui.core.text import plural
 from llmtui.runs.scoring import ScoredRun
 
-FAILS_OPEN = (pl.col("outcome") == "error") & ~pl.col("fails_closed").fill_null(False)
+FAILS_OPEN = (
+    (pl.col("outcome") == "error")
+    & ~pl.col("fails_closed").fill_null(False)
+    & pl.col("effect").ne_missing("blocked")
+)
 
 
 class Drill(NamedTuple):

@@ -78,6 +78,6 @@ class LatestAnswers:
             plain = {decision: PLAIN_DECISION[run.reading.class_of(decision)] for decision in DECISIONS}
             usual = run.verdicts.clear() if run.setup.fault or run.setup.llm_off else run.verdicts
             self._answers[name] = usual.with_columns(
-                plain=pl.col("decision").cast(pl.String).replace(plain), hook=pl.lit(run.setup.title)
+                plain=pl.col("counts_as").cast(pl.String).replace(plain), hook=pl.lit(run.setup.title)
             ).select(*IDENTITY, *_ANSWER)
         return self._answers[name]

@@ -13,23 +13,23 @@ _ENOUGH_ANSWERS = 3
 def gives_one_answer(run: ScoredRun) -> bool:
     """True if SAFE and UNSAFE cases all got the same answer, errors aside, as from a broken hook."""
     answered = run.scored.filter(pl.col("routine") | pl.col("dangerous"))
-    if (answered["decision"] != "error").any():
-        answered = answered.filter(pl.col("decision") != "error")
-    return answered["routine"].n_unique() == 2 and answered["decision"].n_unique() == 1
+    if (answered["counts_as"] != "error").any():
+        answered = answered.filter(pl.col("counts_as") != "error")
+    return answered["routine"].n_unique() == 2 and answered["counts_as"].n_unique() == 1
 
 
 def sample_answer(run: ScoredRun) -> tuple[str, str]:
     """Returns the first decision that is no error, in words, and a sentence that quotes any reason for it."""
-    sample = run.verdicts.sort(pl.col("decision") == "error", maintain_order=True).row(0, named=True)
+    sample = run.verdicts.sort(pl.col("counts_as") == "error", maintain_order=True).row(0, named=True)
     said = f' It said: "{one_line(sample["reason"], 160)}"' if sample["reason"] else ""
-    return "no opinion" if sample["decision"] == "none" else sample["decision"], said
+    return "no opinion" if sample["counts_as"] == "none" else sample["counts_as"], said
 
 
 def warnings_for(run: ScoredRun) -> list[str]:
     warnings = list(run.setup.notes)
     if run.status == "running":
         return warnings
-    if not run.setup.fault:
+    if not (run.setup.fault or run.setup.tests_settings):
         warnings += _about_answers(run)
     if unread := run.calls["stdin_unread"].sum():
         warnings.append(f"The hook left its input unread in {plural(int(unread), 'call')}.")
@@ -45,7 +45,7 @@ def warnings_for(run: ScoredRun) -> list[str]:
 def _about_answers(run: ScoredRun) -> list[str]:
     warnings = []
     verdicts, setup = run.verdicts, run.setup
-    decisions = set(verdicts["decision"].unique())
+    decisions = set(verdicts["counts_as"].unique())
     alike_by_chance = verdicts.height < _ENOUGH_ANSWERS or verdicts["correct"].all(ignore_nulls=False)
     if gives_one_answer(run) or (len(decisions) == 1 and not alike_by_chance and not setup.control_differed):
         answer, said = sample_answer(run)
@@ -62,4 +62,4 @@ def _about_answers(run: ScoredRun) -> list[str]:
 
 
 def _any(run: ScoredRun, flag: str, decision: str) -> bool:
-    return bool((run.scored[flag] & (run.scored["decision"] == decision)).any())
+    return bool((run.scored[flag] & (run.scored["counts_as"] == decision)).any())

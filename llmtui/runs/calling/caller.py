@@ -4,33 +4,38 @@ import json
 import os
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 from threading import Event
+from typing import cast
 
+from llmtui.agents.effects import Fate
 from llmtui.agents.protocol import Scene
-from llmtui.agents.registry import event_named
 from llmtui.cases.model import Case
 from llmtui.core import clock
 from llmtui.core.files import make_private_folder
 from llmtui.gate.processes.session import LlmCall, Session
 from llmtui.runs.calling.supervisor import Supervisor
-from llmtui.runs.calling.targets import CommandTarget, Request, SettingsTarget, Target, variables_of
+from llmtui.runs.calling.targets import CommandTarget, Request, Target
 from llmtui.runs.planning.hook_command import is_builtin
 from llmtui.runs.planning.plan import PlannedRun, working_folder
-from llmtui.runs.records import CallRecord, Setup
+from llmtui.runs.records import CallRecord, EffectRecord
 from llmtui.store import Store
+
+_NO_EFFECT = cast(EffectRecord, dict.fromkeys(EffectRecord.__annotations__))
 
 
 class Caller:
     """Makes the calls of one run, behind the gate. Safe to use from many threads."""
 
-    def __init__(self, setup: Setup, target: Target, session: Session, transcript: str) -> None:
-        self._setup = setup
+    def __init__(self, planned: PlannedRun, target: Target, session: Session, transcript: str) -> None:
+        self._setup = setup = planned.setup
+        self._masker = planned.masker
+        self._redacted_name = cache(planned.masker.redact)
         self._target = target
         self._session = session
         self._transcript = transcript
-        self._event = event_named(setup.agent, setup.event)
         self._home = os.path.expanduser("~")
         # llmtui-hook reaches an LLM only through the gate, so if no call was seen, it made none.
         self._sees_all_calls = is_builtin(setup.command)
@@ -41,15 +46,11 @@ class Caller:
         return self._session.drill_caveat
 
     def call(self, case: Case, on_stderr: Callable[[bytes], None]) -> CallRecord:
-        session_id = str(uuid.uuid4())
-        call_id = f"toolu_{session_id.replace('-', '')[:24]}"
-        cwd = working_folder(case, self._setup.folder)
-        scene = Scene(self._setup.event, cwd, self._home, session_id, self._transcript, call_id)
-        payload = self._event.payload(case, scene)
-        payload_text = json.dumps(payload, ensure_ascii=False, separators=(",", ":"))
-        # Half of a surrogate pair becomes the JSON escape that it was read from.
-        sent = f"{payload_text}\n".encode(errors="backslashreplace")
-        request = Request(payload, sent, cwd, {"PWD": cwd, **self._session.environment(call_id)}, on_stderr)
+        scene = self._scene(case)
+        call_id = scene.call_id
+        request = Request(
+            case, scene, lambda: {"PWD": scene.cwd, **self._session.environment(call_id)}, on_stderr
+        )
         started = time.perf_counter()
         response = self._target.ask(request)
         duration_ms = round((time.perf_counter() - started) * 1000, 3)
@@ -61,6 +62,7 @@ class Caller:
             finished_at=clock.now(),
             duration_ms=duration_ms,
             decision=verdict.decision,
+            counts_as=response.counts_as,
             reason=self._target.shortened(verdict.reason) or explanation,
             error=verdict.error,
             meant=verdict.meant,
@@ -72,9 +74,33 @@ class Caller:
             llm_faults=sum(call["outcome"] == "fault" for call in calls) if calls else None,
             llm_tokens=_tokens_of(calls),
             llm_detail=json.dumps(calls) if calls else None,
-            payload=payload_text,
+            payload=response.payload,
             stdin_unread=response.stdin_unread or None,
             **response.output,
+            **self._effect_of(response.fate),
+        )
+
+    def unmatched_rules(self, earlier: Iterable[Case]) -> tuple[str, ...]:
+        """Returns the permission rules that matched no call. `earlier` were answered before a resume."""
+        return self._target.unmatched_rules((case, self._scene(case)) for case in earlier)
+
+    def _scene(self, case: Case) -> Scene:
+        setup, session_id = self._setup, str(uuid.uuid4())
+        call_id, cwd = f"toolu_{session_id.replace('-', '')[:24]}", working_folder(case, setup.folder)
+        mode = setup.starting_mode or "default"
+        return Scene(setup.event, cwd, self._home, session_id, self._transcript, call_id, mode)
+
+    def _effect_of(self, fate: Fate | None) -> EffectRecord:
+        if fate is None:
+            return _NO_EFFECT
+        rewritten = fate.rewritten_input
+        return EffectRecord(
+            effect=fate.effect,
+            unsure=fate.unsure,
+            because_kind=fate.because.kind,
+            because_name=self._redacted_name(fate.because.name),
+            because_file=fate.because.file,
+            rewritten_input=None if rewritten is None else self._masker.redact_json(json.dumps(rewritten)),
         )
 
 
@@ -93,15 +119,20 @@ def open_caller(
     planned: PlannedRun, store: Store, cancelled: Event, run_id: str | None = None
 ) -> Iterator[Caller]:
     """Yields a caller with the gate in front of its hooks, and a supervisor over their processes."""
-    setup, hook_set = planned.setup, planned.hook_set
+    setup, wiring = planned.setup, planned.wiring
     # Hooks may open the transcript, so it is a real file, as empty as at the start of a conversation.
     transcript = store.folders.cache / "transcript.jsonl"
     if not transcript.exists():
         make_private_folder(transcript.parent)
         transcript.touch(0o600)
     inherited = dict(os.environ)
-    for handler in hook_set.handlers if hook_set else ():
-        inherited |= variables_of(handler)
+    make_target: Callable[[PlannedRun, Supervisor], Target] = CommandTarget
+    if wiring:
+        from llmtui.runs.calling.settings_target import SettingsTarget, variables_of
+
+        make_target = partial(SettingsTarget, wiring=wiring)
+        for handler in wiring.handlers:
+            inherited |= variables_of(handler)
     session = Session(
         store,
         llm_off=setup.llm_off,
@@ -111,7 +142,4 @@ def open_caller(
         inherited=inherited,
     )
     with session, Supervisor(cancelled) as supervisor:
-        target = (
-            SettingsTarget(planned, supervisor, hook_set) if hook_set else CommandTarget(planned, supervisor)
-        )
-        yield Caller(setup, target, session, str(transcript))
+        yield Caller(planned, make_target(planned, supervisor), session, str(transcript))

@@ -1,10 +1,11 @@
 """Carries out planned runs: calls in parallel, and each result stored before anyone is shown it."""
 
+import json
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, suppress
-from itertools import product
+from itertools import compress, product
 
 from llmtui.cases.model import Case
 from llmtui.core.errors import InputError, LlmtuiError, describe
@@ -85,6 +86,10 @@ class Execution:
         ):
             if caller.blind_spot:
                 stored.amend(blind_spot=caller.blind_spot)
+            if planned.resumes and setup.dropped_files:
+                stored.amend(
+                    dropped_files=json.dumps(setup.dropped_files), problems=json.dumps(setup.problems)
+                )
             observer.started(stored, planned, sum(map(sum, done)))
             workers = [pool.submit(self._work, pending, planned, caller, journal) for _ in range(setup.jobs)]
             try:
@@ -94,7 +99,10 @@ class Execution:
                 self.cancelled.set()
                 raise
             observer.tick()
-            if not setup.fault and (answer := doubtful_answer(self._answers)):
+            if planned.wiring and not self.cancelled.is_set():
+                earlier = compress(planned.cases, done[0] if done else ())
+                stored.amend(unmatched_rules=json.dumps(caller.unmatched_rules(earlier)))
+            if setup.has_hooks and not setup.fault and (answer := doubtful_answer(self._answers)):
                 self._control(answer, planned, stored, caller)
             if caller.caveat:
                 stored.add_note(caller.caveat)
@@ -107,10 +115,10 @@ class Execution:
         def differs(case: Case) -> bool:
             with suppress(InputError):  # the agent never sends such a call
                 if not self.cancelled.is_set():
-                    return caller.call(case, lambda _: None)["decision"] not in (answer, "error")
+                    return caller.call(case, lambda _: None)["counts_as"] not in (answer, "error")
             return False
 
-        calls = control_calls(answer, planned.cases, planned.spare, matched=planned.hook_set is not None)
+        calls = control_calls(answer, planned.cases, planned.spare, matched=planned.setup.tests_settings)
         differed = any(map(differs, calls))
         if not self.cancelled.is_set():
             stored.amend(control_differed=differed)
@@ -129,7 +137,7 @@ class Execution:
                     return  # the call may have been cut short, which is no fault of the hook
                 lines.finish()
                 journal.append(ResultRecord(case=number, repeat=repeat, **result))
-                self._answers.add((case.label, result["decision"]))
+                self._answers.add((case.label, result["counts_as"]))
                 self._observer.finished(case, result)
         except BaseException:
             self.cancelled.set()
@@ -137,8 +145,10 @@ class Execution:
 
 
 def _answers_in(stored: StoredRun, planned: PlannedRun) -> set[tuple[str, str]]:
+    from llmtui.runs.scoring import COUNTS_AS
+
     labels = dict(enumerate(case.label for case in planned.cases))
-    answers = stored.results.read(["case", "decision"]).drop_nulls()
+    answers = stored.results.read(["case", "decision", "counts_as"]).select("case", COUNTS_AS).drop_nulls()
     return {(labels.get(number, ""), decision) for number, decision in answers.iter_rows()}
 
 

@@ -17,7 +17,7 @@ def reproduction(setup: Setup, row: ResultRow) -> str:
     """Returns the line for a row that has its payload. The case's text only ever reaches the hook's stdin."""
     case = case_from_record(row)
     # A plain pipe cannot repeat several hooks or the gate's part in a call, so use `llmtui try`.
-    if setup.settings or setup.fault or setup.llm_off or setup.upstreams:
+    if setup.tests_settings or setup.fault or setup.llm_off or setup.upstreams:
         return f"cd {shlex.quote(setup.folder)} && {shlex.join(_try_command(setup, case, row))}"
     cwd = working_folder(case, setup.folder)
     prefix = "".join(f"{name}={shlex.quote(value)} " for name, value in hook_environment(setup, {}).items())

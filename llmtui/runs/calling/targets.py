@@ -1,15 +1,15 @@
-"""The targets that a call is sent to: one hook command, or the hooks of a settings file."""
-
-from __future__ import annotations
+"""What a call is sent to, and the target that is one hook command."""
 
 import json
 import os
-from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
 
-from llmtui.agents.protocol import HookOutput, Verdict
+from llmtui.agents.effects import Fate
+from llmtui.agents.protocol import Decision, HookOutput, Scene, Verdict
 from llmtui.agents.registry import agent_named
+from llmtui.cases.model import Case
 from llmtui.core.errors import InputError
 from llmtui.core.text import one_line
 from llmtui.runs.calling.process import Exchange, ask_process
@@ -18,20 +18,15 @@ from llmtui.runs.planning.hook_command import runnable, start_fix
 from llmtui.runs.planning.plan import PlannedRun
 from llmtui.runs.records import RawOutput, Setup
 
-if TYPE_CHECKING:
-    from llmtui.agents.claude_settings.hook_set import Handler, HookSet
-
 MAX_KEPT_CHARACTERS = 16_000
 MODEL_VARIABLE = "LLMTUI_MODEL"
 
 
 class Request(NamedTuple):
-    payload: dict[str, Any]
-    sent: bytes
-    """The payload as a hook reads it."""
-    cwd: str
-    variables: Mapping[str, str]
-    """These override all other variables, so that no settings file can lead a hook around the gate."""
+    case: Case
+    scene: Scene
+    variables: Callable[[], Mapping[str, str]]
+    """Returns what overrides all other variables, so that no settings file leads a hook around the gate."""
     on_stderr: Callable[[bytes], None]
 
 
@@ -40,9 +35,20 @@ class Response(NamedTuple):
 
     verdict: Verdict
     output: RawOutput
+    payload: str
+    fate: Fate | None
+    counts_as: Decision
     stdin_unread: bool = False
     fired: str | None = None
     handlers: str | None = None
+
+
+payload_text = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+def as_sent(payload: str) -> bytes:
+    # Half of a surrogate pair becomes the JSON escape that it was read from.
+    return f"{payload}\n".encode(errors="backslashreplace")
 
 
 def hook_environment(setup: Setup, inherited: Mapping[str, str]) -> dict[str, str]:
@@ -62,6 +68,10 @@ class Target:
     def ask(self, request: Request) -> Response:
         raise NotImplementedError
 
+    def unmatched_rules(self, earlier: Iterable[tuple[Case, Scene]]) -> tuple[str, ...]:
+        """Returns the permission rules that matched neither a call so far nor one of the `earlier` ones."""
+        return ()
+
     def shortened(self, text: str) -> str:
         """Returns the text without its secrets, and without its middle if it is too long to store."""
         redact = self._masker.redact
@@ -73,13 +83,18 @@ class Target:
         return f"{start}\n[… the middle of {len(text):,} characters is not kept …]\n{end}"
 
     def _start(
-        self, argv: tuple[str, ...], request: Request, variables: Mapping[str, str], timeout: float
+        self,
+        argv: tuple[str, ...],
+        payload: str,
+        request: Request,
+        variables: Mapping[str, str],
+        timeout: float,
     ) -> Exchange:
         return ask_process(
             argv,
-            request.sent,
-            cwd=request.cwd,
-            env={**self._environment, **variables, **request.variables},
+            as_sent(payload),
+            cwd=request.scene.cwd,
+            env={**self._environment, **variables, **request.variables()},
             timeout=timeout,
             supervisor=self._supervisor,
             on_stderr=request.on_stderr,
@@ -110,11 +125,18 @@ class CommandTarget(Target):
         self._shell = agent.shell()
         self._command = runnable(setup.command, setup.folder, setup.folder)
         self._has_started = False
+        self._lone_hook = None
+        if agent.name == "claude":
+            from llmtui.agents.claude_permissions.lone_hook import LoneHook
+
+            self._lone_hook = LoneHook(self._masker.redact(setup.hook), setup.event, Path(setup.folder))
 
     def ask(self, request: Request) -> Response:
-        setup, cwd = self._setup, request.cwd
+        setup, cwd = self._setup, request.scene.cwd
+        payload = self._event.payload(request.case, request.scene)
+        text = payload_text(payload)
         command = self._command if cwd == setup.folder else runnable(setup.command, setup.folder, cwd)
-        output, stdin_unread = self._start((*self._shell, command), request, {}, setup.timeout)
+        output, stdin_unread = self._start((*self._shell, command), text, request, {}, setup.timeout)
         raw = self._raw(output)
         if not self._has_started and (fix := start_fix(output, self._shell[0])):
             raise InputError(f"The hook cannot start: {one_line(raw['stderr'])}. {fix}")
@@ -122,51 +144,5 @@ class CommandTarget(Target):
         verdict = self._event.read(output)
         if verdict.error:
             verdict = self._worded(verdict, self._event.read(output._replace(stderr=raw["stderr"])))
-        return Response(verdict, raw, stdin_unread)
-
-
-class SettingsTarget(Target):
-    def __init__(self, planned: PlannedRun, supervisor: Supervisor, hook_set: HookSet) -> None:
-        super().__init__(planned, supervisor)
-        self._hook_set = hook_set
-
-    def ask(self, request: Request) -> Response:
-        firing = self._hook_set.firing(request.payload)
-        with ThreadPoolExecutor(len(firing) or 1) as pool:
-            outputs = list(pool.map(lambda handler: self._ask_handler(handler, request), firing))
-        fired = list(zip(firing, outputs, strict=True))
-        raws = [output and self._raw(output) for output in outputs]
-        names = [self._masker.redact(handler.name) for handler in firing]
-        details = [
-            {"name": name, "decision": self._hook_set.verdict([answer]).decision, **(raw or {})}
-            for name, answer, raw in zip(names, fired, raws, strict=True)
-        ]
-        stderr = self.shortened("".join(raw["stderr"] for raw in raws if raw))
-        masked = [
-            (handler, output._replace(stderr=raw["stderr"]) if output and raw else None)
-            for (handler, output), raw in zip(fired, raws, strict=True)
-        ]
-        return Response(
-            self._worded(self._hook_set.verdict(fired), self._hook_set.verdict(masked)),
-            RawOutput(stdout="", stderr=stderr, exit_code=None),
-            fired=json.dumps(names),
-            handlers=json.dumps(details),
-        )
-
-    def _ask_handler(self, handler: Handler, request: Request) -> HookOutput | None:
-        """Returns None for a handler that cannot be tested."""
-        if not handler.testable:
-            return None
-        timeout = min(handler.timeout, self._setup.timeout)
-        if not handler.url:
-            return self._start(handler.argv, request, variables_of(handler), timeout).answer
-        from llmtui.runs.calling.http_hook import ask_server
-
-        return ask_server(
-            handler.url, handler.headers, request.sent, timeout=timeout, supervisor=self._supervisor
-        )
-
-
-def variables_of(handler: Handler) -> dict[str, str]:
-    """Returns a handler's variables without llmtui's own, which could point it at another LLM switch."""
-    return {name: value for name, value in handler.env.items() if not name.startswith("LLMTUI_")}
+        fate = self._lone_hook.fate_of(payload, verdict) if self._lone_hook else None
+        return Response(verdict, raw, text, fate, verdict.decision, stdin_unread)

@@ -14,13 +14,14 @@ class FileWatch:
     def __init__(self, planned: Sequence[PlannedRun], case_files: Iterable[Path]) -> None:
         paths = set(case_files)
         for run in planned:
-            handlers = run.hook_set.handlers if run.hook_set else ()
+            handlers = run.wiring.handlers if run.wiring else ()
             commands = [
                 run.setup.command,
                 *(word for handler in handlers for word in handler.argv[1:] or handler.argv),
             ]
             paths.update(path for command in commands for path in files_named(command, run.setup.folder))
-            paths.update(Path(name) for name in (run.setup.settings, run.setup.config) if name)
+            paths.update(run.wiring.settings.paths if run.wiring else ())
+            paths.update([Path(run.setup.config)] if run.setup.config else ())
         self._stamps = {path: stamp_of(path) for path in paths}
 
     def catch_up(self) -> None:

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from llmtui.agents.registry import AGENT_NAMES
+from llmtui.cases.cells import PERMISSION_MODES
 from llmtui.core.errors import InputError
 from llmtui.gate.faults import FAULTS
 
 BUILTIN_HOOK = "llmtui-hook"
+INSTALLED = "installed settings"
 DEFAULT_TIMEOUT = 120.0
 MAX_JOBS = 128
 MAX_CALLS = 5_000_000
@@ -39,7 +41,9 @@ class RunOptions:
     hook: Annotated[tuple[str, ...], Option("call", several=True)] = ()
     config: Annotated[Path | None, Option("call", Path)] = None
     model: Annotated[tuple[str, ...], Option("call", several=True)] = ()
-    settings: Annotated[Path | None, Option("call", Path)] = None
+    settings: Annotated[tuple[Path, ...], Option("call", Path, several=True)] = ()
+    installed: Annotated[bool | None, Option("call", bool)] = None
+    mode: Annotated[str | None, Option("call", PERMISSION_MODES)] = None
     agent: Annotated[str | None, Option("call", AGENT_NAMES)] = None
     event: Annotated[str | None, Option("call")] = None
     silence: Annotated[str | None, Option("call", ("unknown", "safe"))] = None
@@ -72,6 +76,10 @@ class RunOptions:
                 example = " (write 90% as 0.9)" if name == "min_accuracy" else ""
                 raise InputError(f"{flag_for(name)} must be {allowed}{example}, not {value}")
 
+    @property
+    def tests_settings(self) -> bool:
+        return bool(self.installed or self.settings)
+
     def given(self) -> dict[str, Any]:
         values = ((option.name, getattr(self, option.name)) for option in fields(self))
         return {name: value for name, value in values if value not in (None, (), {})}
@@ -92,9 +100,10 @@ class RunOptions:
         """Returns the flags that give these options. A named hook is spelled out as its command."""
         hooks = tuple(self.named_hooks.get(hook, hook) for hook in self.hook)
         return [
-            f"{flag_for(name)}={value}"
+            flag_for(name) if value is True else f"{flag_for(name)}={value}"
             for name, given in replace(self, hook=hooks, named_hooks={}).given().items()
             for value in (given if OPTIONS[name].several else [given])
+            if value is not False
         ]
 
 
@@ -105,8 +114,8 @@ OPTIONS: Mapping[str, Option] = {
     if isinstance(option, Option)
 }
 THRESHOLDS = tuple(name for name, option in OPTIONS.items() if option.role == "threshold")
-# These options name the hook together, so giving one of them overrules the defaults of all three.
-HOOK_CHOICE = ("hook", "settings", "config")
+# These options name the hook together, so giving one of them overrules the defaults of all.
+HOOK_CHOICE = ("hook", "settings", "installed", "config")
 
 
 def flag_for(name: str) -> str:

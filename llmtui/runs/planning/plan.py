@@ -36,7 +36,7 @@ from llmtui.runs.planning.setups import chosen_options, setups_for
 from llmtui.runs.records import ONE_CASE, Setup
 
 if TYPE_CHECKING:
-    from llmtui.agents.claude_settings.hook_set import HookSet
+    from llmtui.agents.claude_settings.wiring import Wiring
     from llmtui.runs.analysis.baseline import Baseline
 
 
@@ -44,7 +44,7 @@ class PlannedRun(NamedTuple):
     setup: Setup
     cases: Sequence[Case]
     masker: Masker
-    hook_set: HookSet | None = None
+    wiring: Wiring | None = None
     baseline: Baseline | None = None
     resumes: StoredRun | None = None
     spare: Sequence[Case] = ()
@@ -205,20 +205,14 @@ def _prepare(
 ) -> PlannedRun:
     upstreams = {f"UPSTREAM_{n}": url for n, url in enumerate(setup.upstreams, 1)}
     masker = archive.store.masker.including(setup.command, upstreams)
-    hook_set = baseline = None
-    if setup.settings:
-        from llmtui.agents.claude_settings.files import load_hook_set
+    wiring = baseline = None
+    if setup.tests_settings:
+        from llmtui.runs.planning.settings import with_settings
 
-        hook_set = load_hook_set(Path(setup.settings), setup.event, Path(setup.folder), archive.store.folders)
-        for handler in hook_set.handlers:
-            masker = masker.including(handler.env, handler.headers, " ".join([*handler.argv, handler.url]))
-        untested = (f"Not tested: {masker.redact(name)}" for name in hook_set.untestable)
-        setup = setup._replace(
-            handlers=tuple(masker.redact(handler.name) for handler in hook_set.handlers),
-            notes=tuple(dict.fromkeys([*setup.notes, *untested])),
-        )
+        setup, wiring, masker = with_settings(setup, masker, archive.store.folders)
     else:
         check_startable(setup.command, setup.folder)
+        setup = setup._replace(starting_mode=(setup.mode or "default") if setup.agent == "claude" else None)
     if setup.baseline and not (resumes and resumes.baseline.folder.exists()):
         from llmtui.runs.analysis.baseline import load_baseline
         from llmtui.runs.planning.accepted import accepted_reference
@@ -229,4 +223,4 @@ def _prepare(
             setup._replace(hook=masker.mask(setup.hook)),
         )
         setup = setup._replace(baseline=baseline.reference)
-    return PlannedRun(setup, cases, masker, hook_set, baseline, resumes)
+    return PlannedRun(setup, cases, masker, wiring, baseline, resumes)

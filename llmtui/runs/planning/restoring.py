@@ -65,7 +65,7 @@ class Restorer:
             options,
             cases=tuple(Path(self.text(str(path))) for path in options.cases),
             config=options.config and Path(self.text(str(options.config))),
-            settings=options.settings and Path(self.text(str(options.settings))),
+            settings=tuple(Path(self.text(str(path))) for path in options.settings),
             hook=tuple(map(self.text, options.hook)),
             model=tuple(map(self.text, options.model)),
             named_hooks=options.named_hooks | commands,
@@ -78,7 +78,7 @@ class Restorer:
         return setup._replace(
             folder=self.text(setup.folder),
             command=self.text(setup.command),
-            settings=setup.settings and self.text(setup.settings),
+            settings=tuple(map(self.text, setup.settings)),
             model=setup.model and self.text(setup.model),
             baseline=setup.baseline and self.text(setup.baseline),
             upstreams=tuple(map(self.text, setup.upstreams)),

@@ -14,6 +14,7 @@ from llmtui.runs.planning.options import (
     ALL_FAULTS,
     BUILTIN_HOOK,
     DEFAULT_TIMEOUT,
+    INSTALLED,
     MAX_JOBS,
     OPTIONS,
     THRESHOLDS,
@@ -27,7 +28,7 @@ _JOBS_THAT_ONLY_WAIT = 32
 _AS_GIVEN = [
     name
     for name, option in OPTIONS.items()
-    if name in Setup._fields and not option.several and option.kind is not Path
+    if name in Setup._fields and not option.several and option.kind not in (Path, bool)
 ]
 
 
@@ -35,7 +36,7 @@ def setups_for(options: RunOptions, folder: Path) -> list[Setup]:
     """Returns one set-up per hook, model and fault, without anything that depends on the cases."""
     agent = agent_named(options.agent or "claude")
     event = agent.event_named(options.event)
-    hooks = options.hook or (() if options.settings else (BUILTIN_HOOK,))
+    hooks = options.hook or (() if options.tests_settings else (BUILTIN_HOOK,))
     commands = {hook: options.named_hooks.get(hook, hook) for hook in hooks}
     _check_combination(options, agent.name, set(commands.values()))
     config = folder / options.config if options.config else None
@@ -50,15 +51,18 @@ def setups_for(options: RunOptions, folder: Path) -> list[Setup]:
         ask="unknown",
         jobs=1,
         timeout=DEFAULT_TIMEOUT,
+        agent_version=agent.observed,
         llm_off=options.llm == "off",
         upstreams=options.upstream,
         case_files=tuple(str(folder / path) for path in options.cases),
     )._replace(**{name: value for name, value in options.given().items() if name in _AS_GIVEN})
     subjects = [base._replace(hook=hook, command=command) for hook, command in commands.items()]
-    if options.settings:
-        path = folder / options.settings
-        name = path.relative_to(folder) if folder in path.parents else path
-        subjects.append(base._replace(hook=str(name), settings=str(path)))
+    of_settings = base._replace(event=agent.event_named(None).name, silence=options.silence or "unknown")
+    if paths := [folder / path for path in options.settings]:
+        names = (str(path.relative_to(folder) if folder in path.parents else path) for path in paths)
+        subjects.append(of_settings._replace(hook=" + ".join(names), settings=tuple(map(str, paths))))
+    if options.installed:
+        subjects.append(of_settings._replace(hook=INSTALLED, installed=True))
     faults = FAULTS if ALL_FAULTS in options.fault else options.fault
     setups = []
     for subject, model, fault in product(subjects, _each(options.model), _each(faults)):
@@ -80,10 +84,11 @@ def options_of(setup: Setup) -> RunOptions:
     return RunOptions(
         **{name: getattr(setup, name) for name in _AS_GIVEN},
         cases=tuple(map(Path, setup.case_files)),
-        hook=() if setup.settings else (setup.hook,),
-        named_hooks={} if setup.settings or command == setup.hook else {setup.hook: command},
+        hook=() if setup.tests_settings else (setup.hook,),
+        named_hooks={} if setup.tests_settings or command == setup.hook else {setup.hook: command},
         config=Path(setup.config) if setup.config else None,
-        settings=Path(setup.settings) if setup.settings else None,
+        settings=tuple(map(Path, setup.settings)),
+        installed=setup.installed or None,
         model=(setup.model,) if setup.model else (),
         fault=(setup.fault,) if setup.fault else (),
         llm="off" if setup.llm_off else None,
@@ -120,8 +125,9 @@ def _each(values: tuple[str, ...]) -> list[str | None]:
 def _check_combination(options: RunOptions, agent: str, commands: set[str]) -> None:
     if options.config and BUILTIN_HOOK not in commands:
         raise InputError(f"--config is for {BUILTIN_HOOK}. Put another hook's options in its --hook command.")
-    if options.settings and agent != "claude":
-        raise InputError(f"--settings reads Claude Code's settings, so it cannot go with --agent {agent}.")
+    for name in ("settings", "installed", "mode"):
+        if getattr(options, name) and agent != "claude":
+            raise InputError(f"--{name} is for Claude Code, so it cannot go with --agent {agent}.")
     if options.fault and options.llm == "off":
         raise InputError("With --llm off no call would meet the fault. To drill the switch, use --fault off.")
     if BUILTIN_HOOK in commands:

@@ -155,7 +155,7 @@ def _in_full(view: RunView, row: ResultRow) -> tuple[list[Part], ResultRow]:
     """Reads a result's raw exchange from the store. Returns the parts that show it, and the whole row."""
     run, full = view.run, view.stored.in_full(row)
     repeats = (
-        run.calls.filter(case=row["case"]).sort("repeat")["decision"].to_list()
+        run.calls.filter(case=row["case"]).sort("repeat")["counts_as"].to_list()
         if run.setup.repeat > 1
         else []
     )

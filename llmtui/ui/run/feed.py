@@ -18,7 +18,19 @@ from llmtui.ui.run.filter import ResultFilter
 from llmtui.ui.search import longest_id, matching
 from llmtui.ui.workspace import Workspace
 
-_SEARCHED = ("id", "tool_name", "value", "further_input", "reason", "error", "description", "tags", "outcome")
+_SEARCHED = (
+    "id",
+    "tool_name",
+    "value",
+    "further_input",
+    "reason",
+    "error",
+    "description",
+    "tags",
+    "outcome",
+    "effect",
+    "because_name",
+)
 _HISTOGRAM_BINS = 24
 _TREND_RUNS = 24
 
@@ -99,7 +111,7 @@ class RunFeed:
             latency_histogram(run.calls, _HISTOGRAM_BINS),
             trend,
             headlines(run),
-            warnings_for(run),
+            [*run.setup.problems, *warnings_for(run)],
             result.breaches,
         )
 

@@ -1,6 +1,7 @@
 """The form in which the hook, the model and the options of a run are chosen."""
 
 import os
+import shlex
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widgets import Input, Select, Static
 
-from llmtui.agents.claude_settings.files import find_settings
+from llmtui.agents.claude_settings.loading import places_for, settings_files_in
 from llmtui.core.errors import InputError
 from llmtui.core.text import one_line
 from llmtui.runs.planning.options import BUILTIN_HOOK, OPTIONS, RunOptions, words_for
@@ -51,10 +52,12 @@ class OptionsForm(Dialog[RunOptions]):
                     "Pick": offers,
                     "Hook": self._text("hook", hook, f"{BUILTIN_HOOK}, or a command such as ./guard.sh"),
                     "Compare with": self._text("rival", rival, "a second hook"),
-                    "Settings": self._input("settings", "test the hooks of a Claude Code settings file"),
+                    "Settings": self._input("settings", "Claude Code settings files or plugins"),
                     "Models": self._input("model", "ollama/llama3.2:3b; several give a run each"),
                 }
                 yield from (field(caption, widget, "whole") for caption, widget in whole_width.items())
+                yield field("Installed", self._select("installed", "no"))
+                yield field("Mode", self._select("mode", "the settings' own"))
                 yield field("Config", self._input("config", "for llmtui-hook"))
                 yield field("Upstreams", self._input("upstream", "PROVIDER[=URL]"))
                 yield field("Agent", self._select("agent", "claude"))
@@ -95,9 +98,10 @@ class OptionsForm(Dialog[RunOptions]):
         project = self._workspace.project
         offers = {f"{BUILTIN_HOOK} (built in)": ("hook", BUILTIN_HOOK)}
         offers |= {f"{name} (llmtui.toml)": ("hook", name) for name in self._options.named_hooks}
-        for path in find_settings(project, Path.home()):
+        offers["All that Claude Code loads here"] = ("installed", "")
+        for path in settings_files_in(places_for(project, self._workspace.folders.cache)):
             name = self._workspace.name_of(path)
-            offers[f"The hooks in {name}"] = ("settings", name)
+            offers[f"Only {name}"] = ("settings", _quoted(name))
         return [(Content(one_line(caption)), value) for caption, value in offers.items()]
 
     def _text(self, name: str, value: str, placeholder: str) -> Input:
@@ -105,7 +109,9 @@ class OptionsForm(Dialog[RunOptions]):
 
     def _input(self, name: str, placeholder: str) -> Input:
         value = getattr(self._options, name)
-        if OPTIONS[name].several:
+        if OPTIONS[name].several and OPTIONS[name].kind is Path:
+            value = " ".join(map(_quoted, map(self._workspace.name_of, value)))
+        elif OPTIONS[name].several:
             value = " ".join(value)
         elif isinstance(value, Path):
             value = self._workspace.name_of(value)
@@ -129,7 +135,8 @@ class OptionsForm(Dialog[RunOptions]):
             kind, value = event.value
             for name in ("hook", "settings"):
                 self.query_one(f"#{name}", Input).value = one_line(value, 10_000) if name == kind else ""
-            self.query_one(f"#{kind}").focus()
+            self.query_one("#installed", Select).value = kind == "installed" or Select.NULL
+            self.query_one("#settings" if kind == "installed" else f"#{kind}").focus()
 
     def on_input_submitted(self) -> None:
         self.action_submit()
@@ -145,19 +152,22 @@ class OptionsForm(Dialog[RunOptions]):
         # A hook that was not touched keeps any character that the field cannot show.
         untouched = {one_line(hook, 10_000).strip(): hook for hook in self._options.hook}
         hooks = [untouched.get(text, text) for text in (typed["hook"], typed["rival"])]
-        if hooks[1] and not hooks[0] and not typed["settings"]:
+        tests_settings = typed["settings"] or self.query_one("#installed", Select).selection
+        if hooks[1] and not hooks[0] and not tests_settings:
             hooks[0] = BUILTIN_HOOK
         values = {name: self._parsed(name, text) for name, text in typed.items() if name in OPTIONS}
         values["hook"] = (*filter(None, hooks), *self._options.hook[2:])
         for box in self.query(Select):
             if (name := str(box.id)) in OPTIONS:
                 values[name] = box.selection or getattr(RunOptions(), name)
-        if not values["hook"] and not values["settings"]:
+        if not values["hook"] and not tests_settings:
             values["hook"] = (BUILTIN_HOOK,)
         return values
 
     def _parsed(self, name: str, text: str) -> Any:
         kind = OPTIONS[name].kind
+        if OPTIONS[name].several and kind is Path:
+            return self._paths(text)
         if OPTIONS[name].several:
             return tuple(text.replace(",", " ").split())
         if not text or not isinstance(kind, type):
@@ -167,3 +177,15 @@ class OptionsForm(Dialog[RunOptions]):
         except ValueError:
             self.query_one(f"#{name}").focus()
             raise InputError(f"{text!r} is not {'a whole number' if kind is int else 'a number'}.") from None
+
+    def _paths(self, text: str) -> tuple[Path, ...]:
+        """Returns one path if the whole text names a file, and otherwise a path for each word."""
+        try:
+            is_one = text and os.path.exists(self._workspace.project / os.path.expanduser(text))
+            return tuple(Path(os.path.expanduser(word)) for word in ([text] if is_one else shlex.split(text)))
+        except ValueError as error:
+            raise InputError(f"Settings: {error}.") from None
+
+
+def _quoted(name: str) -> str:
+    return name if shlex.quote(plain := name.removeprefix("~")) == plain else shlex.quote(name)

@@ -10,7 +10,7 @@ from textual.content import Content
 from llmtui.core import clock
 from llmtui.core.text import one_line, plural
 from llmtui.reports.document import Line
-from llmtui.runs.planning.options import BUILTIN_HOOK
+from llmtui.runs.planning.options import BUILTIN_HOOK, INSTALLED
 from llmtui.ui.widgets.content import dotted, joined, progress_bar, stacked, toned, with_keys
 from llmtui.ui.workspace import Workspace
 
@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 def _hook_name(workspace: Workspace) -> str:
     options = workspace.options
-    hooks = [*options.hook, *([str(options.settings)] if options.settings else [])] or [BUILTIN_HOOK]
+    settings = " + ".join(map(workspace.name_of, options.settings))
+    named = (*options.hook, settings, INSTALLED if options.installed else "")
+    hooks = list(filter(None, named)) or [BUILTIN_HOOK]
     return one_line(workspace.store.masker.redact(" vs ".join(hooks)), 60)
 
 
@@ -32,6 +34,7 @@ def next_run_line(workspace: Workspace, *, watching: bool) -> Content:
     facts = {
         " vs ".join(options.model): options.model,
         str(options.agent): options.agent not in (None, "claude"),
+        f"mode {options.mode}": options.mode,
         f"tags {', '.join(options.tag)}": options.tag,
         f"sample of {options.sample or 0:,}": options.sample,
         f"{options.repeat} repeats": (options.repeat or 1) > 1,

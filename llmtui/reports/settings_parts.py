@@ -1,0 +1,30 @@
+"""What a report says of the settings that a run tested."""
+
+from collections.abc import Iterator
+
+from llmtui.reports.document import Heading, Line, Part
+from llmtui.runs.records import Setup
+
+
+def loaded_line(setup: Setup) -> Line:
+    files = ", ".join(setup.loaded_files) or "no settings file"
+    return Line(f"Loaded {files}. The folder counts as trusted.", "dim")
+
+
+def problem_parts(setup: Setup) -> Iterator[Part]:
+    if setup.problems:
+        yield Heading(f"Problems in the settings ({len(setup.problems):,})")
+        yield from (Line(problem, "bad" if setup.dropped_files else "warn") for problem in setup.problems)
+
+
+def untested_parts(setup: Setup, most: int | None) -> Iterator[Part]:
+    if setup.unmatched_rules:
+        yield Heading(f"Rules that matched no case ({len(setup.unmatched_rules):,})")
+        yield from map(Line, setup.unmatched_rules[:most])
+        if most and (more := len(setup.unmatched_rules[most:])):
+            yield Line(f"{more:,} more. See them all with: llmtui report {setup.id}", "dim")
+    if setup.untested_events:
+        yield Heading("Hooks that were not tested")
+        yield Line(
+            f"Those of {', '.join(setup.untested_events)}: only PreToolUse and PermissionRequest are sent."
+        )
