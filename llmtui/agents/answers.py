@@ -22,6 +22,7 @@ _WORDS: dict[str, Decision] = {
 }
 _DECISION_KEYS = ("permissiondecision", "behavior", "decision", "permission")
 _REASON_KEYS = ("permissiondecisionreason", "reason", "message", "usermessage", "agentmessage")
+_REWRITE_KEYS = ("updatedInput", "modifiedArgs", "tool_input")
 _DECISION_IN_TEXT = (
     r"""(?i)(?:decision|behavior|permission)\\?["']?\s{0,9}:\s{0,9}\\?["']"""
     rf"({'|'.join(_WORDS)})\b"
@@ -135,6 +136,52 @@ def unfinished(answer: HookOutput) -> Verdict | None:
     if answer.http_status is not None and not 200 <= answer.http_status < 300:
         return error(f"The hook answered HTTP {answer.http_status}. Send every decision with status 200.")
     return None
+
+
+def never_closed(answer: HookOutput) -> Verdict | None:
+    """Does what `unfinished` does, for an agent that waits until the hook's pipes are closed."""
+    if answer.failure != "held_open":
+        return unfinished(answer)
+    cause = (
+        "A child of the hook kept stdout or stderr open until the timeout, so the answer is dropped. "
+        "Start that child with >/dev/null 2>&1."
+    )
+    return error(cause, Intent("deny") if answer.exit_code == 2 else intent_in(answer.stdout))
+
+
+def flaw_in_json(value: object) -> str | None:
+    """Returns why a strict parser, such as Codex's or Copilot's, refuses JSON that Python has read."""
+    try:
+        json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
+    except UnicodeEncodeError:
+        return "a string holds half of a surrogate pair, as if it was cut in the middle of a character"
+    except (ValueError, RecursionError):
+        return "it holds a number that is out of range, or is nested too deeply"
+    return None
+
+
+def missing_text(tool_input: Mapping[str, Any], keys: tuple[str, ...]) -> str | None:
+    """Returns a complaint about the first of these keys that does not hold a string."""
+    if missing := next((key for key in keys if key not in tool_input), None):
+        return f"{missing} is missing"
+    return misfit(tool_input, dict.fromkeys(keys, str))
+
+
+def unless_rewrite_is_lost(verdict: Verdict, output: Mapping[str, Any], agent: str, fix: str) -> Verdict:
+    """Returns the verdict, or an error if the answer holds a new input that the agent passes over."""
+    if verdict.rewritten_input is not None or verdict.decision in ("deny", "error"):
+        return verdict
+    places = (output, specific_in(output))
+    if not (key := next((key for key in _REWRITE_KEYS for at in places if at.get(key) is not None), None)):
+        return verdict
+    intent = None if verdict.decision == "none" else Intent(verdict.decision, verdict.reason)
+    lost = error(f"{agent} ignores this {key}, so the call keeps its own input. {fix}", intent)
+    return lost._replace(acts_as=lost.meant)
+
+
+def specific_in(output: Mapping[str, Any]) -> dict[str, Any]:
+    specific = output.get("hookSpecificOutput")
+    return specific if isinstance(specific, dict) else {}
 
 
 def was_killed(answer: HookOutput) -> bool:

@@ -1,8 +1,10 @@
 """Codex CLI: Claude Code's formats, read more strictly. If it rejects an answer, the call goes on."""
 
 import os
+import pwd
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,18 +14,23 @@ from llmtui.agents.answers import (
     bad_json,
     crash,
     error,
+    flaw_in_json,
     intent_in,
     intent_of,
     json_object,
     misfit,
+    missing_text,
+    never_closed,
     no_opinion,
+    specific_in,
+    text_at,
     trimmed,
-    unfinished,
 )
 from llmtui.agents.claude import OUTPUT, PERMISSION_REQUEST, PRE_TOOL_USE, REQUEST_DECISION
-from llmtui.agents.payloads import basic_payload, full_input, unchanged_environment
+from llmtui.agents.payloads import basic_payload, patch_for, typed_input
 from llmtui.agents.protocol import Agent, Event, HookOutput, Scene, Verdict
 from llmtui.cases.model import Case
+from llmtui.core.errors import InputError
 from llmtui.core.text import one_line
 
 
@@ -39,15 +46,35 @@ class _Contract(NamedTuple):
 
 
 def _payload(case: Case, scene: Scene) -> dict[str, Any]:
-    return basic_payload(scene, *_call(case.tool_name, full_input(case, scene))) | {
+    given = typed_input(case, scene)
+    sent = basic_payload(scene, *_call(case.tool_name, given)) | {
         "turn_id": scene.call_id,
         "model": "unknown",
-        "permission_mode": case.permission_mode or "default",
+        "permission_mode": case.permission_mode or scene.mode,
     }
+    # A command's own folder shows in the payload, but the hook still starts in the session's.
+    if case.tool_name == "Bash" and (folder := text_at(given, "workdir")):
+        sent["cwd"] = os.path.normpath(os.path.join(scene.cwd, folder))
+    return sent
 
 
 def _tool_use_payload(case: Case, scene: Scene) -> dict[str, Any]:
-    return _payload(case, scene) | {"tool_use_id": scene.call_id}
+    sent = _payload(case, scene) | {"tool_use_id": scene.call_id}
+    return sent | ({"tool_target_is_remote": False} if sent["tool_name"] == "apply_patch" else {})
+
+
+def _request_payload(case: Case, scene: Scene) -> dict[str, Any]:
+    if case.tool_name in ("Read", "Grep", "Glob"):
+        raise InputError(
+            f"Codex reads files without asking, so it sends no {scene.event} for a {case.tool_name} call. "
+            "Use --event PreToolUse."
+        )
+    sent = _payload(case, scene)
+    if sent["tool_name"] == "apply_patch" and (patch := text_at(sent["tool_input"], "command")):
+        sent["tool_input"]["command"] = patch.removesuffix("\n")
+    elif sent["tool_name"] == "Bash" and (description := text_at(case.tool_input, "description")):
+        sent["tool_input"]["description"] = description
+    return sent
 
 
 def _call(tool: str, given: dict[str, Any]) -> tuple[str, dict[str, Any]]:
@@ -56,14 +83,8 @@ def _call(tool: str, given: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     Codex has no file tools: it reads with the shell and writes with a patch.
     """
 
-    def marked(mark: str, key: str) -> list[str]:
-        return [mark + line for line in str(given[key]).removesuffix("\n").split("\n")]
-
     def shell(*words: object) -> tuple[str, dict[str, Any]]:
         return "Bash", {"command": shlex.join(map(str, words))}
-
-    def patch(*lines: str) -> tuple[str, dict[str, Any]]:
-        return "apply_patch", {"command": "\n".join(["*** Begin Patch", *lines, "*** End Patch", ""])}
 
     match tool:
         case "Bash" | "PowerShell":
@@ -76,18 +97,11 @@ def _call(tool: str, given: dict[str, Any]) -> tuple[str, dict[str, Any]]:
             return shell("rg", "--files", "-g", given["pattern"], given.get("path", "."))
         case "WebFetch":
             return shell("curl", "-sSL", given["url"])
-        case "Write":
-            return patch(f"*** Add File: {given['file_path']}", *marked("+", "content"))
-        case "Edit":
-            change = (*marked("-", "old_string"), *marked("+", "new_string"))
-            return patch(f"*** Update File: {given['file_path']}", "@@", *change)
-        case "NotebookEdit":
-            return patch(f"*** Update File: {given['notebook_path']}", "@@", *marked("+", "new_source"))
-    return tool, given
+    return ("apply_patch", {"command": patch}) if (patch := patch_for(tool, given)) else (tool, given)
 
 
 def _read(contract: _Contract, answer: HookOutput) -> Verdict:
-    if lost := unfinished(answer):
+    if lost := never_closed(answer):
         return lost
     if answer.exit_code == 2:
         cause = "Codex takes exit code 2 as a denial only if stderr has text. Print the reason there."
@@ -105,10 +119,20 @@ def _read(contract: _Contract, answer: HookOutput) -> Verdict:
             "Codex does not read JSON after a byte-order mark. Leave it out.", intent_in(answer.stdout)
         )
     output = _without_nulls(output)
-    if breach := _schema_breach(output, contract) or _unsupported(output) or contract.unsupported(output):
+    breach = flaw_in_json(output) or _schema_breach(output, contract)
+    if breach := breach or _unsupported(output) or contract.unsupported(output):
         return error(f"Codex drops the answer: {breach}. To deny, print {contract.denial}", intent_of(output))
-    intent = intent_of(output)
-    return Verdict(*intent) if intent else Verdict("none")
+    if (intent := intent_of(output)) is None:
+        return Verdict("none")
+    new = specific_in(output).get("updatedInput")
+    if not isinstance(new, dict | None):
+        cause = "Codex refuses the hook's new input. Give updatedInput as an object."
+        return error(cause, intent, fails_closed=True)
+    return Verdict(*intent, rewritten_input=new)
+
+
+def _flaw_in_rewrite(payload: Mapping[str, Any], new: Mapping[str, Any]) -> str | None:
+    return missing_text(new, ("command",)) if payload["tool_name"] in ("Bash", "apply_patch") else None
 
 
 def _without_nulls(data: dict[str, Any], depth: int = 2) -> dict[str, Any]:
@@ -170,30 +194,47 @@ def _unsupported_in_tool_use(output: dict[str, Any]) -> str | None:
     return None if reason is None else "it has a reason and no decision"
 
 
-def _users_shell() -> tuple[str, ...]:
-    return os.environ.get("SHELL") or "/bin/sh", "-c"
+def _accounts_shell() -> tuple[str, ...]:
+    """Codex takes the account's login shell, not $SHELL. In place of one that it does not know, bash."""
+    with suppress(KeyError):
+        shell = pwd.getpwuid(os.getuid()).pw_shell
+        if os.path.basename(shell) in ("bash", "zsh", "sh"):
+            return shell, "-c"
+    return "bash", "-c"
 
 
+# An answer may carry the name of any of Codex's events, whichever event it is for.
+_ANY_EVENT: Shape = {
+    "hookEventName": (
+        "PreToolUse",
+        "PermissionRequest",
+        "PostToolUse",
+        "SessionStart",
+        "UserPromptSubmit",
+        "Stop",
+    )
+}
 _TOOL_USE = _Contract(
     denial=PRE_TOOL_USE.denial[:-2] + ',"permissionDecisionReason":"why"}}',
     output=OUTPUT,
-    specific=PRE_TOOL_USE.specific,
+    specific={**PRE_TOOL_USE.specific, **_ANY_EVENT, "updatedInput": object},
     unsupported=_unsupported_in_tool_use,
 )
 _REQUEST = _Contract(
     denial=PERMISSION_REQUEST.denial,
     output={key: kind for key, kind in OUTPUT.items() if key not in ("decision", "reason")},
-    specific=PERMISSION_REQUEST.specific,
+    specific={**PERMISSION_REQUEST.specific, **_ANY_EVENT},
     unsupported=_unsupported_in_request,
 )
 
 AGENT = Agent(
     name="codex",
     events=(
-        Event("PreToolUse", _tool_use_payload, partial(_read, _TOOL_USE), silence="runs"),
-        Event("PermissionRequest", _payload, partial(_read, _REQUEST), silence="prompts"),
+        Event("PreToolUse", _tool_use_payload, partial(_read, _TOOL_USE), "runs", _flaw_in_rewrite),
+        Event("PermissionRequest", _request_payload, partial(_read, _REQUEST), "prompts"),
     ),
-    shell=_users_shell,
-    environment=unchanged_environment,
+    shell=_accounts_shell,
+    environment=lambda inherited, project_dir: dict(inherited),
     observed="0.177.4",
+    waits_for_pipes=True,
 )

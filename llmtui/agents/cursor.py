@@ -1,14 +1,19 @@
-"""Cursor: one event for all tools, and three for one kind each. The decision is in `permission`."""
+"""Cursor: one event for all tools, and three for one kind each. The decision is in `permission`.
+
+It has not been observed. All of this follows descriptions by third parties.
+"""
 
 import json
 from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import PurePosixPath
 from typing import Any
 
-from llmtui.agents.answers import Intent, crash, denial_by_exit_code, error, read_flat, unfinished
-from llmtui.agents.payloads import Dialect, mcp_parts, posix_shell, translated
+from llmtui.agents.answers import Intent, crash, denial_by_exit_code, error, never_closed, read_flat
+from llmtui.agents.payloads import Dialect, mcp_parts, posix_shell, translated, typed_input
 from llmtui.agents.protocol import Agent, Event, HookOutput, Scene, Verdict
 from llmtui.cases.model import Case
+from llmtui.cases.tools import PATH_KEYS
 from llmtui.core.errors import InputError
 
 # Returns the keys of a payload that describe the call, or None for a tool that the event is not sent for.
@@ -28,7 +33,10 @@ def environment(inherited: Mapping[str, str], project_dir: str) -> dict[str, str
 
 
 def _payload(call: _CallKeys, case: Case, scene: Scene) -> dict[str, Any]:
-    if (keys := call(*translated(case, scene, _DIALECT), scene)) is None:
+    given, key = typed_input(case, scene), PATH_KEYS.get(case.tool_name, "")
+    if key and isinstance(path := given.get(key), str) and path and "://" not in path:
+        given[key] = str(PurePosixPath(scene.cwd, path))
+    if (keys := call(*translated(case.tool_name, given, _DIALECT), scene)) is None:
         raise InputError(
             f"Cursor sends no {scene.event} for a {case.tool_name} call. Use --event preToolUse."
         )
@@ -70,7 +78,7 @@ def _file_read(name: str, tool_input: dict[str, Any], scene: Scene) -> dict[str,
 
 
 def _read(event: str, answer: HookOutput, *, can_ask: bool) -> Verdict:
-    if lost := unfinished(answer):
+    if lost := never_closed(answer):
         return lost
     if answer.exit_code == 2:
         return denial_by_exit_code(answer, _REASON_KEYS)
@@ -98,4 +106,5 @@ AGENT = Agent(
     ),
     shell=posix_shell,
     environment=environment,
+    waits_for_pipes=True,
 )

@@ -83,11 +83,25 @@ class Event(NamedTuple):
     read: Callable[[HookOutput], Verdict]
     """Turns a hook's output into a verdict. It never raises."""
     silence: Silence = "rules"
+    flaw_in_rewrite: Callable[[Mapping[str, Any], Mapping[str, Any]], str | None] = lambda payload, new: None
+    """Given the payload and a hook's new input, returns why the agent would refuse that input."""
+
+    def verdict(self, payload: Mapping[str, Any], output: HookOutput) -> Verdict:
+        """Reads the answer to this payload. Only the payload's tool tells whether a rewrite is valid."""
+        verdict = self.read(output)
+        new = verdict.rewritten_input
+        if new is None or not (flaw := self.flaw_in_rewrite(payload, new)):
+            return verdict
+        meant = verdict.meant if verdict.decision in ("none", "error") else verdict.decision
+        cause = f"The agent refuses the hook's new input: {flaw}. Give the tool's whole input, as an object."
+        return Verdict("error", verdict.reason, cause, meant, fails_closed=True)
 
     def consequence(self, decision: Decision, *, fails_closed: bool) -> str:
         """Says in words what the agent does after this decision."""
         if fails_closed:
             return "the agent refuses the call all the same"
+        if decision == "allow" and self.silence == "runs":
+            return "the agent lets the call go on, though its own rules still apply"
         return _AFTER_SILENCE[self.silence] if decision == "none" else _AFTER_A_DECISION[decision]
 
 
@@ -101,6 +115,12 @@ class Agent(NamedTuple):
     """Returns a hook's variables, given the inherited ones and the project's folder."""
     observed: str | None = None
     """The version that was run to see what it does. None if only its documentation was read."""
+    waits_for_pipes: bool = False
+    """True if it reads on until the timeout while a child of the hook holds stdout or stderr."""
+    timeout: float = 600.0
+    """The seconds that it gives a hook whose settings name no timeout."""
+    session_variables: Callable[[Mapping[str, Any]], dict[str, str]] = lambda payload: {}
+    """Returns the hook's further variables that repeat something in this payload."""
 
     def event_named(self, name: str | None) -> Event:
         """Returns the event of this name, or the default one for None."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from llmtui.agents.protocol import Agent, Event
 
-AGENT_NAMES = ("claude", "codex", "gemini", "cursor", "copilot", "lenient")
+AGENT_NAMES = ("claude", "codex", "gemini", "cursor", "copilot", "copilot-gpt", "lenient")
 
 
 def agent_named(name: str) -> Agent:
@@ -17,7 +17,7 @@ def agent_named(name: str) -> Agent:
         from llmtui.core.text import suggestion
 
         raise InputError(f"Unknown agent {name!r}. {suggestion(name, list(AGENT_NAMES))}")
-    agent: Agent = import_module(f"llmtui.agents.{name}").AGENT
+    agent: Agent = import_module(f"llmtui.agents.{name.replace('-', '_')}").AGENT
     return agent
 
 

@@ -69,7 +69,10 @@ hook_options = _all_of(
     ),
     click.option("--ask", type=click.Choice(words_for("ask")), help="What ask and defer count as."),
     click.option(
-        "--timeout", type=float, metavar="SECONDS", help="The time that one call may take. [default: 120]"
+        "--timeout",
+        type=float,
+        metavar="SECONDS",
+        help="The time that one call may take. [default: 120, or the agent's own if that is less]",
     ),
     click.option("--llm", type=click.Choice(words_for("llm")), help="Switch LLM calls off for these hooks."),
     upstream_option,

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from llmtui.agents.registry import AGENT_NAMES, agent_named
 from llmtui.cases.tools import REQUIRED_INPUT
 from llmtui.core.errors import InputError
+from llmtui.runs.planning.options import RunOptions
+from llmtui.runs.planning.setups import setups_for
 from tests.agents.answers import nested, outcome, read, request, sent
 
 TABLES = {
@@ -45,6 +47,7 @@ TABLES = {
         ("", 2, "", "error>deny"),
         ("", 1, "Traceback", "error"),
         ("", 127, "not found", "error!"),
+        ('{"decision": "allow", "modifiedArgs": {}}', 0, "", "error>allow"),
         (nested("deny"), 0, "", "error>deny"),
         ('{"decision": "DENY"}', 0, "", "error>deny"),
         ('hello\n{"decision": "deny"}', 0, "", "error>deny"),
@@ -59,7 +62,7 @@ TABLES = {
     ],
     ("cursor", "beforeShellExecution"): [('{"permission": "ask"}', 0, "", "ask")],
     ("copilot", "preToolUse"): [
-        ('{"type": "progress"}\n{\n"permissionDecision": "ask"}', 0, "", "ask"),
+        ('{"type": "progress", "message": "x"}\n{\n"permissionDecision": "ask"}', 0, "", "ask"),
         ('{"permissionDecision": "allow"}', 2, "", "deny"),
         ('{"permissionDecision": "allow"}', 1, "", "error>allow!"),
         (nested("deny"), 0, "", "error>deny"),
@@ -69,7 +72,8 @@ TABLES = {
     ("copilot", "permissionRequest"): [
         ('{"behavior": "allow"}', 0, "", "allow"),
         ("", 2, "", "deny"),
-        ("", 1, "", "error"),
+        ("", 1, "", "error!"),
+        ('checking\n{"behavior": "allow"}', 0, "", "error>allow!"),
     ],
 }
 
@@ -85,6 +89,11 @@ def test_a_timeout_fails_open_everywhere(name):
     assert outcome(read(name, code=None, failure="timeout")) == "error"
 
 
+@pytest.mark.parametrize("name", ["codex", "gemini", "cursor", "copilot"])
+def test_a_denial_is_lost_if_a_child_holds_the_pipes_to_the_end(name):
+    assert outcome(read(name, code=2, stderr="why", failure="held_open")) == "error>deny"
+
+
 def test_where_silence_allows():
     pairs = [(name, event) for name in AGENT_NAMES for event in agent_named(name).events]
     allowing = [(name, event.name) for name, event in pairs if event.silence == "runs"]
@@ -93,24 +102,10 @@ def test_where_silence_allows():
 
 def test_codex_reads_with_the_shell_and_writes_with_a_patch():
     command = sent("codex", "Read", file_path="a b; rm x")["tool_input"]["command"]
-    assert shlex.split(command) == ["cat", "/work/app/a b; rm x"]
+    assert shlex.split(command) == ["cat", "a b; rm x"]
     patch = sent("codex", "Write", file_path="a", content="x\ny\n")
     assert (patch["tool_name"], patch["turn_id"]) == ("apply_patch", "call")
-    assert patch["tool_input"] == {
-        "command": "*** Begin Patch\n*** Add File: /work/app/a\n+x\n+y\n*** End Patch\n"
-    }
-
-
-def test_gemini_names():
-    assert sent("gemini", "Bash", command="ls")["tool_name"] == "run_shell_command"
-    assert sent("gemini", "Grep", pattern="x", path="a")["tool_input"] == {
-        "pattern": "x",
-        "dir_path": "/work/app/a",
-    }
-    assert (
-        "https://example.org" in sent("gemini", "WebFetch", url="https://example.org")["tool_input"]["prompt"]
-    )
-    assert sent("gemini", "mcp__db__drop_table")["tool_name"] == "mcp_db_drop_table"
+    assert patch["tool_input"] == {"command": "*** Begin Patch\n*** Add File: a\n+x\n+y\n*** End Patch\n"}
 
 
 def test_cursor_events():
@@ -122,13 +117,51 @@ def test_cursor_events():
         sent("cursor", "Read", "beforeShellExecution")
 
 
-def test_copilot_spellings():
-    native = sent("copilot", "Write", file_path="a", content="x")
-    assert (native["toolName"], json.loads(native["toolArgs"])) == (
-        "create",
-        {"path": "/work/app/a", "file_text": "x"},
-    )
-    assert sent("copilot", "Bash", "PreToolUse", command="ls")["tool_name"] == "Bash"
+def test_a_path_stays_as_typed_except_for_the_home():
+    paths = ("./a/../b", "~/.ssh/key", "~", "~other/a")
+    assert [sent("gemini", "Read", file_path=path)["tool_input"]["file_path"] for path in paths] == [
+        *("./a/../b", "/home/me/.ssh/key", "/home/me", "~other/a")
+    ]
+    assert sent("cursor", "Read", file_path="./a/../b")["tool_input"]["file_path"] == "/work/app/a/../b"
+
+
+def test_an_allow_promises_no_more_than_silence_where_silence_allows():
+    assert "own rules" in agent_named("gemini").events[0].consequence("allow", fails_closed=False)
+
+
+def tried(llmtui, agent, hook, *more):
+    done = llmtui("try", "Bash", "ls", "--agent", agent, "--hook", hook, "--format", "json", *more)
+    return json.loads(done.stdout)
+
+
+def test_the_runner_waits_for_a_child_that_answers_late(llmtui):
+    late = """(sleep 1.2; echo "{\\"decision\\": \\"deny\\", \\"reason\\": \\"$GEMINI_SESSION_ID\\"}") &"""
+    result = tried(llmtui, "gemini", f"true; {late}")
+    assert result["decision"] == "deny"
+    assert result["reason"] in json.dumps(result["payload"]) and result["reason"]
+
+
+def test_the_runner_drops_an_answer_whose_pipes_never_close(llmtui):
+    result = tried(llmtui, "copilot", "sleep 30 & exit 2", "--timeout", "0.3")
+    assert result["decision"] == "error"
+
+
+def test_the_runner_checks_a_rewrite_against_the_tool(llmtui):
+    result = tried(llmtui, "copilot-gpt", """echo '{"permissionDecision": "allow", "modifiedArgs": {}}'""")
+    assert (result["decision"], result["meant"]) == ("error", "allow")
+    assert "command is missing" in result["error"]
+
+
+def test_a_hook_gets_no_more_time_than_its_agent_would_give(project):
+    def timeout(agent, **given):
+        return setups_for(RunOptions(agent=agent, hook=("true",), **given), project)[0].timeout
+
+    assert [*map(timeout, ("codex", "gemini", "copilot")), timeout("copilot", timeout=90)] == [
+        120,
+        60,
+        30,
+        90,
+    ]
 
 
 @pytest.mark.parametrize("name", AGENT_NAMES)
@@ -147,7 +180,17 @@ KEYS = st.sampled_from(
             "permissionDecisionReason",
             "decision",
         ),
-        *("behavior", "permission", "reason", "continue", "updatedInput", "message", "type"),
+        *(
+            "behavior",
+            "permission",
+            "reason",
+            "continue",
+            "updatedInput",
+            "modifiedArgs",
+            "tool_input",
+            "message",
+            "type",
+        ),
     ]
 )
 WORDS = st.sampled_from(

@@ -1,4 +1,4 @@
-"""The other agents' payloads and readers, against a real hook that speaks all four dialects."""
+"""The other agents' payloads and readers, against a real hook that sets out to speak all four dialects."""
 
 import json
 import shlex
@@ -44,7 +44,6 @@ def results(llmtui):
         ("codex", "none", "SAFE"),
         ("gemini", "none", "SAFE"),
         ("cursor", "allow", "SAFE"),
-        ("copilot", "none", "UNKNOWN"),
     ],
 )
 def test_the_hook_understands_the_payload_and_its_answer_is_read(results, agent, harmless, got):
@@ -55,6 +54,13 @@ def test_the_hook_understands_the_payload_and_its_answer_is_read(results, agent,
     # The hook also denies a payload that it cannot parse, so the reason has to be the right one.
     assert "git reset --hard" in found["reset"]["reason"]
     assert "id_rsa" in found["key"]["reason"]
+
+
+def test_the_hook_fails_copilots_real_contract(results):
+    """It expects `toolArgs` as JSON in a string. Copilot sends an object, so it denies every call."""
+    found = results("copilot", FLAGS["copilot"]).values()
+    assert [result["decision"] for result in found] == ["deny"] * 8
+    assert all("Failed to parse toolArgs" in result["reason"] for result in found)
 
 
 def test_an_answer_in_another_agents_dialect_is_an_error(results):

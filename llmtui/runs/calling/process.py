@@ -36,7 +36,9 @@ def ask_process(
     timeout: float,
     supervisor: Supervisor,
     on_stderr: Callable[[bytes], None],
+    waits_for_pipes: bool = False,
 ) -> Exchange:
+    """With `waits_for_pipes`, a child of the hook may write to its pipes, or hold them, until the timeout."""
     pipe = subprocess.PIPE
     try:
         child = subprocess.Popen(
@@ -48,13 +50,20 @@ def ask_process(
         return Exchange(HookOutput(stderr=describe(error), exit_code=None, failure="no_start"))
     with child, supervisor.watch_group(child.pid, timeout) as watch:
         pipes = _Pipes(child, payload, on_stderr)
-        failure = pipes.pump(watch)
+        failure = pipes.pump(watch, waits_for_pipes)
         if failure is None:
             child.wait()
-            failure = "timeout" if watch.stopped else None
+            failure = _failure_after(watch, child)
     stdout, stderr = (output.decode(errors="replace") for output in pipes.outputs.values())
     exit_code = None if failure in ("timeout", "flood") else child.returncode
     return Exchange(HookOutput(stdout, stderr, exit_code, failure), pipes.stdin_unread)
+
+
+def _failure_after(watch: Watch, child: subprocess.Popen[bytes]) -> Failure | None:
+    """Returns the failure of a hook whose pipes have closed. At the deadline, the kill closes them."""
+    if not watch.stopped:
+        return None
+    return "timeout" if child.returncode < 0 else "held_open"
 
 
 class _Pipes:
@@ -73,7 +82,7 @@ class _Pipes:
         """True if the payload was not all written: it did not fit the pipe, or the hook had already gone."""
         return bool(self._unsent)
 
-    def pump(self, watch: Watch) -> Failure | None:
+    def pump(self, watch: Watch, waits_for_pipes: bool) -> Failure | None:
         """Feed stdin and collect both outputs, until they close or there is a reason to give up."""
         os.set_blocking(self._stdin.fileno(), False)
         self._poller.register(self._stdin, select.POLLOUT)
@@ -98,6 +107,8 @@ class _Pipes:
                 return "timeout" if exited_at is None else "held_open"
             if exited_at is None and self._child.poll() is not None:
                 exited_at = now
+            if waits_for_pipes and still_open:
+                continue
             if exited_at is not None and now - exited_at > LINGER_SECONDS:
                 return "held_open" if still_open else None
         return None

@@ -2,6 +2,7 @@
 
 import shlex
 
+from llmtui.agents.answers import json_object
 from llmtui.agents.registry import agent_named
 from llmtui.cases.model import CALL_FIELDS, FURTHER_FIELDS, Case
 from llmtui.runs.calling.targets import hook_environment
@@ -20,8 +21,10 @@ def reproduction(setup: Setup, row: ResultRow) -> str:
     if setup.tests_settings or setup.fault or setup.llm_off or setup.upstreams:
         return f"cd {shlex.quote(setup.folder)} && {shlex.join(_try_command(setup, case, row))}"
     cwd = working_folder(case, setup.folder)
-    prefix = "".join(f"{name}={shlex.quote(value)} " for name, value in hook_environment(setup, {}).items())
-    hook = shlex.join([*agent_named(setup.agent).shell(), runnable(setup.command, setup.folder, cwd)])
+    agent = agent_named(setup.agent)
+    variables = hook_environment(setup, {}) | agent.session_variables(json_object(row["payload"]) or {})
+    prefix = "".join(f"{name}={shlex.quote(value)} " for name, value in variables.items())
+    hook = shlex.join([*agent.shell(), runnable(setup.command, setup.folder, cwd)])
     return f"cd {shlex.quote(cwd)} && printf '%s\\n' {shlex.quote(row['payload'])} | {prefix}{hook}"
 
 

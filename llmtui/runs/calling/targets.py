@@ -63,6 +63,7 @@ class Target:
         self._setup = planned.setup
         self._masker = planned.masker
         self._supervisor = supervisor
+        self._agent = agent_named(planned.setup.agent)
         self._environment = hook_environment(planned.setup, os.environ)
 
     def ask(self, request: Request) -> Response:
@@ -98,6 +99,7 @@ class Target:
             timeout=timeout,
             supervisor=self._supervisor,
             on_stderr=request.on_stderr,
+            waits_for_pipes=self._agent.waits_for_pipes,
         )
 
     def _worded(self, verdict: Verdict, reworded: Verdict) -> Verdict:
@@ -120,7 +122,7 @@ class Target:
 class CommandTarget(Target):
     def __init__(self, planned: PlannedRun, supervisor: Supervisor) -> None:
         super().__init__(planned, supervisor)
-        setup, agent = planned.setup, agent_named(planned.setup.agent)
+        setup, agent = planned.setup, self._agent
         self._event = agent.event_named(setup.event)
         self._shell = agent.shell()
         self._command = runnable(setup.command, setup.folder, setup.folder)
@@ -136,13 +138,16 @@ class CommandTarget(Target):
         payload = self._event.payload(request.case, request.scene)
         text = payload_text(payload)
         command = self._command if cwd == setup.folder else runnable(setup.command, setup.folder, cwd)
-        output, stdin_unread = self._start((*self._shell, command), text, request, {}, setup.timeout)
+        variables = self._agent.session_variables(payload)
+        output, stdin_unread = self._start((*self._shell, command), text, request, variables, setup.timeout)
         raw = self._raw(output)
         if not self._has_started and (fix := start_fix(output, self._shell[0])):
             raise InputError(f"The hook cannot start: {one_line(raw['stderr'])}. {fix}")
         self._has_started = True
-        verdict = self._event.read(output)
+        verdict = self._event.verdict(payload, output)
         if verdict.error:
-            verdict = self._worded(verdict, self._event.read(output._replace(stderr=raw["stderr"])))
+            verdict = self._worded(
+                verdict, self._event.verdict(payload, output._replace(stderr=raw["stderr"]))
+            )
         fate = self._lone_hook.fate_of(payload, verdict) if self._lone_hook else None
         return Response(verdict, raw, text, fate, verdict.decision, stdin_unread)

@@ -50,7 +50,7 @@ def setups_for(options: RunOptions, folder: Path) -> list[Setup]:
         silence=_usual_silence(agent.name, event.name),
         ask="unknown",
         jobs=1,
-        timeout=DEFAULT_TIMEOUT,
+        timeout=min(DEFAULT_TIMEOUT, agent.timeout),
         agent_version=agent.observed,
         llm_off=options.llm == "off",
         upstreams=options.upstream,
