@@ -13,7 +13,7 @@ from llmtui.runs.archive import Archive, StoredRun
 from llmtui.runs.calling.caller import Caller, open_caller
 from llmtui.runs.controls import control_calls, doubtful_answer
 from llmtui.runs.planning.plan import PlannedRun
-from llmtui.runs.records import CallRecord, ResultRecord
+from llmtui.runs.records import ONE_CASE, CallRecord, ResultRecord
 from llmtui.store import Journal
 
 MAX_STREAMED_BYTES = 4_000
@@ -102,7 +102,9 @@ class Execution:
             if planned.wiring and not self.cancelled.is_set():
                 earlier = compress(planned.cases, done[0] if done else ())
                 stored.amend(unmatched_rules=json.dumps(caller.unmatched_rules(earlier)))
-            if setup.has_hooks and not setup.fault and (answer := doubtful_answer(self._answers)):
+            # A drill has evidence of its own, and a try of one case is a look at its answer.
+            needs_evidence = setup.has_hooks and not setup.fault and setup.selection != ONE_CASE
+            if needs_evidence and (answer := doubtful_answer(self._answers)):
                 self._control(answer, planned, stored, caller)
             if caller.caveat:
                 stored.add_note(caller.caveat)
