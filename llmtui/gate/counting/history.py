@@ -38,9 +38,13 @@ class History:
         self.summary = Summary({}, [])
         self.gaps: list[Gap] = []
         self.unsaved = False
+        self._surveyed: list[object] | None = None
 
     def update(self) -> bool:
         """Seal full journals and count what is new. Says whether anything changed."""
+        stamps = self._stamps()
+        if stamps and stamps == self._surveyed and not self.file.was_rewritten():
+            return False
         before = self._facts()
         while True:
             if self.file.was_rewritten():
@@ -48,6 +52,7 @@ class History:
             self._survey()
             # A prune saves the summary before it touches a file, so what it removed meanwhile is no gap.
             if not (self.gaps and self.file.was_rewritten()):
+                self._surveyed = stamps
                 return self._facts() != before
 
     def save(self) -> None:
@@ -99,6 +104,13 @@ class History:
     def _facts(self) -> object:
         return self.gaps, {number: known.rows for number, known in self.summary.segments.items()}
 
+    def _stamps(self) -> list[object] | None:
+        """Returns a value that stays equal while the log's files do, or None if that cannot be told."""
+        with suppress(OSError), os.scandir(self.log.folder) as entries:
+            stamps = {entry.name: _stamp(entry.name, entry.stat()) for entry in entries}
+            return [stamps, last_begun(self.log.folder)] if all(stamps.values()) else None
+        return None
+
     def _survey(self) -> None:
         folder = self.log.folder
         self.log.seal()
@@ -139,16 +151,13 @@ class History:
     def _read(self, number: int, known: Segment, is_last: bool) -> tuple[Path, Segment]:
         file, sealed = open_segment(self.log.folder, number)
         with file:
-            path, status = Path(file.name), os.fstat(file.fileno())
-            stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+            path, stamp = Path(file.name), _stamp(file.name, os.fstat(file.fileno()))
             now, new = known, None
-            if stamp != known.stamp:
+            if stamp is None or stamp != known.stamp:
                 now, new = read_segment(known, path, file.read() if sealed else self._whole_lines(file))
-        # A journal grows with each write, so its stamp changes however slow the clock is.
-        settled = not sealed or abs(time.time() - status.st_ctime) > _SETTLED_SECONDS
         complete = known.complete or (not now.damage and (sealed or not is_last))
-        # A file that could not be parsed is tried again each time, since memory may just have been short.
-        trusted = settled and (now.found or not now.damage)
+        # A file that could not be parsed is tried again later, since memory may just have been short.
+        trusted = now.found or not now.damage
         now = now._replace(stamp=stamp if trusted else None, complete=complete)
         if not known.complete and (new or complete):
             self.summary.add(Span(number, number + complete, new or Split(Tally())))
@@ -163,6 +172,14 @@ class History:
                 lines += journal.read()
         # A line that is still open is torn. End it as the next writer will, so that it is a gap at once.
         return lines if lines[-1:] in b"\n" else lines + b"\n"
+
+
+def _stamp(name: str, status: os.stat_result) -> str | None:
+    """Returns text that changes whenever the file does, or None if the file is too young for that."""
+    # A journal grows with each write, so its stamp changes however slow the clock is.
+    if name.endswith(".jsonl") or abs(time.time() - status.st_ctime) > _SETTLED_SECONDS:
+        return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return None
 
 
 def _cannot_open(error: OSError) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -50,7 +50,7 @@ class Histogram(NamedTuple):
     def _at(self, coarseness: int, rounded: Callable[[int, int], int]) -> Mapping[int, int]:
         if coarseness == self.coarseness:
             return self.counts
-        counts: Counter[int] = Counter()
+        counts: dict[int, int] = defaultdict(int)
         for number, count in self.counts.items():
             counts[rounded(number, coarseness)] += count
         return counts
@@ -155,7 +155,8 @@ def _times(times: pl.Series) -> Histogram:
 
 
 def _occurrences(values: pl.Series) -> dict[Any, int]:
-    return dict(values.drop_nulls().value_counts().iter_rows())
+    found, counts = values.drop_nulls().value_counts().get_columns()
+    return dict(zip(found.to_list(), counts.to_list(), strict=True))
 
 
 def _time_and_reason(row: pl.DataFrame) -> dict[str, Any]:
