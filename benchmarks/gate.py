@@ -248,6 +248,8 @@ def live_view() -> None:
     row("Live view, first look", f"{timed(redraw) * 1000:.0f} ms")
     write_history(1000)
     row("Live view, after 1,000 more events", f"{timed(redraw) * 1000:.0f} ms")
+    time.sleep(3)  # a file that has just been written is checked again on each look
+    view.refresh()
     start = time.process_time()
     assert not any(view.refresh() for _ in range(100))
     row("Live view, a look with nothing new", f"{(time.process_time() - start) * 10:.1f} ms of CPU")
