@@ -175,7 +175,8 @@ def unless_rewrite_is_lost(verdict: Verdict, output: Mapping[str, Any], agent: s
     if not (key := next((key for key in _REWRITE_KEYS for at in places if at.get(key) is not None), None)):
         return verdict
     intent = None if verdict.decision == "none" else Intent(verdict.decision, verdict.reason)
-    lost = error(f"{agent} ignores this {key}, so the call keeps its own input. {fix}", intent)
+    acts = f"takes the {intent.decision} but " if intent else ""
+    lost = error(f"{agent} {acts}ignores this {key}, so the call keeps its own input. {fix}", intent)
     return lost._replace(acts_as=lost.meant)
 
 
