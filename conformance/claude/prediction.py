@@ -38,7 +38,9 @@ class Comparison(NamedTuple):
 
     def __repr__(self) -> str:
         ours = self.ours
-        return f"{self.call!r}: {self.real}, not {ours['effect']}{'?' * ours['unsure']} ({ours['because_name']})"
+        return (
+            f"{self.call!r}: {self.real}, not {ours['effect']}{'?' * ours['unsure']} ({ours['because_name']})"
+        )
 
 
 def compared(trial: Trial, real: dict[str, str]) -> list[Comparison]:

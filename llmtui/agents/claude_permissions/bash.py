@@ -8,7 +8,7 @@ from llmtui.agents.claude_permissions import read_only, wrappers
 from llmtui.agents.claude_permissions.command_line import Clarity, Command, CommandLine, Word
 from llmtui.agents.claude_permissions.command_patterns import CommandPatterns
 from llmtui.agents.claude_permissions.file_access import FileAccess
-from llmtui.agents.claude_permissions.file_commands import Use, uses_of
+from llmtui.agents.claude_permissions.file_commands import Use, reads_files, uses_of
 from llmtui.agents.claude_permissions.rules import RULE_KINDS, Rule
 from llmtui.agents.claude_permissions.ruling import DEFAULT_PROMPT, OUTSIDE, PROTECTED, READ_ONLY, Ruling
 from llmtui.agents.effects import Cause
@@ -38,6 +38,9 @@ class BashRules:
         self._files = files
         self._folders = files.folders
         self._matched = matched
+        self._denies_reads = any(
+            rule.specifier for rule in rules if (rule.tool, rule.kind) == ("Read", "deny")
+        )
         self._patterns = {
             kind: CommandPatterns(
                 rule for rule in rules if (rule.tool, rule.kind) == ("Bash", kind) and rule.specifier
@@ -102,11 +105,18 @@ class BashRules:
         self._matched.update(exact, loose)
         words, plain = command.words, wrappers.sets_only_harmless_variables(command)
         reads = read_only.is_read_only(words) if plain else "no"
+        if reads != "no" and call.line.expands and not _substitutes_only_reads(command, call.line):
+            reads = "no"
+        if self._denies_reads and words[0].value == "xargs":
+            # The files that it would read are not known, so only a rule for xargs itself approves it.
+            inner = wrappers.wrapped_by(wrappers.XARGS, words)
+            if inner and reads_files(inner[0].value):
+                reads, loose = "no", self._patterns["allow"].loosely([command.text])
         if rules := exact or ([] if not loose or _needs_an_exact_rule(wrappers.innermost(words)) else loose):
             return Ruling("allow", rules[0].cause, changes=reads == "no")
         if reads != "no":
             return Ruling("allow", READ_ONLY, unsure=reads == "unsure")
-        if call.edits and not command.assignments and _is_a_plain_edit([word.value for word in words]):
+        if call.edits and not command.assignments and _is_a_plain_edit(words):
             return Ruling("allow", call.edits, changes=True)
         return Ruling("open", DEFAULT_PROMPT, changes=True)
 
@@ -131,7 +141,7 @@ class BashRules:
             found.append(
                 objection or (None if self._approval_of_output(word, call) else Ruling("open", _REDIRECTION))
             )
-        folder, moves = None, 0
+        folder, moves, is_lost = None, 0, False
         for command in line.commands:
             words = wrappers.innermost(command.words)
             program, uses = words[0].value, uses_of(words)
@@ -139,10 +149,19 @@ class BashRules:
             if program in ("cp", "mv"):
                 objections = self._objections_to_a_copy(words, uses, objections, call)
             found += objections
+            if is_lost and reads_files(program):
+                paths = [use.word.value for use in uses] or (["."] if program in ("ls", "rg") else [])
+                found += [
+                    Ruling("open", _UNCHECKABLE_PATH) for path in paths if not path.startswith(("/", "~"))
+                ]
             if program == "cd":
                 target = self._folders.absolute(words[1].value if words[1:] else "~", folder or call.cwd)
                 moves += target != (folder or call.cwd)
                 folder = target if moves else None
+                # CDPATH could lead a bare name anywhere, past the rules that deny reads.
+                is_lost |= (
+                    self._denies_reads and bool(words[1:]) and words[1].value[:1] not in ("/", "~", ".")
+                )
                 if not words[1:]:
                     found.append(Ruling("open", OUTSIDE))
         if moves > 1 or (moves and any(command.words[0].value == "git" for command in line.commands)):
@@ -152,12 +171,11 @@ class BashRules:
     def _objections_to_a_copy(
         self, words: list[Word], uses: list[Use], objections: list[Ruling | None], call: _Call
     ) -> list[Ruling | None]:
-        # An option can name another target, so Claude Code looks no further than the deny rules.
+        # An option can name another target, so each path is held against the deny rules, and no further.
         if any(word.value.startswith("-") for word in words):
-            return [
-                *(found for found in objections if found and found.stance == "deny"),
-                Ruling("open", _UNCHECKABLE_PATH),
-            ]
+            written = (self._objection(use._replace(writes=True), call, call.moved_to) for use in uses)
+            denials = (found for found in written if found and found.stance == "deny")
+            return [*denials, Ruling("open", _UNCHECKABLE_PATH)]
         paths = (self._folders.absolute(use.word.value, call.cwd) for use in uses)
         protected = any(self._files.of("Read", path, call.cwd).protected for path in paths)
         return [*objections, Ruling("protected", PROTECTED) if protected and not call.moved_to else None]
@@ -223,7 +241,16 @@ def _needs_an_exact_rule(words: list[Word]) -> bool:
     return program in wrappers.NEVER_BY_PREFIX or (program == "jq" and "-f" in values)
 
 
-def _is_a_plain_edit(values: list[str]) -> bool:
+def _substitutes_only_reads(command: Command, line: CommandLine) -> bool:
+    substitutions = [word.typed for word in command.words if not word.known]
+    inner = (other for other in line.commands if any(other.text in typed for typed in substitutions))
+    return all(read_only.is_read_only(other.words) != "no" for other in inner)
+
+
+def _is_a_plain_edit(words: list[Word]) -> bool:
+    if words[0].value != "nohup":
+        *_, words = wrappers.behind(words, wrappers.TRANSPARENT)
+    values = [word.value for word in words]
     if values[0] == "sed":
         return read_only.sed_only_substitutes(values)
     return values[0] in _EDITING

@@ -290,10 +290,10 @@ class CommandLine:
         return Word(typed, typed, known=False)
 
     def _quoted_substitution(self, node: Node, *, among_text: bool) -> Word:
-        # The usual way to pass a commit message is taken for the text itself.
+        # The usual way to pass a commit message counts as text. Rules see it only if it is one line.
         typed = self._text(node).lstrip()
         if message := re.fullmatch(r"(?s)\$\(\s*cat <<-?\s*(['\"])(\w+)\1\n(.*)\n\s*\2\s*\)", typed):
-            return Word(typed, message[3])
+            return Word(typed, "" if "\n" in message[3] else message[3])
         if not among_text:
             self._obscure()
         return self._substitution(node)

@@ -1,6 +1,7 @@
 """The patterns of Bash rules, and the spellings of a command that each kind of rule is held against."""
 
 import re
+import shlex
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -103,7 +104,9 @@ def _compiled(rule: Rule) -> _Pattern | None:
 
 
 def _typed(word: Word) -> str:
-    return word.value if "$" in word.typed and word.known else word.typed
+    if "$" not in word.typed or not word.known:
+        return word.typed
+    return shlex.quote(word.value) if "$" in word.value else word.value
 
 
 def unquoted(words: list[Word]) -> str:
@@ -111,7 +114,7 @@ def unquoted(words: list[Word]) -> str:
 
 
 def _wide_spellings(command: Command) -> Iterator[str]:
-    if "$HOME" not in command.text:
+    if "$HOME" not in command.text and "$(cat <<" not in command.text:
         yield command.text
     for words in wrappers.behind_any_wrapper(command.words):
         if (text := unquoted(words)) != command.text:

@@ -56,6 +56,10 @@ def uses_of(words: list[Word]) -> list[Use]:
     return []
 
 
+def reads_files(program: str) -> bool:
+    return program != "cd" and (program in _READING or program in _SEARCHING or program == "find")
+
+
 def _operands(words: list[Word]) -> Iterator[Word]:
     valued, rest = _VALUED.get(words[0].value, "").split(), iter(words[1:])
     for word in rest:
@@ -89,4 +93,4 @@ def _searched_by_find(words: list[Word]) -> Iterator[Word]:
     for before, word in pairwise(words):
         in_expression |= word.value.startswith(("-", "(", "!")) and word.value not in ("-H", "-L", "-P")
         if before.value in ("-newer", "-path") or not (in_expression or word.value.startswith("-")):
-            yield word
+            yield word._replace(is_glob="*" in word.value)

@@ -80,6 +80,8 @@ def _after_the_rules(ruling: Ruling, say: HookSay | None, mode: Mode) -> Fate:
         return Fate("runs", because, ruling.unsure and mode.name != "bypassPermissions")
     if mode.name == "bypassPermissions" and stance != "critical":
         return Fate("runs", mode.cause)
+    if mode.name == "auto" and stance == "critical":
+        return Fate("blocked", because)
     if mode.name == "auto":
         return Fate("runs", mode.cause, unsure=True)
     if mode.name == "dontAsk":

@@ -30,7 +30,7 @@ _SANDBOXED = Cause("built-in", "the sandbox")
 _NO_READS_OUTSIDE = Cause("built-in", "blockReadsOutsideWorkingDirectories")
 # In auto mode, Claude Code drops the allow rules that would approve any code at all.
 _RUNS_ANY_CODE = re.compile(
-    r"(python[\d.]*|node|bash|sh|zsh|npx|bunx?|deno|ruby|perl|php|sudo|env|xargs|ssh|tsx)\b.*\*"
+    r"(python[\d.]*|node|bash|sh|zsh|npx|bunx?|deno|ruby|perl|php|sudo|env|xargs|ssh|tsx|\w+ run)\b.*\*|\*.*"
 )
 
 Input = Mapping[str, Any]

@@ -146,7 +146,7 @@ def _checked_options(name: str, table: Options, arguments: list[str]) -> tuple[A
             if not has_value:
                 next(rest, None)
         elif option in table.flags:
-            if has_value and name.startswith("git "):
+            if has_value and name.startswith("git ") and option != "--abbrev":
                 return "no", operands
         elif option.startswith("--"):
             if option in table.refused:
@@ -170,6 +170,8 @@ def _takes_operands(name: str, operands: list[str], arguments: list[str]) -> boo
         return not operands
     if name in _LISTS_WITH:
         return not operands or any(option in arguments for option in _LISTS_WITH[name])
+    if name.startswith("git ") and any("%G" in argument for argument in arguments):
+        return False  # such a format runs gpg
     if name == "git reflog":
         return not {"expire", "delete", "exists", "drop", "write"} & set(operands)
     if name == "date":
@@ -177,5 +179,9 @@ def _takes_operands(name: str, operands: list[str], arguments: list[str]) -> boo
     if name == "ps":
         return not any(operand.isalpha() and "e" in operand for operand in operands)
     if name == "jq":
-        return bool(operands) and not re.search(r"\benv\b", operands[0]) and not {"-f", "-L"} & set(arguments)
+        return (
+            bool(operands)
+            and not re.search(r"\benv\b", " ".join(operands))
+            and not {"-f", "-L"} & set(arguments)
+        )
     return True
