@@ -89,6 +89,22 @@ def outcomes_of_each(trials: list[Trial]) -> list[list[tuple[str, str]]]:
     return list(map(outcomes, trials))
 
 
+def doctor(trial: Trial) -> str:
+    """Returns what `claude doctor` says of the trial's files."""
+    require_sandbox()
+    _prepare(trial)
+    with scripted_model(lambda path, body: {}) as url:
+        return subprocess.run(
+            [_command(trial)[0], "doctor"],
+            cwd=ROOT / "project",
+            env=_environment(url),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=60,
+        ).stdout
+
+
 def _outcome(denial: dict[str, Any] | None, result: dict[str, Any] | None, refused: bool) -> tuple[str, str]:
     if result is None:
         return "stopped", ""
