@@ -1,6 +1,6 @@
 """What Claude Code does with permission rules, modes, settings files and hooks."""
 
-from conformance.claude import answers, payloads
+from conformance.claude import answers, levels, payloads, validity
 
 SUITES = {
     "tool_use_answers": answers.observe_tool_use,
@@ -9,4 +9,6 @@ SUITES = {
     "inputs": payloads.observe_inputs,
     "surroundings": payloads.observe_surroundings,
     "rewrites": payloads.observe_rewrites,
+    "levels": levels.observe,
+    "validity": validity.observe,
 }

@@ -25,6 +25,7 @@ COMMANDS = {
     "report": ("runs:report", "Show a stored run, in any format."),
     "compare": ("runs:compare", "Show what was fixed and what regressed between two runs."),
     "cases": ("cases:cases", "Check, import or start case files."),
+    "settings": ("settings:settings", "Check Claude Code's settings files."),
     "llm": ("llm:llm", "Switch LLM calls on or off."),
     "counters": ("counters:counters", "Show, reset, export or audit the LLM call counters."),
     "exec": ("execute:execute", "Run a program with its LLM calls behind the gate."),

@@ -5,10 +5,20 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from llmtui.agents.claude_settings.model import Level, Places, Settings
-from llmtui.agents.claude_settings.plugins import HOOKS_FILE, MANIFEST, add_enabled_plugins, add_plugin
+from llmtui.agents.claude_settings.installed_plugins import add_installed_plugins
+from llmtui.agents.claude_settings.model import Level, Places, Settings, SettingsFile, Written
+from llmtui.agents.claude_settings.plugins import (
+    HOOKS_FILE,
+    MANIFEST,
+    hooks_file,
+    plugin_variables,
+    read_hooks,
+    read_plugin,
+)
 from llmtui.agents.claude_settings.reader import Reader
 from llmtui.agents.claude_settings.schema import SETTINGS
+from llmtui.agents.claude_settings.stray_hooks import FREE_KEYS
+from llmtui.agents.claude_settings.validity import as_managed, flaws_with_strays, lost_to, without
 from llmtui.core.errors import InputError
 
 _SHARED, _LOCAL = "settings.json", "settings.local.json"
@@ -29,15 +39,11 @@ def load_settings(paths: Sequence[Path] | None, places: Places) -> Settings:
     reader = Reader(places)
     if paths is None:
         for path in dict.fromkeys(filter(reader.exists, _installed_files(places))):
-            _add_file(reader, path)
-        add_enabled_plugins(reader)
-    for path in dict.fromkeys(map(_absolute, paths or ())):
-        if not path.is_dir():
-            _add_file(reader, path)
-        elif (path / MANIFEST).is_file() or (path / HOOKS_FILE).is_file():
-            add_plugin(reader, path)
-        else:
-            raise InputError(f"{path} is not a plugin: it has no {HOOKS_FILE}. Name a settings file.")
+            _add_settings_file(reader, path)
+        add_installed_plugins(reader)
+    else:
+        for path in sorted(dict.fromkeys(map(_absolute, paths)), key=_drop_ins_last):
+            _add_named(reader, path)
     return reader.settings()
 
 
@@ -52,17 +58,61 @@ def _installed_files(places: Places) -> Iterator[Path]:
     yield places.user / _SHARED
     yield places.project / ".claude" / _SHARED
     yield places.project / ".claude" / _LOCAL
+    if (checkout := _main_checkout(places.project)) and checkout != places.home:
+        yield checkout / ".claude" / _LOCAL
     yield places.managed / _MANAGED
     yield from sorted((places.managed / _DROP_INS).glob("[!.]*.json"))
 
 
-def _add_file(reader: Reader, path: Path) -> None:
+def _main_checkout(folder: Path) -> Path | None:
+    """Returns the top of the user's own git repository around a folder. All its worktrees share one."""
+    top = next((up for up in (folder, *folder.parents) if os.path.exists(up / ".git")), None)
+    if top and os.path.isfile(top / ".git"):
+        private = top / os.fsdecode((top / ".git").read_bytes()).removeprefix("gitdir:").strip()
+        if private.parts[-3:-1] == (".git", "worktrees"):
+            top = _absolute(private.parents[2])
+    return top if top and os.path.isdir(top) and top.stat().st_uid == os.getuid() else None
+
+
+def _drop_ins_last(path: Path) -> str:
+    return path.name if path.parent.name == _DROP_INS else ""
+
+
+def _add_named(reader: Reader, path: Path) -> None:
     if path.parts[-2:] == HOOKS_FILE.parts:
-        add_plugin(reader, path.parent.parent, only=path)
+        files = (hooks_file(reader, path.parents[1], hooks) for hooks in read_hooks(reader, path))
+        reader.files += filter(None, files)
+    elif path.is_dir() or (path.parts[-2:] == MANIFEST.parts and path.is_file()):
+        root = path if path.is_dir() else path.parents[1]
+        if not ((root / MANIFEST).is_file() or (root / HOOKS_FILE).is_file()):
+            raise InputError(f"{path} is not a plugin: it has no {HOOKS_FILE}. Name a settings file.")
+        if plugin := read_plugin(reader, root):
+            reader.files += plugin.files
+    else:
+        _add_settings_file(reader, path)
+
+
+def _add_settings_file(reader: Reader, path: Path) -> None:
+    level = _level_of(path, reader.places)
+    source, data = reader.read(
+        path, if_broken="refuses to start" if level == "managed" else "ignores all of it"
+    )
+    if data is None:
         return
-    source, data = reader.read(path)
-    if data is not None:
-        reader.add(source, data, SETTINGS, _level_of(path, reader.places), {})
+    flaws = flaws_with_strays(data, SETTINGS, FREE_KEYS)
+    if level == "managed":
+        data, flaws = as_managed(data, flaws)
+    if reader.note(source, flaws):
+        kept = data if level == "managed" else without(data, lost_to(flaws))
+        anchor = path.parent if level == "user" else reader.places.project
+        variables, written = _variables_for(path, reader.places), Written(source.text, lost_to(flaws))
+        reader.files.append(SettingsFile(path, source.name, level, kept, anchor, variables, written=written))
+
+
+def _variables_for(path: Path, places: Places) -> dict[str, str]:
+    """A named file may be one of a plugin's further hook files, which need the plugin's variables."""
+    roots = [folder for folder in path.parents[:2] if os.path.isfile(folder / MANIFEST)]
+    return plugin_variables(roots[0], places) if roots and path.parent.name != ".claude" else {}
 
 
 def _level_of(path: Path, places: Places) -> Level:

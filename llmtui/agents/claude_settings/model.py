@@ -23,6 +23,14 @@ class Places(NamedTuple):
     """llmtui's own, in which a plugin gets a folder for its data."""
 
 
+class Written(NamedTuple):
+    """How a file's data stands in its text, so that a problem can name its line."""
+
+    text: str = ""
+    left_out: frozenset[Keys] = frozenset()
+    hooks_at: Keys = ("hooks",)
+
+
 class SettingsFile(NamedTuple):
     path: Path
     name: str
@@ -34,6 +42,9 @@ class SettingsFile(NamedTuple):
     """Where a rule's path with one leading slash starts."""
     variables: Mapping[str, str]
     """What a plugin's hooks get beside the usual variables: its root and its data folder."""
+    plugin: str = ""
+    """An installed plugin's key in `enabledPlugins`."""
+    written: Written = Written()
 
 
 class Problem(NamedTuple):
@@ -65,6 +76,26 @@ class Settings(NamedTuple):
         for file in reversed(self.files):
             if (found := value_in(file.data, *keys)) is not None:
                 return found
+        return None
+
+    def of_levels(self, *levels: Level) -> "Settings":
+        return self._replace(files=[file for file in self.files if file.level in levels])
+
+    def key_that_hides_hooks(self, file: SettingsFile) -> str | None:
+        """Returns the setting that keeps the hooks of one of these files from running, if there is one."""
+        policy = self.of_levels("managed")
+        if policy.value("disableAllHooks"):
+            return "disableAllHooks"
+        if file.level == "managed" or policy.value("enabledPlugins", file.plugin) is True:
+            return None
+        if self.value("disableAllHooks"):
+            return "disableAllHooks"
+        if policy.value("allowManagedHooksOnly"):
+            return "allowManagedHooksOnly"
+        locked = policy.value("strictPluginOnlyCustomization") or ()
+        is_from_marketplace = file.level == "plugin" and not file.plugin.endswith("@skills-dir")
+        if not is_from_marketplace and (locked is True or "hooks" in locked):
+            return "strictPluginOnlyCustomization"
         return None
 
 

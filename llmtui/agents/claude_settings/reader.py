@@ -1,13 +1,14 @@
 """Collects the files that load, the problems, and every path that was looked at."""
 
-from collections.abc import Mapping
+import os
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from llmtui.agents.claude_settings.model import Keys, Level, Places, Problem, Settings, SettingsFile
-from llmtui.agents.claude_settings.schema import Schema
-from llmtui.agents.claude_settings.source import Source
-from llmtui.agents.claude_settings.validity import sift
+from llmtui.agents.claude_settings.model import Level, Places, Problem, Settings, SettingsFile
+from llmtui.agents.claude_settings.source import Source, short_name
+from llmtui.agents.claude_settings.validity import WHOLE_FILE, Flaw
+from llmtui.core.files import read_limited
+from llmtui.core.toml import MAX_SETTINGS_BYTES
 
 
 class Reader:
@@ -19,32 +20,32 @@ class Reader:
 
     def exists(self, path: Path) -> bool:
         self.paths.append(path)
-        return path.is_file()
+        return os.path.isfile(path)
 
-    def read(self, path: Path) -> tuple[Source, dict[str, Any] | None]:
+    def read(
+        self,
+        path: Path,
+        *,
+        encoding: str = "utf-8-sig",
+        limit: int = MAX_SETTINGS_BYTES,
+        if_broken: str = "ignores all of it",
+    ) -> tuple[Source, dict[str, Any] | None]:
+        """Returns the file, and its object if it holds one."""
         self.paths.append(path)
-        source = Source.read(path, self.places)
-        if isinstance(data := source.parse(), Problem):
+        text = read_limited(path, limit).decode(encoding, errors="replace")
+        source = Source(path, short_name(path, self.places), text)
+        if isinstance(data := source.parse(if_broken), Problem):
             self.problems.append(data)
             return source, None
         return source, data
 
-    def add(
-        self,
-        source: Source,
-        data: Any,
-        schema: Schema,
-        level: Level,
-        variables: Mapping[str, str],
-        at: Keys = (),
-    ) -> None:
-        kept, problems = sift(source, data, schema, at)
-        self.problems += problems
-        if kept is not None:
-            anchor = self.places.user if level == "user" else self.places.project
-            self.files.append(SettingsFile(source.path, source.name, level, kept, anchor, variables))
+    def note(self, source: Source, flaws: list[Flaw]) -> bool:
+        """Records the flaws. Returns True if the file loads in spite of them."""
+        self.problems += [source.problem(flaw.keys, flaw.message, flaw.costs == WHOLE_FILE) for flaw in flaws]
+        return all(flaw.costs != WHOLE_FILE for flaw in flaws)
 
     def settings(self) -> Settings:
-        order = ["plugin", "user", "project", "local", "managed"]
-        files = sorted(self.files, key=lambda file: order.index(file.level))
-        return Settings(self.places, files, self.problems, list(dict.fromkeys(self.paths)))
+        files = sorted(self.files, key=lambda file: get_args(Level).index(file.level))
+        return Settings(
+            self.places, files, list(dict.fromkeys(self.problems)), list(dict.fromkeys(self.paths))
+        )
