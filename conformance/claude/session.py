@@ -97,7 +97,7 @@ def doctor(trial: Trial) -> str:
         return subprocess.run(
             [_command(trial)[0], "doctor"],
             cwd=ROOT / "project",
-            env=_environment(url),
+            env=agent_variables(url),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

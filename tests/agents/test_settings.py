@@ -113,7 +113,7 @@ def test_a_plugin(project, folders, named):
 def test_a_manifest_adds_files_and_inline_hooks(project):
     write(json.dumps(document(command("a"))), "plugin/more.json")
     write(
-        json.dumps({"hooks": ["./more.json", document(command("b"))["hooks"]]}),
+        json.dumps({"name": "a", "hooks": ["./more.json", document(command("b"))["hooks"]]}),
         "plugin/.claude-plugin/plugin.json",
     )
     assert [handler.name for handler in loaded(Path("plugin")).handlers] == ["b", "a"]
@@ -173,7 +173,7 @@ def test_handlers_that_cannot_be_tested_are_named():
     handlers = [
         command(),
         {"type": "prompt", "prompt": "Safe?"},
-        {"type": "mcp_tool", "tool": "scan"},
+        {"type": "mcp_tool", "server": "notes", "tool": "scan"},
         command("log", **{"async": True}),
     ]
     wiring = wired(document(*handlers))

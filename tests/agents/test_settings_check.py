@@ -152,6 +152,7 @@ def test_a_managed_file_withholds_its_grants_while_its_deny_rules_are_unreadable
         (hooks("./guard.sh"), "command", "stops guarding"),
         (hooks("cat | python3 -u plain.py", "PostToolUse"), "command", "stops working"),
         (hooks("$CLAUDE_PROJECT_DIR/guard.sh"), "command", "not in quotes"),
+        (hooks(url="x"), "url", "left out of a hook of type command"),
         (hooks(" "), "command", "must be a command"),
         (hooks(matcher="bash"), "matcher", "Did you mean Bash?"),
         (hooks(event="SessionStart", matcher="start"), "matcher", "startup"),

@@ -61,9 +61,8 @@ STARTABLE = {"pattern": "^[^\0\ud800-\udfff]*$", "description": "a text without 
 _FILLED = text_like(r"[\s\S]", "a text that is not empty")
 _ON_FAILURE = one_of("continue block")
 _WEB = "an address that starts with http:// or https://"
-_HANDLER: Schema = variants(
-    "type",
-    command=record(
+_KINDS = {
+    "command": record(
         "command",
         command=TEXT,
         args=TEXTS,
@@ -72,32 +71,38 @@ _HANDLER: Schema = variants(
         **each(FLAG, "async asyncRewake"),
         **each(_FILLED, "rewakeMessage rewakeSummary"),
     ),
-    http=record(
+    "http": record(
         "url",
         url=TEXT | {"format": "url", "description": _WEB},
         headers=map_of(TEXT),
         allowedEnvVars=TEXTS,
         onFailure=_ON_FAILURE,
     ),
-    prompt=record("prompt", prompt=TEXT, model=TEXT, continueOnBlock=FLAG),
-    agent=record("prompt", prompt=TEXT, model=TEXT),
-    mcp_tool=record("server tool", server=TEXT, tool=TEXT, input=OBJECT),
-) | {"description": 'an object like {"type": "command", "command": "..."}'}
-_HANDLER["properties"] |= {
-    "timeout": NUMBER | {"exclusiveMinimum": 0},
-    "once": FLAG,
-    **each(TEXT, "if statusMessage"),
+    "prompt": record("prompt", prompt=TEXT, model=TEXT, continueOnBlock=FLAG),
+    "agent": record("prompt", prompt=TEXT, model=TEXT),
+    "mcp_tool": record("server tool", server=TEXT, tool=TEXT, input=OBJECT),
 }
+_OF_EVERY_KIND = {"timeout": NUMBER | {"exclusiveMinimum": 0}, "once": FLAG, **each(TEXT, "if statusMessage")}
 # Claude Code loads a handler that fails this, but it can never start it.
-_CAN_START = {
-    "properties": {
-        "command": {"allOf": [STARTABLE, {"pattern": r"\S", "description": "a command"}]},
-        "args": {"items": STARTABLE},
-        "headers": {"additionalProperties": STARTABLE},
-        "url": {"pattern": "(?i)^https?://", "description": _WEB},
-    }
+_CAN_START: dict[str, Schema] = {
+    "command": {"allOf": [STARTABLE, {"pattern": r"\S", "description": "a command"}]},
+    "args": {"items": STARTABLE},
+    "headers": {"additionalProperties": STARTABLE},
+    "url": {"pattern": "(?i)^https?://", "description": _WEB},
 }
-_HANDLER["allOf"].append(skippable(_CAN_START))
+
+
+def _handler_of(kind: str) -> Schema:
+    own = _KINDS[kind]["properties"]
+    ignored = skippable({"not": {}, "description": f"left out of a hook of type {kind}"})
+    fields = {key: ignored for shape in _KINDS.values() for key in shape["properties"]} | own | _OF_EVERY_KIND
+    can_start = record(**{key: _CAN_START[key] for key in _CAN_START if key in own})
+    return _KINDS[kind] | {"properties": fields, "allOf": [skippable(can_start)]}
+
+
+_HANDLER = variants("type", **{kind: _handler_of(kind) for kind in _KINDS}) | {
+    "description": 'an object like {"type": "command", "command": "..."}'
+}
 
 
 def _group(handler: Schema) -> Schema:
