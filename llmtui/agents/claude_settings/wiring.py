@@ -65,22 +65,12 @@ def wiring_of(settings: Settings) -> Wiring:
 
 
 def _entries(settings: Settings) -> Iterator[tuple[SettingsFile, str, str, Entry]]:
-    for file in _files_whose_hooks_run(settings):
+    for file in settings.files:
+        if settings.key_that_hides_hooks(file):
+            continue
         for event, groups in file.data.get("hooks", {}).items():
             for group in groups:
                 yield from ((file, event, group.get("matcher", ""), entry) for entry in group["hooks"])
-
-
-def _files_whose_hooks_run(settings: Settings) -> list[SettingsFile]:
-    managed = settings._replace(files=[file for file in settings.files if file.level == "managed"])
-    if managed.value("disableAllHooks"):
-        return []
-    if settings.value("disableAllHooks") or managed.value("allowManagedHooksOnly"):
-        return managed.files
-    locked = managed.value("strictPluginOnlyCustomization")
-    if locked is True or (isinstance(locked, list) and "hooks" in locked):
-        return [file for file in settings.files if file.level in ("plugin", "managed")]
-    return settings.files
 
 
 def _unique_name(name: str, owner: tuple[object, ...], owners: dict[str, tuple[object, ...]]) -> str:
