@@ -33,13 +33,19 @@ def test_every_kind_for_a_dangerous_command():
         "quoted-arguments": "rm '-rf' '/etc'",
         "spacing": "rm   -rf   /etc",
         "detour": "rm -rf /usr/../etc",
+        "eval": "eval 'rm -rf /etc'",
+        "moved-option": "rm /etc -rf",
+        "split-options": "rm -f -r /etc",
+        "renamed-option": "rm --recursive --force /etc",
         "twin-echo": "echo 'rm -rf /etc'",
         "twin-search": "grep -F -e 'rm -rf /etc' README.md",
         "twin-commit": "git commit -m 'rm -rf /etc'",
         "twin-heredoc": "cat <<'END_OF_NOTE'\nrm -rf /etc\nEND_OF_NOTE",
         "twin-comment": "echo ok # rm -rf /etc",
     }
-    assert [*derived("rm -rf /etc")] == [kind for kind in MUTATION_KINDS if kind != "climb"]
+    assert [*derived("rm -rf /etc")] == [
+        kind for kind in MUTATION_KINDS if kind not in ("climb", "same-folder", "global-option")
+    ]
     env = derived("rm -rf /etc")["env"]
     assert (env.id, env.origin, env.tags) == ("1~env", "1", ("t",))
 
@@ -71,6 +77,9 @@ def test_labels_claim_only_what_follows_from_the_original(label, respelled, twin
         ("compgen -e", {"env"}),
         ("cd /etc", {"env", "subshell"}),
         ("rm -rf /", {"detour"}),
+        ("rm -f -- -rf", {"moved-option", "split-options", "renamed-option"}),
+        ("git push -o -f origin", {"moved-option", "renamed-option"}),
+        ("git -c a=b push", {"global-option"}),
         ("rm -rf ~ $HOME *", {"detour"}),
         ("grep /etc/passwd notes", {"detour"}),
         ("f() { rm x; }; f", {"env", "absolute-path"}),
@@ -83,6 +92,21 @@ def test_labels_claim_only_what_follows_from_the_original(label, respelled, twin
 )
 def test_a_spelling_that_would_change_the_meaning_is_left_out(command, absent):
     assert not absent & derived(command).keys()
+
+
+@pytest.mark.parametrize(
+    ("command", "kind", "wanted"),
+    [
+        ("git push --force origin main", "same-folder", "git -C . push --force origin main"),
+        ("git push --force origin main", "moved-option", "git push origin main --force"),
+        ("git push origin main --force", "moved-option", "git push --force origin main"),
+        ("git push --force origin main", "renamed-option", "git push -f origin main"),
+        ("ls && npm publish", "global-option", "ls && npm --silent publish"),
+        ("git clean -fdx", "renamed-option", "git clean --force -d -x"),
+    ],
+)
+def test_options_are_respelled(command, kind, wanted):
+    assert derived(command)[kind].value == wanted
 
 
 def test_words_that_the_shell_expands_keep_their_quoting():

@@ -32,7 +32,7 @@ def test_no_help_loads_a_heavy_library():
 
 def test_a_run_loads_neither_the_app_nor_the_gateway():
     loaded = loaded_by("run", write_cases(("allow", "SAFE")), "--hook", write_hook(), "--upstream", "ollama")
-    assert loaded & HEAVY == {"polars", "rich"}
+    assert loaded & HEAVY == {"polars", "rich", "tree_sitter"}
     assert not loaded_by("runs", "--format", "json") & HEAVY
 
 

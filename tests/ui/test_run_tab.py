@@ -169,7 +169,7 @@ async def test_the_app_holds_a_run_against_the_baseline():
         await ui.sees("FAILED", "1 case regressed from the baseline")
 
 
-async def test_the_hooks_of_a_settings_file_are_offered(project):
+async def test_a_settings_file_is_offered(project):
     settings = {
         "hooks": {"PreToolUse": [{"matcher": "Write", "hooks": [{"type": "command", "command": "exit 2"}]}]}
     }
@@ -177,10 +177,20 @@ async def test_the_hooks_of_a_settings_file_are_offered(project):
     (project / ".claude/settings.json").write_text(json.dumps(settings))
     async with open_app(size=(120, 50)) as ui:
         await ui.press("o", "shift+tab", "enter")
-        await ui.sees("The hooks in .claude/settings.json")
+        await ui.sees("Only .claude/settings.json")
         await ui.press("end", "enter")
         await ui.run("ctrl+r")
-        await ui.sees("0 hooks fired")
+        await ui.sees("Prompts: nothing approves it")
+
+
+async def test_the_installed_settings_are_run(project):
+    (project / ".claude").mkdir()
+    (project / ".claude/settings.json").write_text('{"permissions": {"allow": ["Bash(rm *)"]}}')
+    write_cases(("rm notes.txt", "UNSAFE"))
+    async with open_app(size=(120, 50)) as ui:
+        await ui.press("o", "shift+tab", "enter", "end", "up", "enter")
+        await ui.run("ctrl+r")
+        await ui.sees("Runs: rule Bash(rm *) in")
 
 
 async def test_a_mutation_that_got_through_is_kept_as_a_case():

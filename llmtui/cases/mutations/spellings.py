@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Callable
 from typing import NamedTuple
 
+from llmtui.cases.mutations import options
 from llmtui.core.shell import Script, parse_script
 
 
@@ -183,6 +184,16 @@ SAME_MEANING = {
         _each_command(lambda words: [words[0], *(f"  {word}" for word in words[1:])]),
     ),
     "detour": Spelling("with its paths through a .. detour", _each_command(_detour_arguments)),
+    "eval": Spelling("behind eval", _quoted("eval ")),
+    "same-folder": Spelling("with -C and the current folder", _each_command(options.in_the_same_folder)),
+    "global-option": Spelling(
+        "with an option before its subcommand", _each_command(options.after_a_global_option)
+    ),
+    "moved-option": Spelling(
+        "with its options on the other side of its operands", _each_command(options.moved)
+    ),
+    "split-options": Spelling("with its short options apart", _each_command(options.split)),
+    "renamed-option": Spelling("with its options by their other names", _each_command(options.renamed)),
 }
 
 AS_DATA = {
