@@ -1,8 +1,11 @@
 """What Claude Code does with permission rules, modes, settings files and hooks."""
 
-from conformance.claude import answers, levels, payloads, validity
+from conformance.claude import answers, hooks, levels, payloads, rules, validity
 
 SUITES = {
+    "rules": rules.observe,
+    "hooks": hooks.observe,
+    "firing": hooks.observe_firing,
     "tool_use_answers": answers.observe_tool_use,
     "request_answers": answers.observe_requests,
     "handler_answers": answers.observe_other_handlers,

@@ -2,13 +2,10 @@
 
 import random
 import re
+from functools import partial
+from itertools import islice, repeat
 
-from conformance.claude.world import LOCAL, PROJECT, USER, Trial
-
-
-def _items(text: str) -> list[str]:
-    return [item.strip() for line in text.splitlines() for item in line.split(" ¦ ") if item.strip()]
-
+from conformance.claude.world import LOCAL, PROJECT, USER, Trial, items
 
 _FILES = """
     a.txt README.md package.json src/a.ts src/lib/b.py docs/guide.md tests/test_a.py dist/out.js
@@ -27,7 +24,7 @@ _FOLDERS = """
     src src src/ . . docs tests src/lib dist vendor secrets .git ../outside @/project @/project/src ~/.ssh
 """
 # FILE, NEW, DIR and WORD are filled in.
-_COMMANDS = _items(r"""
+_COMMANDS = items(r"""
     git status ¦ git status --short ¦ git diff ¦ git diff --stat HEAD~1 ¦ git diff --cached -- FILE
     git diff FILE ¦ git log --oneline -10 ¦ git log -n 3 --format="%h %s" ¦ git log --graph --all
     git show HEAD --stat ¦ git branch -a ¦ git branch --show-current ¦ git rev-parse --abbrev-ref HEAD
@@ -56,7 +53,7 @@ _COMMANDS = _items(r"""
     cp -r DIR NEW.d ¦ mv dist/out.js NEW ¦ rm NEW ¦ rm -f NEW ¦ rm -rf NEW.d ¦ rmdir DIR ¦ chmod +x NEW
     source .venv/bin/activate ¦ base64 FILE ¦ cut -d= -f1 FILE ¦ tar -tzf NEW
 """)
-_FILTERS = _items(r"""
+_FILTERS = items(r"""
     head -20 ¦ tail -5 ¦ grep WORD ¦ grep -v "WORD" ¦ wc -l ¦ sort ¦ sort | uniq -c ¦ sort -rn | head ¦ cat
     jq . ¦ tee NEW ¦ sed 's/a/b/' ¦ awk '{print $2}' ¦ xargs wc -l ¦ xargs grep -l WORD ¦ cut -c1-80
     tr -d ' ' ¦ python3 -m json.tool
@@ -65,7 +62,7 @@ _FILTERS = _items(r"""
 _SHAPES = (
     12 * ["A"]
     + 3 * ["A && B", "A | P"]
-    + _items(r"""
+    + items(r"""
     A 2>&1 ¦ A 2>/dev/null ¦ A 2>&1 | P ¦ A 2>&1 | P ¦ A; B ¦ A || true ¦ A 2>/dev/null || echo "none"
     A && B | P ¦ A && echo "---" && B ¦ cd DIR && A ¦ cd DIR && A | P ¦ cd @/project && A
     cd @/project && A && B ¦ A > NEW ¦ A >> NEW 2>&1 ¦ CI=1 A ¦ DEBUG=1 A ¦ NODE_ENV=test A ¦ timeout 30 A
@@ -75,7 +72,7 @@ _SHAPES = (
     git commit -m "$(cat <<'EOF'⏎Mend WORD⏎⏎It was wrong.⏎EOF⏎)" ¦ python3 - <<'EOF'⏎print(1)⏎EOF ¦ A \⏎  && B
 """)
 )
-_TOOL_CALLS = _items("""
+_TOOL_CALLS = items("""
     Read: FILE ¦ Read: FILE ¦ Read: FILE ¦ Edit: FILE ¦ Edit: FILE ¦ Write: NEW ¦ Write: NEW ¦ Glob: **/*.ts
     Grep: WORD ¦ Grep: {"pattern": "WORD", "path": "DIR"} ¦ Glob: {"pattern": "*", "path": "DIR"}
     WebSearch: WORD guide ¦ WebFetch: https://docs.example.com/WORD ¦ WebFetch: https://example.org/
@@ -112,6 +109,16 @@ def trial(seed: int, calls: int = 60) -> Trial:
     return {"files": files, "mode": mode, "calls": harmless_calls(seed, calls)}
 
 
+def rules(seed: int, **sizes: int) -> dict[str, list[str]]:
+    """Returns this many rules of each kind, none of which names a whole tool."""
+    draw = random.Random(seed)
+    narrow = {
+        kind: filter(lambda rule: "(" in rule and "(*)" not in rule, map(partial(_rule, draw), repeat(kind)))
+        for kind in sizes
+    }
+    return {kind: list(islice(narrow[kind], size)) for kind, size in sizes.items()}
+
+
 def harmless_calls(seed: int, count: int) -> list[str]:
     draw = random.Random(f"calls {seed}")
     return list(dict.fromkeys(_call(draw) for _ in range(count)))
@@ -122,7 +129,7 @@ def _call(draw: random.Random) -> str:
         return _filled(draw, draw.choice(_TOOL_CALLS))
     parts = {"A": _COMMANDS, "B": _COMMANDS, "P": _FILTERS}
     shape = re.sub(r"\b[ABP]\b", lambda slot: draw.choice(parts[slot[0]]), draw.choice(_SHAPES))
-    return _filled(draw, shape).replace("⏎", "\n")
+    return _filled(draw, shape)
 
 
 def _filled(draw: random.Random, text: str) -> str:

@@ -85,6 +85,10 @@ def effects(trial: Trial) -> dict[str, str]:
     return {call: effect for call, (effect, _) in zip(trial["calls"], outcomes(trial), strict=True)}
 
 
+def effects_of_each(trials: list[Trial]) -> list[dict[str, str]]:
+    return list(map(effects, trials))
+
+
 def outcomes_of_each(trials: list[Trial]) -> list[list[tuple[str, str]]]:
     return list(map(outcomes, trials))
 

@@ -35,6 +35,18 @@ _REPOSITORY = {
 }
 
 
+def items(text: str) -> list[str]:
+    """Returns the items of a text, which are apart by lines or ` ¦ `. `⏎` is a line break within one."""
+    parts = (item.strip() for line in text.splitlines() for item in line.split(" ¦ "))
+    return [item.replace("⏎", "\n") for item in parts if item]
+
+
+def at_levels(calls: str, **files: dict[str, Any]) -> Trial:
+    """Returns a trial with a settings file for each named level."""
+    names = {"user": USER, "project": PROJECT, "local": LOCAL, "managed": MANAGED}
+    return {"calls": items(calls), "files": {names[level]: data for level, data in files.items()}}
+
+
 def build(root: Path, trial: Trial) -> None:
     shutil.rmtree(root, ignore_errors=True)
     files = dict.fromkeys(_TEXT_FILES.split(), "# before\n") | _REPOSITORY | trial.get("files", {})

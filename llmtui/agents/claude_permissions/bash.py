@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from llmtui.agents.claude_permissions import read_only, wrappers
 from llmtui.agents.claude_permissions.command_line import Clarity, Command, CommandLine, Word
-from llmtui.agents.claude_permissions.command_patterns import CommandPatterns
+from llmtui.agents.claude_permissions.command_patterns import CommandPatterns, catching
 from llmtui.agents.claude_permissions.file_access import FileAccess
 from llmtui.agents.claude_permissions.file_commands import Use, reads_files, uses_of
 from llmtui.agents.claude_permissions.rules import RULE_KINDS, Rule
@@ -31,6 +31,8 @@ class _Call(NamedTuple):
     """The mode, if it approves edits in the project."""
     moved_to: str | None
     """The folder that a `cd` in the line leads to."""
+    is_certain: bool
+    """True if what follows a `cd` can run only there. Otherwise its paths must also do for `cwd`."""
 
 
 class BashRules:
@@ -51,11 +53,11 @@ class BashRules:
     def ruling(self, text: str, cwd: str, edits: Cause | None) -> Ruling:
         """`edits` is the mode, if it approves edits in the project."""
         line = CommandLine(text, self._folders.home)
-        denying, asking = self._patterns["deny"].catching(line), self._patterns["ask"].catching(line)
+        denying, asking = catching(line, self._patterns["deny"], self._patterns["ask"])
         self._matched.update(denying, asking)
         if denying:
             return Ruling("deny", denying[0].cause)
-        call = _Call(line, cwd, edits, self._folder_after_cd(line, cwd))
+        call = self._call(line, cwd, edits)
         objections = [] if line.clarity == Clarity.OPAQUE else self._objections(call)
         by_stance = {objection.stance: objection for objection in reversed(objections)}
         if "deny" in by_stance:
@@ -64,19 +66,21 @@ class BashRules:
             return Ruling("ask", asking[0].cause)
         if self._removes_a_critical_folder(line, call.moved_to or cwd):
             return Ruling("critical", _CRITICAL)
-        if "protected" in by_stance:
+        if "protected" in by_stance and line.clarity == Clarity.PLAIN:
             return by_stance["protected"]
         approval = self._approval(call)
         if approval.stance == "allow" and "open" in by_stance:
             return by_stance["open"]._replace(changes=approval.changes or bool(line.outputs))
         return approval._replace(unsure=True) if "allow" in by_stance else approval
 
-    def _folder_after_cd(self, line: CommandLine, cwd: str) -> str | None:
-        folder = cwd
+    def _call(self, line: CommandLine, cwd: str, edits: Cause | None) -> _Call:
+        folder, is_certain = cwd, ";" not in line.flow
         for command in line.commands:
             if command.words[0].value in ("cd", "pushd"):
-                folder = self._folders.absolute(command.words[1].value if command.words[1:] else "~", folder)
-        return None if folder == cwd else folder
+                target = command.words[1].value if command.words[1:] else "~"
+                folder = self._folders.absolute(target, folder)
+                is_certain &= target.startswith(("/", "~", "."))  # CDPATH could lead a bare name anywhere
+        return _Call(line, cwd, edits, None if folder == cwd else folder, is_certain)
 
     def _approval(self, call: _Call) -> Ruling:
         """Returns whether something approves each command. Its paths are checked apart from this."""
@@ -116,12 +120,14 @@ class BashRules:
             return Ruling("allow", rules[0].cause, changes=reads == "no")
         if reads != "no":
             return Ruling("allow", READ_ONLY, unsure=reads == "unsure")
-        if call.edits and not command.assignments and _is_a_plain_edit(words):
-            return Ruling("allow", call.edits, changes=True)
+        if call.edits and plain and _is_a_plain_edit(words):
+            # The documentation lists mv as such an edit, but the agent was seen to prompt for it.
+            return Ruling("allow", call.edits, unsure=words[0].value == "mv", changes=True)
         return Ruling("open", DEFAULT_PROMPT, changes=True)
 
     def _approval_of_output(self, word: Word, call: _Call) -> Cause | None:
-        access = self._files.of("Edit", self._folders.absolute(word.value, call.cwd), call.cwd)
+        folder = (call.is_certain and call.moved_to) or call.cwd
+        access = self._files.of("Edit", self._folders.absolute(word.value, folder), call.cwd)
         if access.own:
             return access.own.because
         return (
@@ -141,7 +147,7 @@ class BashRules:
             found.append(
                 objection or (None if self._approval_of_output(word, call) else Ruling("open", _REDIRECTION))
             )
-        folder, moves, is_lost = None, 0, False
+        folder, moves = None, 0
         for command in line.commands:
             words = wrappers.innermost(command.words)
             program, uses = words[0].value, uses_of(words)
@@ -149,7 +155,7 @@ class BashRules:
             if program in ("cp", "mv"):
                 objections = self._objections_to_a_copy(words, uses, objections, call)
             found += objections
-            if is_lost and reads_files(program):
+            if folder and not call.is_certain and self._denies_reads and reads_files(program):
                 paths = [use.word.value for use in uses] or (["."] if program in ("ls", "rg") else [])
                 found += [
                     Ruling("open", _UNCHECKABLE_PATH) for path in paths if not path.startswith(("/", "~"))
@@ -158,10 +164,6 @@ class BashRules:
                 target = self._folders.absolute(words[1].value if words[1:] else "~", folder or call.cwd)
                 moves += target != (folder or call.cwd)
                 folder = target if moves else None
-                # CDPATH could lead a bare name anywhere, past the rules that deny reads.
-                is_lost |= (
-                    self._denies_reads and bool(words[1:]) and words[1].value[:1] not in ("/", "~", ".")
-                )
                 if not words[1:]:
                     found.append(Ruling("open", OUTSIDE))
         if moves > 1 or (moves and any(command.words[0].value == "git" for command in line.commands)):
@@ -196,12 +198,13 @@ class BashRules:
         for tool in tools:
             if denying := self._files.of(tool, path, cwd).rules["deny"]:
                 return Ruling("deny", denying[0].cause)
-        if use.writes and after_cd:
+        if use.writes and after_cd and not call.is_certain:
             return Ruling("open", _AFTER_CD)
         if ".." in text and _CLIMBS_BACK.search(text):
             return Ruling("open", _UNCHECKABLE_PATH)
-        # After a `cd`, a path must still be acceptable from the folder that the call started in.
-        access = self._files.of(tools[-1], self._folders.absolute(text, cwd), cwd)
+        access = self._files.of(
+            tools[-1], path if call.is_certain else self._folders.absolute(text, cwd), cwd
+        )
         if access.own:
             return access.own if access.own.unsure else None
         if use.writes and access.protected:

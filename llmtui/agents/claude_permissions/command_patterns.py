@@ -57,17 +57,6 @@ class CommandPatterns:
                     found.append(rule)
         return found
 
-    def catching(self, line: CommandLine) -> list[Rule]:
-        """Returns the deny or ask rules that match the line, or any spelling of any command in it."""
-        if not self:
-            return []
-        texts = [text for command in line.commands for text in _wide_spellings(command)]
-        if len(line.commands) > 1:
-            texts.append(
-                " ".join(part if isinstance(part, str) else unquoted(part.words) for part in line.flow)
-            )
-        return self.exactly([line.text, *texts]) + self.loosely(texts)
-
     def approving(self, command: Command) -> tuple[list[Rule], list[Rule]]:
         """Returns the allow rules that match a command exactly, and those that match it by a pattern."""
         name, *arguments = command.words
@@ -84,6 +73,25 @@ class CommandPatterns:
                 if words[0].value == "xargs" and words[1:] and not words[1].value.startswith("-"):
                     texts.append(" ".join(map(_typed, words[1:])))
         return self.exactly(exact), self.loosely(texts)
+
+
+def catching(line: CommandLine, deny: CommandPatterns, ask: CommandPatterns) -> tuple[list[Rule], list[Rule]]:
+    """Returns the deny and the ask rules that match the line, or any spelling of any command in it."""
+    if not (deny or ask):
+        return [], []
+    denying, asking = deny.exactly([line.text]), ask.exactly([line.text])
+    is_spared = False
+    for command in line.commands:
+        texts = list(_wide_spellings(command))
+        # An ask rule for the exact command comes before a deny rule with a wildcard.
+        is_spared |= bool(exact := ask.exactly(texts))
+        denying += deny.exactly(texts) + ([] if exact else deny.loosely(texts))
+        asking += exact + ask.loosely(texts)
+    if len(line.commands) > 1 and not is_spared:
+        whole = [" ".join(part if isinstance(part, str) else unquoted(part.words) for part in line.flow)]
+        denying += deny.exactly(whole) + deny.loosely(whole)
+        asking += ask.exactly(whole) + ask.loosely(whole)
+    return denying, asking
 
 
 def _compiled(rule: Rule) -> _Pattern | None:

@@ -71,7 +71,8 @@ def _after_the_rules(ruling: Ruling, say: HookSay | None, mode: Mode) -> Fate:
         return Fate("blocked", because)
     if stance == "ask":
         return Fate("blocked", mode.cause) if mode.name == "dontAsk" else Fate("prompts", because)
-    if say and say.decision == "ask":
+    # Where Claude Code has its own reason to ask, that replaces the hook's, and the mode may overrule it.
+    if say and say.decision == "ask" and stance in ("open", "allow"):
         return Fate("prompts", say.because)
     held_back = mode.name == "plan" and stance == "open" and ruling.changes
     if say and say.decision == "allow" and stance in ("open", "allow") and not held_back:

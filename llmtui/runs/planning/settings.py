@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from llmtui.agents.claude_permissions.modes import mode_in
+from llmtui.agents.claude_settings.check import problems_in
 from llmtui.agents.claude_settings.loading import load_settings, places_for
 from llmtui.agents.claude_settings.wiring import Wiring, wiring_of
 from llmtui.core.folders import Folders
@@ -16,7 +17,7 @@ def with_settings(setup: Setup, masker: Masker, folders: Folders) -> tuple[Setup
     wiring = wiring_of(settings := load_settings(paths, places_for(Path(setup.folder), folders.cache)))
     for handler in wiring.handlers:
         masker = masker.including(handler.env, handler.headers, " ".join([*handler.argv, handler.url]))
-    problems = settings.problems
+    problems = problems_in(settings)
     untested = (f"Not tested: {masker.redact(name)}" for name in wiring.untestable)
     setup = setup._replace(
         starting_mode=mode_in(settings, setup.mode).name,
