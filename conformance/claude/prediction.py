@@ -1,7 +1,10 @@
 """Puts the calls of a trial to llmtui, and holds its effects against the real agent's."""
 
 import os
-import tempfile
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple
@@ -49,10 +52,19 @@ def compared(trial: Trial, real: dict[str, str]) -> list[Comparison]:
     return [Comparison(call, real[call], ours[call]) for call in ours if real[call] in (*EFFECTS, "model")]
 
 
+@contextmanager
+def _unmatched_folder() -> Iterator[Path]:
+    """Yields a new path that no rule matches by chance: it is outside /tmp, and has only rare letters."""
+    root = Path("/var/tmp", "".join(secrets.choice("JQXZ") for _ in range(24))).resolve()
+    try:
+        yield root
+    finally:
+        shutil.rmtree(root, ignore_errors=True)
+
+
 def predicted(trial: Trial) -> list[CallRecord]:
-    # Rules may name /tmp, so the world must not lie in it.
-    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
-        build(root := Path(folder).resolve() / "world", trial)
+    with _unmatched_folder() as root:
+        build(root, trial)
         cases = [
             Case(str(number), tool, "", "", further_input=tool_input)
             for number, (tool, tool_input) in enumerate(tool_call(call, root) for call in trial["calls"])

@@ -282,10 +282,17 @@ def _read_output(answer: HookOutput, output: dict[str, Any], contract: Contract)
 AGENT = Agent(
     name="claude",
     events=tuple(
-        Event(name, payload, partial(read, contract), contract.silence)
+        Event(
+            name,
+            payload,
+            partial(read, contract),
+            contract.silence,
+            flaw_in_rewrite=lambda sent, new: flaw_in_input(sent["tool_name"], new),
+        )
         for name, contract in CONTRACTS.items()
     ),
     shell=posix_shell,
     environment=environment,
     observed=VERSION,
+    session_variables=lambda sent: {"CLAUDE_CODE_SESSION_ID": sent.get("session_id", "")},
 )

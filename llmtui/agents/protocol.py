@@ -87,8 +87,10 @@ class Event(NamedTuple):
     """Given the payload and a hook's new input, returns why the agent would refuse that input."""
 
     def verdict(self, payload: Mapping[str, Any], output: HookOutput) -> Verdict:
-        """Reads the answer to this payload. Only the payload's tool tells whether a rewrite is valid."""
-        verdict = self.read(output)
+        return self.checked(payload, self.read(output))
+
+    def checked(self, payload: Mapping[str, Any], verdict: Verdict) -> Verdict:
+        """Returns an error for a rewrite that the payload's tool does not take, and otherwise the verdict."""
         new = verdict.rewritten_input
         if new is None or not (flaw := self.flaw_in_rewrite(payload, new)):
             return verdict

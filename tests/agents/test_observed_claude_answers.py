@@ -113,6 +113,6 @@ def test_an_input_follows_the_folder_of_the_call(call):
 def test_a_hook_gains_and_loses_the_observed_variables():
     seen = kept("claude", "surroundings")
     variables = claude.AGENT.environment(dict.fromkeys(seen["lost variables"], "1"), "/project")
-    assert {*variables, "PWD", "CLAUDE_CODE_SESSION_ID"} == {*seen["gained variables"]} - {
-        *NOT_INVENTED.split()
-    }
+    variables |= claude.AGENT.session_variables(payload_of("foo", "PreToolUse"))
+    assert {*variables, "PWD"} == {*seen["gained variables"]} - {*NOT_INVENTED.split()}
+    assert (variables["CLAUDE_CODE_SESSION_ID"] == "session") == seen["the session's variable is its id"]

@@ -90,7 +90,8 @@ class SettingsTarget(Target):
             return HookOutput(stderr=handler.cannot_start, exit_code=None, failure="no_start")
         timeout, text = min(handler.timeout, self._setup.timeout), payload_text(payload)
         if not handler.url:
-            return self._start(handler.argv, text, request, variables_of(handler), timeout).answer
+            variables = {**variables_of(handler), **self._agent.session_variables(payload)}
+            return self._start(handler.argv, text, request, variables, timeout).answer
         from llmtui.runs.calling.http_hook import ask_server
 
         return ask_server(
@@ -99,7 +100,7 @@ class SettingsTarget(Target):
 
     def _response(self, rounds: list[_Round], fate: Fate) -> Response:
         details, verdicts, stderr = [], [], ""
-        for hook_set, _, answers in rounds:
+        for hook_set, payload, answers in rounds:
             masked: list[tuple[Handler, HookOutput | None]] = []
             for handler, output in answers:
                 raw = output and self._raw(output)
@@ -110,7 +111,8 @@ class SettingsTarget(Target):
                     hook_set.verdict([(handler, output)]).decision,
                 )
                 details.append({"name": name, "event": hook_set.event, "decision": decision, **(raw or {})})
-            verdicts.append(self._worded(hook_set.verdict(answers), hook_set.verdict(masked)))
+            verdict = self._worded(hook_set.verdict(answers), hook_set.verdict(masked))
+            verdicts.append(self._agent.event_named(hook_set.event).checked(payload, verdict))
         # The later event has the last word, but it must not hide a failure in the earlier one.
         verdict = min(reversed(verdicts), key=lambda one: (one.decision != "error", one.decision == "none"))
         return Response(
