@@ -158,3 +158,9 @@ async def test_no_color_sends_none_and_marks_the_tab_the_cursor_and_the_field(mo
         for key, caption in (("e", "Value"), ("tab", "Description")):
             await ui.press(key)
             await ui.until(lambda caption=caption: reversed_text().startswith(caption))
+
+
+async def test_paging_a_list_of_choices_that_has_no_room_yet_goes_to_its_end():
+    async with open_app(size=(3, 2)) as ui:
+        await ui.press("o", "shift+tab", "enter", "pageup", "pagedown")
+        assert ui.app.focused.highlighted == ui.app.focused.option_count - 1

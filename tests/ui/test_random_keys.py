@@ -89,8 +89,11 @@ async def delivered(app):
     """Waits for the input, but not for the screen to settle, so that the next input can race it."""
     received = asyncio.Event()
     app.call_later(received.set)
-    while app._exception is None and not (received.is_set() and app.keyboard.waiting.empty()):
-        await asyncio.sleep(0.001)
+    for step in (received.wait, app.keyboard.waiting.join):
+        waiting = asyncio.create_task(step())
+        while app._exception is None and not waiting.done():
+            await asyncio.wait([waiting], timeout=0.1)
+        waiting.cancel()
     if app._exception:
         raise app._exception
 

@@ -12,7 +12,7 @@ from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.content import Content
-from textual.widgets import Input, Select, Static
+from textual.widgets import Input, OptionList, Select, Static
 
 from llmtui.agents.claude_settings.loading import places_for, settings_files_in
 from llmtui.core.errors import InputError
@@ -31,6 +31,9 @@ class OptionsForm(Dialog[RunOptions]):
         Binding("ctrl+r", "submit", "Run"),
         Binding("down", "app.focus_next", show=False),
         Binding("up", "app.focus_previous", show=False),
+        # Textual's paging fails in a list that is not laid out yet. These lists are shorter than a page.
+        Binding("pageup", "to_end('first')", show=False, priority=True),
+        Binding("pagedown", "to_end('last')", show=False, priority=True),
     ]
 
     def __init__(self, workspace: Workspace, piece: Piece | None = None) -> None:
@@ -137,6 +140,12 @@ class OptionsForm(Dialog[RunOptions]):
                 self.query_one(f"#{name}", Input).value = one_line(value, 10_000) if name == kind else ""
             self.query_one("#installed", Select).value = kind == "installed" or Select.NULL
             self.query_one("#settings" if kind == "installed" else f"#{kind}").focus()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "to_end" or isinstance(self.focused, OptionList)
+
+    async def action_to_end(self, end: str) -> None:
+        await self.app.run_action(end, self.focused)
 
     def on_input_submitted(self) -> None:
         self.action_submit()
