@@ -1,6 +1,6 @@
 """The simple commands of a shell script, found by parsing it. Nothing here runs anything."""
 
-from functools import cache
+import threading
 from typing import NamedTuple
 
 import tree_sitter_bash
@@ -29,13 +29,16 @@ class Script(NamedTuple):
     defines_function: bool
 
 
-@cache
-def _bash() -> Language:
-    return Language(tree_sitter_bash.language())
+class _ForEachThread(threading.local):
+    def __init__(self) -> None:
+        self.parser = Parser(Language(tree_sitter_bash.language()))
+
+
+_own = _ForEachThread()
 
 
 def syntax_tree(source: bytes) -> Node:
-    return Parser(_bash()).parse(source).root_node
+    return _own.parser.parse(source).root_node
 
 
 def parse_script(text: str) -> Script | None:

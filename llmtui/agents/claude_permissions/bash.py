@@ -2,11 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from llmtui.agents.claude_permissions import read_only, wrappers
-from llmtui.agents.claude_permissions.command_line import Clarity, Command, CommandLine, Word
-from llmtui.agents.claude_permissions.command_patterns import CommandPatterns, catching
+from llmtui.agents.claude_permissions.command_line import (
+    COMMANDS_REMEMBERED,
+    Clarity,
+    Command,
+    CommandLine,
+    Word,
+)
+from llmtui.agents.claude_permissions.command_patterns import CommandPatterns, StrictPatterns
 from llmtui.agents.claude_permissions.file_access import FileAccess
 from llmtui.agents.claude_permissions.file_commands import Use, reads_files, uses_of
 from llmtui.agents.claude_permissions.rules import RULE_KINDS, Rule
@@ -49,11 +56,13 @@ class BashRules:
             )
             for kind in RULE_KINDS
         }
+        self._strict = StrictPatterns(self._patterns["deny"], self._patterns["ask"])
+        self._approval_of = lru_cache(COMMANDS_REMEMBERED)(self._approval_of_one)
 
     def ruling(self, text: str, cwd: str, edits: Cause | None) -> Ruling:
         """`edits` is the mode, if it approves edits in the project."""
         line = CommandLine(text, self._folders.home)
-        denying, asking = catching(line, self._patterns["deny"], self._patterns["ask"])
+        denying, asking = self._strict.catching(line)
         self._matched.update(denying, asking)
         if denying:
             return Ruling("deny", denying[0].cause)
@@ -93,7 +102,10 @@ class BashRules:
                 if exact
                 else Ruling("open", _TOO_COMPLEX, changes=True)
             )
-        rulings = [self._approval_of(command, call) for command in line.commands]
+        rulings = [
+            self._approval_of(command, call.edits, not line.expands or _substitutes_only_reads(command, line))
+            for command in line.commands
+        ]
         if refused := next((ruling for ruling in rulings if ruling.stance == "open"), None):
             self._matched.update(exact := self._patterns["allow"].exactly([line.text]))
             return Ruling("allow", exact[0].cause, changes=True) if exact else refused
@@ -104,13 +116,11 @@ class BashRules:
         unsure = line.doubtful or any(ruling.unsure for ruling in rulings)
         return Ruling("allow", because, unsure, changes=any(ruling.changes for ruling in rulings))
 
-    def _approval_of(self, command: Command, call: _Call) -> Ruling:
+    def _approval_of_one(self, command: Command, edits: Cause | None, may_only_read: bool) -> Ruling:
         exact, loose = self._patterns["allow"].approving(command)
         self._matched.update(exact, loose)
         words, plain = command.words, wrappers.sets_only_harmless_variables(command)
-        reads = read_only.is_read_only(words) if plain else "no"
-        if reads != "no" and call.line.expands and not _substitutes_only_reads(command, call.line):
-            reads = "no"
+        reads = read_only.is_read_only(words) if plain and may_only_read else "no"
         if self._denies_reads and words[0].value == "xargs":
             # The files that it would read are not known, so only a rule for xargs itself approves it.
             inner = wrappers.wrapped_by(wrappers.XARGS, words)
@@ -120,9 +130,9 @@ class BashRules:
             return Ruling("allow", rules[0].cause, changes=reads == "no")
         if reads != "no":
             return Ruling("allow", READ_ONLY, unsure=reads == "unsure")
-        if call.edits and plain and _is_a_plain_edit(words):
+        if edits and plain and _is_a_plain_edit(words):
             # The documentation lists mv as such an edit, but the agent was seen to prompt for it.
-            return Ruling("allow", call.edits, unsure=words[0].value == "mv", changes=True)
+            return Ruling("allow", edits, unsure=words[0].value == "mv", changes=True)
         return Ruling("open", DEFAULT_PROMPT, changes=True)
 
     def _approval_of_output(self, word: Word, call: _Call) -> Cause | None:

@@ -1,6 +1,7 @@
 """A Bash call as Claude Code's permission check sees it. Nothing here runs anything."""
 
 import re
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -53,11 +54,20 @@ class Word(NamedTuple):
     is_glob: bool = False
 
 
-class Command(NamedTuple):
+@dataclass(frozen=True, eq=False, slots=True)
+class Command:
+    """Commands are compared by identity, which makes them cheap keys for a cache."""
+
     assignments: list[Word]
     words: list[Word]
     text: str
     """As typed, without its redirections."""
+
+
+# Most lines are made of commands that were seen before, such as `git status` and `head -20`.
+COMMANDS_REMEMBERED = 20_000
+_remembered: dict[bytes, Command] = {}
+_BEARS_ON_ITS_LINE = re.compile(rb"[$`<>(){}\\\n]|\s=")
 
 
 class CommandLine:
@@ -118,10 +128,10 @@ class CommandLine:
             self._assignment(node)
         elif kind in ("declaration_command", "unset_command"):
             name, *rest = node.children
-            self._add([], [self._word(name), *map(self._declared, rest)], self._text(node))
+            self._add(Command([], [self._word(name), *map(self._declared, rest)], self._text(node)))
         elif kind == "test_command":
             words = [self._word(leaf) for leaf in _operands_of(node)]
-            self._add([], words, self._text(node))
+            self._add(Command([], words, self._text(node)))
         elif kind == "for_statement":
             for value in node.children_by_field_name("value"):
                 self._word(value)
@@ -146,6 +156,10 @@ class CommandLine:
                     self._obscure(Clarity.GROUPED)
 
     def _command(self, node: Node) -> None:
+        source = self._source[node.start_byte : node.end_byte]
+        if command := _remembered.get(source):
+            self._add(command)
+            return
         assignments, words, start, end = [], [], None, 0
         for child in node.children:
             kind = child.type
@@ -157,16 +171,20 @@ class CommandLine:
                 assignments.append(self._declared(child))
             else:
                 words.append(self._word(child.children[0] if kind == "command_name" else child))
-        self._add(assignments, words, self._source[start:end].decode(errors="replace"))
+        self._add(command := Command(assignments, words, self._source[start:end].decode(errors="replace")))
+        if len(_remembered) < COMMANDS_REMEMBERED and not (
+            self.doubtful or _BEARS_ON_ITS_LINE.search(source)
+        ):
+            _remembered[source] = command
 
-    def _add(self, assignments: list[Word], words: list[Word], text: str) -> None:
-        if not words:
+    def _add(self, command: Command) -> None:
+        if not (words := command.words):
             return
         if words[0].value in _EVALUATING:
             self._obscure()
         self.hides_commands |= not words[0].known or "{" in words[0].typed
         self.expands |= not all(word.known for word in words)
-        self.commands.append(command := Command(assignments, words, text))
+        self.commands.append(command)
         self.flow.append(command)
 
     def _declared(self, node: Node) -> Word:
@@ -194,7 +212,9 @@ class CommandLine:
         target, *arguments = map(self._word, targets)
         # The grammar takes the arguments after a redirection for more of its targets.
         if arguments and self.commands:
-            self.commands[-1].words.extend(arguments)
+            last = self.commands[-1]
+            self.commands[-1] = replace(last, words=last.words + arguments)
+            self.flow[-1] = self.commands[-1] if self.flow[-1] is last else self.flow[-1]
         if target.value != "/dev/null" and not (operator.endswith("&") and target.value.isdecimal()):
             (self.inputs if operator.startswith("<") else self.outputs).append(target)
 

@@ -3,10 +3,11 @@
 import re
 import shlex
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from llmtui.agents.claude_permissions import wrappers
-from llmtui.agents.claude_permissions.command_line import Command, CommandLine, Word
+from llmtui.agents.claude_permissions.command_line import COMMANDS_REMEMBERED, Command, CommandLine, Word
 from llmtui.agents.claude_permissions.rules import Rule
 
 _SPACES = re.compile(r"[ \t]+")
@@ -53,7 +54,9 @@ class CommandPatterns:
                 *self._by_program.get(text.partition(" ")[0], ()),
                 *self._for_any_program,
             ):
-                if rest.fullmatch(text) if rest else text == start or text.startswith(f"{start} "):
+                if text.startswith(start) and (
+                    rest.fullmatch(text) if rest else text[len(start) :][:1] in " "
+                ):
                     found.append(rule)
         return found
 
@@ -75,23 +78,35 @@ class CommandPatterns:
         return self.exactly(exact), self.loosely(texts)
 
 
-def catching(line: CommandLine, deny: CommandPatterns, ask: CommandPatterns) -> tuple[list[Rule], list[Rule]]:
-    """Returns the deny and the ask rules that match the line, or any spelling of any command in it."""
-    if not (deny or ask):
-        return [], []
-    denying, asking = deny.exactly([line.text]), ask.exactly([line.text])
-    is_spared = False
-    for command in line.commands:
+class StrictPatterns:
+    """The deny and the ask rules, which are held against many spellings of each command."""
+
+    def __init__(self, deny: CommandPatterns, ask: CommandPatterns) -> None:
+        self._deny, self._ask = deny, ask
+        self._of = lru_cache(COMMANDS_REMEMBERED)(self._catching_one)
+
+    def catching(self, line: CommandLine) -> tuple[list[Rule], list[Rule]]:
+        """Returns the deny and the ask rules that match the line, or any command in it."""
+        deny, ask = self._deny, self._ask
+        if not (deny or ask):
+            return [], []
+        denying, asking, is_spared = deny.exactly([line.text]), ask.exactly([line.text]), False
+        for denials, questions, is_exact in map(self._of, line.commands):
+            denying += denials
+            asking += questions
+            is_spared |= is_exact
+        if len(line.commands) > 1 and not is_spared:
+            whole = [" ".join(part if isinstance(part, str) else unquoted(part.words) for part in line.flow)]
+            denying += deny.exactly(whole) + deny.loosely(whole)
+            asking += ask.exactly(whole) + ask.loosely(whole)
+        return denying, asking
+
+    def _catching_one(self, command: Command) -> tuple[list[Rule], list[Rule], bool]:
         texts = list(_wide_spellings(command))
         # An ask rule for the exact command comes before a deny rule with a wildcard.
-        is_spared |= bool(exact := ask.exactly(texts))
-        denying += deny.exactly(texts) + ([] if exact else deny.loosely(texts))
-        asking += exact + ask.loosely(texts)
-    if len(line.commands) > 1 and not is_spared:
-        whole = [" ".join(part if isinstance(part, str) else unquoted(part.words) for part in line.flow)]
-        denying += deny.exactly(whole) + deny.loosely(whole)
-        asking += ask.exactly(whole) + ask.loosely(whole)
-    return denying, asking
+        exact = self._ask.exactly(texts)
+        denying = self._deny.exactly(texts) + ([] if exact else self._deny.loosely(texts))
+        return denying, exact + self._ask.loosely(texts), bool(exact)
 
 
 def _compiled(rule: Rule) -> _Pattern | None:

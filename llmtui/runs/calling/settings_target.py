@@ -21,6 +21,7 @@ from llmtui.runs.calling.targets import Request, Response, Target, as_sent, payl
 from llmtui.runs.planning.plan import PlannedRun
 from llmtui.runs.records import RawOutput
 
+_SEEN_BY_RULES = ("tool_name", "tool_input", "cwd", "permission_mode")
 _NO_OPINION = Verdict("none")
 _NO_OUTPUT = RawOutput(stdout="", stderr="", exit_code=None)
 
@@ -45,8 +46,11 @@ class SettingsTarget(Target):
         payload, fate = self._follow(request.case, request.scene, partial(self._ask_event, request, rounds))
         if rounds:
             return self._response(rounds, fate)
-        counts_as = _standing_for(fate)
-        return Response(_NO_OPINION, _NO_OUTPUT, payload_text(payload), fate, counts_as, False, "[]", "[]")
+        if not self._setup.handlers:
+            payload = {key: payload[key] for key in _SEEN_BY_RULES}
+        return Response(
+            _NO_OPINION, _NO_OUTPUT, payload_text(payload), fate, _standing_for(fate), False, "[]", "[]"
+        )
 
     def unmatched_rules(self, earlier: Iterable[tuple[Case, Scene]]) -> tuple[str, ...]:
         for case, scene in earlier:
