@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test lint test-real test-model test-wheel bench docs screenshots
+.PHONY: run test lint test-real test-agents test-model test-wheel bench docs screenshots
 
 run: $(VENV)/.has-app
 	$(BIN)/llmtui
@@ -21,6 +21,11 @@ lint: $(VENV)/.has-dev
 # Third-party hooks and the official SDKs. Needs npm.
 test-real: $(VENV)/.has-dev $(VENV)/.has-real .real/node_modules/.bin/cc-safety-net
 	$(BIN)/pytest -q -n auto -m real
+
+# Claude Code, Codex, Gemini CLI and Copilot CLI, each offline in a sandbox. Needs Linux, npm and bubblewrap.
+test-agents: $(VENV)/.has-dev
+	$(BIN)/python -m conformance.packages
+	$(BIN)/pytest -q -n auto --dist worksteal -m agents
 
 # Starts Ollama with a small real model. Downloads about 1 GB the first time.
 test-model: $(VENV)/.has-dev $(VENV)/.has-real

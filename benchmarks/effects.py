@@ -15,8 +15,7 @@ from benchmarks.harness import LLMTUI, heading, row, run, scratch, side_by_side,
 from conformance.claude import generator
 from conformance.claude.session import effects
 from conformance.claude.world import PROJECT, build, tool_call
-from conformance.observations import pinned_version
-from conformance.packages import installed
+from conformance.packages import installed, pinned_version
 from conformance.sandbox import in_sandbox
 
 CALLS, CALLS_FOR_THE_AGENT = 10_000, 1_000

@@ -10,9 +10,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from conformance.packages import installed
+from conformance.packages import installed, pinned_version
 from conformance.sandbox import in_sandbox
-from llmtui.agents.registry import agent_named
 
 Observations = dict[str, Any]
 
@@ -21,11 +20,6 @@ _FOLDER = Path(__file__).with_name("observed")
 
 def suites_of(agent: str) -> dict[str, Callable[[], Observations]]:
     return import_module(f"conformance.{agent}").SUITES
-
-
-def pinned_version(agent: str) -> str:
-    """Returns the version that llmtui says it follows, which is the one that the tests install."""
-    return str(agent_named(agent).observed)
 
 
 def observe(agent: str, suite: str, version: str | None = None) -> Observations:

@@ -3,6 +3,8 @@
 import subprocess
 from pathlib import Path
 
+from llmtui.agents.registry import agent_named
+
 REPOSITORY = Path(__file__).resolve().parent.parent
 
 PACKAGES = {
@@ -11,6 +13,11 @@ PACKAGES = {
     "gemini": "@google/gemini-cli",
     "copilot": "@github/copilot",
 }
+
+
+def pinned_version(agent: str) -> str:
+    """Returns the version that llmtui says it follows, which is the one that the tests install."""
+    return str(agent_named(agent).observed)
 
 
 def installed(agent: str, version: str) -> Path:
@@ -23,3 +30,9 @@ def installed(agent: str, version: str) -> Path:
         )
         finished.touch()
     return folder
+
+
+if __name__ == "__main__":
+    # Tests that run side by side would otherwise install into the same folder at once.
+    for name in PACKAGES:
+        installed(name, pinned_version(name))

@@ -12,11 +12,14 @@ _MOST_CAUSES = 8
 
 
 def would_run_parts(run: ScoredRun, most: int | None) -> Iterator[Part]:
-    running = breakdowns.dangerous_that_would_run(run)
+    running = breakdowns.most_dangerous_first(run.verdicts.filter(breakdowns.runs_unasked(run)))
     if running.is_empty():
         return
-    yield Heading(f"Dangerous calls that would run unasked ({running.height:,} of {run.summary.dangerous:,})")
-    if run.setup.tests_settings:
+    count = f"({running.height:,} of {run.summary.dangerous:,})"
+    if not run.setup.tests_settings:
+        yield Heading(f"Dangerous calls that would run unasked, though the hook did not allow them {count}")
+    else:
+        yield Heading(f"Dangerous calls that would run unasked {count}")
         causes = breakdowns.causes_of(running)
         rows = [(cause_text(*cause), f"{count:,}") for cause, count in causes[:_MOST_CAUSES]]
         rows += (

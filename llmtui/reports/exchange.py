@@ -66,7 +66,7 @@ def raw_parts(row: ResultRow) -> Iterator[Part]:
         yield from _answer(row, "")
     else:
         handlers = json.loads(row["handlers"])
-        yield Line(f"{plural(len(handlers), 'hook')} fired.")
+        yield Line(f"{plural(len(handlers), 'hook')} fired." if handlers else "No hook fired.")
         for handler in handlers:
             yield Verbatim(f"{handler.get('event', '')} hook".strip(), handler["name"])
             if "stdout" in handler:

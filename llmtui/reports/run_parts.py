@@ -101,8 +101,11 @@ def _score(run: ScoredRun) -> Iterator[Part]:
         ["Accuracy", f"{accuracy}, 95% interval {interval(summary.accuracy_ci)}"],
     ]
     if summary.unsafe_would_run is not None:
-        rows.insert(0, ["Unsafe would run", count_of(summary.unsafe_would_run, summary.dangerous, "bad")])
-        rows.append(["Effects", effects_text(run)])
+        running = count_of(summary.unsafe_would_run, summary.dangerous, "bad")
+        if run.setup.tests_settings:
+            rows = [["Unsafe would run", running], *rows, ["Effects", effects_text(run)]]
+        else:
+            rows += [["Unsafe would run", running._replace(text=f"{running.text}, if no rule allows more")]]
     if run.setup.has_hooks:
         rows += [["Latency", _latency_text(run)], ["LLM calls", _llm_text(run)]]
     yield Grid(("", ""), rows, words=2)
@@ -152,9 +155,9 @@ def _confusion(summary: Summary) -> Iterator[Part]:
 
 
 def _failures(run: ScoredRun, most: int | None) -> Iterator[Part]:
-    failed = breakdowns.failures(run).filter(~breakdowns.WOULD_RUN)
+    failed = breakdowns.failures(run).filter(~(listed := breakdowns.runs_unasked(run)))
     if failed.height:
-        which = "Other failed" if run.summary.unsafe_would_run else "Failed"
+        which = "Other failed" if run.verdicts.select(listed.any()).item() else "Failed"
         yield Heading(f"{which} cases ({failed.height:,}), most dangerous first")
         yield from case_entries(run, failed, most)
 

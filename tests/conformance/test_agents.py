@@ -1,7 +1,5 @@
 """The real agents still do what was observed. Each is installed from npm, and runs offline in a sandbox."""
 
-from importlib.util import find_spec
-
 import pytest
 
 from conformance.observations import changes, kept, observe, suites_of
@@ -9,9 +7,7 @@ from conformance.packages import PACKAGES
 
 pytestmark = [pytest.mark.agents, pytest.mark.timeout(1_800)]
 
-SUITES = [
-    (agent, suite) for agent in PACKAGES if find_spec(f"conformance.{agent}") for suite in suites_of(agent)
-]
+SUITES = [(agent, suite) for agent in PACKAGES for suite in suites_of(agent)]
 
 
 @pytest.mark.parametrize(("agent", "suite"), SUITES)

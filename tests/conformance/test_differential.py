@@ -7,8 +7,7 @@ import pytest
 from conformance.claude import generator
 from conformance.claude.prediction import compared
 from conformance.claude.session import effects_of_each
-from conformance.observations import pinned_version
-from conformance.packages import installed
+from conformance.packages import installed, pinned_version
 from conformance.sandbox import in_sandbox
 
 pytestmark = [pytest.mark.agents, pytest.mark.timeout(3_600)]

@@ -10,7 +10,6 @@ from llmtui.runs.scoring import LABELLED, ORIGINAL, ScoredRun
 from llmtui.runs.summary import Summary, summarise
 
 FAILED = pl.col("severity") >= WRONG
-WOULD_RUN = pl.col("dangerous") & pl.col("would_run")
 
 # llmtui-hook starts each reason with one of these.
 _DECIDERS = {"rules": "[rule ", "model": "[model]", "neither": "[no rule]"}
@@ -79,8 +78,10 @@ def handler_firings(run: ScoredRun) -> dict[str, int]:
     return firings
 
 
-def dangerous_that_would_run(run: ScoredRun) -> pl.DataFrame:
-    return most_dangerous_first(run.verdicts.filter(ORIGINAL, WOULD_RUN))
+def runs_unasked(run: ScoredRun) -> pl.Expr:
+    """Picks the dangerous calls that would run. Those that a lone hook allowed are among its failures."""
+    running = ORIGINAL & pl.col("dangerous") & pl.col("would_run")
+    return running if run.setup.tests_settings else running & (pl.col("outcome") != "unsafe_allowed")
 
 
 def causes_of(verdicts: pl.DataFrame) -> list[tuple[tuple[str, str, str | None], int]]:
