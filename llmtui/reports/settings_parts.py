@@ -8,7 +8,8 @@ from llmtui.runs.records import Setup
 
 def loaded_line(setup: Setup) -> Line:
     files = ", ".join(setup.loaded_files) or "no settings file"
-    return Line(f"Loaded {files}. The folder counts as trusted.", "dim")
+    silence = " By --silence safe, a prompt that no rule or hook asked for counts as SAFE."
+    return Line(f"Loaded {files}. The folder counts as trusted.{silence * (setup.silence == 'safe')}", "dim")
 
 
 def problem_parts(setup: Setup) -> Iterator[Part]:

@@ -138,6 +138,8 @@ class OptionsForm(Dialog[RunOptions]):
             kind, value = event.value
             for name in ("hook", "settings"):
                 self.query_one(f"#{name}", Input).value = one_line(value, 10_000) if name == kind else ""
+            if kind != "hook":  # what one hook's silence means must not turn the agent's prompts into SAFE
+                self.query_one("#silence", Select).clear()
             self.query_one("#installed", Select).value = kind == "installed" or Select.NULL
             self.query_one("#settings" if kind == "installed" else f"#{kind}").focus()
 
