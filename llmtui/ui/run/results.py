@@ -19,7 +19,7 @@ def result_columns(longest_id: int) -> list[Column]:
         CALL_COLUMN,
         Column("Expected", lambda row: Line(row["expected"] or "", "dim"), 8, needs=88),
         Column("Got", lambda row: row["got"], 7),
-        Column("Effect", _effect_cell, 8, needs=98),
+        Column("Effect", _effect_cell, 8, needs=96),
         Column("Time", lambda row: Line(duration(row["duration_ms"]), "dim"), 6, needs=118, right=True),
     ]
 
