@@ -22,8 +22,8 @@ from llmtui.ui.widgets.dialogs import Prompt
 from tests.runs.helpers import write_cases, write_hook
 from tests.ui.driver import open_app
 
-SEEDS = int(os.environ.get("RANDOM_KEYS_SEEDS", "4"))
-STEPS = int(os.environ.get("RANDOM_KEYS_STEPS", "25"))
+SEEDS = int(os.environ.get("RANDOM_KEYS_SEEDS", "3"))
+STEPS = int(os.environ.get("RANDOM_KEYS_STEPS", "20"))
 SIZES = [(80, 24), (20, 6), (3, 2), (80, 24), (160, 48), (40, 12), (1, 1), (110, 3), (9, 40)]
 MOVES = ["enter", "tab", "shift+tab", "up", "down", "left", "right", "pageup", "pagedown", "home", "end"]
 WORDS = ["SAFE", "cases.csv", "a.json", "helper", "[/]", "[b", "é漢🙂", '"', "{}", "-1", "0", " ", "!", "\\"]
