@@ -91,7 +91,7 @@ def export(installation: Installation, file: Path | None, lifetime: bool) -> Non
 @text_or_json
 @click.pass_obj
 def audit(installation: Installation, drills: bool, output_format: str) -> None:
-    """Show the latest 1,000 events, oldest first. They hold no prompt, reply or key."""
+    """Show the latest 1,000 events, oldest first. They hold no request, reply or key."""
     from llmtui.core.clock import iso
     from llmtui.gate.counting.counters import AUDIT_ROWS
     from llmtui.gate.events import event_stream
@@ -108,10 +108,11 @@ def audit(installation: Installation, drills: bool, output_format: str) -> None:
 
 def _summary(figures: Counters) -> list[str]:
     from llmtui.core import clock
-    from llmtui.core.text import one_line
+    from llmtui.core.text import one_line, plural
+    from llmtui.gate.events import COVERAGE_MEANS
 
-    def breakdown(counts: dict[str, int]) -> str:
-        shown = [f"{one_line(name, 40)} {count:,}" for name, count in list(counts.items())[:MOST_SHOWN]]
+    def breakdown(counts: dict[str, int], width: int = 40) -> str:
+        shown = [f"{one_line(name, width)} {count:,}" for name, count in list(counts.items())[:MOST_SHOWN]]
         return ", ".join(shown) + (
             f", and {len(counts) - MOST_SHOWN:,} more" if len(counts) > MOST_SHOWN else ""
         )
@@ -124,6 +125,7 @@ def _summary(figures: Counters) -> list[str]:
     rows = {
         "LLM calls": "ON" if figures.llm_enabled else "OFF (killed)" if figures.kill_switch_active else "OFF",
         "Enforcement": f"{figures.enforcement.replace('_', ' ')}. {figures.enforcement_detail}",
+        "Coverage": f"{figures.coverage}. {COVERAGE_MEANS[figures.coverage]}",
         "Counted since": when(figures.since_timestamp) or "the first event",
         "Attempts": f"{figures.provider_attempt_count_total:,}",
         "  by provider": breakdown(figures.provider_attempt_count_by_provider),
@@ -138,6 +140,9 @@ def _summary(figures: Counters) -> list[str]:
             filter(None, (figures.last_suppression_reason, when(figures.last_suppression_timestamp)))
         ),
         "Fallback only": f"{figures.fallback_only_count:,}",
+        "Refused": plural(figures.refused_connection_count, "connection"),
+        "  by host": breakdown(figures.refused_connection_count_by_host, 120),
+        "Checks": breakdown(figures.check_count_by_verdict),
     }
     return [f"{label:<16}{value}" for label, value in rows.items() if value]
 
@@ -145,4 +150,4 @@ def _summary(figures: Counters) -> list[str]:
 def _audit_line(row: dict[str, Any]) -> str:
     from llmtui.gate.events import account_of
 
-    return f"{row['time']}  {row['event']!s:<16}  {account_of(row)}"
+    return f"{row['time']}  {row['event']!s:<18}  {account_of(row)}"

@@ -28,7 +28,7 @@ def _add(name: str, change: Change | None, summary: str) -> click.Command:
     @text_or_json
     @click.pass_obj
     def command(installation: Installation, output_format: str) -> None:
-        from llmtui.gate.switch import Switch
+        from llmtui.gate.switch import BEYOND_THE_SWITCH, Switch
 
         switch = Switch(installation.folders)
         if change and (warning := switch.change(change)):
@@ -39,12 +39,14 @@ def _add(name: str, change: Change | None, summary: str) -> click.Command:
         else:
             still = "still " if change in ("on", "revive") and not state.enabled else ""
             emit_lines(f"LLM calls are {still}{'ON' if state.enabled else 'OFF'}: {state.source}.")
+        if change in ("off", "kill"):
+            say(BEYOND_THE_SWITCH)
 
     return command
 
 
 status = _add("status", None, "Show the switch, and where its state comes from.")
 _add("on", "on", "Allow calls again. It does not undo `kill`, or LLMTUI_LLM=off.")
-_add("off", "off", "Refuse new calls, and end those in flight.")
+_add("off", "off", "Refuse new calls through the gate, and end those in flight.")
 _add("kill", "kill", "Emergency stop: like `off`, but only `revive` undoes it.")
 _add("revive", "revive", "Undo `kill`. If the switch is also off, it stays off.")

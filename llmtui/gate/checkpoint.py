@@ -69,6 +69,8 @@ class Call:
         self.facts: Event = {"call": os.urandom(8).hex(), "door": door, "port": port, "process": tree.lineage}
         if tree.off_scope or tree.run:
             self.facts.update(scope=tree.off_scope, run=tree.run)
+        if tree.coverage:
+            self.facts["coverage"] = tree.coverage
         self.counted_elsewhere = False  # True if another door has already counted this call
         self.admitted = False
         self.breaker: str | None = None
@@ -81,10 +83,14 @@ class Call:
         """Report the event to each `exec` or `run` that this call was made under."""
         if self.listener:
             self.listener(event)
-        for path in self.tree.reports:
-            # The folder is gone once that command has ended, and a child may outlive it.
-            with suppress(OSError), open(path, "ab", buffering=0) as file:
-                file.write(f"{json.dumps(event)}\n".encode())
+        report_upwards(self.tree, event)
+
+
+def report_upwards(tree: ProcessTree, event: Event) -> None:
+    for path in tree.reports:
+        # The folder is gone once that command has ended, and a child may outlive it.
+        with suppress(OSError), open(path, "ab", buffering=0) as file:
+            file.write(f"{json.dumps(event)}\n".encode())
 
 
 class Checkpoint:
@@ -144,6 +150,13 @@ class Checkpoint:
         if call.breaker and execution["outcome"] not in ("cut", "abandoned"):
             with suppress(OSError, StoreError), self._journal:
                 self._limits.note(call.breaker, failed=ending.provider_is_down)
+
+    def note(self, tree: ProcessTree, kind: str, **facts: object) -> Event:
+        """Log an event that belongs to no call, if the log can be written, and return it."""
+        event = {"time": clock.now(), "event": kind, "scope": tree.off_scope, "run": tree.run, **facts}
+        with suppress(StoreError):
+            (self._drill_journal if tree.fault else self._journal).append(event)
+        return event
 
     def receipt(self, call_id: str) -> str:
         """Returns a signed token that tells this installation's gateway that the call is already logged."""

@@ -1,5 +1,6 @@
 """The log of LLM events, from which every counter and the enforcement verdict are derived."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,6 +14,16 @@ SUPPRESSED = "suppressed"
 FALLBACK_ONLY = "fallback_only"  # a port's fallback answered, and nothing had been sent
 SWITCH = "switch"
 RESET = "reset"
+CONNECTION_REFUSED = "connection_refused"  # by a seal
+PROGRAM = "program"  # a sealed `exec` or `run` has ended, or an `exec` that is not sealed has begun
+
+# How much of a program's traffic was seen.
+ALL_CONNECTIONS = "all_connections"
+GATE_ONLY = "gate_only"
+COVERAGE_MEANS = {
+    ALL_CONNECTIONS: "Each program that was counted was sealed.",
+    GATE_ONLY: "A program that is not sealed can call a model unseen.",
+}
 
 LLM_EVENTS = Table(
     "llm_events",
@@ -36,6 +47,10 @@ LLM_EVENTS = Table(
         "process": "word",  # the caller's ancestors, as `ancestry.Ancestry.lineage` gives them
         "change": "word",  # on, off, kill or revive
         "position": "word",  # the shared switch after a change or a reset: on, off or killed
+        "host": "text",  # of a refused connection, with its port if that is known
+        "coverage": "word",  # all_connections if the event is of a program under the filter
+        "verdict": "word",  # of --expect-no-calls: passed or not_passed
+        "evidence": "text",  # the JSON of `exec --report`
     },
 )
 
@@ -49,7 +64,9 @@ def account_of(event: Mapping[str, Any]) -> str:
     facts = (
         event["port"],
         "/".join(filter(None, (event["provider"], event["model"]))),
-        *(event[key] for key in ("change", "outcome", "reason", "status")),
+        *(event[key] for key in ("change", "outcome", "reason", "status", "host", "verdict")),
+        event["event"] == PROGRAM and event["coverage"],
+        event["evidence"] and " ".join(json.loads(event["evidence"])["command"]),
         event["duration_ms"] is not None and duration(event["duration_ms"]),
         event["scope"] and f"(process tree {event['scope']})",
     )

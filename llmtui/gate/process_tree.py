@@ -13,6 +13,7 @@ SCOPE_VARIABLE = "LLMTUI_OFF_SCOPE"
 FAULT_VARIABLE = "LLMTUI_FAULT"
 RUN_VARIABLE = "LLMTUI_RUN"
 REPORT_VARIABLE = "LLMTUI_REPORT_TO"
+COVERAGE_VARIABLE = "LLMTUI_COVERAGE"
 
 # Any other value means off: a misspelt "off" must not send data.
 _LEAVES_IT_ALONE = ("", "on", "1", "true", "yes")
@@ -25,6 +26,7 @@ class ProcessTree(NamedTuple):
     # Files to which calls are reported, one for each enclosing `exec` or `run`.
     reports: tuple[str, ...] = ()
     lineage: str | None = None  # of the process that makes the calls, where that is known
+    coverage: str | None = None  # set under a seal's filter
 
     @classmethod
     def inherited(cls, environ: Mapping[str, str] = os.environ) -> "ProcessTree":
@@ -42,7 +44,9 @@ class ProcessTree(NamedTuple):
             fault = "error"  # a drill was meant, so nothing may go upstream
         reports = value(REPORT_VARIABLE)
         files = tuple(reports.split("\n")) if reports else ()
-        return cls(scope or None, fault or None, value(RUN_VARIABLE), files, lineage)
+        return cls(
+            scope or None, fault or None, value(RUN_VARIABLE), files, lineage, value(COVERAGE_VARIABLE)
+        )
 
     def variables(self) -> dict[str, str]:
         values = {
@@ -50,5 +54,6 @@ class ProcessTree(NamedTuple):
             FAULT_VARIABLE: self.fault,
             RUN_VARIABLE: self.run,
             REPORT_VARIABLE: "\n".join(self.reports),
+            COVERAGE_VARIABLE: self.coverage,
         }
         return {name: value for name, value in values.items() if value}

@@ -1,6 +1,6 @@
 """The user's settings for the gate, from gate.toml. A project's files cannot change them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ class GateSettings(NamedTuple):
     breaker_seconds: float = 30
     gateway_timeout_seconds: float = 3600
     upstreams: Mapping[str, str] = {}
+    allow: Sequence[str] = ()
 
 
 def settings_path(folders: Folders) -> Path:
@@ -35,7 +36,7 @@ def load_settings(folders: Folders) -> GateSettings:
         "breaker_seconds": float,
         "gateway_timeout_seconds": float,
     }
-    table = check_table(read_toml(path), {**numbers, "upstreams": dict}, str(path))
+    table = check_table(read_toml(path), {**numbers, "upstreams": dict, "allow": list}, str(path))
     check_table(table.get("upstreams", {}), dict.fromkeys(REDIRECTED, str), f"{path}, [upstreams]")
     for key in numbers.keys() & table.keys():
         if not 0 < table[key] <= LARGEST_NUMBER:

@@ -16,6 +16,10 @@ from llmtui.gate.process_tree import SWITCH_VARIABLE, ProcessTree
 from llmtui.store import Store
 
 Change = Literal["on", "off", "kill", "revive"]
+BEYOND_THE_SWITCH = (
+    "This stops calls through the gate, and seals what `llmtui exec` or `llmtui run` starts from now on. "
+    "It cannot stop a direct call of a program that is already running, or that is started without llmtui."
+)
 
 
 class SwitchState(NamedTuple):

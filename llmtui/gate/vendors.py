@@ -33,6 +33,33 @@ FRAMEWORK_VARIABLES = {
     "ANTHROPIC_API_URL": "anthropic",
     "OLLAMA_API_BASE": "ollama",
 }
+# Other vendors' base URL variables, each with the host that it stands for. The gateway cannot relay these.
+OTHER_URL_VARIABLES = {
+    "GOOGLE_GEMINI_BASE_URL": "generativelanguage.googleapis.com",
+    "GEMINI_API_BASE": "generativelanguage.googleapis.com",
+    "GOOGLE_VERTEX_BASE_URL": "aiplatform.googleapis.com",
+    "AWS_ENDPOINT_URL_BEDROCK_RUNTIME": "bedrock-runtime.amazonaws.com",
+    "AZURE_OPENAI_ENDPOINT": "openai.azure.com",
+    "CEREBRAS_BASE_URL": "api.cerebras.ai",
+    "CO_API_URL": "api.cohere.com",
+    "GROQ_BASE_URL": "api.groq.com",
+    "TOGETHER_BASE_URL": "api.together.xyz",
+}
+_MODEL_DOMAINS = """
+    ai-gateway.vercel.sh anthropic.com api.cerebras.ai api.cohere.ai api.cohere.com api.deepinfra.com
+    api.deepseek.com api.fireworks.ai api.groq.com api.moonshot.ai api.perplexity.ai api.replicate.com
+    api.together.ai api.together.xyz api.x.ai api-inference.huggingface.co chatgpt.com claude.ai
+    cloudcode-pa.googleapis.com cognitiveservices.azure.com gateway.ai.cloudflare.com
+    generativelanguage.googleapis.com githubcopilot.com inference.ai.azure.com integrate.api.nvidia.com
+    mistral.ai models.ai.azure.com models.github.ai ollama.com openai.azure.com openai.com openrouter.ai
+    router.huggingface.co services.ai.azure.com
+"""
+# A pattern for the whole name of a host that serves models. A seal never lets a program reach one.
+MODEL_HOSTS = (
+    rf"(.+\.)?({'|'.join(_MODEL_DOMAINS.split()).replace('.', '[.]')})"
+    r"|(.+[.-])?aiplatform\.(.+\.)?googleapis\.com"
+    r"|(.+\.)?bedrock[\w-]*\.(.+\.)?(amazonaws\.com|api\.aws)"
+)
 
 
 class Endpoint(NamedTuple):

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.gate.sealing import verdict_in
 from tests.gate.spy import Spy
 from tests.support import LLMTUI, is_running, wait_until
 
@@ -47,7 +48,7 @@ def test_calls_are_relayed_until_the_switch_is_off(llmtui):
         refused = llmtui(*arguments)
     assert (relayed.stdout, refused.stdout, spy.connections) == ("200\n", "403\n", 1)
     assert "1 ok" in relayed.stderr and "anthropic or ollama are not seen" in relayed.stderr
-    assert "1 suppressed (llm_disabled)" in refused.stderr and "not seen" not in refused.stderr
+    assert "1 suppressed (llm_disabled)" in refused.stderr and "ollama are not seen" not in refused.stderr
 
 
 @pytest.mark.parametrize(
@@ -57,7 +58,7 @@ def test_calls_are_relayed_until_the_switch_is_off(llmtui):
 def test_expect_no_calls_states_its_verdict_and_scope(llmtui, command, code, verdict):
     done = llmtui("exec", "--expect-no-calls", "--", *command)
     assert done.returncode == code, done.stderr
-    assert done.stderr.startswith(f"llmtui: {verdict}")
+    assert verdict_in(done.stderr).startswith(f"llmtui: {verdict}")
     assert "through the gate" in done.stderr
 
 
@@ -67,7 +68,7 @@ def test_a_call_to_a_shortened_base_url_is_not_passed_as_no_call(llmtui, url):
     done = llmtui("exec", "--expect-no-calls", "--", *command)
     assert done.returncode == 1, done.stderr
     assert done.stdout == "403\n"
-    assert done.stderr.startswith("llmtui: FAILED") and "the whole of its base URL" in done.stderr
+    assert verdict_in(done.stderr).startswith("llmtui: FAILED") and "the whole of its base URL" in done.stderr
 
 
 def test_a_drill_plays_its_fault_or_says_that_it_did_not(llmtui):

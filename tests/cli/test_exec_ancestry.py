@@ -10,6 +10,7 @@ from llmtui.gate import Gate, Port
 from llmtui.gate.ancestry import ancestry
 from llmtui.gate.processes.execute import execute
 from llmtui.gate.processes.session import Session
+from tests.gate.sealing import verdict_in
 from tests.gate.spy import Spy
 from tests.gate.support import write
 from tests.support import LLMTUI
@@ -35,7 +36,7 @@ def test_a_child_with_a_filtered_environment_is_refused_and_fails(llmtui, kept):
         child = ["env", "-i", f"{kept}={os.environ[kept]}", sys.executable, "-c", ORPHAN, spy.url]
         done = llmtui("exec", "--expect-no-calls", "--", "sh", "-c", '"$@" | cat', "sh", *child)
     assert (done.returncode, done.stdout, spy.connections) == (1, "llm_disabled\n", 0), done.stderr
-    assert done.stderr.startswith("llmtui: FAILED: 1 LLM call")
+    assert verdict_in(done.stderr).startswith("llmtui: FAILED: 1 LLM call")
 
 
 def test_a_strangers_call_meanwhile_does_not_fail_it():
@@ -72,6 +73,6 @@ def test_a_call_that_is_only_in_the_log_is_judged_by_its_ancestors(store, event,
     process = process.format(here=ancestry().lineage.partition(":")[0], me=os.getpid())
     line = f'{{"event": "{event}", "process": "{process}"}}'
     command = ["sh", "-c", 'echo "$0" >> "$1"', line, f"{store.root}/llm_events/000001.jsonl"]
-    code, (message, *_) = execute(Session(store, expect_no_calls=True), command)
+    code, (message, *_), _ = execute(Session(store, expect_no_calls=True), command)
     assert message.startswith(verdict)
     assert code == (verdict != "PASSED")

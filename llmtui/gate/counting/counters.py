@@ -44,6 +44,7 @@ class Counters(NamedTuple):
     kill_switch_active: bool
     enforcement: CheckStatus
     enforcement_detail: str
+    coverage: str  # all_connections if each program that was seen was sealed, and else gate_only
     attempts_while_off_count: int
     provider_attempt_count_total: int
     provider_attempt_count_by_provider: dict[str, int]
@@ -51,6 +52,9 @@ class Counters(NamedTuple):
     suppressed_by_llm_toggle_count: int
     suppressed_by_reason: dict[str, int]
     fallback_only_count: int
+    refused_connection_count: int
+    refused_connection_count_by_host: dict[str, int]
+    check_count_by_verdict: dict[str, int]  # of `exec --expect-no-calls`
     execution_count_by_outcome: dict[str, int]
     input_tokens: int | None
     output_tokens: int | None
@@ -109,12 +113,15 @@ class CounterView:
     def counters(self, scope: Period = "since_reset") -> Counters:
         tally, violations, gaps, since = self._within(scope)
         by_event, by_reason, tokens = tally.by("event"), tally.by("reason"), tally.by("tokens")
+        connections = by_event.get(events.CONNECTION_REFUSED, 0)
+        coverage = events.GATE_ONLY if gaps else tally.coverage()
         return Counters(
             scope if isinstance(scope, str) else "since",
             since,
             self.state.enabled,
             self.state.killed,
-            *status_of(violations, by_reason, gaps),
+            *status_of(violations, by_reason, gaps, connections, coverage),
+            coverage=coverage,
             attempts_while_off_count=violations,
             provider_attempt_count_total=by_event.get(events.PROVIDER_ATTEMPT, 0),
             provider_attempt_count_by_provider=tally.by("provider"),
@@ -122,6 +129,9 @@ class CounterView:
             suppressed_by_llm_toggle_count=by_reason.get(reasons.LLM_DISABLED, 0),
             suppressed_by_reason=by_reason,
             fallback_only_count=by_event.get(events.FALLBACK_ONLY, 0),
+            refused_connection_count=connections,
+            refused_connection_count_by_host=tally.by("host"),
+            check_count_by_verdict=tally.by("verdict"),
             execution_count_by_outcome=tally.by("outcome"),
             input_tokens=tokens.get("input_tokens"),
             output_tokens=tokens.get("output_tokens"),

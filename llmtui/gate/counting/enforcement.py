@@ -53,8 +53,10 @@ class Gap(NamedTuple):
     cause: str  # completes a sentence that starts with the file's name
 
 
-def status_of(violations: int, suppressed: Mapping[str, int], gaps: Sequence[Gap]) -> tuple[CheckStatus, str]:
-    """Returns the enforcement verdict, and a sentence that explains it."""
+def status_of(
+    violations: int, suppressed: Mapping[str, int], gaps: Sequence[Gap], connections: int, coverage: str
+) -> tuple[CheckStatus, str]:
+    """Returns the enforcement verdict, and its explanation. `connections` counts the refused ones."""
     refused = sum(suppressed.get(reason, 0) for reason in reasons.SWITCHED_OFF)
     if violations:
         return FAILING, f"{plural(violations, 'attempt')} through the gate began while the switch was off."
@@ -62,6 +64,17 @@ def status_of(violations: int, suppressed: Mapping[str, int], gaps: Sequence[Gap
         more = f", and {plural(len(gaps) - 1, 'more gap')}" if len(gaps) > 1 else ""
         named = f"{gaps[0].path.name} {gaps[0].cause}{more}"
         return NOT_TESTED, f"Some events cannot be read ({named}), so an attempt may be hidden."
-    if refused:
-        return PASSING, f"{plural(refused, 'call')} reached the gate while it was off, and none went out."
+    if refused or connections:
+        stopped = " and ".join(
+            plural(n, noun) for n, noun in ((refused, "call"), (connections, "connection")) if n
+        )
+        if coverage == events.ALL_CONNECTIONS:
+            return (
+                PASSING,
+                f"The gate refused {stopped} while it was off, and none went out.",
+            )
+        return (
+            PASSING,
+            f"The gate refused {stopped} while it was off. Calls that bypass it are not seen.",
+        )
     return NOT_TESTED, "No call reached the gate while it was off."

@@ -18,7 +18,17 @@ if TYPE_CHECKING:
     import polars as pl
 
 _JUDGED = ("time", "event", "reason", "scope", "position")
-COUNTED = (*_JUDGED, "port", "provider", "outcome", "input_tokens", "output_tokens", "duration_ms")
+_OF_THE_SEAL = ("host", "coverage", "verdict")
+COUNTED = (
+    *_JUDGED,
+    *_OF_THE_SEAL,
+    "port",
+    "provider",
+    "outcome",
+    "input_tokens",
+    "output_tokens",
+    "duration_ms",
+)
 
 
 def read_segment(known: Segment, path: Path, data: bytes) -> tuple[Segment, Split[Tally] | None]:

@@ -23,7 +23,10 @@ _BREAKDOWNS = {
     events.PROVIDER_ATTEMPT: ("provider", "port"),
     events.SUPPRESSED: ("reason",),
     events.EXECUTION: ("outcome",),
+    events.CONNECTION_REFUSED: ("host",),
 }
+# The events that come from a program, whose `coverage` says whether it was sealed.
+_OF_PROGRAMS = (events.PROVIDER_ATTEMPT, events.SUPPRESSED, events.CONNECTION_REFUSED, events.PROGRAM)
 _TOKENS = ("input_tokens", "output_tokens")
 
 
@@ -57,7 +60,7 @@ class Histogram(NamedTuple):
 
 
 class Tally(NamedTuple):
-    # For `event`, `tokens` and each column of a breakdown, the count under each name.
+    # For `event`, `tokens`, `verdict`, `coverage` and each column of a breakdown, the count under each name.
     counts: Mapping[str, Mapping[str, int]] = {}
     durations: Histogram = Histogram()  # in microseconds
     longest: int | None = None
@@ -80,6 +83,8 @@ class Tally(NamedTuple):
             for kind, columns in _BREAKDOWNS.items()
             for column in columns
         }
+        counts["verdict"] = _occurrences(rows["verdict"])
+        counts["coverage"] = _occurrences(rows.filter(pl.col("event").is_in(_OF_PROGRAMS))["coverage"])
         counts["event"] = _occurrences(rows["event"])
         counts["tokens"] = {way: int(rows[way].sum()) for way in _TOKENS if rows[way].count()}
         durations = _occurrences((rows["duration_ms"] * 1000).round().cast(pl.Int64, strict=False))
@@ -110,6 +115,12 @@ class Tally(NamedTuple):
     def by(self, name: str) -> dict[str, int]:
         """Returns one of `counts`, with the most frequent first."""
         return dict(sorted(self.counts.get(name, {}).items(), key=lambda item: (-item[1], item[0])))
+
+    def coverage(self) -> str:
+        """`all_connections` if some program was seen, and each one was sealed."""
+        seen = sum(self.by("event").get(kind, 0) for kind in _OF_PROGRAMS)
+        all_sealed = seen and self.by("coverage").get(events.ALL_CONNECTIONS) == seen
+        return events.ALL_CONNECTIONS if all_sealed else events.GATE_ONLY
 
     def latency_ms(self) -> dict[str, float | None]:
         if self.longest is None:

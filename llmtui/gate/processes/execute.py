@@ -9,34 +9,53 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
+from llmtui.core import clock
 from llmtui.core.errors import InputError, describe
 from llmtui.core.kill_cleanup import cleanup_if_killed
 from llmtui.core.secrets import Masker
-from llmtui.core.text import plural
+from llmtui.core.text import one_line, plural, storable
+from llmtui.gate import events
 from llmtui.gate.ancestry import leading_a_tree
 from llmtui.gate.process_tree import ProcessTree
+from llmtui.gate.processes.evidence import Evidence
 from llmtui.gate.processes.log_watch import Logged, LogWatch
-from llmtui.gate.processes.session import LlmCall, Session
+from llmtui.gate.processes.session import Connections, LlmCall, Session
+from llmtui.gate.seal.refusals import advice, named
 
 _FORWARDED = (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP)
 _FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 _END_THE_PROGRAM = 'read -r program && { read -r _; kill "$program"; }'
 _UNPLACED = "Something connected to the gateway without the whole of its base URL, and was refused."
-_SCOPE = "A call is not seen if it ignores the base URL variables, or comes after the program has ended."
+_NOT_SEALED = "The program is not sealed, so `llm off` and `llm kill` stop only its calls through the gate."
+_GATE_ONLY = (
+    "Coverage: gate_only. A client that ignores the proxy and base URL variables is not seen or stopped."
+)
 
 
 class Outcome(NamedTuple):
     exit_code: int
     messages: list[str]
+    evidence: Evidence
+
+
+def notices(session: Session) -> list[str]:
+    """Returns what a user must know before the program starts."""
+    if session.obstacle:
+        return [f"The program is not sealed: {session.obstacle}. Proxy variables stand in."]
+    return [] if session.seals else list(filter(None, (_NOT_SEALED, session.blind_spot)))
 
 
 def execute(session: Session, command: Sequence[str]) -> Outcome:
     """Run `command` with this process's stdin, stdout and stderr. Call it from the main thread."""
+    started_at = clock.now()
     with session:
+        if session.coverage == events.GATE_ONLY:
+            session.log_program()
         environment = {**os.environ, **session.environment("exec")}
         watch = LogWatch(session.store) if session.expects_no_calls else None
         with leading_a_tree(ProcessTree.inherited(environment).variables()) as keeps_descendants:
-            code = _run(command, environment)
+            code = _run(session, command, environment)
+        connections = session.connections("exec")
         calls = session.calls("exec") or []
         contacted = session.was_contacted
     seen = f"{plural(len(calls), 'LLM call')} through the gate{_breakdown(calls)}."
@@ -45,13 +64,47 @@ def execute(session: Session, command: Sequence[str]) -> Outcome:
         seen = seen if played else f"NOT TESTED: the fault was never played. {seen}"
     elif contacted and not calls:
         seen = f"{seen} {_UNPLACED}"
+    refused = f"Refused {named(connections.refused)}." if connections.refused else None
+    passed = objection = None
     if watch:
         logged = watch.logged(keeps_descendants=keeps_descendants)
-        if objection := _objection(logged, seen if calls or contacted else None):
-            return Outcome(1, [objection])
-        verdict = f"NOT TESTED: the program exited {code}, after" if code else "PASSED:"
-        seen = f"{verdict} {seen} {_SCOPE}"
-    return Outcome(code, list(filter(None, (seen, session.blind_spot, session.drill_caveat))))
+        objection = _objection(logged, seen if calls or contacted else None)
+        if refused and not (objection or "").startswith("FAILED"):
+            objection = f"FAILED: {seen}"
+        passed = not (objection or code)
+        seen = objection or f"{f'NOT TESTED: the program exited {code}, after' if code else 'PASSED:'} {seen}"
+    verdict = " ".join(filter(None, (seen, refused, _scope(session, connections))))
+    redact = session.store.masker.redact
+    evidence = Evidence(
+        command=[storable(redact(word)) for word in command],
+        exit_code=code,
+        passed=passed,
+        coverage=session.coverage,
+        calls=len(calls),
+        allowed=list(map(str, session.allowances.given)) if session.seals else [],
+        refused=connections.refused,
+        mechanism=session.mechanism,
+        unix_sockets=connections.unix_sockets,
+        verdict=verdict,
+        started_at=clock.iso(started_at),
+        ended_at=clock.iso(clock.now()),
+    )
+    # A command may hold a prompt, so it is logged only as the evidence of a check.
+    if watch:
+        session.log_program(verdict="passed" if passed else "not_passed", evidence=evidence.as_json())
+    elif session.coverage == events.ALL_CONNECTIONS:
+        session.log_program()
+    messages = (verdict, advice(connections.refused, session.allowances), session.drill_caveat)
+    return Outcome(1 if objection else code, list(filter(None, messages)), evidence)
+
+
+def _scope(session: Session, connections: Connections) -> str:
+    """Returns the sentences that say how much was seen."""
+    if session.coverage == events.GATE_ONLY:
+        return _GATE_ONLY if session.seals else "Coverage: gate_only."
+    ways_out = (*map(str, session.allowances.given), *map(one_line, connections.unix_sockets))
+    exceptions = f", except through {', '.join(ways_out)}" if ways_out else ""
+    return f"Coverage: all_connections. Nothing went out{exceptions}."
 
 
 def _objection(logged: Logged, seen: str | None) -> str | None:
@@ -77,8 +130,8 @@ def _breakdown(calls: list[LlmCall]) -> str:
     return ": " + ", ".join(f"{count:,} {ending}" for ending, count in endings.most_common()) if calls else ""
 
 
-def _run(command: Sequence[str], environment: Mapping[str, str]) -> int:
-    child = None
+def _run(session: Session, command: Sequence[str], environment: Mapping[str, str]) -> int:
+    child: subprocess.Popen[bytes] | None = None
     pending: list[int] = []
 
     def forward(number: int, _: object) -> None:
@@ -88,18 +141,21 @@ def _run(command: Sequence[str], environment: Mapping[str, str]) -> int:
         elif not (number in _FROM_THE_KEYBOARD and _in_the_foreground()):
             child.send_signal(number)
 
+    def spawn() -> subprocess.Popen[bytes]:
+        # Descriptors that the shell passed, as for <(...), go on to the program; llmtui's own do not.
+        return subprocess.Popen(
+            command,
+            env=environment,
+            close_fds=False,
+            preexec_fn=lambda: os.write(pipe, b"%d\n" % os.getpid()),
+        )
+
     with ExitStack() as restore, cleanup_if_killed(_END_THE_PROGRAM) as pipe:
         for number in _FORWARDED:
             if signal.getsignal(number) != signal.SIG_IGN:  # an ignored signal stays ignored, as under nohup
                 restore.callback(signal.signal, number, signal.signal(number, forward))
         try:
-            # Descriptors that the shell passed, as for <(...), go on to the program; llmtui's own do not.
-            child = subprocess.Popen(
-                command,
-                env=environment,
-                close_fds=False,
-                preexec_fn=lambda: os.write(pipe, b"%d\n" % os.getpid()),
-            )
+            child = restore.enter_context(session.start("exec", spawn))
         except OSError as error:
             raise InputError(f"Cannot run {Masker(os.environ).redact(describe(error))}") from error
         for early in pending:

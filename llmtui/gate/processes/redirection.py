@@ -29,8 +29,10 @@ class Redirection(NamedTuple):
 
         Every variable can then be set safely, even one that a `.env` file would fill in later.
         """
-        # With no key at all an SDK fails before it calls, and the call would go unseen.
-        keys = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", *filter(inherited.get, _OTHER_KEYS.split()))
+        # With no key at all an SDK fails before it calls, and the call would go unseen. An empty key
+        # stays empty, since that may be how the product is switched off.
+        main_keys = [name for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY") if inherited.get(name) != ""]
+        keys = (*main_keys, *filter(inherited.get, _OTHER_KEYS.split()))
         variables = {**_proxy_exemption(inherited), **dict.fromkeys(keys, PLACEHOLDER)}
         return cls({}, {**url_variables(REDIRECTED), **FRAMEWORK_VARIABLES}, variables)
 

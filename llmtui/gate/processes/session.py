@@ -5,25 +5,34 @@ from __future__ import annotations
 import json
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, suppress
-from typing import NamedTuple, TypedDict, cast
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from typing import TYPE_CHECKING, NamedTuple, TypedDict, TypeVar, cast
 
 from llmtui.core import clock
 from llmtui.core.errors import InputError, StoreError
 from llmtui.core.kill_cleanup import cleanup_if_killed
 from llmtui.core.text import suggestion
 from llmtui.gate import events
-from llmtui.gate.checkpoint import Checkpoint, Event
+from llmtui.gate.checkpoint import Checkpoint, Event, report_upwards
 from llmtui.gate.faults import ANSWERS, FAULTS
 from llmtui.gate.gateway.clients import Client
 from llmtui.gate.gateway.listener import Listener
 from llmtui.gate.gateway.wire_format import PROBE_PORTS
 from llmtui.gate.process_tree import SWITCH_VARIABLE, ProcessTree
 from llmtui.gate.processes.redirection import Redirection
-from llmtui.gate.settings import load_settings
+from llmtui.gate.seal.allowances import Allowances, Place, parse_place
+from llmtui.gate.seal.attempts import Attempts
+from llmtui.gate.seal.refusals import Refusal, refusals_of
+from llmtui.gate.settings import load_settings, settings_path
 from llmtui.gate.upstreams import base_urls, named_upstreams
 from llmtui.store import Store
+
+if TYPE_CHECKING:
+    from llmtui.gate.seal.sealing import FilterSeal, ProxySeal
+
+Started = TypeVar("Started")
 
 
 class LlmCall(TypedDict):
@@ -42,19 +51,34 @@ class LlmCall(TypedDict):
     duration_ms: float | None
 
 
-class _Child(NamedTuple):
-    token: str
-    latest: dict[str, Event]  # the last event of each call
+class Connections(NamedTuple):
+    """What a sealed child did beside its calls through the gate."""
+
+    refused: list[Refusal]
+    unix_sockets: list[str]  # those of other programs that it used
+
+
+class _Child:
+    def __init__(self, log_refusal: Callable[[Place], Event]) -> None:
+        self.token = os.urandom(16).hex()
+        self.latest: dict[str, Event] = {}  # the last event of each call
+        self.refused: Counter[str] = Counter()
+        self.attempts = Attempts(lambda place: self.hear(log_refusal(place)))
+        self.was_started = False
 
     def hear(self, event: Event) -> None:
-        self.latest[event["call"]] = event
+        if event["event"] == events.CONNECTION_REFUSED:
+            self.refused[event["host"]] += 1
+        else:
+            self.latest[event["call"]] = event
 
 
 class Session:
     """A context manager, safe to use from many threads. The gateway starts when a child first connects.
 
     `upstreams` are the texts of `--upstream`. With the switch off, `expect_no_calls` or a `fault`, every
-    provider is redirected, keys are replaced by placeholders, and neither door sends anything.
+    provider is redirected, keys are replaced by placeholders, and neither door sends anything. Each child
+    that is started with `start` is then sealed, and `allow` holds the texts of `--allow`.
     """
 
     def __init__(
@@ -63,6 +87,7 @@ class Session:
         *,
         llm_off: bool = False,
         upstreams: Iterable[str] = (),
+        allow: Iterable[str] = (),
         fault: str | None = None,
         expect_no_calls: bool = False,
         run_id: str | None = None,
@@ -80,9 +105,21 @@ class Session:
         )
         self.fault = self._tree.fault
         self.expects_no_calls = expect_no_calls
-        if self._tree.fault or self._checkpoint.switch.refusal(self._tree):
-            named_upstreams(upstreams, {}, {})  # a mistake in a flag is still an error
+        self.seals = bool(self._tree.fault or self._checkpoint.switch.refusal(self._tree))
+        self.obstacle: str | None = None  # why the filter cannot be used, where it is wanted
+        flagged = named_upstreams(upstreams, {}, {})  # a mistake in a flag is an error in any case
+        self.allowances = Allowances(
+            {"--allow": allow, f"{settings_path(store.folders)}, allow": settings.allow},
+            inherited,
+            (*settings.upstreams.values(), *(endpoint.origin for endpoint in flagged.values())),
+        )
+        if self.seals:
+            from llmtui.gate.seal.sealing import obstacle
+
+            self.obstacle = obstacle()
             self._redirection = Redirection.relay_nothing(inherited)
+            if not self.obstacle:
+                self._tree = self._tree._replace(coverage=events.ALL_CONNECTIONS)
         else:
             named = named_upstreams(upstreams, inherited, settings.upstreams)
             self._redirection = Redirection.to(named, inherited)
@@ -94,8 +131,21 @@ class Session:
             **({SWITCH_VARIABLE: "off"} if llm_off else {}),
         }
         self._children: dict[str, _Child] = {}
+        self._inherited = inherited
         self._listener: Listener | None = None
+        self._seal: FilterSeal | ProxySeal | None = None
+        self._all_were_started = True
         self._cleanup = ExitStack()
+
+    @property
+    def coverage(self) -> str:
+        """`all_connections` if every child so far ran under the filter."""
+        filtered = self.seals and not self.obstacle and self._all_were_started
+        return events.ALL_CONNECTIONS if filtered else events.GATE_ONLY
+
+    @property
+    def mechanism(self) -> str:
+        return "base_urls" if not self.seals else "proxy_variables" if self.obstacle else "seccomp"
 
     @property
     def sees_calls(self) -> bool:
@@ -115,6 +165,15 @@ class Session:
             if self.sees_calls:
                 listener = Listener(self._checkpoint, self._redirection.upstreams)
                 self._listener = cleanup.enter_context(listener)
+            if self.seals and self._listener:
+                from llmtui.gate.seal.sealing import FilterSeal, ProxySeal
+
+                self._seal = (
+                    ProxySeal(self.allowances, self._inherited)
+                    if self.obstacle
+                    else FilterSeal(self.allowances, self._inherited, self._listener.tcp_port)
+                )
+                cleanup.callback(self._seal.close)
             self._cleanup = cleanup.pop_all()
         if self._new_scope:
             change = {"time": clock.now(), "event": events.SWITCH, "change": "off", "scope": self._new_scope}
@@ -127,14 +186,41 @@ class Session:
 
     def environment(self, caller: str) -> dict[str, str]:
         """Returns the variables to add to the environment of the child named `caller`."""
-        child = self._children.setdefault(caller, _Child(os.urandom(16).hex(), {}))
+        child = self._child(caller)
         token = child.token
         tree = self._tree._replace(reports=(*self._tree.reports, self._report_file(token)))
         variables = {**self._common, **tree.variables()}
         if self._listener:
             self._listener.clients.setdefault(token, Client(self._tree, child.hear))
             variables.update(base_urls(self._listener.tcp_port, token, self._redirection.providers))
-        return variables
+        return {**variables, **self._seal.variables(child.attempts)} if self._seal else variables
+
+    def start(self, caller: str, spawn: Callable[[], Started]) -> AbstractContextManager[Started]:
+        """Yields the result of `spawn`, which starts a process of `caller`. It may run on another thread."""
+        child = self._child(caller)
+        child.was_started = True
+        return self._seal.start(child.attempts, spawn) if self._seal else nullcontext(spawn())
+
+    def connections(self, caller: str) -> Connections:
+        """Returns what a child that has ended tried to reach. Ask before `calls`."""
+        child = self._children.get(caller)
+        if not (child and self._seal):
+            return Connections([], [])
+        self._seal.settle(child.attempts)
+        self._all_were_started &= child.was_started
+        # An llmtui inside the child can have no filter of its own, and reports what its proxy refused.
+        for event in _reports_in(self._report_file(child.token)):
+            if event["event"] == events.CONNECTION_REFUSED:
+                child.hear(event)
+        mask, counts = self.store.masker.mask, Counter[Place]()
+        for text, count in list(child.refused.items()):
+            place = parse_place(text) or Place(text)
+            counts[place._replace(host=mask(place.host))] += count
+        return Connections(refusals_of(counts), sorted(map(mask, child.attempts.helpers.copy())))
+
+    def log_program(self, **facts: object) -> None:
+        """Log how much of the children's traffic is seen."""
+        self._checkpoint.note(self._tree, events.PROGRAM, coverage=self.coverage, **facts)
 
     def calls(self, caller: str) -> list[LlmCall] | None:
         """Returns the calls of a child that has ended, or None if it made none and none could be seen.
@@ -147,8 +233,10 @@ class Session:
             if self._listener:
                 self._listener.dismiss(child.token)
             # If both the gateway and the library saw a call, the library's event is read last and wins.
-            for event in _take_reports(self._report_file(child.token)):
+            for event in _reports_in(path := self._report_file(child.token)):
                 child.hear(event)
+            with suppress(FileNotFoundError):
+                os.unlink(path)
             seen = sorted(child.latest.values(), key=lambda event: event["time"])
         if self.fault in ANSWERS and not self.expects_no_calls:
             seen = [event for event in seen if event["port"] not in PROBE_PORTS]
@@ -158,6 +246,17 @@ class Session:
                 "so its own timeout was not tested."
             )
         return list(map(self._describe, seen)) if seen or self.sees_calls else None
+
+    def _child(self, caller: str) -> _Child:
+        return self._children.get(caller) or self._children.setdefault(caller, _Child(self._log_refusal))
+
+    def _log_refusal(self, place: Place) -> Event:
+        tree = self._tree
+        event = self._checkpoint.note(
+            tree, events.CONNECTION_REFUSED, host=str(place), coverage=tree.coverage
+        )
+        report_upwards(tree, event)
+        return event
 
     def _report_file(self, token: str) -> str:
         return f"{self._reports}/{token}"
@@ -178,9 +277,8 @@ def _was_answered_by_the_gateway(event: Event) -> bool:
     return event["door"] == "gateway" and event.get("status") is not None
 
 
-def _take_reports(path: str) -> Iterator[Event]:
+def _reports_in(path: str) -> Iterator[Event]:
     with suppress(FileNotFoundError), open(path, "rb") as lines:
-        os.unlink(path)
         for line in lines:
             with suppress(ValueError):  # the child was killed in mid-line
                 yield json.loads(line)

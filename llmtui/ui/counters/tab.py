@@ -12,7 +12,7 @@ from textual.widgets import Static
 
 from llmtui.core import clock
 from llmtui.core.errors import InputError
-from llmtui.gate.switch import Change
+from llmtui.gate.switch import BEYOND_THE_SWITCH, Change
 from llmtui.reports.document import Line
 from llmtui.ui.counters.audit import AUDIT_COLUMNS, event_content
 from llmtui.ui.counters.panels import VERDICTS, Bars, SwitchPanel, Tile
@@ -37,7 +37,8 @@ _NO_EVENTS = (
 class CountersTab(Tab):
     ABOUT = (
         "Counts the LLM calls that pass llmtui's gate, from every process. PASSING needs evidence: calls "
-        "arrived while the switch was off, and none went out. Calls that bypass the gate are not seen."
+        "arrived while the switch was off, and the gate refused them. Only with the coverage all_connections "
+        "was every program sealed, so that none could bypass the gate."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         key("l", "switch", "Switch LLM calls off, or on again", footer="LLM on/off"),
@@ -77,6 +78,7 @@ class CountersTab(Tab):
             Bars("By provider", "$primary"),
             Bars("By port", "$secondary"),
             Bars("By reason", "$warning"),
+            Bars("Refused connections", "$error"),
         ]
         self.table = RowTable(AUDIT_COLUMNS, identity="time", empty=toned("Loading…", "dim"))
         self.table.border_title = "Audit log, newest first"
@@ -113,11 +115,14 @@ class CountersTab(Tab):
         verdict = joined(VERDICTS[counters.enforcement]).stylize("bold")
         self._enforcement.update(stacked([verdict, toned(counters.enforcement_detail)]), layout=False)
         self._enforcement.set_classes(f"pane panel -{counters.enforcement}")
+        self._enforcement.border_subtitle = f"coverage: {counters.coverage}"
         self._show_tiles(report.figures)
-        by_provider, by_port, by_reason = self._bars
+        by_provider, by_port, by_reason, by_host = self._bars
         by_provider.show(counters.provider_attempt_count_by_provider)
         by_port.show(counters.provider_attempt_count_by_port)
         by_reason.show(counters.suppressed_by_reason)
+        by_host.show(counters.refused_connection_count_by_host)
+        by_host.display = bool(counters.refused_connection_count)
         self.table.show(report.figures.audit, with_keys(_NO_EVENTS), cursor=None if self.table.cursor else 0)
 
     def _show_tiles(self, figures: GateFigures) -> None:
@@ -157,6 +162,8 @@ class CountersTab(Tab):
                 warning = f"LLM calls are still off: {state.source}."
             if warning:
                 self.notify(warning, severity="warning")
+            if change == "kill":
+                self.notify(BEYOND_THE_SWITCH.replace("`", ""))
             self._gate.refresh()
 
         def failed(error: Exception) -> None:
