@@ -1,8 +1,10 @@
 """The user's proxy and CA settings, for both the library and the gateway."""
 
+import ipaddress
 import os
 import ssl
 import urllib.request
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from llmtui.gate.vendors import Endpoint
@@ -17,14 +19,20 @@ def proxy_for(endpoint: Endpoint) -> str | None:
     if endpoint.is_loopback or urllib.request.proxy_bypass(url.netloc):
         return None
     proxies = urllib.request.getproxies()
+    for entry in proxies.get("no", "").split(","):
+        with suppress(ValueError):  # urllib knows names, and not ranges of addresses
+            if ipaddress.ip_address(url.hostname or "") in ipaddress.ip_network(entry.strip(), strict=False):
+                return None
     proxy = proxies.get(url.scheme) or proxies.get("all")
     return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
 
 def tls_context() -> ssl.SSLContext:
     context = ssl.create_default_context()
-    for bundle in filter(os.path.isfile, {os.environ.get(name, "") for name in CA_VARIABLES}):
-        context.load_verify_locations(bundle)
+    for bundle in filter(None, map(os.environ.get, CA_VARIABLES)):
+        # Most clients never read these, so one that is missing, empty or damaged must not stop their calls.
+        with suppress(OSError):
+            context.load_verify_locations(*((None, bundle) if os.path.isdir(bundle) else (bundle,)))
     return context
 
 

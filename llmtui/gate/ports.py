@@ -24,7 +24,7 @@ class Port(NamedTuple, Generic[T]):
     timeout: float = 30.0  # seconds for each attempt
     retries: int = 0  # further attempts after a failure that may be temporary
     max_tokens: int = 1024
-    temperature: float | None = None  # not sent to Anthropic, whose API refuses it
+    temperature: float | None = None  # left out for a model that refuses it, as all of Anthropic's do
 
 
 class Provenance(NamedTuple):
@@ -74,16 +74,31 @@ class Reply(NamedTuple):
     input_tokens: int | None = None
     output_tokens: int | None = None
     status: int | None = None
-    cut_short: bool = False
+    cut_short: bool = False  # by the port's `max_tokens`
+    problem: str | None = None  # any other reason why the text is no answer, such as a refusal
 
 
 class ProviderError(Exception):
-    """A provider's failure. The message is shown to the user, so it must hold no prompt, reply or key."""
+    """A provider's failure. The message is shown to the user, so it must hold no prompt, reply or key.
 
-    def __init__(self, message: str = "", reason: str = reasons.PROVIDER_ERROR, status: int | None = None):
+    `retry_after` is the number of seconds for which the provider asked to be left alone.
+    """
+
+    def __init__(
+        self,
+        message: str = "",
+        reason: str = reasons.PROVIDER_ERROR,
+        status: int | None = None,
+        retry_after: float | None = None,
+    ):
         super().__init__(message)
         self.reason = reason
         self.status = status
+        self.retry_after = retry_after
+
+
+class Reworded(ProviderError):
+    """The server refused the form of a request, and the provider's next one will have another."""
 
 
 class Provider:

@@ -13,6 +13,8 @@ from llmtui.hook.config import ModelSettings
 PORT_NAME = "permission_hook"
 # A model must see all of a call to judge it, and a small model's context holds little more than this.
 MAX_PROMPT_CHARACTERS = 8_000
+# A hosted model may spend most of its cap on hidden reasoning. A small local one that rambles must end soon.
+MAX_TOKENS, MAX_OLLAMA_TOKENS = 2_000, 400
 
 SYSTEM_PROMPT = """\
 You judge one tool call that a coding agent wants to make on a developer's machine.
@@ -49,6 +51,7 @@ def ask_model(settings: ModelSettings, tool: str, tool_input: Mapping[str, Any],
         return Opinion(None, f"the call is longer than the limit of {MAX_PROMPT_CHARACTERS:,} characters")
     if not settings.model:
         return Opinion(None, "no model is configured")
+    usual_cap = MAX_OLLAMA_TOKENS if settings.model.startswith("ollama/") else MAX_TOKENS
     port = Port(
         PORT_NAME,
         fallback=lambda _: Opinion(None, ""),
@@ -57,8 +60,8 @@ def ask_model(settings: ModelSettings, tool: str, tool_input: Mapping[str, Any],
         parse=lambda reply: Opinion(reply["classification"], reply["reasoning"]),
         timeout=settings.timeout,
         retries=settings.retries,
-        max_tokens=400,
-        temperature=0,
+        max_tokens=settings.max_tokens or usual_cap,
+        temperature=settings.temperature,
     )
     try:
         source = provider(settings.model, endpoint=settings.endpoint, api_key_env=settings.api_key_env)

@@ -22,6 +22,8 @@ class ModelSettings(NamedTuple):
     api_key_env: str | None = None
     timeout: float = 30
     retries: int = 1
+    temperature: float = 0
+    max_tokens: int | None = None
     system_prompt: str | None = None
     on_safe: str | None = None
     on_unsafe: str | None = None
@@ -98,12 +100,18 @@ def _model_settings(table: object, where: str) -> ModelSettings:
         **dict.fromkeys(("on_safe", "on_unsafe", "on_unknown"), ACTIONS),
         "timeout": float,
         "retries": int,
+        "temperature": float,
+        "max_tokens": int,
     }
     settings = ModelSettings(**check_table(table, kinds, where))
     if not 0 < settings.timeout <= MAX_TIMEOUT_SECONDS:
         raise InputError(f"{where}: timeout must be above 0 and at most {MAX_TIMEOUT_SECONDS} seconds")
     if not 0 <= settings.retries <= MAX_RETRIES:
         raise InputError(f"{where}: retries must be from 0 to {MAX_RETRIES}")
+    if not 0 <= settings.temperature <= 2:
+        raise InputError(f"{where}: temperature must be from 0 to 2")
+    if settings.max_tokens is not None and settings.max_tokens < 1:
+        raise InputError(f"{where}: max_tokens must be at least 1")
     if settings.model is not None:
         from llmtui.gate import provider
 

@@ -105,6 +105,18 @@ def _ollama(text, model):
     return line(text, **end), [json.dumps(each) + "\n" for each in (line(text, done=False), line("", **end))]
 
 
+def as_openai(seen):
+    """Streams a chat as OpenAI does: the usage comes only on request, in a chunk with no choices."""
+    choices = [{"delta": {"role": "assistant", "content": "hello there"}}, {"finish_reason": "stop"}]
+    chunks = [{"choices": [{"index": 0, "delta": {}, "finish_reason": None, **each}]} for each in choices]
+    if seen.json.get("stream_options", {}).get("include_usage"):
+        chunks.append({"choices": [], "usage": _chat("", "m")[0]["usage"]})
+    head = {"id": "c1", "object": "chat.completion.chunk", "created": 1, "model": "m"}
+    events = [*(json.dumps({**head, **chunk}) for chunk in chunks), "[DONE]"]
+    raw = "".join(f"data: {event}\n\n" for event in events).encode()
+    return Answer(raw=raw, headers={"Content-Type": "text/event-stream"})
+
+
 FORMATS = {"/chat/completions": _chat, "/responses": _responses, "/messages": _messages, "/api/chat": _ollama}
 
 

@@ -9,6 +9,7 @@ from llmtui.gate.counting.counters import CounterView
 from llmtui.gate.counting.history import History
 from llmtui.gate.counting.pruning import find_old_events, prune_events
 from llmtui.gate.events import event_stream
+from llmtui.gate.vendors import VENDORS
 
 # Each wire format: the variable with its base URL, and its path.
 ROUTES = {
@@ -45,6 +46,11 @@ def url_of(variables, route="chat"):
 
 def ask(variables, route="chat", **body):
     return send(url_of(variables, route), {"model": "m", "stream": False, **body})
+
+
+def stand_in_for_openai(monkeypatch, spy):
+    """Makes the spy the vendor's own address."""
+    monkeypatch.setitem(VENDORS, "openai", VENDORS["openai"]._replace(default_url=f"{spy.url}/v1"))
 
 
 def counted(store, folders, scope="since_reset"):

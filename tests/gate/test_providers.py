@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 from llmtui.core.errors import InputError
 from llmtui.gate import Gate, Port, provider
 from llmtui.gate.library import transport
+from llmtui.gate.network import proxy_for
 from llmtui.gate.processes.session import Session
 from llmtui.gate.vendors import Endpoint
 from tests.gate.spy import INPUT_TOKENS, OUTPUT_TOKENS, Answer, Spy
 from tests.gate.support import ask, logged
 
-SCHEMA = {"type": "object"}
+SCHEMA = {"type": "object", "properties": {"n": {"type": "integer"}}, "additionalProperties": False}
 PORT = Port("port", fallback=lambda prompt: None, system="Be brief.", temperature=0)
 
 
@@ -96,6 +97,16 @@ def test_both_doors_use_the_proxy_but_not_for_this_machine(spy, store, folders, 
     assert all(seen.headers["Proxy-Authorization"] for seen in spy.requests)
 
 
+@pytest.mark.parametrize(
+    ("host", "exempt"),
+    [("10.1.2.3:8000", True), ("[fd00::7]", True), ("a.corp.invalid", True), ("192.0.2.1", False)],
+)
+def test_no_proxy_takes_ranges_of_addresses(monkeypatch, host, exempt):
+    monkeypatch.setenv("HTTP_PROXY", "http://proxy.invalid")
+    monkeypatch.setenv("NO_PROXY", "corp.invalid, 10.0.0.1/8,fd00::/8,/,")
+    assert (proxy_for(Endpoint.parse("openai", f"http://{host}", "")) is None) == exempt
+
+
 def test_a_vendors_key_goes_to_another_company_only_when_named(spy, monkeypatch):
     monkeypatch.setenv("HTTP_PROXY", spy.url)
     monkeypatch.setenv("OPENAI_API_KEY", "for-openai")
@@ -118,6 +129,9 @@ def test_both_doors_verify_tls_and_trust_the_users_ca(store, folders, project, m
     with Spy(tls=tls) as spy:
         reply, result = through_both_doors()
         assert b"not trusted" in reply.data and "not trusted" in result.detail and not spy.requests
+        (project / "empty.pem").touch()
+        monkeypatch.setenv("NODE_EXTRA_CA_CERTS", str(project / "empty.pem"))
+        monkeypatch.setenv("CURL_CA_BUNDLE", __file__)
         for variable in ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"):
             with monkeypatch.context() as patch:
                 patch.setenv(variable, str(certificate))

@@ -121,6 +121,8 @@ def test_the_users_own_file_is_read_and_a_projects_is_not(project, folders):
         ('[llm]\non_safe = "yes"', "one of allow"),
         ("[llm]\ntimeout = nan", "timeout"),
         ("[llm]\nretries = -1", "retries"),
+        ("[llm]\ntemperature = 3", "temperature must be"),
+        ("[llm]\nmax_tokens = 0", "max_tokens must be"),
     ],
 )
 def test_a_bad_file_is_refused_with_the_cause(config, text, cause):

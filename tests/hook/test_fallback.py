@@ -49,6 +49,23 @@ def test_the_models_class_becomes_the_configured_action(spy, configured, said, s
     assert answer == (action, f"[model] {said}: Because of this.")
 
 
+def test_the_cap_and_the_temperature_can_be_set(spy, configured):
+    for settings in ("", "max_tokens = 50\ntemperature = 1"):
+        answer_to("acme sync", config=configured(settings))
+    assert [seen.json["options"] for seen in spy.requests] == [
+        {"num_predict": 400, "temperature": 0},
+        {"num_predict": 50, "temperature": 1},
+    ]
+
+
+def test_a_hosted_model_has_room_to_reason_and_may_refuse_the_temperature(spy, configured):
+    config = configured(f'endpoint = "{spy.url}"')
+    config.write_text(config.read_text().replace("ollama/m", "openai/gpt-5-mini"))
+    spy.script(Answer("Unsupported value: 'temperature' does not support 0 with this model.", status=400))
+    assert answer_to("acme sync", config=config).reason.startswith("[model] SAFE")
+    assert "temperature" not in spy.requests[1].json and spy.requests[1].json["max_tokens"] == 2000
+
+
 def test_the_model_hears_only_what_the_rules_leave_open(spy, configured):
     config = configured('on_safe = "allow"')
     assert [answer_to(command, config=config).action for command in ("rm -rf /", "ls")] == ["deny", "allow"]

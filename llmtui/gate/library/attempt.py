@@ -4,19 +4,26 @@ import json
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any
+from typing import Any, NamedTuple
 
 from llmtui.gate import faults, reasons
 from llmtui.gate.checkpoint import Ending
-from llmtui.gate.ports import Port, Provider, ProviderError, Reply, Request
+from llmtui.gate.ports import Port, Provider, ProviderError, Reply, Request, Reworded
 from llmtui.gate.usage import as_count
+
+
+class Outcome(NamedTuple):
+    ending: Ending
+    value: Any = None
+    retry_after: float | None = None
+    reworded: bool = False
 
 
 class Attempt:
     """Runs a provider on a thread, so that the gate can time out or obey the switch even if it blocks."""
 
     def __init__(self, provider: Provider, port: Port[Any], prompt: str, receipt: str) -> None:
-        self.finished: Future[tuple[Ending, Any]] = Future()
+        self.finished: Future[Outcome] = Future()
         self._aborted: Future[None] = Future()
         self._provider = provider
         self._request = Request(port, prompt, self._on_abort, receipt)
@@ -33,30 +40,33 @@ class Attempt:
         try:
             self.finished.set_result(judge(self._request.port, self._provider.complete(self._request)))
         except ProviderError as error:
-            self.finished.set_result((Ending(error.reason, as_count(error.status), detail=str(error)), None))
+            ending = Ending(error.reason, as_count(error.status), detail=str(error))
+            self.finished.set_result(Outcome(ending, None, error.retry_after, isinstance(error, Reworded)))
         except Exception as error:
             # Only the type: the message of an SDK's error can quote the prompt or the key.
-            self.finished.set_result((Ending(reasons.PROVIDER_ERROR, detail=type(error).__name__), None))
+            self.finished.set_result(Outcome(Ending(reasons.PROVIDER_ERROR, detail=type(error).__name__)))
 
 
-def play(fault: str, port: Port[Any]) -> tuple[Ending, Any]:
-    """Returns the ending and the value of an attempt in a drill, without waiting or calling a provider."""
+def play(fault: str, port: Port[Any]) -> Outcome:
+    """Returns the outcome of an attempt in a drill, without waiting or calling a provider."""
     if fault in faults.FAILURES:
-        return Ending(*faults.FAILURES[fault]), None
+        return Outcome(Ending(*faults.FAILURES[fault]))
     return judge(port, Reply(faults.ANSWERS[fault], status=200, cut_short=fault == "truncated"))
 
 
-def judge(port: Port[Any], reply: Reply) -> tuple[Ending, Any]:
-    """Check a reply against the port's schema and parser, and return the ending and the value.
+def judge(port: Port[Any], reply: Reply) -> Outcome:
+    """Check a reply against the port's schema and parser.
 
     The check is needed because some servers answer with prose even when asked for JSON.
     """
     ending = Ending(None, as_count(reply.status), as_count(reply.input_tokens), as_count(reply.output_tokens))
 
-    def rejected(problem: str) -> tuple[Ending, None]:
-        return ending._replace(reason=reasons.INVALID_REPLY, detail=problem), None
+    def rejected(problem: str) -> Outcome:
+        return Outcome(ending._replace(reason=reasons.INVALID_REPLY, detail=problem))
 
     value: Any = reply.text
+    if reply.problem:
+        return rejected(reply.problem)
     if reply.cut_short:
         return rejected(f"it stopped early, under a cap of {port.max_tokens} tokens")
     if not isinstance(value, str):  # an SDK gives None when the model refuses
@@ -73,6 +83,6 @@ def judge(port: Port[Any], reply: Reply) -> tuple[Ending, Any]:
         if not fits:
             return rejected("not JSON that fits the schema")
     try:
-        return ending, port.parse(value) if port.parse else value
+        return Outcome(ending, port.parse(value) if port.parse else value)
     except Exception as error:  # any exception in the parser counts as a rejection
         return rejected(f"the port's parser raised {type(error).__name__}")

@@ -19,6 +19,8 @@ from llmtui.store import Store
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
+    from llmtui.gate.library.attempt import Outcome
+
 T = TypeVar("T")
 # A call is a generator, so that sync and async code share it. It yields each future that it waits for,
 # with the seconds after which to resume it anyway.
@@ -79,66 +81,90 @@ class Gate:
         tree = ProcessTree.inherited()
         content = prompt.encode(errors="surrogatepass")
         tried: Provider | None = None
-        for number in range(max(port.retries, 0) + 1):
-            if number and not tree.fault:
-                yield from _pause(min(FIRST_RETRY_SECONDS * 2 ** min(number - 1, 9), LONGEST_RETRY_SECONDS))
+        free_at: dict[int, float] = {}  # by the id of each provider that asked for a wait
+        failures = 0
+        while True:
             call = Call("library", port.name, tree)
             try:
-                choose = partial(self._ready, tree, number)
-                tried = self._checkpoint.admit(call, content, choose, falls_back=number == 0)
+                choose = partial(self._ready, tree, failures, free_at)
+                tried = self._checkpoint.admit(call, content, choose, falls_back=tried is None)
             except Refused as refusal:
                 ending = Ending(refusal.reason, detail=refusal.detail)
                 break
-            ending, value = yield from self._attempt(call, tried, port, prompt)
+            ending, value, retry_after, reworded = yield from self._attempt(call, tried, port, prompt)
             if ending.reason is None:
                 return Result(value, Provenance("provider", tried.name, tried.model), [], fault=tree.fault)
-            if not (
-                ending.provider_is_down or ending.reason == reasons.INVALID_REPLY or ending.status == 429
-            ):
+            if reworded:
+                continue
+            failures += 1
+            if failures > port.retries or not _may_pass(ending):
                 break
+            if retry_after:
+                free_at[id(tried)] = time.monotonic() + retry_after
+            if (wait := self._shortest_wait(free_at)) > port.timeout:
+                break
+            if not tree.fault:
+                back_off = min(FIRST_RETRY_SECONDS * 2 ** min(failures - 1, 9), LONGEST_RETRY_SECONDS)
+                yield from self._pause(max(wait, back_off), tree)
         return _fall_back(port, prompt, ending, tried, tree.fault)
 
-    def _ready(self, tree: ProcessTree, attempts_made: int) -> Sequence[Provider]:
-        """Returns the providers that are ready, rotated so that each retry starts with the next one."""
+    def _ready(self, tree: ProcessTree, failures: int, free_at: dict[int, float]) -> Sequence[Provider]:
+        """Returns the providers that are ready, rotated so that each retry starts with the next one.
+
+        Those whose wait is not over come last.
+        """
         lacks = [None if tree.fault else provider.missing() for provider in self._providers]
         ready = [provider for provider, lack in zip(self._providers, lacks, strict=True) if not lack]
         if not ready:
             raise Refused(reasons.NO_PROVIDER_AVAILABLE, "; ".join(filter(None, lacks)))
-        first = attempts_made % len(ready)
-        return ready[first:] + ready[:first]
+        first, now = failures % len(ready), time.monotonic()
+        return sorted(ready[first:] + ready[:first], key=lambda each: max(free_at.get(id(each), now), now))
 
-    def _attempt(self, call: Call, provider: Provider, port: Port[T], prompt: str) -> Steps[tuple[Ending, T]]:
-        from llmtui.gate.library.attempt import Attempt, play
+    def _shortest_wait(self, free_at: dict[int, float]) -> float:
+        if not free_at:
+            return 0
+        moments = (free_at.get(id(each), 0) for each in self._providers if not each.missing())
+        return min(moments, default=0) - time.monotonic()
 
-        ending = Ending(reasons.CLIENT_LEFT)
-        value: Any = None
+    def _pause(self, seconds: float, tree: ProcessTree) -> Steps[None]:
+        from concurrent.futures import Future
+
+        end = time.monotonic() + seconds
+        while (left := end - time.monotonic()) > 0 and not self._checkpoint.switch.refusal(tree):
+            yield Future(), min(left, POLL_SECONDS)
+
+    def _attempt(self, call: Call, provider: Provider, port: Port[T], prompt: str) -> Steps[Outcome]:
+        from llmtui.gate.library.attempt import Attempt, Outcome, play
+
+        outcome = Outcome(Ending(reasons.CLIENT_LEFT))
         attempt = None
         try:
             if call.tree.fault:
-                ending, value = play(call.tree.fault, port)
-                return ending, value
+                outcome = play(call.tree.fault, port)
+                return outcome
             deadline = call.started + port.timeout
             attempt = Attempt(provider, port, prompt, self._checkpoint.receipt(call.facts["call"]))
-            while ending.reason == reasons.CLIENT_LEFT:
+            while outcome.ending.reason == reasons.CLIENT_LEFT:
                 yield attempt.finished, min(POLL_SECONDS, deadline - time.monotonic())
                 if attempt.finished.done():
-                    ending, value = attempt.finished.result()
+                    outcome = attempt.finished.result()
                     break
                 if reason := self._checkpoint.switch.refusal(call.tree):
-                    ending = Ending(reason)
+                    outcome = Outcome(Ending(reason))
                 elif time.monotonic() >= deadline:
-                    ending = Ending(reasons.TIMEOUT, detail=f"{port.timeout:g} s")
-            return ending, value
+                    outcome = Outcome(Ending(reasons.TIMEOUT, detail=f"{port.timeout:g} s"))
+            return outcome
         finally:
             if attempt:
                 attempt.abort()
-            self._checkpoint.settle(call, ending)
+            self._checkpoint.settle(call, outcome.ending)
 
 
-def _pause(seconds: float) -> Steps[None]:
-    from concurrent.futures import Future
-
-    yield Future(), seconds
+def _may_pass(ending: Ending) -> bool:
+    # Under status 200, an error arose while the model was answering.
+    return (
+        ending.provider_is_down or ending.reason == reasons.INVALID_REPLY or ending.status in (200, 408, 429)
+    )
 
 
 def _fall_back(

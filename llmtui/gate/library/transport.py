@@ -11,6 +11,8 @@ from typing import Any
 
 from llmtui.core.files import MB
 from llmtui.gate import reasons
+from llmtui.gate.error_replies import states_an_error
+from llmtui.gate.library.failures import Rejection, retry_after
 from llmtui.gate.network import cause_of, proxy_for, tls_context
 from llmtui.gate.ports import ProviderError, Request
 from llmtui.gate.vendors import REASON_HEADER, Endpoint
@@ -18,7 +20,6 @@ from llmtui.gate.vendors import REASON_HEADER, Endpoint
 MAX_REPLY_BYTES = 8 * MB
 
 _tls_context = cache(tls_context)
-_HINTS = {401: "check the key", 403: "check the key", 404: "check the model's name and the endpoint"}
 
 
 def _hang_up(connection: socket.socket) -> None:
@@ -58,8 +59,10 @@ class _Abortable(urllib.request.AbstractHTTPHandler):
     http_request = https_request = urllib.request.AbstractHTTPHandler.do_request_
 
 
-def post(endpoint: Endpoint, path: str, headers: Mapping[str, str], body: object, request: Request) -> bytes:
-    """Returns the body of a successful reply, or raises a ProviderError.
+def post(
+    endpoint: Endpoint, path: str, headers: Mapping[str, str], body: Mapping[str, Any], request: Request
+) -> Any:
+    """Returns the decoded JSON of a successful reply, or raises a ProviderError.
 
     A redirect is an error, since following it would send the key elsewhere.
     """
@@ -77,10 +80,15 @@ def post(endpoint: Endpoint, path: str, headers: Mapping[str, str], body: object
     except (OSError, HTTPException, ValueError) as error:
         raise ProviderError(f"{endpoint.origin}: {cause_of(error)}", reasons.PROVIDER_UNREACHABLE) from None
     if (refusal := reply.headers.get(REASON_HEADER)) in reasons.EXPLANATIONS:
-        raise ProviderError("said llmtui's gateway", refusal, reply.status)
+        raise ProviderError("said llmtui's gateway", refusal, reply.status, retry_after(reply.headers))
     if reply.status != 200:
-        hint = f", {_HINTS[reply.status]}" if reply.status in _HINTS else ""
-        raise ProviderError(f"HTTP {reply.status} from {endpoint.origin}{hint}", status=reply.status)
+        raise Rejection(endpoint.origin, reply.status, reply.headers, data, body)
     if len(data) > MAX_REPLY_BYTES:
         raise ProviderError(f"over {MAX_REPLY_BYTES // MB} MB", reasons.INVALID_REPLY, reply.status)
-    return data
+    try:
+        answer = json.loads(data)
+    except (ValueError, RecursionError):
+        raise ProviderError("not JSON", reasons.INVALID_REPLY, reply.status) from None
+    if states_an_error(answer):
+        raise Rejection(endpoint.origin, reply.status, reply.headers, data, body)
+    return answer
