@@ -19,7 +19,7 @@ lint: $(VENV)/.has-dev
 	$(BIN)/lint-imports --no-logo
 
 # Third-party hooks and the official SDKs. Needs npm.
-test-real: $(VENV)/.has-dev $(VENV)/.has-real .real/node_modules/.bin/cc-safety-net
+test-real: $(VENV)/.has-dev $(VENV)/.has-real .real/node_modules/.bin/cc-safety-net .real/sdks/node_modules/ai
 	$(BIN)/pytest -q -n auto -m real
 
 # Claude Code, Codex, Gemini CLI and Copilot CLI, each offline in a sandbox. Needs Linux, npm and bubblewrap.
@@ -58,3 +58,6 @@ $(VENV)/.has-%: pyproject.toml constraints.txt | $(BIN)/python
 
 .real/node_modules/.bin/cc-safety-net:
 	npm install --silent --no-audit --no-fund --ignore-scripts --prefix .real cc-safety-net@2.4.5
+
+.real/sdks/node_modules/ai:
+	npm install --silent --no-audit --no-fund --ignore-scripts --prefix .real/sdks ai@6.0.347 @ai-sdk/anthropic@3.0.146

@@ -37,9 +37,10 @@ _OUTCOMES: dict[str | None, str] = {
 
 
 class Refused(Exception):
-    def __init__(self, reason: str, detail: str = "") -> None:
+    def __init__(self, reason: str, detail: str = "", retry_after: float | None = None) -> None:
         self.reason = reason
         self.detail = detail
+        self.retry_after = retry_after  # the seconds until a limit lifts
 
 
 class Ending(NamedTuple):
@@ -184,9 +185,10 @@ class Checkpoint:
                 closed = (pair for pair in breakers if not self._limits.is_open(pair[0]))
                 call.breaker, chosen = next(closed, (None, chosen))
                 if call.breaker is None:
-                    raise Refused(reasons.BREAKER_OPEN)
+                    wait = min(self._limits.seconds_until_closed(name) for name, _ in breakers)
+                    raise Refused(reasons.BREAKER_OPEN, retry_after=wait)
                 if not self._limits.take_turn(call.breaker):
-                    raise Refused(reasons.RATE_LIMITED)
+                    raise Refused(reasons.RATE_LIMITED, retry_after=self._limits.seconds_until_a_turn())
                 call.facts.update(provider=chosen.name, model=chosen.model)
                 self._journal.append(attempt := call.event(events.PROVIDER_ATTEMPT))
         except (StoreError, OSError) as error:

@@ -44,6 +44,12 @@ class Limits:
             self._write(breaker, failures, clock.now())
         return True
 
+    def seconds_until_closed(self, breaker: str) -> float:
+        return _left(self._read(breaker)[1], self._settings.breaker_seconds)
+
+    def seconds_until_a_turn(self) -> float:
+        return _left(self._read(_RATE)[1], 60)
+
     def note(self, breaker: str, *, failed: bool) -> None:
         failures, _ = self._read(breaker)
         if failed:
@@ -64,6 +70,10 @@ class Limits:
         with open(os.open(self._folder / name, os.O_WRONLY | os.O_CREAT, 0o600), "wb", buffering=0) as file:
             file.write(_STATE.pack(count, moment))
             file.truncate()
+
+
+def _left(moment: int, seconds: float) -> float:
+    return max(seconds - (clock.now() - moment) / clock.SECOND, 0)
 
 
 def _within(moment: int, seconds: float) -> bool:

@@ -15,6 +15,7 @@ PROVIDER_UNREACHABLE = "provider_unreachable"
 PROVIDER_ERROR = "provider_error"
 INVALID_REPLY = "invalid_reply"
 CLIENT_LEFT = "client_left"
+REDIRECTED_AWAY = "redirected_away"
 
 SWITCHED_OFF = (KILL_SWITCH_ACTIVE, LLM_DISABLED)
 
@@ -31,4 +32,5 @@ EXPLANATIONS = {
     PROVIDER_ERROR: "the provider answered with an error",
     INVALID_REPLY: "the model's reply was cut short or not in the form asked for",
     CLIENT_LEFT: "the caller left before the answer",
+    REDIRECTED_AWAY: "the provider sent the caller to another server, outside the gate",
 }

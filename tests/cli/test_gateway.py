@@ -40,6 +40,14 @@ def test_the_address_survives_a_kill_and_obeys_the_switch(llmtui, folders):
     assert (folders.data / "gateway.json").stat().st_mode & 0o077 == 0
 
 
+def test_the_token_that_anthropics_errors_quote_opens_no_other_provider():
+    with Spy() as spy, gateway(env=spy.variables) as variables:
+        quoted, full = (variables[name].split("/")[4] for name in ("ANTHROPIC_BASE_URL", "OLLAMA_HOST"))
+        for token, statuses in ((quoted, [200, 403, 403]), (full, [200, 200, 200])):
+            urls = {name: url.replace(quoted, token).replace(full, token) for name, url in variables.items()}
+            assert [ask(urls, route).status for route in ("messages", "chat", "ollama")] == statuses
+
+
 def test_it_says_when_it_starts_switched_off(capfd):
     with gateway(env={"LLMTUI_LLM": "off"}) as variables:
         assert ask(variables).headers["x-llmtui-reason"] == "llm_disabled"

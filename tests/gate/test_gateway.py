@@ -92,7 +92,9 @@ def test_the_limits_and_the_time_budget_refuse_without_inviting_a_retry(store, f
         replies = [ask(session.environment("child"), model=model) for model in "aabc"]
     assert [reply.status for reply in replies] == [504, 503, 504, 429]
     assert all(reply.headers["x-should-retry"] == "false" for reply in replies)
-    assert not any(reply.headers["Retry-After"] for reply in replies)
+    waits = [int(reply.headers["Retry-After"] or 0) for reply in replies]
+    assert waits[0] == waits[2] == 0 < waits[1] <= 30 < waits[3] <= 60
+    assert 30_000 < int(replies[3].headers["retry-after-ms"]) < 60_000  # Vercel ignores a whole minute
     assert counted(store, folders).suppressed_by_reason == {
         "timeout": 2,
         "breaker_open": 1,
@@ -179,6 +181,11 @@ DONE = b"\n\ndata: [DONE]\n\n"
         (Answer(raw=b'data: {"choices": [{"finish_reason": ""}]}\n\n', headers=SSE), "invalid_reply"),
         (Answer(raw=b'data: {"arguments": {"error": "x"}}' + DONE, headers=SSE), None),
         (Answer(raw=b"data: {}" + DONE), None),
+        (Answer(raw=b'data: {"type": "response.failed"}' + DONE, headers=SSE), "provider_error"),
+        (Answer(raw=b'data: {"type": "response.failed"}\n\n', headers=SSE), "provider_error"),
+        (Answer(raw=b'data: {"id": "c1", "error": {"code": 500}}' + DONE, headers=SSE), "provider_error"),
+        (Answer(raw=b'event: error\ndata: {"message": "no"}' + DONE, headers=SSE), "provider_error"),
+        (Answer(raw=b'{"choices": [{"finish_reason": "error"}]}'), "provider_error"),
         (Answer("x" * 5_000_000), None),
     ],
 )

@@ -14,3 +14,4 @@ class Client(NamedTuple):
 
     tree: ProcessTree
     listener: Callable[[Event], None] | None = None  # called with each event of this program's calls
+    only: str | None = None  # the one provider that the token opens, if not all

@@ -1,5 +1,6 @@
 """The connections to the upstreams that the user named."""
 
+import os
 from collections.abc import Mapping
 from io import BytesIO
 
@@ -8,9 +9,10 @@ from aiohttp import web
 from yarl import URL
 
 from llmtui.core.files import MB
+from llmtui.gate.gateway.recent import Recent
 from llmtui.gate.network import proxy_for, tls_context
 from llmtui.gate.ports import Provider
-from llmtui.gate.vendors import RECEIPT_HEADER, Endpoint
+from llmtui.gate.vendors import RECEIPT_HEADER, VENDORS, Endpoint
 
 MAX_HEADER_BYTES = 64 << 10  # aiohttp's own 8 kB is less than some sign-on tokens
 
@@ -20,6 +22,10 @@ _HOP_BY_HOP = (
 )
 _NOT_FORWARDED = frozenset(("host", "content-length", "accept-encoding", "expect", RECEIPT_HEADER))
 _DECODED_BY_AIOHTTP = ("gzip", "deflate", "br", "zstd")
+# The query parameter by which a client comes back after a redirect.
+_REDIRECT = "llmtui-redirect"
+# Vercel's SDK puts /v1 before these only if its base URL is exactly Anthropic's.
+_ANTHROPIC_RESOURCES = ("/messages", "/models", "/files", "/skills")
 
 
 class Destination(Provider):
@@ -40,20 +46,37 @@ class Upstreams:
         # Looked up once: aiohttp's `trust_env` starts a thread for each call, and adds logins from .netrc.
         self._proxies = {name: proxy_for(endpoint) for name, endpoint in endpoints.items()}
         self._client: aiohttp.ClientSession | None = None
+        self._redirects: Recent[URL] = Recent()
+
+    def is_openai_itself(self, provider: str) -> bool:
+        return VENDORS["openai"].default_url.startswith(f"{self.endpoints[provider].origin}/")
 
     async def send(
         self, provider: str, path: str, request: web.BaseRequest, body: bytes, receipt: str
     ) -> aiohttp.ClientResponse:
         endpoint = self.endpoints[provider]
+        if provider == "anthropic" and not endpoint.path and path.startswith(_ANTHROPIC_RESOURCES):
+            path = f"/v1{path}"
+        url = URL(endpoint.url(path, request.rel_url.raw_query_string), encoded=True)
         own = {"Accept-Encoding": "identity", **endpoint.headers(receipt)}
         return await self._connected().request(
             request.method,
-            URL(endpoint.url(path, request.rel_url.raw_query_string), encoded=True),
+            self._redirects.get(f"{request.rel_url.raw_path}?{request.rel_url.raw_query_string}", url),
             headers=[*_end_to_end(request.headers, _NOT_FORWARDED | set(map(str.lower, own))), *own.items()],
             data=BytesIO(body) if len(body) > MB else body or None,  # a large one is written in pieces
             proxy=self._proxies[provider],
             allow_redirects=False,
         )
+
+    def way_back(self, request: web.BaseRequest, reply: aiohttp.ClientResponse) -> str | None:
+        """Returns the gateway's address for a redirect's target, or None if that is on another server."""
+        target = reply.url.join(URL(reply.headers["Location"], encoded=True))
+        if _origin(target) != _origin(reply.url):
+            return None
+        # The target is not spelt out: it may lie outside the base URL, or repeat a secret of it.
+        address = f"{request.rel_url.raw_path}?{_REDIRECT}={os.urandom(8).hex()}"
+        self._redirects[address] = target.with_user(None)
+        return address
 
     async def close(self) -> None:
         if self._client:
@@ -72,10 +95,15 @@ class Upstreams:
         return self._client
 
 
-def reply_headers(reply: aiohttp.ClientResponse) -> list[tuple[str, str]]:
+def _origin(url: URL) -> tuple[str, str, int | None]:
+    return url.scheme, (url.host or "").lower(), url.port
+
+
+def reply_headers(reply: aiohttp.ClientResponse, *also_dropped: str) -> list[tuple[str, str]]:
     # An upstream may compress although asked not to. The body is then relayed decoded.
     decoded = reply.headers.get("Content-Encoding", "").lower() in _DECODED_BY_AIOHTTP
-    return _end_to_end(reply.headers, frozenset(("content-encoding", "content-length") if decoded else ()))
+    outdated = ("content-encoding", "content-length") if decoded else ()
+    return _end_to_end(reply.headers, frozenset((*outdated, *also_dropped)))
 
 
 def _end_to_end(headers: Mapping[str, str], also_dropped: frozenset[str]) -> list[tuple[str, str]]:

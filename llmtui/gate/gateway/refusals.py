@@ -1,5 +1,7 @@
 """The error replies that the gateway itself gives when it refuses or ends a call."""
 
+from math import ceil
+
 from aiohttp import web
 
 from llmtui.gate import reasons
@@ -26,8 +28,12 @@ def error_body(wire: WireFormat, reason: str, detail: str = "") -> dict[str, obj
     return wire.error(STATUSES[reason], reason, message)
 
 
-def refusal(wire: WireFormat, reason: str, detail: str = "") -> web.Response:
+def refusal(
+    wire: WireFormat, reason: str, detail: str = "", retry_after: float | None = None
+) -> web.Response:
     # Only a failed connection may be retried, since an SDK would retry that without the gateway too.
     retry = {} if reason == reasons.PROVIDER_UNREACHABLE else {"x-should-retry": "false"}
     headers = {REASON_HEADER: reason, **retry}
+    if retry_after is not None:  # for clients that retry anyway, as Vercel's does
+        headers |= {"Retry-After": str(ceil(retry_after)), "retry-after-ms": str(ceil(retry_after * 1000))}
     return web.json_response(error_body(wire, reason, detail), status=STATUSES[reason], headers=headers)

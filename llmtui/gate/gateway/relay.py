@@ -1,6 +1,7 @@
 """Relays one request through the gateway, and records it however it ends."""
 
 import asyncio
+from collections.abc import AsyncIterable
 from contextlib import suppress
 from hmac import compare_digest
 from typing import Any, NamedTuple
@@ -15,7 +16,9 @@ from llmtui.gate.gateway.clients import Client
 from llmtui.gate.gateway.connections import Destination, Upstreams, reply_headers
 from llmtui.gate.gateway.drill import play
 from llmtui.gate.gateway.meter import Meter, decoded
+from llmtui.gate.gateway.recent import Recent
 from llmtui.gate.gateway.refusals import STATUSES, error_body, refusal
+from llmtui.gate.gateway.stream_usage import asking_for_usage, leaves_usage_out, with_usage_folded
 from llmtui.gate.gateway.wire_format import NDJSON, SSE, WireFormat
 from llmtui.gate.network import cause_of
 from llmtui.gate.vendors import RECEIPT_HEADER
@@ -23,6 +26,7 @@ from llmtui.gate.vendors import RECEIPT_HEADER
 MAX_REQUEST_BYTES = 64 * MB
 MAX_MODEL_NAME = 200
 FAREWELL_SECONDS = 0.2
+REDIRECTS = (301, 302, 303, 307, 308)
 
 
 class Target(NamedTuple):
@@ -33,7 +37,11 @@ class Target(NamedTuple):
 
 
 class Relay:
-    def __init__(self, checkpoint: Checkpoint, request: web.Request, target: Target) -> None:
+    def __init__(
+        self, checkpoint: Checkpoint, request: web.Request, target: Target, uncounted: Recent[bool]
+    ) -> None:
+        """`uncounted` has the ids of the responses whose tokens no reply has stated yet."""
+        self._uncounted = uncounted
         self.target = target
         self.ended = asyncio.Event()
         self._checkpoint = checkpoint
@@ -47,6 +55,8 @@ class Relay:
         self._meter = Meter(streamed=False)
         self._stream: web.StreamResponse | None = None
         self._judged = False
+        self._redirected = False
+        self._way_back: str | None = None
         if receipt := request.headers.get(RECEIPT_HEADER):
             call_id = receipt.partition(".")[0]
             if receipt.isascii() and compare_digest(receipt, checkpoint.receipt(call_id)):
@@ -69,11 +79,11 @@ class Relay:
                     response: web.StreamResponse = await play(fault, self._wire, asked)
                     self._status = response.status
                 else:
-                    response = await self._relay(upstreams, body)
+                    response = await self._relay(upstreams, body, asked)
             reason = self._fault_in_reply()
             return response
         except Refused as refused:
-            return refusal(self._wire, refused.reason, refused.detail)
+            return refusal(self._wire, refused.reason, refused.detail, refused.retry_after)
         except TimeoutError:
             reason = self._cut_for if self._deadline.expired() else reasons.PROVIDER_UNREACHABLE
             if reason == reasons.TIMEOUT:
@@ -116,26 +126,41 @@ class Relay:
         self._judged = True
         self._checkpoint.admit(self._call, body, choose)
 
-    async def _relay(self, upstreams: Upstreams, body: bytes) -> web.StreamResponse:
+    async def _relay(self, upstreams: Upstreams, body: bytes, asked: dict[str, Any]) -> web.StreamResponse:
+        adds_usage = (
+            self._wire.kind == "chat"
+            and leaves_usage_out(asked)
+            and upstreams.is_openai_itself(self.target.provider)
+        )
+        body = asking_for_usage(body) if adds_usage else body
         receipt = self._checkpoint.receipt(self._call.facts["call"])
         reply = await upstreams.send(self.target.provider, self.target.path, self._request, body, receipt)
         async with reply:  # leaving early closes the upstream's connection
             self._status = reply.status
             self._meter = Meter(streamed=reply.content_type in (SSE, NDJSON))
-            head: dict[str, Any] = {"status": reply.status, "headers": reply_headers(reply)}
-            if reply.content.is_eof() and not reply.headers.get("Content-Encoding"):
+            folds = adds_usage and self._meter.streamed
+            headers = reply_headers(reply, "content-length") if folds else reply_headers(reply)
+            if reply.status in REDIRECTS and "Location" in reply.headers:
+                self._redirected, self._way_back = True, upstreams.way_back(self._request, reply)
+                if self._way_back:
+                    headers = [*reply_headers(reply, "location"), ("Location", self._way_back)]
+            head: dict[str, Any] = {"status": reply.status, "headers": headers}
+            if reply.content.is_eof() and not reply.headers.get("Content-Encoding") and not folds:
                 self._meter.feed(whole := await reply.read())
                 self._meter.finish()
                 return web.Response(body=whole, **head)
             self._stream = web.StreamResponse(**head)
             await self._stream.prepare(self._request)
-            async for chunk in reply.content.iter_any():
+            chunks: AsyncIterable[bytes] = reply.content.iter_any()
+            async for chunk in with_usage_folded(chunks) if folds else chunks:
                 self._meter.feed(chunk)
                 await self._stream.write(chunk)
             self._meter.finish()
             return self._stream
 
     def _fault_in_reply(self) -> str | None:
+        if self._redirected:
+            return None if self._way_back else reasons.REDIRECTED_AWAY
         if (self._status or 0) >= 300 or self._meter.saw_an_error:
             return reasons.PROVIDER_ERROR
         return reasons.INVALID_REPLY if self._wire.generates and not self._meter.saw_the_end else None
@@ -147,10 +172,20 @@ class Relay:
         elif self._call.admitted:
             if reason == reasons.CLIENT_LEFT and self._meter.saw_the_end:
                 reason = self._fault_in_reply()  # SDKs hang up at the last event
-            usage = self._meter.usage
-            self._checkpoint.settle(
-                self._call, Ending(reason, self._status, usage.input_tokens, usage.output_tokens)
-            )
+            self._checkpoint.settle(self._call, Ending(reason, self._status, *self._tokens_spent()))
+
+    def _tokens_spent(self) -> tuple[int | None, int | None]:
+        """Returns the tokens in and out. A background response's go to the first reply that states them."""
+        usage, name = self._meter.usage, self._meter.response_id or ""
+        stated = usage.input_tokens is not None
+        if self._wire.consumes:
+            if name and not stated and self._wire.kind == "responses":
+                self._uncounted[name] = True
+        elif not (stated and self._uncounted.pop(name, False)):
+            return None, None
+        # Until a stream has ended, its count of the output is only a running total.
+        unfinished = self._meter.streamed and self._wire.generates and not self._meter.saw_the_end
+        return usage.input_tokens, None if unfinished else usage.output_tokens
 
     async def _break_off(self, reason: str, detail: str) -> web.StreamResponse:
         if self._stream is None:

@@ -15,6 +15,7 @@ from llmtui.gate import reasons
 from llmtui.gate.checkpoint import Checkpoint
 from llmtui.gate.gateway.clients import BACKLOG, Client
 from llmtui.gate.gateway.connections import MAX_HEADER_BYTES, Upstreams
+from llmtui.gate.gateway.recent import Recent
 from llmtui.gate.gateway.relay import MAX_REQUEST_BYTES, Relay, Target
 from llmtui.gate.upstreams import mount_point
 from llmtui.gate.vendors import GATEWAY_PREFIX, REDIRECTED, Endpoint
@@ -45,6 +46,7 @@ class Server:
         self._upstreams = Upstreams(upstreams)
         self._clients = clients
         self._in_flight: set[Relay] = set()
+        self._uncounted: Recent[bool] = Recent()
         self._watching = False
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="llmtui-gateway", daemon=True)
@@ -90,7 +92,10 @@ class Server:
         # `..` would climb out of the base URL that the user named.
         if not found or not client or ".." in re.split(r"[/\\]", unquote(found[3])):
             return web.json_response({"error": _NOT_AN_ADDRESS}, status=403)
-        relay = Relay(self._checkpoint, request, Target(found[1], client, _PROVIDERS[found[2]], found[3]))
+        target = Target(found[1], client, _PROVIDERS[found[2]], found[3])
+        if client.only not in (None, target.provider):
+            return web.json_response({"error": _NOT_AN_ADDRESS}, status=403)
+        relay = Relay(self._checkpoint, request, target, self._uncounted)
         self._in_flight.add(relay)
         if not self._watching:
             self._watching = True

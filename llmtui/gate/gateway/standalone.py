@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,11 +34,14 @@ def standalone_gateway(store: Store, flags: Iterable[str], port: int | None) -> 
     folders = store.folders
     path = folders.data / "gateway.json"
     remembered_port, token = _remembered(path)
+    # Anthropic's SDK quotes the path in its errors, so its URL has a token that opens nothing else.
+    quoted = blake2b(b"anthropic", key=token.encode(), digest_size=16).hexdigest()
+    own = re.compile(f"{token}|{quoted}")
     settings = load_settings(folders)
     # A shell that already points at this gateway must not make it relay to itself.
-    inherited = {name: value for name, value in os.environ.items() if token not in value}
+    inherited = {name: value for name, value in os.environ.items() if not own.search(value)}
     upstreams = named_upstreams(flags, inherited, settings.upstreams)
-    if any(token in endpoint.path for endpoint in upstreams.values()):
+    if any(own.search(endpoint.path) for endpoint in upstreams.values()):
         raise InputError("An upstream is this gateway's own address. Name the provider's URL.")
     port = remembered_port if port is None else port
     checkpoint = Checkpoint(store, folders, settings)
@@ -50,12 +54,14 @@ def standalone_gateway(store: Store, flags: Iterable[str], port: int | None) -> 
         ) from error
     # Any process may call this gateway, so its own ancestors say nothing of the caller.
     listener.clients[token] = Client(ProcessTree.inherited()._replace(lineage=None))
+    listener.clients[quoted] = listener.clients[token]._replace(only="anthropic")
     with listener:
         if listener.tcp_port != remembered_port:
             write_atomic(path, json.dumps({"port": listener.tcp_port, "token": token}).encode(), private=True)
         listener.start()
         origins = {name: endpoint.origin for name, endpoint in upstreams.items()}
         variables = base_urls(listener.tcp_port, token, url_variables(REDIRECTED))
+        variables |= base_urls(listener.tcp_port, quoted, url_variables(["anthropic"]))
         yield Serving(listener.tcp_port, variables, origins, checkpoint.switch.state().enabled)
 
 

@@ -1,6 +1,7 @@
 """The wire formats: which one a path speaks, and how each spells an error or an answer."""
 
 import json
+import re
 from typing import Any, NamedTuple
 
 SSE = "text/event-stream"
@@ -20,6 +21,8 @@ _KINDS = {
     "/api/tags": "models",
     "/api/show": "models",
 }
+# The reply to such a POST states tokens that it did not spend: a count, or those of an earlier call.
+_FREE = re.compile(r"/(count_tokens|input_tokens|tokenize|cancel|archive|(completions|sessions|runs)/[^/]+)$")
 # The ports of calls that only check whether a server or a model is there.
 PROBE_PORTS = ("gateway/models", "gateway/probe")
 _ERROR_TYPES = {
@@ -33,18 +36,21 @@ _ERROR_TYPES = {
 class WireFormat(NamedTuple):
     dialect: str  # openai, anthropic or ollama
     kind: str
+    consumes: bool = True  # whether the tokens that the reply states are spent by this request
 
     @classmethod
     def of(cls, provider: str, method: str, path: str) -> "WireFormat":
         """Returns a request's format. The path decides, since one server can speak all three dialects."""
         unlisted = "probe" if method in ("GET", "HEAD") else "other"
+        path = path.rstrip("/")
+        consumes = method == "POST" and not _FREE.search(path)
         kind = next((kind for end, kind in _KINDS.items() if path.endswith(end)), unlisted)
         if path.startswith("/api/"):
-            return cls("ollama", kind)
+            return cls("ollama", kind, consumes)
         if kind == "messages":
-            return cls("anthropic", kind)
+            return cls("anthropic", kind, consumes)
         speaks_openai = kind in ("chat", "responses") or (provider == "ollama" and path.startswith("/v1/"))
-        return cls("openai" if speaks_openai else provider, kind)
+        return cls("openai" if speaks_openai else provider, kind, consumes)
 
     @property
     def port(self) -> str:
