@@ -9,7 +9,7 @@ from conformance.claude.canaries import canaries_in
 from conformance.claude.world import build
 from conformance.observations import kept
 from llmtui.agents.claude_settings.loading import load_settings
-from llmtui.agents.claude_settings.model import Places
+from llmtui.agents.loaded_settings import Places
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from typing import Any
 from llmtui.agents.claude_permissions.flow import Flow
 from llmtui.agents.claude_permissions.modes import mode_in
 from llmtui.agents.claude_permissions.policy import Policy
-from llmtui.agents.claude_settings.model import Places, Settings
 from llmtui.agents.effects import Cause, Fate, HookSay
+from llmtui.agents.loaded_settings import Places, Settings
 from llmtui.agents.protocol import Verdict
 
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from llmtui.agents.claude_settings.model import Settings, value_in
 from llmtui.agents.effects import Cause
+from llmtui.agents.loaded_settings import Settings, value_in
 from llmtui.cases.cells import PERMISSION_MODES
 
 # A cloned project must not switch these on, so Claude Code ignores them in its files.

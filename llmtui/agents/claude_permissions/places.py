@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from llmtui.agents.claude_settings.model import Places
+from llmtui.agents.loaded_settings import Places
 
 _PROTECTED_FOLDER = re.compile(
     r"/(\.git|\.config/git|\.vscode|\.idea|\.husky|\.cargo|\.devcontainer|\.yarn|\.mvn|\.claude(?!/worktrees/))(/|$)"

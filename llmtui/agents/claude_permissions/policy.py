@@ -19,8 +19,8 @@ from llmtui.agents.claude_permissions.ruling import (
     READ_IN_PROJECT,
     Ruling,
 )
-from llmtui.agents.claude_settings.model import Settings, value_in
 from llmtui.agents.effects import Cause
+from llmtui.agents.loaded_settings import Settings, value_in
 from llmtui.cases.tools import PATH_KEYS
 
 _UNASKED = Cause("built-in", "a tool that needs no approval")

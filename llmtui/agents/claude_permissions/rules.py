@@ -74,9 +74,8 @@ def flaw_in_rule(kind: RuleKind, text: str) -> str | None:
         return f"Claude Code has no tool {tool}, so this rule has no effect. Did you mean {meant}?"
     if not specifier:
         return None
-    if (key := specifier.partition(":")[0].strip()) in _MAIN_KEYS and key == tools.main_key(
-        tool
-    ) != specifier[:-2]:
+    key, _, value = map(str.strip, specifier.partition(":"))
+    if key in _MAIN_KEYS and key == tools.main_key(tool) and value != "*":
         return f'A rule cannot name the key {key}, so this one has no effect. Leave out "{key}:".'
     if tool in _INSTEAD and not rule.parameter:
         return f"Claude Code never reads a path in a {tool} rule. Write {_INSTEAD[tool]}({specifier})."
@@ -114,6 +113,8 @@ def _flaw_in_command_pattern(pattern: str) -> str | None:
 
 
 def _flaw_in_path_pattern(tool: str, pattern: str) -> str | None:
+    if pattern.endswith(":*"):
+        return f"Only a Bash rule may end in :*, so this one has no effect. Write {tool}({pattern[:-2]}/**)."
     if pattern.startswith("../"):
         return "A rule's path cannot climb with .., so this rule has no effect. Start it with // or ~/."
     if re.match(r"/(Users|home|etc|tmp|var|usr|root|private)/", pattern):

@@ -9,9 +9,9 @@ from llmtui.agents.claude_permissions.rules import RULE_KINDS, flaw_in_rule
 from llmtui.agents.claude_settings.commands import flaws_in_command
 from llmtui.agents.claude_settings.hook_schema import TOOL_EVENTS
 from llmtui.agents.claude_settings.matching import flaw_in_condition, flaw_in_matcher, matcher_test
-from llmtui.agents.claude_settings.model import Keys, Problem, Settings, SettingsFile, value_in
 from llmtui.agents.claude_settings.schema import PERMISSIONS, SETTINGS
 from llmtui.agents.claude_settings.source import problem_at
+from llmtui.agents.loaded_settings import Keys, Problem, Settings, SettingsFile, value_in
 
 Findings = Iterator[tuple[Keys, str]]
 

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 from llmtui.agents import claude
 from llmtui.agents.claude_permissions.rules import wildcard_fits
-from llmtui.agents.claude_settings.model import Settings, SettingsFile
 from llmtui.agents.effects import Cause
+from llmtui.agents.loaded_settings import Settings, SettingsFile
 from llmtui.core.secrets import Masker
 from llmtui.core.text import one_line
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from llmtui.agents.claude_settings.marketplaces import Marketplaces, Unavailable, is_permitted
-from llmtui.agents.claude_settings.model import value_in
 from llmtui.agents.claude_settings.plugins import MANIFEST, Plugin, read_plugin
 from llmtui.agents.claude_settings.reader import Reader
 from llmtui.agents.claude_settings.source import problem_at
+from llmtui.agents.loaded_settings import value_in
 
 _SKILLS = "skills-dir"
 # Plugins from these sources are in no marketplace.

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from llmtui.agents.claude_settings.installed_plugins import add_installed_plugins
-from llmtui.agents.claude_settings.model import Level, Places, Settings, SettingsFile, Written
 from llmtui.agents.claude_settings.plugins import (
     HOOKS_FILE,
     MANIFEST,
@@ -19,6 +18,7 @@ from llmtui.agents.claude_settings.reader import Reader
 from llmtui.agents.claude_settings.schema import SETTINGS
 from llmtui.agents.claude_settings.stray_hooks import FREE_KEYS
 from llmtui.agents.claude_settings.validity import as_managed, flaws_with_strays, lost_to, without
+from llmtui.agents.loaded_settings import Level, Places, Settings, SettingsFile, Written
 from llmtui.core.errors import InputError
 
 _SHARED, _LOCAL = "settings.json", "settings.local.json"

@@ -7,13 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from llmtui.agents.claude_settings.model import Keys, Settings, value_in
 from llmtui.agents.claude_settings.plugins import Hooks, Plugin, hooks_file, read_plugin
 from llmtui.agents.claude_settings.reader import Reader
 from llmtui.agents.claude_settings.schema import MARKETPLACE_SOURCE
 from llmtui.agents.claude_settings.shapes import OBJECT, TEXT, Schema, list_of, map_of, record, skippable
 from llmtui.agents.claude_settings.source import Source
 from llmtui.agents.claude_settings.validity import WHOLE_FILE, flaws_in, lost_to, without
+from llmtui.agents.loaded_settings import Keys, Settings, value_in
 from llmtui.core.files import MB
 
 _CATALOGUE = Path(".claude-plugin", "marketplace.json")

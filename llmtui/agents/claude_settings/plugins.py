@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from llmtui.agents.claude_settings.hook_schema import HOOKS
-from llmtui.agents.claude_settings.model import Keys, Places, SettingsFile, Written
 from llmtui.agents.claude_settings.reader import Reader
 from llmtui.agents.claude_settings.shapes import (
     FLAG,
@@ -23,6 +22,7 @@ from llmtui.agents.claude_settings.shapes import (
 )
 from llmtui.agents.claude_settings.source import Source
 from llmtui.agents.claude_settings.validity import flaws_in, flaws_with_strays, lost_to, without
+from llmtui.agents.loaded_settings import Keys, Places, SettingsFile, Written
 from llmtui.core.files import make_private_folder
 
 MANIFEST = Path(".claude-plugin", "plugin.json")

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from typing import Any, get_args
 
-from llmtui.agents.claude_settings.model import Level, Places, Problem, Settings, SettingsFile
 from llmtui.agents.claude_settings.source import Source, short_name
 from llmtui.agents.claude_settings.validity import WHOLE_FILE, Flaw
+from llmtui.agents.loaded_settings import Level, Places, Problem, Settings, SettingsFile
 from llmtui.core.files import read_limited
 from llmtui.core.toml import MAX_SETTINGS_BYTES
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from llmtui.agents.answers import AGENT_JSON
-from llmtui.agents.claude_settings.model import Keys, Places, Problem, SettingsFile
+from llmtui.agents.loaded_settings import Keys, Places, Problem, SettingsFile
 from llmtui.core.text import one_line
 
 _TOKEN = re.compile(r"[^\s,:]")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from llmtui.agents.claude_settings.hook_schema import EVENTS, GUARD_EVENTS
-from llmtui.agents.claude_settings.model import Keys
+from llmtui.agents.loaded_settings import Keys
 
 # In a settings file, Claude Code does not look for hooks under these keys.
 FREE_KEYS = frozenset(

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from llmtui.agents.claude_permissions.rules import parse_rule
-from llmtui.agents.claude_settings.model import Keys, value_in
 from llmtui.agents.claude_settings.shapes import Schema, in_words
 from llmtui.agents.claude_settings.source import place_of
 from llmtui.agents.claude_settings.stray_hooks import stray_hooks
+from llmtui.agents.loaded_settings import Keys, value_in
 from llmtui.core.text import suggestion
 
 WHOLE_FILE: Keys = ()

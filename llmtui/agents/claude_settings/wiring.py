@@ -13,7 +13,7 @@ from llmtui.agents.claude_settings.handlers import (
 )
 from llmtui.agents.claude_settings.hook_set import HookSet, ListedHook
 from llmtui.agents.claude_settings.matching import condition_test, matcher_test
-from llmtui.agents.claude_settings.model import Settings, SettingsFile
+from llmtui.agents.loaded_settings import Settings, SettingsFile
 from llmtui.core.errors import InputError
 
 MAX_HANDLERS = 500
