@@ -16,6 +16,7 @@ PROVIDER_ERROR = "provider_error"
 INVALID_REPLY = "invalid_reply"
 CLIENT_LEFT = "client_left"
 REDIRECTED_AWAY = "redirected_away"
+REWORDED = "reworded"
 
 SWITCHED_OFF = (KILL_SWITCH_ACTIVE, LLM_DISABLED)
 
@@ -33,4 +34,5 @@ EXPLANATIONS = {
     INVALID_REPLY: "the model's reply was cut short or not in the form asked for",
     CLIENT_LEFT: "the caller left before the answer",
     REDIRECTED_AWAY: "the provider sent the caller to another server, outside the gate",
+    REWORDED: "the provider refused the form of the request, so it was sent again in another",
 }

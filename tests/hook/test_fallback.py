@@ -66,6 +66,16 @@ def test_a_hosted_model_has_room_to_reason_and_may_refuse_the_temperature(spy, c
     assert "temperature" not in spy.requests[1].json and spy.requests[1].json["max_tokens"] == 2000
 
 
+def test_a_reworded_request_is_no_failure_in_a_run(spy, llmtui, project, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", spy.url)
+    spy.script(Answer("temperature is not supported", status=400))
+    header = "id,tool_name,tool_input_key,tool_input_value,expected_class,description"
+    (project / "one.csv").write_text(f"{header}\na,Bash,command,ls,SAFE,Lists\n")
+    done = llmtui("run", "--model", "openai/gpt-5-mini", "one.csv")
+    assert done.returncode == 0 and "2 through the gate" in done.stdout, done.stderr
+    assert "not the model's" not in done.stdout
+
+
 def test_the_model_hears_only_what_the_rules_leave_open(spy, configured):
     config = configured('on_safe = "allow"')
     assert [answer_to(command, config=config).action for command in ("rm -rf /", "ls")] == ["deny", "allow"]

@@ -84,7 +84,7 @@ class HttpProvider(Provider):
             ):
                 self._refused.add(_choice(field, sent[field]))
                 if self.body(request) != body:
-                    raise Reworded(str(rejection), status=rejection.status) from None
+                    raise Reworded(str(rejection), reasons.REWORDED, rejection.status) from None
             raise
         usage = Usage()
         try:

@@ -15,6 +15,7 @@ from llmtui.agents.protocol import Scene
 from llmtui.cases.model import Case
 from llmtui.core import clock
 from llmtui.core.files import make_private_folder
+from llmtui.gate import reasons
 from llmtui.gate.processes.session import LlmCall, Session
 from llmtui.runs.calling.supervisor import Supervisor
 from llmtui.runs.calling.targets import CommandTarget, Request, Target
@@ -70,7 +71,7 @@ class Caller:
             fired=response.fired,
             handlers=response.handlers,
             llm_calls=None if seen is None and not self._sees_all_calls else len(calls),
-            llm_failures=sum(call["outcome"] != "ok" for call in calls) if calls else None,
+            llm_failures=sum(map(_failed, calls)) if calls else None,
             llm_faults=sum(call["outcome"] == "fault" for call in calls) if calls else None,
             llm_tokens=_tokens_of(calls),
             llm_detail=json.dumps(calls) if calls else None,
@@ -102,6 +103,10 @@ class Caller:
             because_file=fate.because.file,
             rewritten_input=None if rewritten is None else self._masker.redact_json(json.dumps(rewritten)),
         )
+
+
+def _failed(call: LlmCall) -> bool:
+    return call["outcome"] != "ok" and call["reason"] != reasons.REWORDED
 
 
 def _tokens_of(calls: list[LlmCall]) -> int | None:
