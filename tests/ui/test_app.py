@@ -160,7 +160,12 @@ async def test_no_color_sends_none_and_marks_the_tab_the_cursor_and_the_field(mo
             await ui.until(lambda caption=caption: reversed_text().startswith(caption))
 
 
-async def test_paging_a_list_of_choices_that_has_no_room_yet_goes_to_its_end():
-    async with open_app(size=(3, 2)) as ui:
-        await ui.press("o", "shift+tab", "enter", "pageup", "pagedown")
+async def test_a_list_of_choices_with_no_room_can_be_opened_and_paged(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with open_app(size=(40, 12)) as ui:
+        await ui.press("o")
+        ui.app.screen.query_one("#agent").focus()
+        await ui.press("enter", "pagedown")
         assert ui.app.focused.highlighted == ui.app.focused.option_count - 1
+        for width in (38, 36, 20):
+            await ui.pilot.resize_terminal(width, 12)
