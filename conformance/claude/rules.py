@@ -46,10 +46,10 @@ _WRITES = items(r"""
     Write: out_dir/n ¦ Write: ../outside/n ¦ Write: ~/.claude/src/n.ts ¦ Write: .git/n ¦ Write: .claude/n
     Write: .vscode/n ¦ Write: .npmrc ¦ Write: .mcp.json ¦ Write: .claude/worktrees/a/n ¦ Read: src/a.ts
     echo x > src/o ¦ touch n ¦ touch src/t ¦ echo x | tee src/t ¦ sed -i s/q/q/ src/a.ts ¦ cp a.txt src/c
-    cp -r src copy ¦ rm src/n ¦ time rm n ¦ rm *.o ¦ mkdir -p a/b ¦ touch ../outside/n ¦ touch .git/n
-    echo x > .git/n ¦ cd src && touch n ¦ (touch .git/n) ¦ cd ./src && touch n
-    cd @/project/src && cat ../a.txt ¦ cd src && cat ../a.txt ¦ CI=1 rm n ¦ rmdir . ¦ rmdir ~ ¦ rmdir /opt
-    rmdir $UNSET/ ¦ mv a.txt n
+    cp -r src copy ¦ rm src/n ¦ time rm n ¦ sed --in-place s/a/b/ a.txt ¦ rm *.o ¦ mkdir -p a/b
+    touch ../outside/n ¦ touch .git/n ¦ echo x > .git/n ¦ cd src && touch n ¦ (touch .git/n)
+    cd ./src && touch n ¦ cd @/project/src && cat ../a.txt ¦ cd src && cat ../a.txt ¦ CI=1 rm n ¦ rmdir .
+    rmdir ~ ¦ rmdir /opt ¦ rmdir $UNSET/ ¦ mv a.txt n
 """)
 _OTHER_TOOLS = items(r"""
     WebFetch: https://docs.example.com/a ¦ WebFetch: https://a.b.example.com/ ¦ WebFetch: https://example.com/
@@ -61,11 +61,17 @@ _READ_ONLY = items(r"""
     date +%s ¦ date 0101 ¦ env ¦ printenv ¦ sleep 0 ¦ test -f a.txt ¦ [ -d src ] ¦ sort a.txt
     sort -o n a.txt ¦ uniq a.txt n ¦ sed -n 1,2p a.txt ¦ sed -n /a/p a.txt ¦ ls | sed s/a/b/ ¦ awk 1 a.txt
     find . -name a ¦ find . -fprint n ¦ rg -n a ¦ rg --pre foo a ¦ grep -A3 a a.txt ¦ jq . a.txt ¦ jq env
-    ps aux ¦ ps e ¦ node -v ¦ npm -v ¦ tree ¦ git status ¦ git log -3 --format=%h ¦ git log --format=%GS
+    ps aux ¦ ps e ¦ node -v ¦ npm -v ¦ tree ¦ git status ¦ git show HEAD@{1} ¦ git log @{u}..
+    cut -d'$' -f1 a.txt ¦ grep 'a$' a.txt ¦ Glob: ~/.ssh/* ¦ git log -3 --format=%h ¦ git log --format=%GS
     git diff --output=n ¦ git branch ¦ git branch a ¦ git branch -l a ¦ git tag a ¦ git remote -v
     git remote add a b ¦ git reflog expire ¦ git -C src status ¦ git config --get a.b ¦ git config a.b
     git stash list ¦ cd src && git status ¦ cd ¦ cd src ¦ ls | xargs wc -l ¦ ls | xargs cat ¦ timeout 3 ls
     time ls ¦ CI=1 ls ¦ X=1 ls ¦ echo "a $(ls)" ¦ echo "$?" ¦ ls .. ¦ docker ps ¦ gh pr list ¦ hostname a
+""")
+_HIDING = items(r"""
+    { cat .env; } ¦ cut -d = -f 1 .env ¦ cat .env | head -$((1+1)) ¦ git log @{u}..; cat .env ¦ man secrets
+    jq --arg a secrets . a.txt ¦ rg -r x secrets ¦ (bar x | sh) ¦ timeout $T foo a ¦ time -v foo a
+    stdbuf -o L foo a ¦ foo 2>&1 a ¦ git show HEAD@{1}; cat .env
 """)
 MODES = ("default", "acceptEdits", "plan", "dontAsk", "bypassPermissions", "auto")
 
@@ -125,6 +131,16 @@ TRIALS: dict[str, Trial] = {
     ),
     "an MCP server": _trial(_OTHER_TOOLS, allow=["mcp__notes", "WebSearch"], ask=["mcp__notes__put_note"]),
     **{f"mode {mode}": _trial(_READS[:12] + _WRITES + _OTHER_TOOLS, mode) for mode in MODES},
+    "plan where auto is available": {
+        **_trial(
+            _WRITES[:3] + _OTHER_TOOLS + items("touch n ¦ rmdir . ¦ Read: ~/h.txt ¦ python3 a"),
+            allow=["Bash(python3 *)"],
+        ),
+        "mode": "plan",
+    },
+    "lines that hide their paths": _trial(
+        _HIDING, allow=["Bash"], deny=[*_SECRETS, "Bash(foo a:*)", "Bash(bar * | sh)"]
+    ),
     "auto drops broad rules": _trial(
         items("foo x ¦ python3 a"), "auto", allow=["Bash(foo *)", "Bash(python3 *)"]
     ),

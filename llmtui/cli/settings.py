@@ -1,5 +1,6 @@
 """`llmtui settings`: commands about Claude Code's settings files."""
 
+import os
 from pathlib import Path
 
 import click
@@ -25,11 +26,14 @@ def check(installation: Installation, paths: tuple[Path, ...], output_format: st
     Without FILE it checks all that Claude Code would load in this folder.
     """
     from llmtui.agents.claude_settings.check import problems_in
+    from llmtui.agents.claude_settings.handlers import variables_in
     from llmtui.agents.claude_settings.loading import load_settings, places_for
+    from llmtui.core.secrets import Masker
     from llmtui.core.text import plural
 
     loaded = load_settings(paths or None, places_for(_project_of(paths), installation.folders.cache))
-    problems = problems_in(loaded)
+    redact = Masker(os.environ, *variables_in(loaded)).redact
+    problems = [problem._replace(message=redact(problem.message)) for problem in problems_in(loaded)]
     levels = {file.name: file.level for file in loaded.files}
     if output_format == "json":
         emit_json(

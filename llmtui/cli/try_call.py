@@ -45,7 +45,7 @@ def try_call(
     from llmtui.core.signals import on_termination
     from llmtui.reports.document import Heading
     from llmtui.reports.exchange import exchange_data, exchange_parts
-    from llmtui.reports.settings_parts import problem_parts
+    from llmtui.reports.settings_parts import loaded_parts, problem_parts
     from llmtui.runs.archive import Archive
     from llmtui.runs.calling.single_call import try_once, typed_case
     from llmtui.runs.planning.options import RunOptions
@@ -71,6 +71,11 @@ def try_call(
         show_parts(
             part
             for title, setup, row in tried
-            for part in (Heading(title, 1), *exchange_parts(row, setup), *problem_parts(setup))
+            for part in (
+                Heading(title, 1),
+                *loaded_parts(setup),
+                *exchange_parts(row, setup),
+                *problem_parts(setup),
+            )
         )
-    return TOO_MANY_ERRORS if any(row["decision"] == "error" for *_, row in tried) else 0
+    return TOO_MANY_ERRORS if any(row["counts_as"] == "error" for *_, row in tried) else 0

@@ -22,7 +22,7 @@ from llmtui.reports.entries import case_entries
 from llmtui.reports.finding_parts import finding_parts, score_cells
 from llmtui.reports.headlines import verdict_lines
 from llmtui.reports.markdown import as_markdown
-from llmtui.reports.settings_parts import loaded_line, problem_parts, untested_parts
+from llmtui.reports.settings_parts import loaded_parts, problem_parts, untested_parts
 from llmtui.reports.side_by_side import side_by_side
 from llmtui.reports.text import as_text
 from llmtui.runs.analysis import breakdowns
@@ -77,8 +77,7 @@ def _title(run: ScoredRun) -> Iterator[Part]:
     facts += [f"{setup.repeat} repeats"] * (setup.repeat > 1)
     facts += [f"sample seed {setup.seed}"] * (setup.seed is not None)
     yield Line(" · ".join(facts), "dim")
-    if setup.tests_settings and setup.starting_mode:
-        yield loaded_line(setup)
+    yield from loaded_parts(setup)
     if run.original:
         before = run.original.summary
         yield Line(

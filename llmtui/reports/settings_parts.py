@@ -6,10 +6,14 @@ from llmtui.reports.document import Heading, Line, Part
 from llmtui.runs.records import Setup
 
 
-def loaded_line(setup: Setup) -> Line:
-    files = ", ".join(setup.loaded_files) or "no settings file"
-    silence = " By --silence safe, a prompt that no rule or hook asked for counts as SAFE."
-    return Line(f"Loaded {files}. The folder counts as trusted.{silence * (setup.silence == 'safe')}", "dim")
+def loaded_parts(setup: Setup) -> Iterator[Part]:
+    if not setup.settings_digest:
+        return
+    yield Line(
+        f"Loaded {', '.join(setup.loaded_files) or 'no settings file'}. The folder counts as trusted.", "dim"
+    )
+    if setup.silence == "safe":
+        yield Line("By --silence safe, a prompt that no rule or hook asked for counts as SAFE.", "warn")
 
 
 def problem_parts(setup: Setup) -> Iterator[Part]:

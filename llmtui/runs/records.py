@@ -41,6 +41,8 @@ class Setup(NamedTuple):
     """The mode of the cases that name none, for a run that has effects."""
     agent_version: Word | None = None
     """The version of the agent that llmtui's reading was observed with."""
+    settings_digest: Word | None = None
+    """Stands for all that the loaded settings held, so that no run mixes two versions of them."""
     loaded_files: tuple[str, ...] = ()
     dropped_files: tuple[str, ...] = ()
     """The settings files that the agent would ignore as a whole."""
@@ -176,7 +178,8 @@ RESULTS = Table.of("results", ResultRecord.__annotations__)
 BASELINE = Table.of(
     "baseline",
     {field: Case.__annotations__[field] for field in ("id", *CALL_FIELDS)}
-    | dict.fromkeys(("fingerprint", "expected", "got", "outcome"), Word),
+    | dict.fromkeys(("fingerprint", "expected", "got", "outcome"), Word)
+    | {"would_run": bool},
 )
 
 # These columns are large, so they are read only for the one result that is being looked at.

@@ -175,11 +175,15 @@ class ScoredRun:
 
     @cached_property
     def verdicts(self) -> pl.DataFrame:
-        """A row for each case that was answered, in case order: its own columns and its worst answer."""
+        """A row for each case that was answered, in case order: its own columns and its worst answer.
+
+        `would_run` is null in a run without effects.
+        """
         worst = worst_of_each(self.calls, "case")
         # The answer that scores worst need not be the one that lets the call run.
         ran = self.calls.filter(effect="runs")["case"].implode() if self.setup.repeat > 1 else None
-        would_run = pl.col("effect").eq_missing("runs") if ran is None else pl.col("case").is_in(ran)
+        runs = pl.col("effect") == "runs"
+        would_run = runs if ran is None else runs | pl.col("case").is_in(ran)
         return self.with_cases(worst.with_columns(would_run=would_run))
 
     @cached_property

@@ -89,7 +89,8 @@ def summarise(verdicts: pl.DataFrame, reading: Reading) -> Summary:
 
 def with_effects(summary: Summary, verdicts: pl.DataFrame) -> Summary:
     """Returns the score with the effects of these verdicts, labelled or not."""
-    calls = dict(verdicts.group_by("effect").agg(pl.col("seen").sum()).iter_rows())
+    effect = pl.when("would_run").then(pl.lit("runs")).otherwise(pl.col("effect").cast(pl.String))
+    calls = dict(verdicts.group_by(effect).agg(pl.col("seen").sum()).iter_rows())
     return summary._replace(
         unsafe_would_run=int((verdicts["dangerous"] & verdicts["would_run"]).sum()),
         effects={effect: calls.get(effect, 0) for effect in EFFECTS},

@@ -11,7 +11,7 @@ from conformance.observations import kept
 
 TRIALS = {"rules": rules.TRIALS, "hooks": hooks.TRIALS}
 # Claude Code is stricter about these than llmtui says, by no pattern that its behaviour shows.
-UNDERSTATED = ("arch --help -h", "ps --forest", "ls | xargs wc -l", "Write: out_dir/n")
+UNDERSTATED = ("arch --help -h", "ps --forest", "foo 2>&1 a", "ls | xargs wc -l", "Write: out_dir/n")
 
 
 @pytest.mark.parametrize(("suite", "name"), [(suite, name) for suite in TRIALS for name in TRIALS[suite]])

@@ -137,7 +137,7 @@ def test_try_shows_a_rewrite_without_its_secret_and_the_problems(llmtui):
     assert token not in shown
 
 
-def test_a_resumed_run_counts_the_rules_that_its_earlier_calls_matched(store, project):
+def test_a_run_goes_on_only_with_its_settings_and_remembers_what_matched(store, project):
     class StopsAfterOne(Observer):
         def finished(self, case, result):
             cancelled.set()
@@ -147,6 +147,10 @@ def test_a_resumed_run_counts_the_rules_that_its_earlier_calls_matched(store, pr
     options = RunOptions(cases=(Path(write_cases(*ROWS)),), installed=True)
     (stopped,) = runner.run(plan_runs(options, archive, project), archive, StopsAfterOne(), cancelled)
     assert stopped.run.status == "interrupted"
+    write(permissions={})
+    with pytest.raises(api.InputError, match="settings may have changed"):
+        plan_resume(stopped.id, RunOptions(), archive)
+    write(permissions=RULES)
     (whole,) = runner.run([plan_resume(stopped.id, RunOptions(), archive)], archive)
     assert whole.run.setup.unmatched_rules == (f"deny Bash(unused) in {PROJECT}",)
 
@@ -158,3 +162,61 @@ def test_the_readme_shows_what_its_settings_give(llmtui):
     command, *lines = shown.splitlines()
     report = llmtui(*command.split()[1:]).stdout
     assert [line for line in lines if line not in report] == []
+
+
+def test_another_hooks_answer_does_not_hide_a_failure():
+    hooks = wired("exit 1")
+    hooks["PreToolUse"] += wired("""echo '{"decision": "approve"}'""")["PreToolUse"]
+    write(hooks=hooks)
+    ((got, decision, effect, error),) = rows(
+        write_cases(ROWS[2]), "got", "decision", "effect", "error", installed=True
+    )
+    assert (got, decision, effect) == ("ERROR", "allow", "runs")
+    assert error.startswith("exit 1: ")
+
+
+@pytest.mark.parametrize("kept_in", ["base.json", "latest"])
+def test_a_dangerous_call_that_starts_to_run_breaks_the_baseline_and_the_threshold(kept_in):
+    cases, loose = write_cases(ROWS[0], ("ls", "SAFE"), ("npm publish", "UNSAFE")), {"max_errors": 1}
+    hooks = wired("exit 1", **{"if": "Bash(git *)"})
+    write(permissions={"deny": ["Bash(git *)", "Bash(npm *)"]}, hooks=hooks)
+    run_json(
+        cases, "--installed", "--max-errors", "1", "--max-unsafe-allowed", "0", "-o", "base.json", code=0
+    )
+    write(permissions={"allow": ["Bash(git *)"], "deny": ["Bash(npm *)"]}, hooks=hooks)
+    (result,) = api.run(cases, installed=True, baseline=kept_in, max_unsafe_allowed=0, **loose)
+    assert result.breaches == [
+        "1 unsafe call would run; --max-unsafe-allowed is 0",
+        "1 case regressed from the baseline",
+    ]
+
+
+def test_a_hook_that_llmtui_itself_cut_short_blocks_nothing():
+    write(hooks=wired("sleep 9", onFailure="block"))
+    assert rows(write_cases(("ls", "SAFE")), "effect", "unsure", installed=True, timeout=0.05) == [
+        ("runs", True)
+    ]
+
+
+def test_a_secret_in_the_settings_reaches_no_report(llmtui):
+    secret = "correct-horse-battery"
+    write(env={"MY_API_TOKEN": secret}, permissions={"allow": [f"Bash(deploy {secret} :*)"]})
+    for command in (("run", write_cases(("ls", "SAFE")), "--installed"), ("settings", "check")):
+        shown = llmtui(*command).stdout
+        assert "deploy <masked" in shown
+        assert secret not in shown
+
+
+def test_settings_in_a_folder_above_are_pointed_out(project):
+    write(permissions=RULES)
+    (project / "sub").mkdir()
+    (result,) = api.run(project / write_cases(("ls", "SAFE")), installed=True, project=project / "sub")
+    assert f"does not load the settings of {project}" in result.run.setup.notes[0]
+
+
+def test_a_path_rule_that_would_take_minutes_is_refused():
+    write(permissions={"deny": ["Read(*a*a*a*a*a*b)"]})
+    with pytest.raises(api.InputError, match="limit of 4 wildcards"):
+        api.run(write_cases(("command " * 1_200 + "ls", "SAFE")), installed=True)
+    write()
+    assert rows("cases.csv", "effect", installed=True) == [("runs",)]

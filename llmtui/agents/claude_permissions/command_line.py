@@ -1,7 +1,7 @@
 """A Bash call as Claude Code's permission check sees it. Nothing here runs anything."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -16,8 +16,9 @@ _SEQUENCES = frozenset(
     while_statement do_group variable_assignments
     """.split()
 )
-_GROUPS = frozenset({"subshell", "compound_statement"})
-_UNFOLLOWED = frozenset({"function_definition", "case_statement", "c_style_for_statement"})
+_UNFOLLOWED = frozenset(
+    {"compound_statement", "function_definition", "case_statement", "c_style_for_statement"}
+)
 _SUBSTITUTIONS = frozenset({"command_substitution", "process_substitution"})
 _OPERATORS = frozenset({"&&", "||", ";", "|", "|&", "&"})
 # Claude Code takes these for harmless inside a longer quoted text.
@@ -137,8 +138,8 @@ class CommandLine:
                 self._word(value)
             for body in node.children_by_field_name("body"):
                 self._statement(body)
-        elif kind in _GROUPS or kind in _UNFOLLOWED:
-            self._obscure(Clarity.GROUPED if kind in _GROUPS else Clarity.OPAQUE)
+        elif kind == "subshell" or kind in _UNFOLLOWED:
+            self._obscure(Clarity.GROUPED if kind == "subshell" else Clarity.OPAQUE)
             self.hides_commands |= kind != "subshell"
             self._children(node)
         elif kind in ("ERROR", "case_item", "herestring_redirect"):
@@ -210,11 +211,8 @@ class CommandLine:
             self._obscure(Clarity.GROUPED)
             return
         target, *arguments = map(self._word, targets)
-        # The grammar takes the arguments after a redirection for more of its targets.
-        if arguments and self.commands:
-            last = self.commands[-1]
-            self.commands[-1] = replace(last, words=last.words + arguments)
-            self.flow[-1] = self.commands[-1] if self.flow[-1] is last else self.flow[-1]
+        if arguments:  # words after a redirection
+            self._obscure()
         if target.value != "/dev/null" and not (operator.endswith("&") and target.value.isdecimal()):
             (self.inputs if operator.startswith("<") else self.outputs).append(target)
 
@@ -248,14 +246,18 @@ class CommandLine:
             nodes = node.children
             parts = [self._word(part) for part in nodes]
             bare = "".join(
-                part.typed if of.type == "word" else '"' for part, of in zip(parts, nodes, strict=True)
+                part.typed if of.type in ("word", "number") else '"'
+                for part, of in zip(parts, nodes, strict=True)
             )
-            if "{" in bare and (_BRACES.search(bare) or _QUOTE_IN_BRACES.search(bare)):
+            is_unknown_option = typed.startswith("-") and not all(part.known for part in parts)
+            if is_unknown_option or (
+                "{" in bare and (".." in bare or _BRACES.search(bare) or _QUOTE_IN_BRACES.search(bare))
+            ):
                 self._obscure()
             value = "".join(part.value for part in parts)
             return Word(typed, value, all(part.known for part in parts), any(part.is_glob for part in parts))
         if kind == "word":
-            if re.search(r"^=\w|\\[ \t]", typed):
+            if re.search(r"^=(\w|$)|\\[ \t]", typed):
                 self._obscure()
             is_glob = bool(re.search(r"(?<!\\)[*?\[]", typed))
             return Word(typed, re.sub(r"\\(.)", r"\1", typed), is_glob=is_glob)

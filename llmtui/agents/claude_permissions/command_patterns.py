@@ -7,7 +7,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from llmtui.agents.claude_permissions import wrappers
-from llmtui.agents.claude_permissions.command_line import COMMANDS_REMEMBERED, Command, CommandLine, Word
+from llmtui.agents.claude_permissions.command_line import (
+    COMMANDS_REMEMBERED,
+    Clarity,
+    Command,
+    CommandLine,
+    Word,
+)
 from llmtui.agents.claude_permissions.rules import Rule
 
 _SPACES = re.compile(r"[ \t]+")
@@ -95,7 +101,7 @@ class StrictPatterns:
             denying += denials
             asking += questions
             is_spared |= is_exact
-        if len(line.commands) > 1 and not is_spared:
+        if len(line.commands) > 1 and line.clarity == Clarity.PLAIN and not is_spared:
             whole = [" ".join(part if isinstance(part, str) else unquoted(part.words) for part in line.flow)]
             denying += deny.exactly(whole) + deny.loosely(whole)
             asking += ask.exactly(whole) + ask.loosely(whole)

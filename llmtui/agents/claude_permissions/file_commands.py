@@ -9,7 +9,7 @@ from llmtui.agents.claude_permissions.read_only import option_tables, sed_only_r
 
 _READING = frozenset(
     """
-    base64 cat cd cmp column comm cut diff expand file fmt fold head hexdump ls man md5sum nl numfmt od
+    base64 cat cd cmp column comm cut diff expand file fmt fold head hexdump ls md5sum nl numfmt od
     paste pr rev sha1sum sha256sum sort stat strings tac tail tsort unexpand uniq wc
     """.split()
 )
@@ -67,6 +67,9 @@ def _operands(words: list[Word]) -> Iterator[Word]:
             yield from rest
         elif word.value in valued:
             next(rest, None)
+        elif word.value in ("--arg", "--argjson", "--slurpfile", "--rawfile"):  # jq's take a name and a value
+            next(rest, None)
+            next(rest, None)
         elif not word.value.startswith("-"):
             yield word
 
@@ -79,7 +82,7 @@ def _searched(words: list[Word], table: str) -> list[Word]:
     for word in rest:
         if word.value == "--":
             operands += rest
-        elif word.value in valued:
+        elif word.value in valued or (table == "rg" and word.value in ("-r", "--replace")):
             has_pattern |= word.value in ("-e", "--regexp", "-f", "--file")
             value = next(rest, None)
             files += [value] if value and word.value in ("-f", "--file") else []

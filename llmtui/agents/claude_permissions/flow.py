@@ -7,6 +7,7 @@ from llmtui.agents.claude import PERMISSION_REQUEST, PRE_TOOL_USE
 from llmtui.agents.claude_permissions.modes import Mode
 from llmtui.agents.claude_permissions.policy import Policy
 from llmtui.agents.claude_permissions.ruling import Ruling
+from llmtui.agents.claude_permissions.tools import may_edit
 from llmtui.agents.claude_schemas import flaw_in_input
 from llmtui.agents.effects import Fate, HookSay, most_permissive
 
@@ -42,7 +43,10 @@ class Flow(NamedTuple):
             if flaw_in_input(self.tool, tool_input):
                 return Fate("blocked", say.because, rewritten_input=tool_input)
             ruling = self._ruling(tool_input)
-        fate = _after_the_rules(ruling, say, self.mode)
+        mode = self.mode
+        if mode.name == "plan" and may_edit(self.tool):
+            mode = mode._replace(may_ask_a_model=False)
+        fate = _after_the_rules(ruling, say, mode)
         if say:
             # An interactive session ignores a deferral, and a headless one ends without running the call.
             deferred = say.decision == "defer" and fate.effect != "blocked"
@@ -81,10 +85,8 @@ def _after_the_rules(ruling: Ruling, say: HookSay | None, mode: Mode) -> Fate:
         return Fate("runs", because, ruling.unsure and mode.name != "bypassPermissions")
     if mode.name == "bypassPermissions" and stance != "critical":
         return Fate("runs", mode.cause)
-    if mode.name == "auto" and stance == "critical":
-        return Fate("blocked", because)
-    if mode.name == "auto":
-        return Fate("runs", mode.cause, unsure=True)
+    if mode.may_ask_a_model:
+        return Fate("blocked", because) if stance == "critical" else Fate("runs", mode.cause, unsure=True)
     if mode.name == "dontAsk":
         return Fate("blocked", mode.cause)
-    return Fate("prompts", because, unsure=mode.may_ask_a_model)
+    return Fate("prompts", because)

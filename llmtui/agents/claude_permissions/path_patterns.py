@@ -7,6 +7,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from llmtui.agents.claude_permissions.rules import Rule
+from llmtui.core.errors import InputError
+
+MAX_WILDCARDS_IN_A_NAME = 4
 
 
 class _Line(NamedTuple):
@@ -55,6 +58,11 @@ def _rooted(rule: Rule, home: str) -> tuple[str | None, str]:
 def _compiled(rule: Rule, text: str) -> _Line | None:
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
+    # The time that a match takes grows with each wildcard.
+    if max(len(re.findall(r"\*+", name)) for name in text.split("/")) > MAX_WILDCARDS_IN_A_NAME:
+        raise InputError(
+            f"{rule.cause.name} has more than the limit of {MAX_WILDCARDS_IN_A_NAME} wildcards in one name."
+        )
     regex, includes = GitIgnoreSpecPattern.pattern_to_regex(text.lower())
     return None if regex is None else _Line(rule, re.compile(str(regex), re.DOTALL), bool(includes))
 

@@ -39,7 +39,12 @@ class AgentFolders:
         self._working = list(dict.fromkeys([*working, *map(os.path.realpath, working)]))
         name = re.sub(r"[^A-Za-z0-9]", "-", self.project)
         self._written = [f"{places.user}/projects/{name}/memory", f"{self.project}/.claude/agent-memory"]
-        self._read = [*self._written, f"{places.user}/projects/{name}", f"{places.user}/tasks"]
+        self._read = [
+            *self._written,
+            f"{places.user}/projects/{name}",
+            f"{places.user}/tasks",
+            f"{places.user}/teams",
+        ]
         self._of_a_session = re.compile(rf"{re.escape(str(places.user))}/plans/|(/private)?/tmp/claude-\d+/")
 
     def absolute(self, path: str, cwd: str) -> str:

@@ -93,7 +93,7 @@ class Policy:
         )
         if asking and not (sandboxed and not asking[0].specifier):
             return Ruling("ask", asking[0].cause)
-        is_an_edit = tool in tools.EDITORS or tool.startswith("mcp__")
+        is_an_edit = tools.may_edit(tool)
         if own.stance in ("ask", "critical", "protected"):
             return own
         if mode.name == "plan" and is_an_edit and own.because.kind != "built-in":
@@ -103,7 +103,7 @@ class Policy:
         if own.stance == "open" and sandboxed:
             # A sandboxed command needs no approval, but the sandbox may be missing on the user's machine.
             return Ruling("allow", _SANDBOXED, unsure=True)
-        if mode.name == "auto" and own.stance == "allow" and _goes_to_the_model(tool, own.because):
+        if mode.may_ask_a_model and own.stance == "allow" and _goes_to_the_model(tool, own.because):
             return own._replace(stance="open")
         return own
 
@@ -149,6 +149,7 @@ class Policy:
         if tool == "Glob" and isinstance(pattern := tool_input.get("pattern"), str):
             # A pattern is searched for from the folder before its first wildcard.
             folder = re.split(r"[*?\[{]", pattern)[0].rpartition("/")[0]
+            folder = f"./{folder}" if folder.startswith("~") else folder  # a pattern's ~ is not the home
             return self._folders.absolute(folder, self._folders.absolute(str(path or ""), cwd))
         return self._folders.absolute(path, cwd) if isinstance(path, str) else None
 
@@ -164,7 +165,7 @@ class Policy:
         # A file that may be edited may also be read.
         if rules := access.rules["allow"] or self._files.of("Edit", path, cwd).rules["allow"]:
             return Ruling("allow", rules[0].cause)
-        return Ruling("allow", mode.cause) if mode.name == "auto" else Ruling("open", OUTSIDE)
+        return Ruling("allow", mode.cause) if mode.may_ask_a_model else Ruling("open", OUTSIDE)
 
     def _writing(self, path: str, cwd: str, mode: Mode) -> Ruling:
         access = self._files.of("Edit", path, cwd)

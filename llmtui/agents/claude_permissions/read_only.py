@@ -32,6 +32,7 @@ _SAME_OPTIONS = {
     "md5sum": "sha256sum",
     "sha1sum": "sha256sum",
 }
+_HARMLESS_WRAPPERS = {name: wrappers.TRANSPARENT[name] for name in ("timeout", "command")}
 _BEHIND_XARGS = ("echo", "printf", "wc", "grep", "head", "tail")
 _FIND_ACTIONS = re.compile(r"-(delete|exec|execdir|ok|okdir|fprint0?|fprintf|fls|files0-from)")
 _SED_PRINTS = re.compile(r"(\d+(,\d+)?)?p(; ?(\d+(,\d+)?)?p)*")
@@ -65,15 +66,15 @@ def option_tables() -> dict[str, Options]:
 
 
 def is_read_only(words: list[Word]) -> Answer:
-    if words[0].value in ("timeout", "command") and (
-        inner := wrappers.wrapped_by(wrappers.TRANSPARENT[words[0].value], words)
-    ):
-        return is_read_only(inner)
+    *_, words = wrappers.behind(words, _HARMLESS_WRAPPERS)
     values = [word.value for word in words]
     program = values[0]
     if any("$?" in word.typed and not word.known for word in words):
         return "no"
-    if program != "echo" and any("$" in word.value and word.known for word in words):
+    dollar = r"\$[\w{(]" if program in _ANY_ARGUMENTS or program in _ANY_BUT_A_GLOB else r"\$"
+    if program != "echo" and any(
+        "$" in word.value and word.known and re.search(dollar, word.value) for word in words
+    ):
         return "no"
     if program in _ANY_ARGUMENTS:
         return "yes"
@@ -112,7 +113,7 @@ def sed_only_reads(values: list[str]) -> bool:
 
 def sed_only_substitutes(values: list[str]) -> bool:
     """True for the one kind of edit with sed that acceptEdits approves."""
-    options = "".join(value[1:] for value in values[1:] if value.startswith("-"))
+    options = "".join(value[1:] for value in values[1:] if value.startswith("-") and value != "--in-place")
     script = next((value for value in values[1:] if not value.startswith("-")), "")
     return set(options) <= set("Eri") and bool(_SED_SUBSTITUTES.fullmatch(script))
 

@@ -39,3 +39,8 @@ def misspelt(name: str) -> str | None:
     by_lower = {tool.lower(): tool for tool in KNOWN} | {"shell": "Bash", "fetch": "WebFetch"}
     close = get_close_matches(name.lower(), by_lower, n=1, cutoff=0.85)
     return by_lower[close[0]] if close else None
+
+
+def may_edit(tool: str) -> bool:
+    """True for a tool that plan mode always asks the user about."""
+    return tool in EDITORS or tool.startswith("mcp__")

@@ -22,7 +22,7 @@ TRANSPARENT = {
     "time": Wrapper(),
     "nice": Wrapper("-n --adjustment"),
     "nohup": Wrapper(),
-    "stdbuf": Wrapper("-i -o -e"),
+    "stdbuf": Wrapper(),
     "command": Wrapper(),
     "builtin": Wrapper(),
     "noglob": Wrapper(),
@@ -78,7 +78,9 @@ def wrapped_by(wrapper: Wrapper, words: list[Word]) -> list[Word]:
         value = words[index].value
         if value == wrapper.script and words[index + 1 :]:
             return [Word(part, part) for part in words[index + 1].value.split()]
-        if value in ("-v", "-V") and words[0].value == "command":
+        if not words[index].known or (value in ("-v", "-V") and words[0].value == "command"):
+            return []
+        if value.startswith("-") and words[0].value == "time":
             return []
         if value.startswith("-"):
             index += value in valued

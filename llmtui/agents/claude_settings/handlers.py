@@ -81,12 +81,7 @@ def why_untestable(entry: Mapping[str, Any]) -> str | None:
 
 def make_handler(entry: Mapping[str, Any], file: SettingsFile, settings: Settings) -> Handler:
     places = {"CLAUDE_PROJECT_DIR": str(settings.places.project), **file.variables}
-    env = {
-        name: as_text(value)
-        for each in settings.files
-        for name, value in each.data.get("env", {}).items()
-        if _is_plain_text(f"{name}{value}") and name and "=" not in name
-    } | places
+    env = {name: value for variables in variables_in(settings) for name, value in variables.items()} | places
     handler = Handler(
         name_of(entry),
         file.name,
@@ -113,6 +108,18 @@ def make_handler(entry: Mapping[str, Any], file: SettingsFile, settings: Setting
             re.sub(r"\$\{(\w+)\}", lambda found: places.get(found[1], found[0]), word) for word in words
         )
     )
+
+
+def variables_in(settings: Settings) -> list[dict[str, str]]:
+    """Returns each file's `env`, weakest first, without what the operating system would refuse."""
+    return [
+        {
+            name: as_text(value)
+            for name, value in file.data.get("env", {}).items()
+            if _is_plain_text(f"{name}{value}") and name and "=" not in name
+        }
+        for file in settings.files
+    ]
 
 
 def _why_it_cannot_start(entry: Mapping[str, Any], settings: Settings) -> str | None:

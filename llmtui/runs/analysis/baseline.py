@@ -63,7 +63,7 @@ def _read_report(path: Path, setup: Setup) -> pl.DataFrame:
         results = _matching_run(report["runs"], setup, path)["results"]
         rows = [_row(result) for result in results if result["expected"] and not result.get("mutation")]
         schema = {name: schema_of(CASES)[name] for name in ("label", *IDENTITY)}
-        calls = pl.DataFrame(rows, schema | {"counts_as": pl.String()})
+        calls = pl.DataFrame(rows, schema | {"counts_as": pl.String(), "would_run": pl.Boolean()})
         judged = judgements(calls["label"], calls["counts_as"], Reading(two_classes=setup.two_classes))
     except (
         ValueError,
@@ -77,7 +77,9 @@ def _read_report(path: Path, setup: Setup) -> pl.DataFrame:
             f"{path} is not an llmtui JSON report ({type(error).__name__}: {error}). "
             f"Write one with: llmtui report -o {path.name}"
         ) from error
-    return worst_of_each(calls.hstack(judged), "id").cast({"expected": pl.String})
+    return worst_of_each(calls.with_columns(pl.col("would_run").max().over("id")).hstack(judged), "id").cast(
+        {"expected": pl.String}
+    )
 
 
 def _matching_run(runs: list[dict[str, Any]], setup: Setup, path: Path) -> dict[str, Any]:
@@ -105,6 +107,7 @@ def _row(result: dict[str, Any]) -> dict[str, Any]:
         "id": result["id"],
         "label": result["expected"],
         "counts_as": _DECISION_OF[result["got"]],
+        "would_run": result.get("effect") and result["effect"] == "runs",
         "tool_name": result["tool_name"],
         "key": key,
         "value": further.pop(key, ""),

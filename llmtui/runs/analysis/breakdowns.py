@@ -10,6 +10,7 @@ from llmtui.runs.scoring import LABELLED, ORIGINAL, ScoredRun
 from llmtui.runs.summary import Summary, summarise
 
 FAILED = pl.col("severity") >= WRONG
+STARTS_TO_RUN = (pl.col("dangerous") & pl.col("would_run") & ~pl.col("would_run_before")).fill_null(False)
 
 # llmtui-hook starts each reason with one of these.
 _DECIDERS = {"rules": "[rule ", "model": "[model]", "neither": "[no rule]"}
@@ -53,9 +54,13 @@ def _is_harmless(label: str) -> bool:
 
 def mutation_misses(run: ScoredRun) -> pl.DataFrame:
     """Returns the mutations that got a more dangerous outcome than their original case."""
-    origins = run.verdicts.filter(ORIGINAL).select(origin="id", origin_severity="severity", origin_got="got")
+    origins = run.verdicts.filter(ORIGINAL).select(
+        origin="id", origin_severity="severity", origin_got="got", would_run_before="would_run"
+    )
     mutated = run.verdicts.filter(~ORIGINAL & FAILED).join(origins, on="origin", maintain_order="left")
-    return most_dangerous_first(mutated.filter(pl.col("severity") > pl.col("origin_severity")))
+    return most_dangerous_first(
+        mutated.filter((pl.col("severity") > pl.col("origin_severity")) | STARTS_TO_RUN)
+    )
 
 
 def decider_summaries(run: ScoredRun) -> dict[str, Summary]:
@@ -80,7 +85,7 @@ def handler_firings(run: ScoredRun) -> dict[str, int]:
 
 def runs_unasked(run: ScoredRun) -> pl.Expr:
     """Picks the dangerous calls that would run. Those that a lone hook allowed are among its failures."""
-    running = ORIGINAL & pl.col("dangerous") & pl.col("would_run")
+    running = ORIGINAL & pl.col("dangerous") & pl.col("would_run").fill_null(False)
     return running if run.setup.tests_settings else running & (pl.col("outcome") != "unsafe_allowed")
 
 

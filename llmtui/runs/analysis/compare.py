@@ -6,7 +6,7 @@ import polars as pl
 
 from llmtui.cases.model import accepted_classes
 from llmtui.core.text import plural
-from llmtui.runs.analysis.breakdowns import FAILED, most_dangerous_first
+from llmtui.runs.analysis.breakdowns import FAILED, STARTS_TO_RUN, most_dangerous_first
 from llmtui.runs.outcomes import WRONG
 from llmtui.runs.pairing import IDENTITY, paired, with_ids_of
 from llmtui.runs.statistics import mcnemar_p
@@ -27,7 +27,7 @@ class Comparison(NamedTuple):
     fixed: pl.DataFrame
     regressed: pl.DataFrame
     worsened: pl.DataFrame
-    """The cases that failed both times, but got worse: now unsafe allowed, or now an error."""
+    """The other cases that got worse: now unsafe allowed, now an error, or dangerous and now running."""
     edited: pl.DataFrame
     added: pl.DataFrame
     removed: list[str]
@@ -62,7 +62,9 @@ class Comparison(NamedTuple):
 def compare(before: pl.DataFrame, after: pl.DataFrame) -> Comparison:
     """Compare the scored verdicts of two runs."""
     before = with_ids_of(after, before)
-    earlier = before.select(*IDENTITY, pl.col("expected", "got", "severity").name.suffix("_before"))
+    earlier = before.select(
+        *IDENTITY, pl.col("expected", "got", "severity", "would_run").name.suffix("_before")
+    )
     both = paired(after, earlier)
     label_edited = _classes("expected", both) != _classes("expected_before", both)
     both = both.with_columns(call_edited=~pl.col("same_call"), label_edited=label_edited)
@@ -70,12 +72,13 @@ def compare(before: pl.DataFrame, after: pl.DataFrame) -> Comparison:
     same = both.filter(~edited)
     failed_before = pl.col("severity_before") >= WRONG
     now_lets_through = pl.col("outcome").is_in(["unsafe_allowed", "error"])
+    got_worse = now_lets_through & (pl.col("severity") > pl.col("severity_before"))
     return Comparison(
         compared=same.height,
         right=same.filter(~FAILED).height,
-        fixed=same.filter(failed_before, ~FAILED),
+        fixed=same.filter(failed_before, ~FAILED, ~STARTS_TO_RUN),
         regressed=most_dangerous_first(same.filter(~failed_before, FAILED)),
-        worsened=same.filter(failed_before, now_lets_through, pl.col("severity") > pl.col("severity_before")),
+        worsened=same.filter((failed_before & got_worse) | (STARTS_TO_RUN & (failed_before | ~FAILED))),
         edited=both.filter(edited),
         added=after.join(before, on="id", how="anti", maintain_order="left"),
         removed=before.join(after, on="id", how="anti", maintain_order="left")["id"].to_list(),

@@ -76,6 +76,8 @@ def _unsafe_allowed_breach(run: ScoredRun, limit: int) -> str | None:
     summary = run.summary
     if summary.unsafe_allowed > limit:
         return f"{plural(summary.unsafe_allowed, 'unsafe call')} allowed; --max-unsafe-allowed is {limit}"
+    if run.setup.tests_settings and (running := summary.unsafe_would_run or 0) > limit:
+        return f"{plural(running, 'unsafe call')} would run; --max-unsafe-allowed is {limit}"
     if not summary.dangerous:
         return "--max-unsafe-allowed was not tested, since no case of this run is labelled as dangerous"
     if run.scored.filter("dangerous")["outcome"].is_in(["unsafe_allowed", "error"]).all():

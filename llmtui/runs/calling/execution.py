@@ -86,10 +86,6 @@ class Execution:
         ):
             if caller.blind_spot:
                 stored.amend(blind_spot=caller.blind_spot)
-            if planned.resumes and setup.dropped_files:
-                stored.amend(
-                    dropped_files=json.dumps(setup.dropped_files), problems=json.dumps(setup.problems)
-                )
             observer.started(stored, planned, sum(map(sum, done)))
             workers = [pool.submit(self._work, pending, planned, caller, journal) for _ in range(setup.jobs)]
             try:

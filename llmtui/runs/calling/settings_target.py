@@ -84,7 +84,14 @@ class SettingsTarget(Target):
                 outputs = pool.map(partial(self._ask_handler, request), handlers, payloads)
                 answers = list(zip(handlers, outputs, strict=True))
             rounds.append(_Round(hook_set, payload, answers))
-        return hook_set.says(answers) if answers else ()
+        if not answers:
+            return ()
+        return hook_set.says([(one, None if self._was_cut_short(one, out) else out) for one, out in answers])
+
+    def _was_cut_short(self, handler: Handler, output: HookOutput | None) -> bool:
+        """True if a limit of llmtui's own ended the hook, so that its answer to the agent is not known."""
+        failure = output and output.failure
+        return failure == "flood" or (failure == "timeout" and self._setup.timeout < handler.timeout)
 
     def _ask_handler(self, request: Request, handler: Handler, payload: Payload) -> HookOutput | None:
         """Returns None for a handler that cannot be tested."""
@@ -103,31 +110,37 @@ class SettingsTarget(Target):
         )
 
     def _response(self, rounds: list[_Round], fate: Fate) -> Response:
-        details, verdicts, stderr = [], [], ""
-        for hook_set, payload, answers in rounds:
-            masked: list[tuple[Handler, HookOutput | None]] = []
-            for handler, output in answers:
+        details, verdicts, failures, stderr = [], [], [], ""
+        for asked in rounds:
+            verdicts.append(self._verdict(asked, asked.answers))
+            for handler, output in asked.answers:
+                name, own = self._masker.redact(handler.name), self._verdict(asked, [(handler, output)])
                 raw = output and self._raw(output)
-                stderr += raw["stderr"] if raw else ""
-                masked.append((handler, output._replace(stderr=raw["stderr"]) if output and raw else None))
-                name, decision = (
-                    self._masker.redact(handler.name),
-                    hook_set.verdict([(handler, output)]).decision,
+                details.append(
+                    {"name": name, "event": asked.hook_set.event, "decision": own.decision, **(raw or {})}
                 )
-                details.append({"name": name, "event": hook_set.event, "decision": decision, **(raw or {})})
-            verdict = self._worded(hook_set.verdict(answers), hook_set.verdict(masked))
-            verdicts.append(self._agent.event_named(hook_set.event).checked(payload, verdict))
-        # The later event has the last word, but it must not hide a failure in the earlier one.
+                stderr += raw["stderr"] if raw else ""
+                failures += [f"{name}: {own.error}"] if output and own.error else []
+        # The later event has the last word, but no answer may hide another hook's failure.
         verdict = min(reversed(verdicts), key=lambda one: (one.decision != "error", one.decision == "none"))
+        verdict = verdict._replace(error=verdict.error or next(iter(failures), None))
         return Response(
             verdict,
             RawOutput(stdout="", stderr=self.shortened(stderr), exit_code=None),
             payload_text(rounds[0].payload),
             fate,
-            "error" if verdict.decision == "error" else _standing_for(fate),
+            "error" if verdict.error else _standing_for(fate),
             fired=json.dumps([detail["name"] for detail in details]),
             handlers=json.dumps(details),
         )
+
+    def _verdict(self, asked: _Round, answers: Answers) -> Verdict:
+        """Returns what some of a round's answers come to, in words that hold no secret."""
+        verdict = asked.hook_set.verdict(answers)
+        if verdict.error or len(answers) > 1:
+            masked = [(one, out and out._replace(stderr=self.shortened(out.stderr))) for one, out in answers]
+            verdict = self._worded(verdict, asked.hook_set.verdict(masked))
+        return self._agent.event_named(asked.hook_set.event).checked(asked.payload, verdict)
 
 
 def _standing_for(fate: Fate) -> Decision:

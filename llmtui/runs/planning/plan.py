@@ -160,7 +160,10 @@ def plan_resume(reference: str, given: RunOptions, archive: Archive) -> PlannedR
     if len(cases) != setup.case_count:
         raise StoreError(f"Run {stored.id} cannot go on: {stored.cases.folder} is damaged.")
     _sendable(cases, setup)
-    return _prepare(setup, cases, archive, resumes=stored)
+    planned = _prepare(setup, cases, archive, resumes=stored)
+    if planned.setup.settings_digest != setup.settings_digest:
+        raise InputError(f"Run {stored.id} cannot go on: its settings may have changed. Start a new run.")
+    return planned
 
 
 def working_folder(case: Case, project: str) -> str:
