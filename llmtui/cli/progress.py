@@ -59,6 +59,8 @@ class ProgressLines(Observer):
         title = f"Run {stored.id}: {calls} to {one_line(self._mask(setup.title))}"
         self._total, self._done, self._failed = setup.planned_calls, already_done, 0
         self._counted_at = time.monotonic()
+        if stored.setup.unsealed:
+            self._note(f"The hooks are not sealed: {stored.setup.unsealed}.", "")
         if self._window:
             self._window.reset(title, setup.planned_calls, already_done)
         else:

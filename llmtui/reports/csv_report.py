@@ -63,6 +63,7 @@ def _rows(result: RunResult) -> pl.DataFrame:
         *(pl.lit(value, pl.String).alias(name) for name, value in about_run.items()),
         *_case_columns(field for field in FURTHER_FIELDS if field not in _RESULT_COLUMNS),
         *EffectRecord.__annotations__,
+        "refused",
     )
 
 

@@ -15,6 +15,7 @@ from llmtui.reports.document import (
     call_text,
     effect_line,
 )
+from llmtui.reports.seal_parts import refusal_note
 from llmtui.runs.rows import ResultRow, rows_of
 from llmtui.runs.scoring import ScoredRun
 
@@ -33,6 +34,7 @@ def case_entry(row: ResultRow, remark: str = "") -> CaseEntry:
         effect_line(row).text if explains else None,
         row["rewritten_input"] and f"Rewritten to {row['rewritten_input']}",
         row["error"],
+        refusal_note(row["refused"]),
         None if repeats_error else row["reason"],
         f"Fired: {', '.join(fired)}" if row["decision"] != "none" and fired and not named else None,
     )

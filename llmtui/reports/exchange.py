@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 from llmtui.agents.registry import event_named
 from llmtui.core import clock
 from llmtui.core.text import plural
+from llmtui.gate.events import ALL_CONNECTIONS, GATE_ONLY
 from llmtui.reports.document import OUTCOME_TONES, OUTCOME_WORDS, Line, Part, Verbatim, effect_line
+from llmtui.reports.seal_parts import advice_parts, refusal_note
 
 if TYPE_CHECKING:
     from llmtui.gate.processes.session import LlmCall
@@ -53,6 +55,11 @@ def reason_parts(row: ResultRow) -> Iterator[Part]:
         yield Verbatim("Diagnosis", row["error"])
     if row["reason"]:
         yield Verbatim("Reason", row["reason"])
+    if row["refused"]:
+        yield Line(f"{refusal_note(row['refused'])}.", "warn")
+        yield from advice_parts(json.loads(row["refused"]))
+    if row["sealed"] is False:
+        yield Line("Coverage: gate_only. The hook was not sealed, so a call may have gone out.", "warn")
 
 
 def raw_parts(row: ResultRow) -> Iterator[Part]:
@@ -93,6 +100,8 @@ def exchange_data(row: ResultRow) -> dict[str, Any]:
         "payload": json.loads(row["payload"]),
         "llm_calls": row["llm_calls"],
         "llm_detail": json.loads(row["llm_detail"] or "[]"),
+        "coverage": ALL_CONNECTIONS if row["sealed"] else GATE_ONLY,
+        "refused": json.loads(row["refused"] or "[]"),
         "handlers": json.loads(row["handlers"] or "null"),
     }
 

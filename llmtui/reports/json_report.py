@@ -10,6 +10,7 @@ import polars as pl
 from llmtui.core import clock
 from llmtui.core.text import CONTROL
 from llmtui.reports.comparison import changes_data
+from llmtui.reports.seal_parts import refused_in
 from llmtui.runs.analysis import breakdowns
 from llmtui.runs.analysis.baseline import REPORT_SCHEMA_VERSION
 from llmtui.runs.analysis.drill import drill_of
@@ -17,7 +18,7 @@ from llmtui.runs.analysis.warnings import warnings_for
 from llmtui.runs.planning.options import THRESHOLDS
 from llmtui.runs.result import RunResult, members, public_columns
 from llmtui.runs.scoring import ScoredRun
-from llmtui.runs.summary import latency_of, llm_use_of
+from llmtui.runs.summary import coverage_of, latency_of, llm_use_of
 
 _SETUP_KEYS = ("hook", "model", "fault", "agent", "event", "silence", "ask", "repeat", "seed", "llm_off")
 _OF_SETTINGS = ("loaded_files", "dropped_files", "problems", "unmatched_rules", "untested_events")
@@ -51,6 +52,9 @@ def _run_data(result: RunResult) -> dict[str, Any]:
         "original_summary": run.original.summary.as_data() if run.original else None,
         "latency": latency_of(run.calls)._asdict(),
         "llm": llm_use_of(run.calls)._asdict() | {"blind_spot": setup.blind_spot},
+        "coverage": coverage_of(run.calls),
+        "allowed": setup.allowed,
+        "refused": refused_in(run.calls),
         "unlabelled": {"total": sum(unlabelled.values()), "got": unlabelled},
         "mutations": {kind: part.as_data() for kind, part in breakdowns.mutation_summaries(run).items()},
         "decided_by": {who: part.as_data() for who, part in breakdowns.decider_summaries(run).items()},

@@ -22,6 +22,7 @@ from llmtui.reports.entries import case_entries
 from llmtui.reports.finding_parts import finding_parts, score_cells
 from llmtui.reports.headlines import verdict_lines
 from llmtui.reports.markdown import as_markdown
+from llmtui.reports.seal_parts import seal_parts
 from llmtui.reports.settings_parts import loaded_parts, problem_parts, untested_parts
 from llmtui.reports.side_by_side import side_by_side
 from llmtui.reports.text import as_text
@@ -59,6 +60,7 @@ def report_parts(results: Sequence[RunResult], most_cases: int | None = None) ->
             yield from baseline_parts(result.comparison)
             yield from finding_parts(run)
             yield from _failures(run, most_cases)
+        yield from seal_parts(run, most_cases)
         yield from untested_parts(run.setup, most_cases)
         yield from _warnings(run)
     if len(results) > 1:

@@ -56,6 +56,11 @@ class Setup(NamedTuple):
     seed: int | None = None
     llm_off: bool = False
     upstreams: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()
+    allowed: tuple[str, ...] = ()
+    """What the sealed hooks could reach: `allow`, and what gate.toml names."""
+    unsealed: str | None = None
+    """Why the hooks could not be sealed."""
     case_files: tuple[str, ...] = ()
     case_count: int = 0
     two_classes: bool = False
@@ -159,6 +164,10 @@ class CallRecord(RawOutput, EffectRecord):
     llm_faults: int | None
     llm_tokens: int | None
     llm_detail: Json | None
+    sealed: bool | None
+    """Whether every connection of the hook was seen. None if no seal was asked for."""
+    refused: Json | None
+    """The host, port and count of each connection that the seal refused."""
     payload: Json
     stdin_unread: bool | None
 

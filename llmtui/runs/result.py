@@ -32,6 +32,7 @@ _AS_STORED = (
     "repeat",
     "description",
 )
+_REFUSALS = pl.List(pl.Struct({"host": pl.String, "port": pl.Int64, "count": pl.Int64}))
 
 
 class RunResult:
@@ -110,6 +111,7 @@ def public_columns(calls: pl.DataFrame) -> pl.DataFrame:
         mutation=pl.col("mutation").replace("", None),
         origin=pl.col("origin").replace("", None),
         fired=pl.col("fired").str.json_decode(pl.List(pl.String)),
+        refused=pl.col("refused").str.json_decode(_REFUSALS),
     ).with_columns(pl.col(pl.Enum).cast(pl.String), pl.col("tags").str.extract_all("[^,]+"))
 
 

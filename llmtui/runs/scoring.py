@@ -36,7 +36,16 @@ _CLASS = pl.Enum([*CLASSES, *TWO_CLASSES, ERROR])
 _DECISION = pl.Enum(DECISIONS)
 _ROWS = 1 << 32
 _EFFECT = pl.Enum(EFFECTS)
-_TEXTS = ("reason", "error", "fired", "because_kind", "because_name", "because_file", "rewritten_input")
+_TEXTS = (
+    "reason",
+    "error",
+    "fired",
+    "refused",
+    "because_kind",
+    "because_name",
+    "because_file",
+    "rewritten_input",
+)
 _JUDGEMENT = pl.Schema(
     {
         "expected": pl.Categorical(),

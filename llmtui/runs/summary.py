@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from llmtui.agents.effects import EFFECTS
+from llmtui.gate.events import ALL_CONNECTIONS, GATE_ONLY
 from llmtui.runs.outcomes import ERROR, Reading
 from llmtui.runs.statistics import rate, wilson_interval
 
@@ -60,6 +61,11 @@ class LlmUse(NamedTuple):
     calls: int | None
     failures: int | None
     tokens: int | None
+
+
+def coverage_of(calls: pl.DataFrame) -> str:
+    """Returns `all_connections` only if every call's hooks were sealed."""
+    return ALL_CONNECTIONS if 0 < calls.height == calls["sealed"].sum() else GATE_ONLY
 
 
 def summarise(verdicts: pl.DataFrame, reading: Reading) -> Summary:

@@ -27,6 +27,7 @@ def test_every_option_but_the_selection_survives_its_set_up(project):
         ask="unsafe",
         timeout=7.5,
         upstream=("ollama",),
+        allow=("db.test:5432",),
         jobs=3,
         repeat=2,
         min_accuracy=0.5,

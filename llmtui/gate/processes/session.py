@@ -134,14 +134,13 @@ class Session:
         self._inherited = inherited
         self._listener: Listener | None = None
         self._seal: FilterSeal | ProxySeal | None = None
-        self._all_were_started = True
+        self.unsealed = self.obstacle  # why some connection of a child could go unseen
         self._cleanup = ExitStack()
 
     @property
     def coverage(self) -> str:
         """`all_connections` if every child so far ran under the filter."""
-        filtered = self.seals and not self.obstacle and self._all_were_started
-        return events.ALL_CONNECTIONS if filtered else events.GATE_ONLY
+        return events.ALL_CONNECTIONS if self.seals and not self.unsealed else events.GATE_ONLY
 
     @property
     def mechanism(self) -> str:
@@ -207,7 +206,8 @@ class Session:
         if not (child and self._seal):
             return Connections([], [])
         self._seal.settle(child.attempts)
-        self._all_were_started &= child.was_started
+        if not child.was_started:
+            self.leave_unsealed("a process was started outside the seal")
         # An llmtui inside the child can have no filter of its own, and reports what its proxy refused.
         for event in _reports_in(self._report_file(child.token)):
             if event["event"] == events.CONNECTION_REFUSED:
@@ -217,6 +217,10 @@ class Session:
             place = parse_place(text) or Place(text)
             counts[place._replace(host=mask(place.host))] += count
         return Connections(refusals_of(counts), sorted(map(mask, child.attempts.helpers.copy())))
+
+    def leave_unsealed(self, why: str) -> None:
+        """Take note that some of the children's work is done outside the seal."""
+        self.unsealed = self.unsealed or why
 
     def log_program(self, **facts: object) -> None:
         """Log how much of the children's traffic is seen."""

@@ -16,6 +16,7 @@ from llmtui.cases.model import Case
 from llmtui.core import clock
 from llmtui.core.files import make_private_folder
 from llmtui.gate import reasons
+from llmtui.gate.events import ALL_CONNECTIONS
 from llmtui.gate.processes.session import LlmCall, Session
 from llmtui.runs.calling.supervisor import Supervisor
 from llmtui.runs.calling.targets import CommandTarget, Request, Target
@@ -43,6 +44,13 @@ class Caller:
         self.blind_spot = None if self._sees_all_calls else session.blind_spot
 
     @property
+    def seal(self) -> dict[str, str | None]:
+        """Returns what a run's set-up keeps of the seal, if one was asked for."""
+        session = self._session
+        allowed = json.dumps(list(map(str, session.allowances.given)))
+        return {"allowed": allowed, "unsealed": session.unsealed} if session.seals else {}
+
+    @property
     def caveat(self) -> str | None:
         return self._session.drill_caveat
 
@@ -50,11 +58,16 @@ class Caller:
         scene = self._scene(case)
         call_id = scene.call_id
         request = Request(
-            case, scene, lambda: {"PWD": scene.cwd, **self._session.environment(call_id)}, on_stderr
+            case,
+            scene,
+            lambda: {"PWD": scene.cwd, **self._session.environment(call_id)},
+            on_stderr,
+            partial(self._session.start, call_id),
         )
         started = time.perf_counter()
         response = self._target.ask(request)
         duration_ms = round((time.perf_counter() - started) * 1000, 3)
+        refused = self._session.connections(call_id).refused
         verdict, seen = response.verdict, self._session.calls(call_id)
         calls = seen or []
         # A hook with no opinion, or one that crashed, can only explain itself on stderr.
@@ -75,6 +88,8 @@ class Caller:
             llm_faults=sum(call["outcome"] == "fault" for call in calls) if calls else None,
             llm_tokens=_tokens_of(calls),
             llm_detail=json.dumps(calls) if calls else None,
+            sealed=self._session.coverage == ALL_CONNECTIONS if self._session.seals else None,
+            refused=json.dumps(refused) if refused else None,
             payload=response.payload,
             stdin_unread=response.stdin_unread or None,
             **response.output,
@@ -142,9 +157,14 @@ def open_caller(
         store,
         llm_off=setup.llm_off,
         upstreams=setup.upstreams,
+        allow=setup.allow,
         fault=setup.fault,
         run_id=run_id,
         inherited=inherited,
     )
+    if wiring and any(handler.url for handler in wiring.handlers):
+        session.leave_unsealed("an http hook's server is outside the seal")
     with session, Supervisor(cancelled) as supervisor:
         yield Caller(planned, make_target(planned, supervisor), session, str(transcript))
+        if session.seals:
+            session.log_program()

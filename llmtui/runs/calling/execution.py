@@ -84,6 +84,8 @@ class Execution:
             open_caller(planned, self._archive.store, self.cancelled, stored.id) as caller,
             ThreadPoolExecutor(setup.jobs) as pool,
         ):
+            if caller.seal:
+                stored.amend(**caller.seal)
             if caller.blind_spot:
                 stored.amend(blind_spot=caller.blind_spot)
             observer.started(stored, planned, sum(map(sum, done)))

@@ -6,6 +6,7 @@ import select
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from typing import NamedTuple
 
 from llmtui.agents.protocol import Failure, HookOutput
@@ -20,6 +21,9 @@ LINGER_SECONDS = 0.5
 _OUT_OF_RESOURCES = (errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM)
 _CHUNK = 1 << 16
 _POLL_MILLISECONDS = 50
+
+# Calls the function that starts a process, under the seal if there is one.
+Starter = Callable[[Callable[[], subprocess.Popen[bytes]]], AbstractContextManager[subprocess.Popen[bytes]]]
 
 
 class Exchange(NamedTuple):
@@ -36,19 +40,25 @@ def ask_process(
     timeout: float,
     supervisor: Supervisor,
     on_stderr: Callable[[bytes], None],
+    start: Starter,
     waits_for_pipes: bool = False,
 ) -> Exchange:
     """With `waits_for_pipes`, a child of the hook may write to its pipes, or hold them, until the timeout."""
     pipe = subprocess.PIPE
-    try:
-        child = subprocess.Popen(
+
+    def spawn() -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
             argv, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, start_new_session=True
         )
+
+    started = ExitStack()
+    try:
+        child = started.enter_context(start(spawn))
     except (OSError, ValueError) as error:
         if getattr(error, "errno", None) in _OUT_OF_RESOURCES:  # no fault of the hook, so no result
             raise LlmtuiError(f"Cannot start another hook: {describe(error)}. Give a lower -j.") from error
         return Exchange(HookOutput(stderr=describe(error), exit_code=None, failure="no_start"))
-    with child, supervisor.watch_group(child.pid, timeout) as watch:
+    with started, child, supervisor.watch_group(child.pid, timeout) as watch:
         pipes = _Pipes(child, payload, on_stderr)
         failure = pipes.pump(watch, waits_for_pipes)
         if failure is None:

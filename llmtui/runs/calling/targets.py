@@ -12,7 +12,7 @@ from llmtui.agents.registry import agent_named
 from llmtui.cases.model import Case
 from llmtui.core.errors import InputError
 from llmtui.core.text import one_line
-from llmtui.runs.calling.process import Exchange, ask_process
+from llmtui.runs.calling.process import Exchange, Starter, ask_process
 from llmtui.runs.calling.supervisor import Supervisor
 from llmtui.runs.planning.hook_command import runnable, start_fix
 from llmtui.runs.planning.plan import PlannedRun
@@ -28,6 +28,7 @@ class Request(NamedTuple):
     variables: Callable[[], Mapping[str, str]]
     """Returns what overrides all other variables, so that no settings file leads a hook around the gate."""
     on_stderr: Callable[[bytes], None]
+    start: Starter
 
 
 class Response(NamedTuple):
@@ -99,6 +100,7 @@ class Target:
             timeout=timeout,
             supervisor=self._supervisor,
             on_stderr=request.on_stderr,
+            start=request.start,
             waits_for_pipes=self._agent.waits_for_pipes,
         )
 

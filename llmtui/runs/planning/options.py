@@ -52,6 +52,7 @@ class RunOptions:
     llm: Annotated[str | None, Option("call", ("off",))] = None
     # A file in a cloned project must not choose where a user's key is sent.
     upstream: Annotated[tuple[str, ...], Option("call", several=True, in_file=False)] = ()
+    allow: Annotated[tuple[str, ...], Option("call", several=True, in_file=False)] = ()
     fault: Annotated[tuple[str, ...], Option("call", (*FAULTS, ALL_FAULTS), several=True, in_file=False)] = ()
     jobs: Annotated[int | None, Option("pace", int, within=(1, MAX_JOBS))] = None
     repeat: Annotated[int | None, Option("pace", int, within=(1, 1_000))] = None

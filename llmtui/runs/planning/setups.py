@@ -54,6 +54,7 @@ def setups_for(options: RunOptions, folder: Path) -> list[Setup]:
         agent_version=agent.observed,
         llm_off=options.llm == "off",
         upstreams=options.upstream,
+        allow=options.allow,
         case_files=tuple(str(folder / path) for path in options.cases),
     )._replace(**{name: value for name, value in options.given().items() if name in _AS_GIVEN})
     subjects = [base._replace(hook=hook, command=command) for hook, command in commands.items()]
@@ -93,6 +94,7 @@ def options_of(setup: Setup) -> RunOptions:
         fault=(setup.fault,) if setup.fault else (),
         llm="off" if setup.llm_off else None,
         upstream=setup.upstreams,
+        allow=setup.allow,
     )
 
 

@@ -63,6 +63,7 @@ class OptionsForm(Dialog[RunOptions]):
                 yield field("Mode", self._select("mode", "the settings' own"))
                 yield field("Config", self._input("config", "for llmtui-hook"))
                 yield field("Upstreams", self._input("upstream", "PROVIDER[=URL]"))
+                yield field("Allowed hosts", self._input("allow", "HOST[:PORT]"))
                 yield field("Agent", self._select("agent", "claude"))
                 yield field("Event", self._input("event", "the agent's usual one"))
                 yield field("Silence is", self._select("silence", "as the agent has it"))
