@@ -19,7 +19,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
@@ -176,6 +176,39 @@ def children() -> None:
     row("`llmtui exec --help`", f"{ms['help']:.0f} ms", "100 ms", ms["help"] < 100)
 
 
+_CONNECTIONS = """if True:
+    import socket, time
+    server = socket.create_server(("127.0.0.1", 0))
+    start = time.perf_counter()
+    for _ in range(1000):
+        with socket.socket() as line:
+            line.connect(server.getsockname())
+            server.accept()[0].close()
+    open("ms", "w").write(str(time.perf_counter() - start))"""
+
+
+def seal() -> None:
+    def sealed_and_not(measure: Callable[[list[str]], float]) -> tuple[float, float]:
+        flags = {"sealed": ["--llm", "off"], "open": ["--upstream", "ollama"]}
+        figures = side_by_side({name: partial(measure, words) for name, words in flags.items()})
+        return figures["sealed"], figures["open"]
+
+    def connection(flags: list[str]) -> float:
+        run([LLMTUI, "exec", *flags, "--", sys.executable, "-c", _CONNECTIONS])
+        return float(Path("ms").read_text())
+
+    sealed, plain = sealed_and_not(lambda flags: milliseconds([LLMTUI, "exec", *flags, "--", "true"]))
+    row("Sealing, added to a start", f"{sealed - plain:.1f} ms", "10 ms", sealed - plain < 10)
+    sealed, plain = sealed_and_not(connection)
+    row("Sealing, added to a connection", f"{sealed - plain:.2f} ms", "0.3 ms", sealed - plain < 0.3)
+    hook = str(Path(LLMTUI).with_name("llmtui-hook"))
+    cases = ["--sample", "60", "--seed", "1", "--min-accuracy", "0"]
+    sealed, plain = sealed_and_not(
+        lambda flags: milliseconds([LLMTUI, "run", "--hook", hook, *cases, *flags])
+    )
+    row("Sealing, added to a run of llmtui-hook", f"{sealed / plain - 1:.0%}", "10%", sealed < 1.1 * plain)
+
+
 def history(count: int) -> Iterator[dict[str, object]]:
     chance, start = random.Random(1), clock.now() - count * clock.SECOND
     for number in range(0, count, 2):
@@ -257,7 +290,7 @@ def live_view() -> None:
 
 def main(names: Sequence[str] = ()) -> None:
     heading("The gate")
-    for part in (gateway_door, library_door, children, counters):
+    for part in (gateway_door, library_door, children, seal, counters):
         if not names or part.__name__ in names:
             with scratch():
                 part()
