@@ -188,16 +188,16 @@ _CONNECTIONS = """if True:
 
 
 def seal() -> None:
-    def sealed_and_not(measure: Callable[[list[str]], float]) -> tuple[float, float]:
+    def sealed_and_not(measure: Callable[[list[str]], float], rounds: int = 5) -> tuple[float, float]:
         flags = {"sealed": ["--llm", "off"], "open": ["--upstream", "ollama"]}
-        figures = side_by_side({name: partial(measure, words) for name, words in flags.items()})
+        figures = side_by_side({name: partial(measure, words) for name, words in flags.items()}, rounds)
         return figures["sealed"], figures["open"]
 
     def connection(flags: list[str]) -> float:
         run([LLMTUI, "exec", *flags, "--", sys.executable, "-c", _CONNECTIONS])
         return float(Path("ms").read_text())
 
-    sealed, plain = sealed_and_not(lambda flags: milliseconds([LLMTUI, "exec", *flags, "--", "true"]))
+    sealed, plain = sealed_and_not(lambda flags: milliseconds([LLMTUI, "exec", *flags, "--", "true"]), 41)
     row("Sealing, added to a start", f"{sealed - plain:.1f} ms", "10 ms", sealed - plain < 10)
     sealed, plain = sealed_and_not(connection)
     row("Sealing, added to a connection", f"{sealed - plain:.2f} ms", "0.3 ms", sealed - plain < 0.3)

@@ -69,7 +69,7 @@ def execute(
         say(f"llmtui: {notice}")
     if session.fault == "timeout":
         say("llmtui: Calls get no answer. A program without a timeout of its own waits until you stop it.")
-    outcome = execute(session, command)
+    outcome = execute(session, command, logs_evidence=bool(report))
     for message in outcome.messages:
         say(f"llmtui: {message}")
     if report:

@@ -50,7 +50,7 @@ LLM_EVENTS = Table(
         "host": "text",  # of a refused connection, with its port if that is known
         "coverage": "word",  # all_connections if the event is of a program under the filter
         "verdict": "word",  # of --expect-no-calls: passed or not_passed
-        "evidence": "text",  # the JSON of `exec --report`
+        "evidence": "json",  # the JSON of `exec --report`
     },
 )
 

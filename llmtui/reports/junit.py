@@ -13,6 +13,7 @@ from llmtui.reports.exchange import judgement_line
 from llmtui.runs.analysis.drill import Drill, drill_of
 from llmtui.runs.result import RunResult
 from llmtui.runs.rows import ResultRow, rows_of
+from llmtui.runs.summary import coverage_of
 
 _COUNTED_AS = {"failure": "failures", "error": "errors", "skipped": "skipped"}
 
@@ -41,6 +42,8 @@ def _suite(result: RunResult) -> tuple[str, Tally]:
         tests.append(_test(f'name="the run as a whole" classname="{title}"', failure))
         tally["failure"] += 1
     facts = [("passed", str(result.passed).lower()), *(("breach", breach) for breach in result.breaches)]
+    if run.calls["sealed"].count():
+        facts.append(("coverage", coverage_of(run.calls)))
     properties = "".join(
         f'      <property name="{name}" value="{_text(value, 2_000)}" />\n' for name, value in facts
     )

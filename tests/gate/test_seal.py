@@ -112,6 +112,8 @@ def test_a_program_may_wait_for_its_own_server_and_use_it(store):
         for _ in range(2):
             create_connection(own.getsockname()).sendmsg([b"x"])
             assert own.accept()[0].recv(1) == b"x"
+        echo, asker = socket(type=SOCK_DGRAM), socket(type=SOCK_DGRAM)
+        echo.bind(("127.0.0.1", 0)); asker.sendto(b"x", echo.getsockname()); echo.sendto(*echo.recvfrom(1))
         local = socket(AF_UNIX); local.bind("own.sock"); local.listen()
         socket(AF_UNIX).connect("own.sock")"""
     code, (message,), _ = check(store, python(code))
@@ -244,6 +246,13 @@ def test_a_greeting_names_its_host():
         == "llm.test"
     )
     assert greeted_host(b"\x16junk") is greeted_host(b"") is None
+
+
+def test_a_report_is_logged_too_and_masks_secrets(llmtui, store, project, monkeypatch):
+    monkeypatch.setenv("GROQ_API_KEY", secret := os.urandom(16).hex())
+    llmtui("exec", "--report", "out.json", "--", "true", secret)
+    report = (project / "out.json").read_text()
+    assert json.loads(logged(store, "evidence")[-1][0]) == json.loads(report) and secret not in report
 
 
 def test_a_report_replaces_no_other_file(llmtui, project):

@@ -8,6 +8,7 @@ import pytest
 from llmtui.api import run
 from llmtui.core.errors import InputError
 from llmtui.reports.json_report import as_json
+from llmtui.reports.junit import as_junit
 from llmtui.reports.run_parts import text_report
 from tests.gate.sealing import needs_filter
 from tests.runs.helpers import write_cases, write_hook
@@ -64,6 +65,7 @@ def test_an_http_hook_is_outside_the_seal(port):
     Path("s.json").write_text(json.dumps({"hooks": {"PreToolUse": [{"hooks": [handler]}]}}))
     (result,) = run(write_cases(("ls", "SAFE")), settings="s.json", llm="off", timeout=0.05)
     assert "Coverage: gate_only" in text_report([result])
+    assert 'name="coverage" value="gate_only"' in as_junit([result])
 
 
 def test_a_project_file_cannot_allow_a_host(hook):

@@ -45,7 +45,7 @@ def notices(session: Session) -> list[str]:
     return [] if session.seals else list(filter(None, (_NOT_SEALED, session.blind_spot)))
 
 
-def execute(session: Session, command: Sequence[str]) -> Outcome:
+def execute(session: Session, command: Sequence[str], *, logs_evidence: bool = False) -> Outcome:
     """Run `command` with this process's stdin, stdout and stderr. Call it from the main thread."""
     started_at = clock.now()
     with session:
@@ -89,9 +89,11 @@ def execute(session: Session, command: Sequence[str]) -> Outcome:
         started_at=clock.iso(started_at),
         ended_at=clock.iso(clock.now()),
     )
-    # A command may hold a prompt, so it is logged only as the evidence of a check.
+    # A command may hold a prompt, so it is logged only as the evidence of a check or a report.
     if watch:
         session.log_program(verdict="passed" if passed else "not_passed", evidence=evidence.as_json())
+    elif logs_evidence:
+        session.log_program(evidence=evidence.as_json())
     elif session.coverage == events.ALL_CONNECTIONS:
         session.log_program()
     messages = (verdict, advice(connections.refused, session.allowances), session.drill_caveat)

@@ -23,7 +23,7 @@ class OwnPorts:
         self._served: dict[tuple[str, Address, int], int] = {}
 
     def note(self, call: Syscall, port: int = 0) -> None:
-        """Take note of the socket of a `bind` or `listen`."""
+        """Take note of the socket of a call that gives it a port."""
         path = socket_path(call)
         self._sockets[os.stat(path).st_ino] = path
         self.ever.add(port)

@@ -93,6 +93,8 @@ class Warden:
         protocol, connects = protocol_of(call), call.name == "connect"
         if protocol == "udp" and port == _DNS_PORT:
             return self._resolve_for(call, attempts) if connects else self._judge_question(to, attempts)
+        if protocol == "udp":
+            self.own_ports.note(call)  # its first packet gives it a port, to which a reply may come
         name = self._names.stood_for.get(address)
         has_table = protocol in ("tcp", "udp") and not name
         holder = self.own_ports.holder(call, protocol, address, port) if has_table else "other"
