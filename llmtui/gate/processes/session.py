@@ -69,7 +69,8 @@ class _Child:
     def hear(self, event: Event) -> None:
         if event["event"] == events.CONNECTION_REFUSED:
             self.refused[event["host"]] += 1
-        else:
+        # If both doors saw a call, the library's events win, in whichever order they arrive.
+        elif event["door"] == "library" or self.latest.get(event["call"], event)["door"] != "library":
             self.latest[event["call"]] = event
 
 
@@ -236,7 +237,6 @@ class Session:
         if child := self._children.pop(caller, None):
             if self._listener:
                 self._listener.dismiss(child.token)
-            # If both the gateway and the library saw a call, the library's event is read last and wins.
             for event in _reports_in(path := self._report_file(child.token)):
                 child.hear(event)
             with suppress(FileNotFoundError):
