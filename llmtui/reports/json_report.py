@@ -54,6 +54,7 @@ def _run_data(result: RunResult) -> dict[str, Any]:
         "llm": llm_use_of(run.calls)._asdict() | {"blind_spot": setup.blind_spot},
         "coverage": coverage_of(run.calls),
         "allowed": setup.allowed,
+        "unix_sockets": setup.unix_sockets,
         "refused": refused_in(run.calls),
         "unlabelled": {"total": sum(unlabelled.values()), "got": unlabelled},
         "mutations": {kind: part.as_data() for kind, part in breakdowns.mutation_summaries(run).items()},

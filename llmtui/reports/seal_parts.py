@@ -10,7 +10,7 @@ import polars as pl
 from llmtui.core.text import one_line
 from llmtui.gate.events import ALL_CONNECTIONS
 from llmtui.gate.seal.allowances import Allowances, Place
-from llmtui.gate.seal.refusals import Refusal, advice, named, refusals_of
+from llmtui.gate.seal.refusals import Refusal, advice, all_was_seen, named, refusals_of
 from llmtui.reports.document import Heading, Line, Part
 from llmtui.runs.scoring import ScoredRun
 from llmtui.runs.summary import coverage_of
@@ -39,10 +39,7 @@ def seal_parts(run: ScoredRun, most: int | None) -> Iterator[Part]:
     if not run.calls["sealed"].count():
         return
     if coverage_of(run.calls) == ALL_CONNECTIONS:
-        allowed = f", except to {', '.join(run.setup.allowed)}" if run.setup.allowed else ""
-        yield Line(
-            f"Coverage: all_connections. The hooks were sealed, and no connection left{allowed}.", "dim"
-        )
+        yield Line(all_was_seen((*run.setup.allowed, *run.setup.unix_sockets)), "dim")
     else:
         why = run.setup.unsealed or "some calls were made without the seal"
         yield Line(f"Coverage: gate_only. A hook's direct call may have gone out: {why}.", "warn")

@@ -59,6 +59,8 @@ class Setup(NamedTuple):
     allow: tuple[str, ...] = ()
     allowed: tuple[str, ...] = ()
     """What the sealed hooks could reach: `allow`, and what gate.toml names."""
+    unix_sockets: tuple[str, ...] = ()
+    """The sockets of programs outside the seal that the sealed hooks used."""
     unsealed: str | None = None
     """Why the hooks could not be sealed."""
     case_files: tuple[str, ...] = ()

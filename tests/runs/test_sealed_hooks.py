@@ -46,7 +46,17 @@ def test_a_hooks_direct_call_is_refused_and_shown_beside_its_case(hook, port, ho
 def test_an_allowed_host_is_reached_and_named(hook, port):
     data, text = report_of(hook, llm="off", allow=f"localhost:{port}")
     assert (data["passed"], data["allowed"], data["refused"]) == (True, [f"localhost:{port}"], [])
-    assert f"except to localhost:{port}" in text
+    assert f"except through localhost:{port}" in text
+
+
+@needs_filter
+def test_a_daemon_that_a_hook_used_is_named():
+    hook = f"{sys.executable} -SI -c \"from socket import *; socket(AF_UNIX).connect('daemon.sock')\""
+    with socket.socket(socket.AF_UNIX) as daemon:
+        daemon.bind("daemon.sock")
+        daemon.listen()
+        _, text = report_of(hook, llm="off")
+    assert "Nothing went out, except through daemon.sock" in text
 
 
 @needs_filter

@@ -61,3 +61,11 @@ async def test_a_violation_raises_an_alert_on_every_tab(store, llmtui):
         await ui.sees("‼ 1 while off", "[b]x\\x1bc")
         await ui.press("enter")
         await ui.sees("Event", "Esc close", "[b]x\\x1bc")
+
+
+async def test_refused_connections_and_the_coverage_are_shown(store):
+    refusal = {"event": "connection_refused", "host": "llm.test:443", "coverage": "all_connections"}
+    event_stream(store).journal().extend({"time": clock.now(), **refusal} for _ in range(2))
+    async with open_app(size=(120, 30)) as ui:
+        await ui.press("3")
+        await ui.sees("Refused connections", "llm.test:443 2", "coverage: all_connections", "✓ PASSING")

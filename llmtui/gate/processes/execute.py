@@ -13,14 +13,14 @@ from llmtui.core import clock
 from llmtui.core.errors import InputError, describe
 from llmtui.core.kill_cleanup import cleanup_if_killed
 from llmtui.core.secrets import Masker
-from llmtui.core.text import one_line, plural, storable
+from llmtui.core.text import plural, storable
 from llmtui.gate import events
 from llmtui.gate.ancestry import leading_a_tree
 from llmtui.gate.process_tree import ProcessTree
 from llmtui.gate.processes.evidence import Evidence
 from llmtui.gate.processes.log_watch import Logged, LogWatch
 from llmtui.gate.processes.session import Connections, LlmCall, Session
-from llmtui.gate.seal.refusals import advice, named
+from llmtui.gate.seal.refusals import advice, all_was_seen, named
 
 _FORWARDED = (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP)
 _FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
@@ -104,9 +104,7 @@ def _scope(session: Session, connections: Connections) -> str:
     """Returns the sentences that say how much was seen."""
     if session.coverage == events.GATE_ONLY:
         return _GATE_ONLY if session.seals else "Coverage: gate_only."
-    ways_out = (*map(str, session.allowances.given), *map(one_line, connections.unix_sockets))
-    exceptions = f", except through {', '.join(ways_out)}" if ways_out else ""
-    return f"Coverage: all_connections. Nothing went out{exceptions}."
+    return all_was_seen((*map(str, session.allowances.given), *connections.unix_sockets))
 
 
 def _objection(logged: Logged, seen: str | None) -> str | None:

@@ -43,3 +43,9 @@ def advice(refusals: Sequence[Refusal], allowances: Allowances) -> str | None:
     ]
     which = "it is" if len(places) == 1 else "they are"
     return f"If {which} no model and no way to one, add: {' '.join(flags)}" if flags else None
+
+
+def all_was_seen(ways_out: Sequence[str]) -> str:
+    """Returns the claim for a sealed program. `ways_out` are its allowances and the Unix sockets it used."""
+    exceptions = f", except through {', '.join(map(one_line, ways_out))}" if ways_out else ""
+    return f"Coverage: all_connections. Nothing went out{exceptions}."

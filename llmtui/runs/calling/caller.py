@@ -38,6 +38,7 @@ class Caller:
         self._target = target
         self._session = session
         self._transcript = transcript
+        self._unix_sockets = set(setup.unix_sockets)
         self._home = os.path.expanduser("~")
         # llmtui-hook reaches an LLM only through the gate, so if no call was seen, it made none.
         self._sees_all_calls = is_builtin(setup.command)
@@ -45,10 +46,13 @@ class Caller:
 
     @property
     def seal(self) -> dict[str, str | None]:
-        """Returns what a run's set-up keeps of the seal, if one was asked for."""
+        """Returns what a run's set-up keeps of the seal so far, if one was asked for."""
         session = self._session
         allowed = json.dumps(list(map(str, session.allowances.given)))
-        return {"allowed": allowed, "unsealed": session.unsealed} if session.seals else {}
+        used = json.dumps(sorted(self._unix_sockets))
+        return (
+            {"allowed": allowed, "unix_sockets": used, "unsealed": session.unsealed} if session.seals else {}
+        )
 
     @property
     def caveat(self) -> str | None:
@@ -67,7 +71,8 @@ class Caller:
         started = time.perf_counter()
         response = self._target.ask(request)
         duration_ms = round((time.perf_counter() - started) * 1000, 3)
-        refused = self._session.connections(call_id).refused
+        refused, unix_sockets = self._session.connections(call_id)
+        self._unix_sockets.update(unix_sockets)
         verdict, seen = response.verdict, self._session.calls(call_id)
         calls = seen or []
         # A hook with no opinion, or one that crashed, can only explain itself on stderr.

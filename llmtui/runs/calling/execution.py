@@ -104,6 +104,8 @@ class Execution:
             needs_evidence = setup.has_hooks and not setup.fault and setup.selection != ONE_CASE
             if needs_evidence and (answer := doubtful_answer(self._answers)):
                 self._control(answer, planned, stored, caller)
+            if caller.seal:
+                stored.amend(**caller.seal)
             if caller.caveat:
                 stored.add_note(caller.caveat)
         for worker in workers:
