@@ -4,6 +4,7 @@ Gateway: a mock provider, `llmtui gateway` and the load each have a process. The
 the mock directly and through the gateway, in turns. The figures for LiteLLM's proxy (1.108.22, one worker:
 13.0 ms added, 79 requests/s, with a mock that served 8,400) are stated, not measured here.
 Library: calls in one process, with the switch off, and with a provider that answers at once.
+Sealing: the same commands with the switch off, and with a gateway that relays, in turns.
 Counters: whole processes and a live view, over ten million events that start as unsealed journals, which is
 how llmtui 0.1 left a log that nobody read. They take 2.3 GB of disk. Names of parts, such as `counters`, run
 only those.
@@ -12,10 +13,12 @@ only those.
 import asyncio
 import json
 import multiprocessing
+import operator
 import os
 import random
 import re
 import socket
+import statistics
 import subprocess
 import sys
 import time
@@ -188,25 +191,30 @@ _CONNECTIONS = """if True:
 
 
 def seal() -> None:
-    def sealed_and_not(measure: Callable[[list[str]], float], rounds: int = 5) -> tuple[float, float]:
-        flags = {"sealed": ["--llm", "off"], "open": ["--upstream", "ollama"]}
-        figures = side_by_side({name: partial(measure, words) for name, words in flags.items()}, rounds)
-        return figures["sealed"], figures["open"]
+    def median_of(
+        compare: Callable[[float, float], float], measure: Callable[..., float], rounds: int
+    ) -> float:
+        # The difference is small beside the machine's changes of pace, so each pair is compared by itself.
+        pairs = ((measure("--llm", "off"), measure("--upstream", "ollama")) for _ in range(rounds))
+        return statistics.median(compare(*pair) for pair in pairs)
 
-    def connection(flags: list[str]) -> float:
+    def start(*flags: str) -> float:
+        return milliseconds([LLMTUI, "exec", *flags, "--", "true"])
+
+    def connection(*flags: str) -> float:
         run([LLMTUI, "exec", *flags, "--", sys.executable, "-c", _CONNECTIONS])
         return float(Path("ms").read_text())
 
-    sealed, plain = sealed_and_not(lambda flags: milliseconds([LLMTUI, "exec", *flags, "--", "true"]), 41)
-    row("Sealing, added to a start", f"{sealed - plain:.1f} ms", "10 ms", sealed - plain < 10)
-    sealed, plain = sealed_and_not(connection)
-    row("Sealing, added to a connection", f"{sealed - plain:.2f} ms", "0.3 ms", sealed - plain < 0.3)
-    hook = str(Path(LLMTUI).with_name("llmtui-hook"))
-    cases = ["--sample", "60", "--seed", "1", "--min-accuracy", "0"]
-    sealed, plain = sealed_and_not(
-        lambda flags: milliseconds([LLMTUI, "run", "--hook", hook, *cases, *flags])
-    )
-    row("Sealing, added to a run of llmtui-hook", f"{sealed / plain - 1:.0%}", "10%", sealed < 1.1 * plain)
+    def hook_run(*flags: str) -> float:
+        cases = ["--sample", "60", "--seed", "1", "--min-accuracy", "0"]
+        return milliseconds([LLMTUI, "run", "--hook", f"{LLMTUI}-hook", *cases, *flags])
+
+    added = median_of(operator.sub, start, 61)
+    row("Sealing, added to a start", f"{added:.1f} ms", "10 ms", added < 10)
+    added = median_of(operator.sub, connection, 5)
+    row("Sealing, added to a connection", f"{added:.2f} ms", "0.3 ms", added < 0.3)
+    added = median_of(operator.truediv, hook_run, 11) - 1
+    row("Sealing, added to a run of llmtui-hook", f"{added:.0%}", "10%", added < 0.1)
 
 
 def history(count: int) -> Iterator[dict[str, object]]:
