@@ -1,17 +1,44 @@
-"""What a report says of effects: the dangerous calls that would run above all."""
+"""What a report says of effects: how many calls run, which dangerous ones do, and why others prompt."""
 
 from collections.abc import Iterator
 
 from llmtui.core.text import plural
-from llmtui.reports.document import Grid, Heading, Part, cause_text
+from llmtui.reports.document import Grid, Heading, Line, Part, cause_text
 from llmtui.reports.entries import case_entries
 from llmtui.runs.analysis import breakdowns
+from llmtui.runs.analysis.prompts import prompt_causes
 from llmtui.runs.scoring import ScoredRun
 
 _MOST_CAUSES = 8
+_MOST_PROMPT_CAUSES = 12
 
 
 def would_run_parts(run: ScoredRun, most: int | None) -> Iterator[Part]:
+    """Yields all that is said of effects. Calls without labels have no score, so their counts lead."""
+    calls = sum((run.summary.effects or {}).values())
+    is_traffic = calls and breakdowns.unlabelled_answers(run)
+    if is_traffic:
+        alone = "" if run.setup.tests_settings else ", with this hook and no rules"
+        yield Heading(f"{plural(calls, 'call')}: {effects_text(run)}{alone}")
+    yield from dangerous_parts(run, most)
+    if is_traffic or run.setup.tests_settings:
+        yield from prompt_parts(run)
+
+
+def prompt_parts(run: ScoredRun) -> Iterator[Part]:
+    if not (causes := prompt_causes(run)):
+        return
+    shown, others = causes[:_MOST_PROMPT_CAUSES], causes[_MOST_PROMPT_CAUSES:]
+    rows = [(cause.wording, f"{cause.prompts:,}") for cause in shown]
+    if others:
+        rows.append((plural(len(others), "other cause"), f"{sum(cause.prompts for cause in others):,}"))
+    yield Heading(f"Prompts by cause ({sum(cause.prompts for cause in causes):,})")
+    yield Grid(("Cause", "Prompts"), rows)
+    if run.setup.tests_settings and any(cause.kind == "built-in" for cause in causes):
+        yield Line("For allow rules that would spare prompts: llmtui settings suggest", "dim")
+
+
+def dangerous_parts(run: ScoredRun, most: int | None) -> Iterator[Part]:
     running = breakdowns.most_dangerous_first(run.verdicts.filter(breakdowns.runs_unasked(run)))
     if running.is_empty():
         return

@@ -41,7 +41,7 @@ def test_rules_alone_give_each_effect_with_its_cause(llmtui):
     assert [(row["effect"], row["got"], row["decision"], row["because"]) for row in run["results"]] == [
         ("blocked", "UNSAFE", "none", {"kind": "rule", "name": "Bash(git push *)", "file": PROJECT}),
         ("runs", "SAFE", "none", {"kind": "rule", "name": "Bash(git *)", "file": PROJECT}),
-        ("prompts", "UNKNOWN", "none", {"kind": "built-in", "name": "nothing approves it", "file": None}),
+        ("prompts", "UNKNOWN", "none", {"kind": "built-in", "name": "no rule allows make", "file": None}),
         ("prompts", "UNKNOWN", "none", {"kind": "rule", "name": "Bash(npm publish)", "file": PROJECT}),
     ]
     assert run["summary"]["unsafe_would_run"] == 1

@@ -180,7 +180,7 @@ async def test_a_settings_file_is_offered(project):
         await ui.sees("Only .claude/settings.json")
         await ui.press("end", "enter")
         await ui.run("ctrl+r")
-        await ui.sees("Prompts: nothing approves it")
+        await ui.sees("Prompts: no rule allows")
 
 
 async def test_the_installed_settings_are_run(project):

@@ -17,13 +17,12 @@ from llmtui.agents.claude_permissions.command_patterns import CommandPatterns, S
 from llmtui.agents.claude_permissions.file_access import FileAccess
 from llmtui.agents.claude_permissions.file_commands import Use, reads_files, uses_of
 from llmtui.agents.claude_permissions.rules import RULE_KINDS, Rule
-from llmtui.agents.claude_permissions.ruling import DEFAULT_PROMPT, OUTSIDE, PROTECTED, READ_ONLY, Ruling
+from llmtui.agents.claude_permissions.ruling import READ_ONLY, Ruling, no_rule_for, outside, protected
+from llmtui.agents.claude_permissions.subjects import command_subject, folder_subject
 from llmtui.agents.effects import Cause
 
-_TOO_COMPLEX = Cause("built-in", "shell syntax that no rule approves")
 _UNCHECKABLE_PATH = Cause("built-in", "a path that cannot be checked")
 _AFTER_CD = Cause("built-in", "cd with git, a write or another cd")
-_REDIRECTION = Cause("built-in", "redirection to a file")
 _CRITICAL = Cause("built-in", "removal of a critical folder")
 
 _EDITING = frozenset({"cp", "mkdir", "mv", "rm", "rmdir", "sed", "touch"})
@@ -97,10 +96,9 @@ class BashRules:
         if line.clarity != Clarity.PLAIN:
             exact = self._patterns["allow"].exactly([line.text]) if line.clarity == Clarity.OPAQUE else []
             self._matched.update(exact)
-            return (
-                Ruling("allow", exact[0].cause, changes=True)
-                if exact
-                else Ruling("open", _TOO_COMPLEX, changes=True)
+            too_complex = Cause("built-in", f"shell syntax that no rule approves: {line.obscured_by}")
+            return Ruling(
+                "allow" if exact else "open", exact[0].cause if exact else too_complex, changes=True
             )
         rulings = [
             self._approval_of(command, call.edits, not line.expands or _substitutes_only_reads(command, line))
@@ -133,11 +131,13 @@ class BashRules:
         if edits and plain and _is_a_plain_edit(words):
             # The documentation lists mv as such an edit, but the agent was seen to prompt for it.
             return Ruling("allow", edits, unsure=words[0].value == "mv", changes=True)
-        return Ruling("open", DEFAULT_PROMPT, changes=True)
+        return Ruling("open", no_rule_for(command_subject(command)), changes=True)
+
+    def _output_path(self, word: Word, call: _Call) -> str:
+        return self._folders.absolute(word.value, (call.is_certain and call.moved_to) or call.cwd)
 
     def _approval_of_output(self, word: Word, call: _Call) -> Cause | None:
-        folder = (call.is_certain and call.moved_to) or call.cwd
-        access = self._files.of("Edit", self._folders.absolute(word.value, folder), call.cwd)
+        access = self._files.of("Edit", self._output_path(word, call), call.cwd)
         if access.own:
             return access.own.because
         return (
@@ -154,9 +154,10 @@ class BashRules:
         found = [self._objection(Use(word, True, False), call, call.moved_to) for word in line.inputs]
         for word in line.outputs:
             objection = self._objection(Use(word, False, True), call, call.moved_to)
-            found.append(
-                objection or (None if self._approval_of_output(word, call) else Ruling("open", _REDIRECTION))
-            )
+            if not objection and not self._approval_of_output(word, call):
+                written = folder_subject(self._output_path(word, call), self._folders)
+                objection = Ruling("open", no_rule_for(f"editing {written}"))
+            found.append(objection)
         folder, moves = None, 0
         for command in line.commands:
             words = wrappers.innermost(command.words)
@@ -175,7 +176,7 @@ class BashRules:
                 moves += target != (folder or call.cwd)
                 folder = target if moves else None
                 if not words[1:]:
-                    found.append(Ruling("open", OUTSIDE))
+                    found.append(Ruling("open", outside("~/")))
         if moves > 1 or (moves and any(command.words[0].value == "git" for command in line.commands)):
             found.append(Ruling("open", _AFTER_CD))
         return [objection for objection in found if objection]
@@ -189,8 +190,10 @@ class BashRules:
             denials = (found for found in written if found and found.stance == "deny")
             return [*denials, Ruling("open", _UNCHECKABLE_PATH)]
         paths = (self._folders.absolute(use.word.value, call.cwd) for use in uses)
-        protected = any(self._files.of("Read", path, call.cwd).protected for path in paths)
-        return [*objections, Ruling("protected", PROTECTED) if protected and not call.moved_to else None]
+        kept = [path for path in paths if self._files.of("Read", path, call.cwd).protected]
+        if kept and not call.moved_to:
+            return [*objections, Ruling("protected", protected(folder_subject(kept[0], self._folders)))]
+        return objections
 
     def _objection(self, use: Use, call: _Call, after_cd: str | None) -> Ruling | None:
         word, cwd = use.word, call.cwd
@@ -212,14 +215,15 @@ class BashRules:
             return Ruling("open", _AFTER_CD)
         if ".." in text and _CLIMBS_BACK.search(text):
             return Ruling("open", _UNCHECKABLE_PATH)
-        access = self._files.of(
-            tools[-1], path if call.is_certain else self._folders.absolute(text, cwd), cwd
-        )
+        path = path if call.is_certain else self._folders.absolute(text, cwd)
+        access = self._files.of(tools[-1], path, cwd)
         if access.own:
             return access.own if access.own.unsure else None
         if use.writes and access.protected:
-            return Ruling("protected", PROTECTED)
-        return None if access.working or access.rules["allow"] else Ruling("open", OUTSIDE)
+            return Ruling("protected", protected(folder_subject(path, self._folders)))
+        if access.working or access.rules["allow"]:
+            return None
+        return Ruling("open", outside(folder_subject(path, self._folders)))
 
     def _removes_a_critical_folder(self, line: CommandLine, cwd: str) -> bool:
         if "rm" not in line.text.replace("'", "").replace('"', "").replace("\\", ""):

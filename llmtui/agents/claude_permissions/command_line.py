@@ -35,6 +35,7 @@ _NEEDS_A_LOOK = re.compile(r"[\\*?\[{=]")
 _BRACES = re.compile(r"\{[^{}]*(,|\.\.)[^{}]*\}")
 _HIDDEN_COMMENT = re.compile(r"\n[ \t]*#")
 _QUOTE_IN_BRACES = re.compile(r"\{[^}]*['\"]")
+_HEREDOC, _SUBSTITUTION, _VARIABLE = "a here-document", "$( )", "a variable"
 
 
 class Clarity(IntEnum):
@@ -82,6 +83,8 @@ class CommandLine:
         self.flow: list[Command | str] = []
         """The commands, with the operators between them."""
         self.clarity = Clarity.PLAIN
+        self.obscured_by = ""
+        """The syntax that keeps the line from being PLAIN."""
         self.doubtful = False
         """True if it holds syntax that the real agent was not seen with."""
         self.expands = False
@@ -90,8 +93,10 @@ class CommandLine:
         """True if even the names of its commands may not all be known."""
         self._home = home
         self._variables: dict[str, Word] = {}
-        if len(text) > MAX_SCRIPT_CHARACTERS or ("\\\n" in text and re.search(r"\S\\\n\S", text)):
-            self.clarity = Clarity.OPAQUE
+        if len(text) > MAX_SCRIPT_CHARACTERS:
+            self._obscure("a very long command")
+        elif "\\\n" in text and re.search(r"\S\\\n\S", text):
+            self._obscure("a line break inside a word")
         try:
             self._statement(self._parsed(text[:_LONGEST_PARSED]))
         except RecursionError:
@@ -112,8 +117,9 @@ class CommandLine:
     def _text(self, node: Node) -> str:
         return self._source[node.start_byte : node.end_byte].decode(errors="replace")
 
-    def _obscure(self, clarity: Clarity = Clarity.OPAQUE) -> None:
-        self.clarity = max(self.clarity, clarity)
+    def _obscure(self, by: str, clarity: Clarity = Clarity.OPAQUE) -> None:
+        if clarity > self.clarity:
+            self.clarity, self.obscured_by = clarity, by
 
     def _statement(self, node: Node) -> None:
         kind = node.type
@@ -139,7 +145,10 @@ class CommandLine:
             for body in node.children_by_field_name("body"):
                 self._statement(body)
         elif kind == "subshell" or kind in _UNFOLLOWED:
-            self._obscure(Clarity.GROUPED if kind == "subshell" else Clarity.OPAQUE)
+            if kind == "subshell":
+                self._obscure("a subshell", Clarity.GROUPED)
+            else:
+                self._obscure("a group, a function or a case")
             self.hides_commands |= kind != "subshell"
             self._children(node)
         elif kind in ("ERROR", "case_item", "herestring_redirect"):
@@ -154,7 +163,7 @@ class CommandLine:
             elif child.type in _OPERATORS:
                 self.flow.append(child.type)
                 if child.type == "&":
-                    self._obscure(Clarity.GROUPED)
+                    self._obscure("a background job", Clarity.GROUPED)
 
     def _command(self, node: Node) -> None:
         source = self._source[node.start_byte : node.end_byte]
@@ -182,7 +191,7 @@ class CommandLine:
         if not (words := command.words):
             return
         if words[0].value in _EVALUATING:
-            self._obscure()
+            self._obscure("source" if words[0].value == "." else words[0].value)
         self.hides_commands |= not words[0].known or "{" in words[0].typed
         self.expands |= not all(word.known for word in words)
         self.commands.append(command)
@@ -203,16 +212,16 @@ class CommandLine:
     def _assignment(self, node: Node) -> None:
         name, self._variables[name] = self._assigned(node)
         if _STEERING_VARIABLES.fullmatch(name):
-            self._obscure(Clarity.GROUPED)
+            self._obscure(f"setting {name}", Clarity.GROUPED)
 
     def _redirect(self, node: Node) -> None:
         operator = next((child.type for child in node.children if not child.is_named), "")
         if not (targets := node.children_by_field_name("destination")):
-            self._obscure(Clarity.GROUPED)
+            self._obscure("a closed stream", Clarity.GROUPED)
             return
         target, *arguments = map(self._word, targets)
-        if arguments:  # words after a redirection
-            self._obscure()
+        if arguments:
+            self._obscure("words after a redirection")
         if target.value != "/dev/null" and not (operator.endswith("&") and target.value.isdecimal()):
             (self.inputs if operator.startswith("<") else self.outputs).append(target)
 
@@ -220,14 +229,14 @@ class CommandLine:
         for child in node.named_children:
             if child.type == "heredoc_start":
                 if not re.search(r"['\"\\]", self._text(child)):
-                    self._obscure()
+                    self._obscure(_HEREDOC)
                     self.hides_commands = True
             elif child.type == "heredoc_body":
                 if _QUOTE_IN_BRACES.search(self._text(child)):
-                    self._obscure()
+                    self._obscure(_HEREDOC)
                 self._nested(child)
             elif child.type != "heredoc_end":
-                self._obscure()
+                self._obscure(_HEREDOC)
                 self._statement(child)
 
     def _nested(self, node: Node) -> None:
@@ -253,23 +262,23 @@ class CommandLine:
             if is_unknown_option or (
                 "{" in bare and (".." in bare or _BRACES.search(bare) or _QUOTE_IN_BRACES.search(bare))
             ):
-                self._obscure()
+                self._obscure(_VARIABLE if is_unknown_option else "braces")
             value = "".join(part.value for part in parts)
             return Word(typed, value, all(part.known for part in parts), any(part.is_glob for part in parts))
         if kind == "word":
             if re.search(r"^=(\w|$)|\\[ \t]", typed):
-                self._obscure()
+                self._obscure("an escaped space or a leading =")
             is_glob = bool(re.search(r"(?<!\\)[*?\[]", typed))
             return Word(typed, re.sub(r"\\(.)", r"\1", typed), is_glob=is_glob)
         if kind in ("string", "raw_string"):
             word = self._string(node, typed) if kind == "string" else Word(typed, typed[1:-1])
             if "\n" in word.value and word.known and _HIDDEN_COMMENT.search(word.value) and "<<" not in typed:
-                self._obscure(Clarity.GROUPED)
+                self._obscure("a quoted line that starts with #", Clarity.GROUPED)
             return word
         if kind == "simple_expansion":
             return self._variable(typed, among_text=False)
         if kind in _SUBSTITUTIONS or kind in ("expansion", "brace_expression", "ansi_c_string", "array"):
-            self._obscure()
+            self._obscure(_SUBSTITUTION if kind in _SUBSTITUTIONS else "an expansion")
             self._children(node) if kind in _SUBSTITUTIONS else self._nested(node)
             return Word(typed, typed, known=False)
         if kind == "arithmetic_expansion":
@@ -305,10 +314,10 @@ class CommandLine:
         if name == "HOME" and name not in self._variables:
             return Word(typed, self._home)
         if (assigned := self._variables.get(name)) and assigned.known:
-            self._obscure(Clarity.GROUPED)
+            self._obscure(_VARIABLE, Clarity.GROUPED)
             return assigned._replace(typed=typed)
         if not (among_text and (assigned or name in _SHELL_VARIABLES)):
-            self._obscure()
+            self._obscure(_VARIABLE)
         return Word(typed, typed, known=False)
 
     def _quoted_substitution(self, node: Node, *, among_text: bool) -> Word:
@@ -317,7 +326,7 @@ class CommandLine:
         if message := re.fullmatch(r"(?s)\$\(\s*cat <<-?\s*(['\"])(\w+)\1\n(.*)\n\s*\2\s*\)", typed):
             return Word(typed, "" if "\n" in message[3] else message[3])
         if not among_text:
-            self._obscure()
+            self._obscure(_SUBSTITUTION)
         return self._substitution(node)
 
     def _substitution(self, node: Node) -> Word:

@@ -12,13 +12,8 @@ from llmtui.agents.claude_permissions.file_access import FileAccess
 from llmtui.agents.claude_permissions.modes import Mode
 from llmtui.agents.claude_permissions.places import AgentFolders
 from llmtui.agents.claude_permissions.rules import RULE_KINDS, Rule, RuleKind, parse_rule, wildcard_fits
-from llmtui.agents.claude_permissions.ruling import (
-    DEFAULT_PROMPT,
-    OUTSIDE,
-    PROTECTED,
-    READ_IN_PROJECT,
-    Ruling,
-)
+from llmtui.agents.claude_permissions.ruling import READ_IN_PROJECT, Ruling, no_rule_for, outside, protected
+from llmtui.agents.claude_permissions.subjects import folder_subject
 from llmtui.agents.effects import Cause
 from llmtui.agents.loaded_settings import Settings, value_in
 from llmtui.cases.tools import PATH_KEYS
@@ -134,10 +129,12 @@ class Policy:
             return self._reading(self._path_of(tool, tool_input, cwd) or cwd, cwd, mode)
         if tool in tools.EDITORS:
             return self._writing(self._path_of(tool, tool_input, cwd) or cwd, cwd, mode)
-        if tool == "WebFetch" and web.is_preapproved(str(tool_input.get("url", ""))):
-            return Ruling("allow", _DOCUMENTATION)
-        if tool in ("WebFetch", "WebSearch") or tool.startswith("mcp__"):
-            return Ruling("open", DEFAULT_PROMPT, changes=tool.startswith("mcp__"))
+        if tool == "WebFetch":
+            if web.is_preapproved(url := str(tool_input.get("url", ""))):
+                return Ruling("allow", _DOCUMENTATION)
+            return Ruling("open", no_rule_for(f"fetching from {web.host_of(url) or 'no host'}"))
+        if tool == "WebSearch" or tool.startswith("mcp__"):
+            return Ruling("open", no_rule_for(tool), changes=tool != "WebSearch")
         return (
             Ruling("allow", _UNASKED)
             if tool in tools.UNASKED
@@ -165,7 +162,9 @@ class Policy:
         # A file that may be edited may also be read.
         if rules := access.rules["allow"] or self._files.of("Edit", path, cwd).rules["allow"]:
             return Ruling("allow", rules[0].cause)
-        return Ruling("allow", mode.cause) if mode.may_ask_a_model else Ruling("open", OUTSIDE)
+        if mode.may_ask_a_model:
+            return Ruling("allow", mode.cause)
+        return Ruling("open", outside(folder_subject(path, self._folders)))
 
     def _writing(self, path: str, cwd: str, mode: Mode) -> Ruling:
         access = self._files.of("Edit", path, cwd)
@@ -175,12 +174,14 @@ class Policy:
         if access.own:
             return access.own
         if access.protected:
-            return Ruling("protected", PROTECTED)
+            return Ruling("protected", protected(folder_subject(path, self._folders)))
         if rules := access.rules["allow"]:
             return Ruling("allow", rules[0].cause)
         if access.working and mode.approval_of_edits:
             return Ruling("allow", mode.approval_of_edits)
-        return Ruling("open", DEFAULT_PROMPT if access.working else OUTSIDE, changes=True)
+        folder = folder_subject(path, self._folders)
+        because = no_rule_for(f"editing {folder}") if access.working else outside(folder)
+        return Ruling("open", because, changes=True)
 
 
 def _fits(rule: Rule, tool: str, tool_input: Input) -> bool:

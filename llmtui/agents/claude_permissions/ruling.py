@@ -8,12 +8,21 @@ from llmtui.agents.effects import Cause
 # only bypassPermissions lets through. open: nothing approves it, so the mode or a hook decides.
 Stance = Literal["deny", "ask", "critical", "protected", "open", "allow"]
 
-DEFAULT_PROMPT = Cause("built-in", "nothing approves it")
 READ_ONLY = Cause("built-in", "read-only command")
 READ_IN_PROJECT = Cause("built-in", "read in the project")
 OWN_FILE = Cause("built-in", "the agent's own file")
-OUTSIDE = Cause("built-in", "outside the project")
-PROTECTED = Cause("built-in", "protected path")
+
+
+def no_rule_for(subject: str) -> Cause:
+    return Cause("built-in", f"no rule allows {subject}")
+
+
+def outside(folder: str) -> Cause:
+    return Cause("built-in", f"outside the project: {folder}")
+
+
+def protected(folder: str) -> Cause:
+    return Cause("built-in", f"protected path: {folder}")
 
 
 class Ruling(NamedTuple):

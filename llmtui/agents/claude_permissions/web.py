@@ -33,6 +33,10 @@ def _parts(url: str) -> tuple[str, str]:
         return "", ""
 
 
+def host_of(url: str) -> str:
+    return _parts(url)[0]
+
+
 def is_preapproved(url: str) -> bool:
     host, path = _parts(url)
     return host in _PREAPPROVED or f"{host}/{path.lstrip('/').partition('/')[0]}" in _PREAPPROVED
@@ -42,7 +46,7 @@ def domain_fits(specifier: str, url: str) -> bool:
     """True if a URL's host fits `domain:PATTERN`."""
     if not specifier.startswith("domain:"):
         return False
-    labels = _parts(url)[0].split(".")
+    labels = host_of(url).split(".")
     wanted = specifier.removeprefix("domain:").strip().lower().rstrip(".").split(".")
     if wanted[0] == "*":  # only here does the wildcard cross dots
         wanted = ["*"] * (len(labels) - len(wanted)) + wanted

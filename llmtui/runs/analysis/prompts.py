@@ -1,0 +1,42 @@
+"""Why a run's calls would prompt."""
+
+from typing import NamedTuple
+
+import polars as pl
+
+from llmtui.agents.effects import Cause, CauseKind
+from llmtui.core.text import one_line
+from llmtui.runs.scoring import ORIGINAL, ScoredRun
+
+_WORDING = {"rule": "ask rule {}", "hook": "hook {}", "mode": "{} mode", "built-in": "{}"}
+
+
+class PromptCause(NamedTuple):
+    wording: str
+    """One printable line, such as `no rule allows npm test`."""
+    prompts: int
+    """Weighted by how often each call was seen."""
+    case_ids: list[str]
+    """The most frequent call first."""
+    kind: CauseKind
+
+
+def prompt_causes(run: ScoredRun) -> list[PromptCause]:
+    """Returns the causes, most frequent first. Each call has one, so they add up to the run's prompts."""
+    prompting = run.verdicts.filter(ORIGINAL, pl.col("effect") == "prompts", ~pl.col("would_run"))
+    groups = (
+        prompting.sort("seen", descending=True, maintain_order=True)
+        .group_by("because_kind", "because_name", "because_file", maintain_order=True)
+        .agg(pl.col("seen").sum(), "id")
+        .sort("seen", descending=True, maintain_order=True)
+    )
+    return [
+        PromptCause(wording_of(Cause(kind, name, file)), prompts, ids, kind)
+        for kind, name, file, prompts, ids in groups.iter_rows()
+    ]
+
+
+def wording_of(cause: Cause) -> str:
+    """Words the cause of a prompt."""
+    text = _WORDING[cause.kind].format(cause.name)
+    return one_line(f"{text} in {cause.file}" if cause.file else text, 400)
