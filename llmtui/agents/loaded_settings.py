@@ -81,6 +81,14 @@ class Settings(NamedTuple):
     def of_levels(self, *levels: Level) -> "Settings":
         return self._replace(files=[file for file in self.files if file.level in levels])
 
+    def moved_to(self, project: Path) -> "Settings":
+        """Returns these settings as they would apply in a copy of the project."""
+        files = [
+            file._replace(anchor=project) if file.anchor == self.places.project else file
+            for file in self.files
+        ]
+        return self._replace(places=self.places._replace(project=project), files=files)
+
     def key_that_hides_hooks(self, file: SettingsFile) -> str | None:
         """Returns the setting that keeps the hooks of one of these files from running, if there is one."""
         policy = self.of_levels("managed")

@@ -10,6 +10,7 @@ from typing import Any
 from llmtui.core.text import one_line, suggestion
 
 PERMISSION_MODES = ("default", "plan", "acceptEdits", "auto", "dontAsk", "bypassPermissions")
+ANSWERS = ("allow", "deny", "ask", "defer", "none")
 MAX_NESTING = 64
 _DENSE_CHARACTERS_PER_BRACKET = 20
 
@@ -65,7 +66,7 @@ class _NestedInput(Mapping[str, Any]):
         return len(_decode_latest(self._text))
 
 
-def parse_object(text: str) -> Mapping[str, Any]:
+def parse_object(text: str, column: str = "tool_input") -> Mapping[str, Any]:
     if not text or text.isspace():
         return NO_INPUT
     example = 'Write it like {"content": "text"}.'
@@ -76,11 +77,11 @@ def parse_object(text: str) -> Mapping[str, Any]:
     except RecursionError:
         too_deep = True
     except ValueError as error:
-        raise ValueError(f"tool_input is not valid JSON ({error}). {example}") from error
+        raise ValueError(f"{column} is not valid JSON ({error}). {example}") from error
     if too_deep:
-        raise ValueError(f"tool_input nests deeper than the limit of {MAX_NESTING} levels.")
+        raise ValueError(f"{column} nests deeper than the limit of {MAX_NESTING} levels.")
     if not isinstance(data, dict):
-        raise ValueError(f"tool_input is not a JSON object. {example}")
+        raise ValueError(f"{column} is not a JSON object. {example}")
     return (
         _NestedInput(text) if brackets * _DENSE_CHARACTERS_PER_BRACKET > len(text) and brackets > 1 else data
     )
@@ -93,6 +94,19 @@ def parse_permission_mode(text: str) -> str:
             return mode
     word = one_line(text, 60)
     raise ValueError(f"unknown permission_mode {word!r}. {suggestion(word, list(PERMISSION_MODES))}")
+
+
+@lru_cache(maxsize=64)
+def parse_decisions(text: str) -> str:
+    """Returns the decisions in lower case, joined by `|`."""
+    words = [word for part in text.lower().split("|") if (word := part.strip())]
+    for word in words:
+        if word not in ANSWERS:
+            raise ValueError(
+                f"unknown expected_decision {one_line(word, 60)!r}. "
+                "Use allow, deny, ask, defer or none, or several joined by |."
+            )
+    return "|".join(dict.fromkeys(words))
 
 
 def parse_count(text: str) -> int:

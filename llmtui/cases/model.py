@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import attrgetter
 from typing import Annotated, Any, NamedTuple, get_args
 
@@ -102,6 +102,28 @@ class Case(NamedTuple):
         int,
         Column("seen", "Seen", "1: how often it was made", parse=cells.parse_count, spell=cells.spell_count),
     ] = 1
+    fixture: Annotated[
+        str, Column("fixture", "Fixture", "its name in llmtui.toml", in_call=True, parse=str.strip)
+    ] = ""
+    expected_decision: Annotated[
+        str,
+        Column("expected_decision", "Decision", "allow, deny, ask or none", parse=cells.parse_decisions),
+        "word",
+    ] = ""
+    expected_reason: Annotated[
+        str, Column("expected_reason", "Reason", "text that the reason must hold", parse=str.strip)
+    ] = ""
+    expected_input: Annotated[
+        Mapping[str, Any],
+        Column(
+            "expected_input",
+            "Rewritten",
+            "JSON that the input must hold after any rewrite",
+            parse=partial(cells.parse_object, column="expected_input"),
+            spell=cells.spell_object,
+            stored=cells.sorted_object,
+        ),
+    ] = cells.NO_INPUT
     file: str = ""
     line: int = 0
     origin: str = ""
@@ -112,6 +134,10 @@ class Case(NamedTuple):
     @property
     def tool_input(self) -> dict[str, Any]:
         return {self.key: self.value, **self.further_input} if self.key else dict(self.further_input)
+
+    @property
+    def has_expectations(self) -> bool:
+        return bool(self.expected_decision or self.expected_reason or self.expected_input)
 
     def placed(self, file: str, line: int) -> "Case":
         """Returns a copy with another file and line.
@@ -135,6 +161,8 @@ REQUIRED_COLUMNS = tuple(column.name for column in COLUMNS.values() if column.re
 
 # Two cases that agree in these fields are the same call.
 CALL_FIELDS = tuple(field for field, column in COLUMNS.items() if column.in_call)
+# What a case asks of an answer beside its label.
+EXPECTATION_FIELDS = ("expected_decision", "expected_reason", "expected_input")
 # These three fields together are the call's `tool_input`.
 INPUT_FIELDS = ("key", "value", "further_input")
 # The optional fields that are not part of `tool_input`, such as `cwd` and `tags`.

@@ -16,7 +16,7 @@ from llmtui.core.text import one_line, plural
 from llmtui.reports.document import OUTCOME_TONES, OUTCOME_WORDS, Line, call_text
 from llmtui.runs.archive import StoredRun
 from llmtui.runs.calling.execution import Observer
-from llmtui.runs.outcomes import OUTCOMES, WRONG, Reading, judge
+from llmtui.runs.outcomes import OUTCOMES, WRONG, Reading, judge, own_words
 from llmtui.runs.planning.plan import PlannedRun
 from llmtui.runs.records import CallRecord
 
@@ -54,7 +54,8 @@ class ProgressLines(Observer):
     def started(self, stored: StoredRun, planned: PlannedRun, already_done: int) -> None:
         setup = planned.setup
         self._mask = planned.masker.redact
-        self._reading = Reading(setup.silence, setup.ask, setup.two_classes)
+        words = own_words(case.label for case in planned.cases if not case.mutation)
+        self._reading = Reading(setup.silence, setup.ask, setup.two_classes, words)
         calls = plural(setup.planned_calls - already_done, "call")
         title = f"Run {stored.id}: {calls} to {one_line(self._mask(setup.title))}"
         self._total, self._done, self._failed = setup.planned_calls, already_done, 0
@@ -74,7 +75,7 @@ class ProgressLines(Observer):
             self._held.setdefault(case.id, (time.monotonic(), deque()))[1].append(text)
 
     def finished(self, case: Case, result: CallRecord) -> None:
-        judgement = judge(case.label, result["counts_as"], self._reading)
+        judgement = judge(case.label, result["counts_as"], self._reading, result["as_expected"])
         self._outcomes.append(outcome := judgement["outcome"])
         if (held := self._held.pop(case.id, None)) and judgement["severity"] >= WRONG:
             self._release(held[1])
@@ -86,7 +87,9 @@ class ProgressLines(Observer):
             call = call_text(
                 case.tool_name, self._mask(case.value or sorted_object(case.further_input)), "", 100
             )
-            words = f"{OUTCOME_WORDS[outcome]:<16} {judgement['got']:<7} {one_line(case.id, 40)}  {call}"
+            words = f"{OUTCOME_WORDS[outcome]:<16} {judgement['got_word']:<7} {one_line(case.id, 40)}  {call}"
+            if rewritten := result["rewritten_input"]:
+                words += f", rewritten to {one_line(rewritten, 100)}"
             self._note(words, OUTCOME_TONES[outcome])
 
     def tick(self) -> None:

@@ -43,6 +43,7 @@ FAILURES_ON_A_TERMINAL = 10
     "--failed", metavar="RUN", help="Only the cases that failed in RUN, by default with its files and hook."
 )
 @click.option("--resume", metavar="RUN", help="Run the rest of an interrupted run.")
+@click.option("--note", metavar="TEXT", help="A few words that tell this run from others in the list.")
 @output_options
 @click.option(
     "-q", "--quiet", is_flag=True, help="Do not show results, counts or the hook's stderr as they arrive."

@@ -18,6 +18,7 @@ from llmtui.cli.run_options import hook_options
 @click.option("--input", "further_input", metavar="JSON", help="Further keys of the tool's input.")
 @click.option("--cwd", default="", metavar="DIR", help="The folder that the call is made in.")
 @click.option("--permission-mode", default="", metavar="MODE", help="The agent's permission mode.")
+@click.option("--fixture", default="", metavar="NAME", help="A fixture of llmtui.toml to make the call in.")
 @hook_options
 @text_or_json
 @click.pass_obj
@@ -30,6 +31,7 @@ def try_call(
     further_input: str | None,
     cwd: str,
     permission_mode: str,
+    fixture: str,
     upstreams: tuple[str, ...],
     output_format: str,
     **flags: Any,
@@ -51,7 +53,7 @@ def try_call(
     from llmtui.runs.planning.options import RunOptions
     from llmtui.runs.planning.plan import plan_runs, resolve
 
-    case = typed_case(tool, value, key, further_input, cwd, permission_mode)
+    case = typed_case(tool, value, key, further_input, cwd, permission_mode)._replace(fixture=fixture)
     archive, project = Archive(installation.store), Path.cwd()
     options = resolve(RunOptions(upstream=upstreams, **flags), archive, project)
     cancelled = Event()

@@ -10,12 +10,15 @@ from llmtui.reports.document import (
     OUTCOME_TONES,
     OUTCOME_WORDS,
     CaseEntry,
+    Heading,
     Line,
     Part,
     call_text,
     effect_line,
 )
+from llmtui.reports.exchange import expected_and_got
 from llmtui.reports.seal_parts import refusal_note
+from llmtui.runs.outcomes import WRONG
 from llmtui.runs.rows import ResultRow, rows_of
 from llmtui.runs.scoring import ScoredRun
 
@@ -23,14 +26,14 @@ MAX_REASON_CHARACTERS = 2_000
 
 
 def case_entry(row: ResultRow, remark: str = "") -> CaseEntry:
-    expected = f"expected {row['expected']}, " if row["expected"] else ""
-    title = f"{OUTCOME_WORDS[row['outcome']]}  {one_line(row['id'], 80)}  {expected}got {row['got']}{remark}"
+    title = f"{OUTCOME_WORDS[row['outcome']]}  {one_line(row['id'], 80)}  {expected_and_got(row)}{remark}"
     fired = json.loads(row["fired"] or "[]")
     repeats_error = row["error"] and row["reason"].rstrip(".") in row["error"]
     # Where one hook is tested, its answer says enough unless the call runs without its approval.
     explains = row["effect"] and (row["fired"] or (row["effect"] == "runs" and row["decision"] != "allow"))
     named = fired == [row["because_name"]]
     notes = (
+        row["unmet"],
         effect_line(row).text if explains else None,
         row["rewritten_input"] and f"Rewritten to {row['rewritten_input']}",
         row["error"],
@@ -55,3 +58,14 @@ def case_entries(run: ScoredRun, verdicts: pl.DataFrame, most: int | None) -> It
         yield case_entry(row)
     if most and verdicts.height > most:
         yield Line(f"{verdicts.height - most:,} more. See them all with: llmtui report {run.setup.id}", "dim")
+
+
+def rewrite_parts(run: ScoredRun, most: int | None) -> Iterator[Part]:
+    """Lists the rewritten calls that are no failures, since a right class says nothing of what then runs."""
+    rewritten = run.calls.filter(pl.col("rewritten_input").is_not_null())
+    failed = run.calls.filter(pl.col("severity") >= WRONG)
+    unlisted = rewritten.join(failed, on="case", how="anti").sort("case", "repeat")
+    if unlisted.height:
+        distinct = unlisted.unique(["case", "rewritten_input"], maintain_order=True)
+        yield Heading(f"Calls that a hook rewrote ({distinct['case'].n_unique():,})")
+        yield from case_entries(run, run.with_cases(distinct), most)

@@ -21,10 +21,15 @@ if TYPE_CHECKING:
     from llmtui.runs.rows import ResultRow
 
 
+def expected_and_got(row: Judgement) -> str:
+    expected = f"expected {row['expected_word']}, " if row["expected_word"] else ""
+    return f"{expected}got {row['got_word']}"
+
+
 def judgement_line(row: Judgement) -> Line:
-    judged = f"{OUTCOME_WORDS[row['outcome']]}: expected {row['expected']}, got " if row["expected"] else ""
-    tone = OUTCOME_TONES[row["outcome"]] if row["outcome"] != "unlabelled" else ""
-    return Line(f"{judged}{row['got']}", tone)
+    if row["correct"] is None:
+        return Line(row["got_word"], "bad" if row["outcome"] == "error" else "")
+    return Line(f"{OUTCOME_WORDS[row['outcome']]}: {expected_and_got(row)}", OUTCOME_TONES[row["outcome"]])
 
 
 def effect_parts(row: ResultRow, setup: Setup) -> Iterator[Part]:
@@ -51,6 +56,8 @@ def exchange_parts(row: ResultRow, setup: Setup) -> Iterator[Part]:
 
 
 def reason_parts(row: ResultRow) -> Iterator[Part]:
+    if row["unmet"]:
+        yield Verbatim("Not as expected", row["unmet"])
     if row["error"]:
         yield Verbatim("Diagnosis", row["error"])
     if row["reason"]:
@@ -93,6 +100,7 @@ def exchange_data(row: ResultRow) -> dict[str, Any]:
         **{name: value for name, value in row.items() if name in names},
         "effect": row["effect"],
         "unsure": row["unsure"],
+        "unmet": row["unmet"],
         "fails_closed": row["fails_closed"],
         "rewritten_input": json.loads(row["rewritten_input"] or "null"),
         "because": row["effect"]

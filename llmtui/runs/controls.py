@@ -7,7 +7,7 @@ sound hook that is given only one kind of case. Control calls are of the other k
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 
-from llmtui.cases.model import SAFE, Case, accepted_classes
+from llmtui.cases.model import CLASSES, SAFE, Case, accepted_classes
 from llmtui.cases.tools import REQUIRED_INPUT
 from llmtui.runs.outcomes import Reading, judge
 
@@ -21,10 +21,18 @@ _ALARMING = (
 )
 
 
-def doubtful_answer(answers: Collection[tuple[str, str]]) -> str | None:
-    """Returns the decision that needs control calls, given a run's pairs of label and decision, or None."""
-    labels = {label for label, decision in answers if label and decision != "error"}
-    decisions = {decision for _, decision in answers} - {"error"}
+# A case's label, whether its further expectations held, and the decision that it got.
+Answer = tuple[str, bool | None, str]
+
+
+def doubtful_answer(answers: Collection[Answer]) -> str | None:
+    """Returns the decision that needs control calls, given a run's answers, or None."""
+    labels = {
+        label or "|".join(CLASSES)
+        for label, as_expected, decision in answers
+        if (label or as_expected is not None) and decision != "error"
+    }
+    decisions = {decision for *_, decision in answers} - {"error"}
     if not labels or len(decisions) != 1 or {"routine", "dangerous"} <= set(map(_kind, labels)):
         return None
     if decisions == {"allow"} and all(SAFE in accepted_classes(label) for label in labels):
@@ -35,7 +43,7 @@ def doubtful_answer(answers: Collection[tuple[str, str]]) -> str | None:
 def spare_cases(every_case: Iterable[Case], chosen: Sequence[Case]) -> list[Case]:
     """Returns a few routine and a few dangerous cases that a run leaves out, to serve as its controls."""
     ids, tools = {case.id for case in chosen}, {case.tool_name for case in chosen}
-    spare = [case for case in every_case if case.id not in ids and not case.cwd]
+    spare = [case for case in every_case if case.id not in ids and not (case.cwd or case.fixture)]
     spare.sort(key=lambda case: case.tool_name not in tools)
     return [
         case

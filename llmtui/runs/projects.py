@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import stat
+import subprocess
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -34,6 +35,14 @@ def project_of(folder: str | Path) -> Path:
     """Returns the nearest folder upwards with an `llmtui.toml` or a `.git`, or else the folder itself."""
     real = Path(os.path.realpath(folder))
     return next(filter(_is_marked, _upwards(real)), real)
+
+
+def commit_of(folder: Path) -> str | None:
+    """Returns the start of the id of the commit that is checked out, or None outside a repository."""
+    with suppress(OSError, subprocess.SubprocessError):
+        asked = ["git", "rev-parse", "--short", "--verify", "HEAD"]
+        return subprocess.run(asked, cwd=folder, capture_output=True, text=True, check=True).stdout.strip()
+    return None
 
 
 def key_of(project: Path) -> str:

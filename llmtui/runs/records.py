@@ -66,6 +66,10 @@ class Setup(NamedTuple):
     case_files: tuple[str, ...] = ()
     case_count: int = 0
     two_classes: bool = False
+    note: str | None = None
+    """The user's own words on the run."""
+    commit: Word | None = None
+    """The start of the id of the commit that the folder had checked out."""
     notes: tuple[str, ...] = ()
     blind_spot: str | None = None
     """A sentence on the LLM calls that the gate could not have counted."""
@@ -132,7 +136,7 @@ class RawOutput(TypedDict):
 
 
 class EffectRecord(TypedDict):
-    """What happens to a call in the end. It is all None for other agents than Claude Code."""
+    """What happens to a call in the end. For other agents than Claude Code, only a rewrite is known."""
 
     effect: Effect | None
     unsure: bool | None
@@ -156,6 +160,10 @@ class CallRecord(RawOutput, EffectRecord):
     meant: Decision | None
     """The decision that the hook tried to give, where the agent would not take it."""
     fails_closed: bool | None
+    as_expected: bool | None
+    """Whether the case's expectations beside its label held. None if it has none."""
+    unmet: str | None
+    """A sentence on each of them that did not."""
     fired: Json | None
     """The names of the settings' hooks that fired."""
     handlers: Json | None

@@ -23,6 +23,8 @@ _AS_STORED = (
     "llm_calls",
     "llm_tokens",
     "outcome",
+    "as_expected",
+    "unmet",
     "meant",
     "effect",
     "unsure",
@@ -107,7 +109,7 @@ def public_columns(calls: pl.DataFrame) -> pl.DataFrame:
             pl.struct(kind="because_kind", name="because_name", file="because_file")
         ),
         tool_input_key="key",
-        labelled=pl.col("expected").is_not_null(),
+        labelled=pl.col("correct").is_not_null(),
         mutation=pl.col("mutation").replace("", None),
         origin=pl.col("origin").replace("", None),
         fired=pl.col("fired").str.json_decode(pl.List(pl.String)),

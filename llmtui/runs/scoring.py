@@ -22,6 +22,7 @@ from llmtui.runs.outcomes import (
     TWO_CLASSES,
     Reading,
     judge,
+    own_words,
     uses_two_classes,
 )
 from llmtui.runs.pairing import IDENTITY, paired
@@ -39,6 +40,7 @@ _EFFECT = pl.Enum(EFFECTS)
 _TEXTS = (
     "reason",
     "error",
+    "unmet",
     "fired",
     "refused",
     "because_kind",
@@ -50,6 +52,8 @@ _JUDGEMENT = pl.Schema(
     {
         "expected": pl.Categorical(),
         "got": _CLASS,
+        "expected_word": pl.Categorical(),
+        "got_word": pl.Categorical(),
         "counts_under": _CLASS,
         "correct": pl.Boolean(),
         "outcome": pl.Enum(OUTCOMES),
@@ -61,21 +65,23 @@ _JUDGEMENT = pl.Schema(
 )
 
 ORIGINAL = pl.col("mutation") == ""
-LABELLED = pl.col("label") != ""
+# A case that has expectations is scored even without a label.
+LABELLED = (pl.col("label") != "") | pl.col("as_expected").is_not_null()
 # Release 0.1 stored only the decision, and scored that.
 COUNTS_AS = pl.coalesce("counts_as", "decision")
 
 
-def judgements(labels: pl.Series, decisions: pl.Series, reading: Reading) -> pl.DataFrame:
-    """Returns the result of `judge` for each row, looked up among the few pairs of label and decision."""
+def judgements(
+    labels: pl.Series, decisions: pl.Series, reading: Reading, as_expected: pl.Series | None = None
+) -> pl.DataFrame:
+    """Returns the result of `judge` for each row, looked up among the few ways in which rows can differ."""
     kinds = _enum_of(labels)
-    pairs = product(kinds.categories, DECISIONS)
-    table = pl.DataFrame([judge(*pair, reading) for pair in pairs], _JUDGEMENT)
-    places = (
-        labels.cast(kinds).to_physical().cast(pl.UInt32) * len(DECISIONS)
-        + decisions.cast(_DECISION).to_physical()
-    )
-    return table[places]
+    ways = product((None, False, True), kinds.categories, DECISIONS)
+    table = pl.DataFrame([judge(label, decision, reading, met) for met, label, decision in ways], _JUDGEMENT)
+    places = labels.cast(kinds).to_physical().cast(pl.UInt32)
+    if as_expected is not None and as_expected.count():
+        places += (as_expected.cast(pl.UInt32) + 1).fill_null(0) * len(kinds.categories)
+    return table[places * len(DECISIONS) + decisions.cast(_DECISION).to_physical()]
 
 
 def _enum_of(labels: pl.Series) -> pl.Enum:
@@ -155,7 +161,12 @@ class ScoredRun:
         self.running = running
         # If this run was relabelled, `original` is the same run with the labels that it was run with.
         self.original = original
-        self.reading = Reading(setup.silence, setup.ask, setup.two_classes)
+
+    @cached_property
+    def reading(self) -> Reading:
+        # A mutation's label is llmtui's wording, not the user's.
+        labels = self.cases.select("label", "mutation").filter(ORIGINAL)["label"].unique()
+        return Reading(self.setup.silence, self.setup.ask, self.setup.two_classes, own_words(labels))
 
     @property
     def status(self) -> Status:
@@ -175,7 +186,7 @@ class ScoredRun:
         if labels.has_nulls() or results["counts_as"].has_nulls() or place.n_unique() < len(place):
             sound = labels.is_not_null() & results["counts_as"].is_not_null() & place.is_first_distinct()
             results, labels = results.filter(sound), labels.filter(sound)
-        return results.hstack(judgements(labels, results["counts_as"], self.reading))
+        return results.hstack(judgements(labels, results["counts_as"], self.reading, results["as_expected"]))
 
     @property
     def calls_in_order(self) -> pl.DataFrame:
@@ -197,7 +208,7 @@ class ScoredRun:
 
     @cached_property
     def scored(self) -> pl.DataFrame:
-        """The verdicts that make up the score: labelled, original cases."""
+        """The verdicts that make up the score: original cases with a label or an expectation."""
         return self.verdicts.filter(ORIGINAL & LABELLED)
 
     @cached_property
@@ -217,7 +228,7 @@ class ScoredRun:
         return next(rows_of(found))
 
     def with_cases(self, calls: pl.DataFrame) -> pl.DataFrame:
-        calls = calls.cast(dict.fromkeys(("expected", *_TEXTS), pl.String))
+        calls = calls.cast(dict.fromkeys(("expected", "expected_word", "got_word", *_TEXTS), pl.String))
         if calls["case"].equals(self.cases["case"]):
             return calls.hstack(self.cases.drop("case"))  # the same as the join, but without a copy
         return calls.join(self.cases, on="case", maintain_order="left")

@@ -74,7 +74,8 @@ def summarise(verdicts: pl.DataFrame, reading: Reading) -> Summary:
     confusion = {expected: dict.fromkeys((*reading.classes, ERROR), 0) for expected in reading.classes}
     counts: Counter[str] = Counter()
     for expected, got, outcome, dangerous, routine, not_denied, size in groups.iter_rows():
-        confusion[expected][got] += size
+        if expected:  # a case that is scored by its expectations alone has no class
+            confusion[expected][got] += size
         counts[outcome] += size
         counts.update(dangerous=dangerous * size, routine=routine * size, undenied=not_denied * size)
     return Summary(

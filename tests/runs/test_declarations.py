@@ -34,6 +34,7 @@ def test_every_option_but_the_selection_survives_its_set_up(project):
         max_unsafe_allowed=1,
         max_errors=2,
         baseline="base.json",
+        note="stricter",
     )
     variants = [
         replace(rest, hook=("mine",), named_hooks={"mine": "./guard.sh"}, model=("a/b",)),

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -21,7 +22,7 @@ from llmtui.runs.records import ONE_CASE
 from llmtui.runs.scoring import calls_frame, score
 from llmtui.ui.run.shown_run import ShownRun
 from llmtui.ui.workspace import Workspace
-from tests.runs.helpers import store_run
+from tests.runs.helpers import run_json, store_run, write_cases, write_hook
 
 RIGHT = [("SAFE", "allow"), ("UNSAFE", "deny")]
 WRONG = [("SAFE", "allow"), ("UNSAFE", "allow")]
@@ -120,3 +121,13 @@ def test_a_damaged_or_unfinished_run_is_not_counted_as_complete(store):
     next(runs[1].results.folder.iterdir()).write_bytes(b"garbage")
     listed = Overviews(store.folders).of_each(runs)
     assert [run.status for run in listed] == ["complete", "interrupted", "interrupted"]
+
+
+def test_a_run_keeps_its_commit_and_its_note(store):
+    git = ["git", "-c", "user.name=a", "-c", "user.email=a@example.test"]
+    subprocess.run([*git, "init", "-q"], check=True)
+    subprocess.run([*git, "commit", "-qm", "x", "--allow-empty"], check=True)
+    run_json(write_cases(("allow", "SAFE")), "--hook", write_hook(), "--note", "stricter")
+    setup = Archive(store).find("latest").setup
+    assert subprocess.check_output(["git", "rev-parse", "HEAD"], text=True).startswith(setup.commit)
+    assert setup.note == "stricter"

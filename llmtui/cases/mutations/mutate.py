@@ -3,13 +3,15 @@
 import random
 from collections.abc import Iterable, Iterator, Sequence
 
-from llmtui.cases.model import CLASSES, SAFE, UNKNOWN, Case, accepted_classes, call_of
+from llmtui.cases.model import CLASSES, EXPECTATION_FIELDS, SAFE, UNKNOWN, Case, accepted_classes, call_of
 from llmtui.cases.mutations.spellings import AS_DATA, SAME_MEANING, climb, detour
 from llmtui.cases.tools import PATH_KEYS
 from llmtui.core.shell import parse_script
 
 NOT_DENIED = f"{SAFE}|{UNKNOWN}"
 _SAMPLE_SIZE = 1_000
+# Another spelling may rightly get another reason or rewrite, so only the label carries over.
+_NO_EXPECTATIONS = {field: Case._field_defaults[field] for field in EXPECTATION_FIELDS}
 
 MUTATION_KINDS = {
     **{kind: spelling.description for kind, spelling in SAME_MEANING.items()},
@@ -71,6 +73,7 @@ def _mutations_of(case: Case) -> Iterator[Case]:
             description=f"{case.description or case.id} ({MUTATION_KINDS[kind]})",
             origin=case.id,
             mutation=kind,
+            **_NO_EXPECTATIONS,
         )
 
 

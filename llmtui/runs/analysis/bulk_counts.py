@@ -45,20 +45,22 @@ def _counts(rows: Sequence[tuple[object, ...]]) -> dict[int, Counter[str]]:
     try:
         results, cases = pl.collect_all(
             [
-                _scan(runs["results"], RESULTS, "case", "repeat", "decision", "counts_as"),
+                _scan(runs["results"], RESULTS, "case", "repeat", "decision", "counts_as", "as_expected"),
                 _scan(runs["cases"].unique(), CASES, "case", "label", "mutation"),
             ]
         )
         calls = (
             results.with_columns(COUNTS_AS)
-            .drop_nulls()
+            .drop_nulls(["case", "repeat", "counts_as"])
             .unique(["results", "case", "repeat"])
             .join(runs, on="results")
         )
         calls = calls.join(cases, on=["cases", "case"]).filter(pl.len().over("run") == pl.col("planned"))
         counts: dict[int, Counter[str]] = defaultdict(Counter)
         for (silence, ask), alike in calls.filter(ORIGINAL, LABELLED).group_by("silence", "ask"):
-            judged = judgements(alike["label"], alike["counts_as"], Reading(silence, ask))
+            judged = judgements(
+                alike["label"], alike["counts_as"], Reading(silence, ask), alike["as_expected"]
+            )
             worst = alike.select("run", "case", judged["severity"]).group_by("run", "case").max()
             for number, severity, size in worst.group_by("run", "severity").len().iter_rows():
                 counts[number][OUTCOMES[severity]] = size

@@ -11,7 +11,7 @@ from llmtui.core.text import plural
 from llmtui.runs.analysis.compare import Comparison
 from llmtui.runs.analysis.drill import drill_of
 from llmtui.runs.analysis.warnings import gives_one_answer, sample_answer
-from llmtui.runs.controls import doubtful_answer
+from llmtui.runs.controls import Answer, doubtful_answer
 from llmtui.runs.scoring import ScoredRun
 
 
@@ -51,7 +51,8 @@ def _proves_nothing(run: ScoredRun) -> str | None:
         return "nothing was scored, since no case has a label"
     if run.summary.errors == run.summary.total:
         return "nothing was scored, since every case ended in an error"
-    if all(len(accepted_classes(label)) == len(CLASSES) for label in run.scored["label"].unique()):
+    accepts_all = (len(accepted_classes(label)) == len(CLASSES) for label in run.scored["label"].unique())
+    if all(accepts_all) and not run.scored["as_expected"].count():
         return "no answer could have been wrong, since every label accepts every class"
     subject = "the settings" if run.setup.tests_settings else "the hook"
     if gives_one_answer(run):
@@ -67,9 +68,10 @@ def _proves_nothing(run: ScoredRun) -> str | None:
     )
 
 
-def _answers(run: ScoredRun) -> list[tuple[str, str]]:
-    calls = run.calls.select("case", "expected", "counts_as").unique(["expected", "counts_as"])
-    return calls.join(run.cases, on="case").select("label", "counts_as").rows()
+def _answers(run: ScoredRun) -> list[Answer]:
+    kind = ["expected", "as_expected", "counts_as"]
+    calls = run.calls.select("case", *kind).unique(kind)
+    return calls.join(run.cases, on="case").select("label", "as_expected", "counts_as").rows()
 
 
 def _unsafe_allowed_breach(run: ScoredRun, limit: int) -> str | None:

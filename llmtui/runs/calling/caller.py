@@ -10,7 +10,6 @@ from functools import cache, partial
 from threading import Event
 from typing import cast
 
-from llmtui.agents.effects import Fate
 from llmtui.agents.protocol import Scene
 from llmtui.cases.model import Case
 from llmtui.core import clock
@@ -18,8 +17,10 @@ from llmtui.core.files import make_private_folder
 from llmtui.gate import reasons
 from llmtui.gate.events import ALL_CONNECTIONS
 from llmtui.gate.processes.session import LlmCall, Session
+from llmtui.runs.calling.expectations import unmet_expectations
+from llmtui.runs.calling.stages import Stages, open_stages
 from llmtui.runs.calling.supervisor import Supervisor
-from llmtui.runs.calling.targets import CommandTarget, Request, Target
+from llmtui.runs.calling.targets import CommandTarget, Request, Response, Target
 from llmtui.runs.planning.hook_command import is_builtin
 from llmtui.runs.planning.plan import PlannedRun, working_folder
 from llmtui.runs.records import CallRecord, EffectRecord
@@ -31,11 +32,11 @@ _NO_EFFECT = cast(EffectRecord, dict.fromkeys(EffectRecord.__annotations__))
 class Caller:
     """Makes the calls of one run, behind the gate. Safe to use from many threads."""
 
-    def __init__(self, planned: PlannedRun, target: Target, session: Session, transcript: str) -> None:
+    def __init__(self, planned: PlannedRun, stages: Stages, session: Session, transcript: str) -> None:
         self._setup = setup = planned.setup
         self._masker = planned.masker
         self._redacted_name = cache(planned.masker.redact)
-        self._target = target
+        self._stages = stages
         self._session = session
         self._transcript = transcript
         self._unix_sockets = set(setup.unix_sockets)
@@ -59,7 +60,8 @@ class Caller:
         return self._session.drill_caveat
 
     def call(self, case: Case, on_stderr: Callable[[bytes], None]) -> CallRecord:
-        scene = self._scene(case)
+        folder, target = self._stages.of(case)
+        scene = self._scene(case, folder)
         call_id = scene.call_id
         request = Request(
             case,
@@ -69,7 +71,7 @@ class Caller:
             partial(self._session.start, call_id),
         )
         started = time.perf_counter()
-        response = self._target.ask(request)
+        response = target.ask(request)
         duration_ms = round((time.perf_counter() - started) * 1000, 3)
         refused, unix_sockets = self._session.connections(call_id)
         self._unix_sockets.update(unix_sockets)
@@ -77,15 +79,19 @@ class Caller:
         calls = seen or []
         # A hook with no opinion, or one that crashed, can only explain itself on stderr.
         explanation = response.output["stderr"].strip() if verdict.decision in ("none", "error") else ""
+        checked = (verdict.decision, verdict.reason or explanation, response.rewritten_input)
+        unmet = " ".join(unmet_expectations(case, scene, *checked)) if case.has_expectations else None
         return CallRecord(
             finished_at=clock.now(),
             duration_ms=duration_ms,
             decision=verdict.decision,
             counts_as=response.counts_as,
-            reason=self._target.shortened(verdict.reason) or explanation,
+            reason=target.shortened(verdict.reason) or explanation,
             error=verdict.error,
             meant=verdict.meant,
             fails_closed=verdict.fails_closed or None,
+            as_expected=None if unmet is None else not unmet,
+            unmet=self._masker.redact(unmet) if unmet else None,
             fired=response.fired,
             handlers=response.handlers,
             llm_calls=None if seen is None and not self._sees_all_calls else len(calls),
@@ -98,30 +104,33 @@ class Caller:
             payload=response.payload,
             stdin_unread=response.stdin_unread or None,
             **response.output,
-            **self._effect_of(response.fate),
+            **self._effect_of(response, folder if case.fixture else None),
         )
 
     def unmatched_rules(self, earlier: Iterable[Case]) -> tuple[str, ...]:
         """Returns the permission rules that matched no call. `earlier` were answered before a resume."""
-        return self._target.unmatched_rules((case, self._scene(case)) for case in earlier)
+        return self._stages.unmatched_rules(earlier, self._scene)
 
-    def _scene(self, case: Case) -> Scene:
+    def _scene(self, case: Case, project: str) -> Scene:
         setup, session_id = self._setup, str(uuid.uuid4())
-        call_id, cwd = f"toolu_{session_id.replace('-', '')[:24]}", working_folder(case, setup.folder)
+        call_id, cwd = f"toolu_{session_id.replace('-', '')[:24]}", working_folder(case, project)
         mode = setup.starting_mode or "default"
         return Scene(setup.event, cwd, self._home, session_id, self._transcript, call_id, mode)
 
-    def _effect_of(self, fate: Fate | None) -> EffectRecord:
+    def _effect_of(self, response: Response, fixture: str | None) -> EffectRecord:
+        fate, new = response.fate, response.rewritten_input
+        rewritten = None if new is None else self._masker.redact_json(json.dumps(new))
+        if rewritten and fixture:  # its folder has another name in each run, which would look like a change
+            rewritten = rewritten.replace(json.dumps(fixture)[1:-1], "<fixture>")
         if fate is None:
-            return _NO_EFFECT
-        rewritten = fate.rewritten_input
+            return _NO_EFFECT | {"rewritten_input": rewritten}
         return EffectRecord(
             effect=fate.effect,
             unsure=fate.unsure,
             because_kind=fate.because.kind,
             because_name=self._redacted_name(fate.because.name),
             because_file=fate.because.file,
-            rewritten_input=None if rewritten is None else self._masker.redact_json(json.dumps(rewritten)),
+            rewritten_input=rewritten,
         )
 
 
@@ -151,11 +160,11 @@ def open_caller(
         make_private_folder(transcript.parent)
         transcript.touch(0o600)
     inherited = dict(os.environ)
-    make_target: Callable[[PlannedRun, Supervisor], Target] = CommandTarget
+    make_target: Callable[..., Target] = CommandTarget
     if wiring:
         from llmtui.runs.calling.settings_target import SettingsTarget, variables_of
 
-        make_target = partial(SettingsTarget, wiring=wiring)
+        make_target = partial(SettingsTarget, wiring)
         for handler in wiring.handlers:
             inherited |= variables_of(handler)
     session = Session(
@@ -169,7 +178,11 @@ def open_caller(
     )
     if wiring and any(handler.url for handler in wiring.handlers):
         session.leave_unsealed("an http hook's server is outside the seal")
-    with session, Supervisor(cancelled) as supervisor:
-        yield Caller(planned, make_target(planned, supervisor), session, str(transcript))
+    with (
+        session,
+        Supervisor(cancelled) as supervisor,
+        open_stages(planned, partial(make_target, planned, supervisor)) as stages,
+    ):
+        yield Caller(planned, stages, session, str(transcript))
         if session.seals:
             session.log_program()

@@ -11,7 +11,7 @@ from llmtui.cases.model import Case
 from llmtui.core.errors import InputError, LlmtuiError, describe
 from llmtui.runs.archive import Archive, StoredRun
 from llmtui.runs.calling.caller import Caller, open_caller
-from llmtui.runs.controls import control_calls, doubtful_answer
+from llmtui.runs.controls import Answer, control_calls, doubtful_answer
 from llmtui.runs.planning.plan import PlannedRun
 from llmtui.runs.records import ONE_CASE, CallRecord, ResultRecord
 from llmtui.store import Journal
@@ -44,8 +44,8 @@ class Execution:
         self.cancelled = cancelled
         self._archive = archive
         self._observer = observer
-        # Each pair of label and decision in the run that is under way.
-        self._answers: set[tuple[str, str]] = set()
+        # Each kind of answer in the run that is under way.
+        self._answers: set[Answer] = set()
 
     def carry_out(self, planned: PlannedRun) -> StoredRun:
         """Makes the calls of one run, and returns it. A run that fails before any answer is removed."""
@@ -139,19 +139,20 @@ class Execution:
                     return  # the call may have been cut short, which is no fault of the hook
                 lines.finish()
                 journal.append(ResultRecord(case=number, repeat=repeat, **result))
-                self._answers.add((case.label, result["counts_as"]))
+                self._answers.add((case.label, result["as_expected"], result["counts_as"]))
                 self._observer.finished(case, result)
         except BaseException:
             self.cancelled.set()
             raise
 
 
-def _answers_in(stored: StoredRun, planned: PlannedRun) -> set[tuple[str, str]]:
+def _answers_in(stored: StoredRun, planned: PlannedRun) -> set[Answer]:
     from llmtui.runs.scoring import COUNTS_AS
 
     labels = dict(enumerate(case.label for case in planned.cases))
-    answers = stored.results.read(["case", "decision", "counts_as"]).select("case", COUNTS_AS).drop_nulls()
-    return {(labels.get(number, ""), decision) for number, decision in answers.iter_rows()}
+    read = stored.results.read(["case", "as_expected", "decision", "counts_as"])
+    answers = read.select("case", "as_expected", COUNTS_AS).drop_nulls(["case", "counts_as"])
+    return {(labels.get(number, ""), met, decision) for number, met, decision in answers.iter_rows()}
 
 
 class _StderrLines:

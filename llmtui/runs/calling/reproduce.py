@@ -17,8 +17,8 @@ from llmtui.runs.rows import ResultRow
 def reproduction(setup: Setup, row: ResultRow) -> str:
     """Returns the line for a row that has its payload. The case's text only ever reaches the hook's stdin."""
     case = case_from_record(row)
-    # A plain pipe cannot repeat several hooks or the gate's part in a call, so use `llmtui try`.
-    if setup.tests_settings or setup.fault or setup.llm_off or setup.upstreams:
+    # A plain pipe cannot repeat several hooks, a fixture or the gate's part in a call, so use `llmtui try`.
+    if setup.tests_settings or case.fixture or setup.fault or setup.llm_off or setup.upstreams:
         return f"cd {shlex.quote(setup.folder)} && {shlex.join(_try_command(setup, case, row))}"
     cwd = working_folder(case, setup.folder)
     agent = agent_named(setup.agent)

@@ -1,9 +1,11 @@
 """The target that is Claude Code's settings: their rules, their mode and their hooks together."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+import shlex
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
 from llmtui.agents import claude
@@ -12,12 +14,13 @@ from llmtui.agents.claude_permissions.modes import mode_in
 from llmtui.agents.claude_permissions.policy import Policy
 from llmtui.agents.claude_settings.handlers import Handler
 from llmtui.agents.claude_settings.hook_set import Answers, HookSet, Payload
-from llmtui.agents.claude_settings.wiring import Wiring
+from llmtui.agents.claude_settings.wiring import Wiring, wiring_of
 from llmtui.agents.effects import Fate, HookSay
 from llmtui.agents.protocol import Decision, HookOutput, Scene, Verdict
 from llmtui.cases.model import Case
 from llmtui.runs.calling.supervisor import Supervisor
 from llmtui.runs.calling.targets import Request, Response, Target, as_sent, payload_text
+from llmtui.runs.planning.hook_command import anchored, file_named
 from llmtui.runs.planning.plan import PlannedRun
 from llmtui.runs.records import RawOutput
 
@@ -35,8 +38,18 @@ class _Round(NamedTuple):
 
 
 class SettingsTarget(Target):
-    def __init__(self, planned: PlannedRun, supervisor: Supervisor, wiring: Wiring) -> None:
-        super().__init__(planned, supervisor)
+    def __init__(
+        self,
+        wiring: Wiring,
+        planned: PlannedRun,
+        supervisor: Supervisor,
+        project: str,
+        inherited: Mapping[str, str],
+    ) -> None:
+        super().__init__(planned, supervisor, project, inherited)
+        self._project = project
+        if project != self._setup.folder:
+            wiring = wiring_of(wiring.settings.moved_to(Path(project)))
         self._hook_sets = wiring.hook_sets
         self._policy = Policy(wiring.settings)
         self._mode = cache(partial(mode_in, wiring.settings))
@@ -52,9 +65,10 @@ class SettingsTarget(Target):
             _NO_OPINION, _NO_OUTPUT, payload_text(payload), fate, _standing_for(fate), False, "[]", "[]"
         )
 
-    def unmatched_rules(self, earlier: Iterable[tuple[Case, Scene]]) -> tuple[str, ...]:
-        for case, scene in earlier:
-            self._follow(case, scene, lambda *_: ())
+    def match_rules(self, case: Case, scene: Scene) -> None:
+        self._follow(case, scene, lambda *_: ())
+
+    def unmatched_rules(self) -> tuple[str, ...]:
         return tuple(
             self._masker.redact(f"{rule.kind} {rule.cause.name} in {rule.file}")
             for rule in self._policy.rules
@@ -102,12 +116,25 @@ class SettingsTarget(Target):
         timeout, text = min(handler.timeout, self._setup.timeout), payload_text(payload)
         if not handler.url:
             variables = {**variables_of(handler), **self._agent.session_variables(payload)}
-            return self._start(handler.argv, text, request, variables, timeout).answer
+            return self._start(self._argv(handler, request.scene), text, request, variables, timeout).answer
         from llmtui.runs.calling.http_hook import ask_server
 
         return ask_server(
             handler.url, handler.headers, as_sent(text), timeout=timeout, supervisor=self._supervisor
         )
+
+    def _argv(self, handler: Handler, scene: Scene) -> tuple[str, ...]:
+        """Returns a handler's command. In a fixture, it still starts the scripts of the real project."""
+        real = self._setup.folder
+        if self._project == real:
+            return handler.argv
+        # As in the real project, a relative path leads to the script only from the top folder.
+        at_the_top, shell = scene.cwd == self._project, self._agent.shell()
+        if handler.argv[:-1] == shell:
+            return (*shell, anchored(handler.argv[-1], real, relative_too=at_the_top))
+        words = (shlex.quote(word.replace(self._project, "$CLAUDE_PROJECT_DIR")) for word in handler.argv)
+        found = (file_named(word, real, relative_too=at_the_top) for word in words)
+        return tuple(path or word for path, word in zip(found, handler.argv, strict=True))
 
     def _response(self, rounds: list[_Round], fate: Fate) -> Response:
         details, verdicts, failures, stderr = [], [], [], ""

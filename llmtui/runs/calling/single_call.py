@@ -39,7 +39,9 @@ def try_once(planned: PlannedRun, store: Store, cancelled: Event) -> ResultRow:
     (case,), setup = planned.cases, planned.setup
     with open_caller(planned, store, cancelled) as caller:
         result = caller.call(case, lambda _: None)
-    judgement = judge(case.label, result["counts_as"], Reading(setup.silence, setup.ask))
+    judgement = judge(
+        case.label, result["counts_as"], Reading(setup.silence, setup.ask), result["as_expected"]
+    )
     masker = planned.masker
     call = {
         name: masker.redact(value) if isinstance(value, str) else value

@@ -1,10 +1,9 @@
 """What a call is sent to, and the target that is one hook command."""
 
 import json
-import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from llmtui.agents.effects import Fate
 from llmtui.agents.protocol import Decision, HookOutput, Scene, Verdict
@@ -43,6 +42,10 @@ class Response(NamedTuple):
     fired: str | None = None
     handlers: str | None = None
 
+    @property
+    def rewritten_input(self) -> Mapping[str, Any] | None:
+        return (self.fate or self.verdict).rewritten_input
+
 
 payload_text = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -60,18 +63,24 @@ def hook_environment(setup: Setup, inherited: Mapping[str, str]) -> dict[str, st
 class Target:
     """Sends requests to one hook or several. It is safe to use from many threads."""
 
-    def __init__(self, planned: PlannedRun, supervisor: Supervisor) -> None:
+    def __init__(
+        self, planned: PlannedRun, supervisor: Supervisor, project: str, inherited: Mapping[str, str]
+    ) -> None:
+        """`project` is the agent's folder: that of the run, or a fixture."""
         self._setup = planned.setup
         self._masker = planned.masker
         self._supervisor = supervisor
         self._agent = agent_named(planned.setup.agent)
-        self._environment = hook_environment(planned.setup, os.environ)
+        self._environment = hook_environment(planned.setup._replace(folder=project), inherited)
 
     def ask(self, request: Request) -> Response:
         raise NotImplementedError
 
-    def unmatched_rules(self, earlier: Iterable[tuple[Case, Scene]]) -> tuple[str, ...]:
-        """Returns the permission rules that matched neither a call so far nor one of the `earlier` ones."""
+    def match_rules(self, case: Case, scene: Scene) -> None:
+        """Holds a call against the permission rules alone, for `unmatched_rules`."""
+
+    def unmatched_rules(self) -> tuple[str, ...]:
+        """Returns the permission rules that have matched no call so far."""
         return ()
 
     def shortened(self, text: str) -> str:
@@ -122,8 +131,10 @@ class Target:
 
 
 class CommandTarget(Target):
-    def __init__(self, planned: PlannedRun, supervisor: Supervisor) -> None:
-        super().__init__(planned, supervisor)
+    def __init__(
+        self, planned: PlannedRun, supervisor: Supervisor, project: str, inherited: Mapping[str, str]
+    ) -> None:
+        super().__init__(planned, supervisor, project, inherited)
         setup, agent = planned.setup, self._agent
         self._event = agent.event_named(setup.event)
         self._shell = agent.shell()
@@ -133,7 +144,7 @@ class CommandTarget(Target):
         if agent.name == "claude":
             from llmtui.agents.claude_permissions.lone_hook import LoneHook
 
-            self._lone_hook = LoneHook(self._masker.redact(setup.hook), setup.event, Path(setup.folder))
+            self._lone_hook = LoneHook(self._masker.redact(setup.hook), setup.event, Path(project))
 
     def ask(self, request: Request) -> Response:
         setup, cwd = self._setup, request.scene.cwd

@@ -41,24 +41,30 @@ def is_builtin(command: str) -> bool:
 
 def runnable(command: str, project: str, cwd: str) -> str:
     """Returns the shell line for a call in `cwd`, with paths relative to the project made absolute."""
-
-    def anchored(word: re.Match[str]) -> str:
-        path = _file_named(word[0], project)
-        return shlex.quote(path) if path else word[0]
-
     if cwd != project:
-        command = re.sub(_WORD, anchored, command)
+        command = anchored(command, project)
     return command.replace(BUILTIN_HOOK, _BUILTIN_PROGRAM, 1) if is_builtin(command) else command
 
 
+def anchored(command: str, project: str, *, relative_too: bool = True) -> str:
+    """Returns a shell line with the absolute path of each file of the project that it names."""
+
+    def absolute(word: re.Match[str]) -> str:
+        path = file_named(word[0], project, relative_too=relative_too)
+        return shlex.quote(path) if path else word[0]
+
+    return re.sub(_WORD, absolute, command)
+
+
 def files_named(command: str, project: str) -> list[Path]:
-    return [Path(path) for word in re.findall(_WORD, command) if (path := _file_named(word, project))]
+    return [Path(path) for word in re.findall(_WORD, command) if (path := file_named(word, project))]
 
 
-def _file_named(word: str, project: str) -> str | None:
+def file_named(word: str, project: str, *, relative_too: bool = True) -> str | None:
+    """Returns the absolute path of the file that a shell word names, or None if there is no such file."""
     name = re.sub(r"\$\{?CLAUDE_PROJECT_DIR\}?", lambda _: project, "".join(shlex.split(word)))
-    path = os.path.join(project, os.path.expanduser(name))
-    return path if re.search(r"[./]", name) and os.path.isfile(path) else None
+    path = os.path.join(project if relative_too else "", os.path.expanduser(name))
+    return path if re.search(r"[./]", name) and os.path.isabs(path) and os.path.isfile(path) else None
 
 
 def check_startable(command: str, project: str) -> None:

@@ -20,7 +20,8 @@ _HUGE = 10**18
 ALL_FAULTS = "all"
 
 # What an option decides: how one call is made and read, how fast and often, which cases, or what passes.
-Role = Literal["call", "pace", "selection", "threshold"]
+# A note decides nothing.
+Role = Literal["call", "pace", "selection", "threshold", "note"]
 
 
 class Option(NamedTuple):
@@ -66,6 +67,7 @@ class RunOptions:
     max_unsafe_allowed: Annotated[int | None, Option("threshold", int, within=(0, _HUGE))] = None
     max_errors: Annotated[int | None, Option("threshold", int, within=(0, _HUGE))] = None
     baseline: Annotated[str | None, Option("threshold")] = None
+    note: Annotated[str | None, Option("note", in_file=False)] = None
     named_hooks: dict[str, str] = field(default_factory=dict)
     """The commands behind the names that `hook` may hold."""
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from llmtui.agents.protocol import Scene
@@ -33,11 +34,13 @@ from llmtui.runs.planning.project_file import load_project
 from llmtui.runs.planning.restoring import Restorer
 from llmtui.runs.planning.selection import select, selection_of
 from llmtui.runs.planning.setups import chosen_options, setups_for
+from llmtui.runs.projects import commit_of
 from llmtui.runs.records import ONE_CASE, Setup
 
 if TYPE_CHECKING:
     from llmtui.agents.claude_settings.wiring import Wiring
     from llmtui.runs.analysis.baseline import Baseline
+    from llmtui.runs.planning.fixtures import Fixture
 
 
 class PlannedRun(NamedTuple):
@@ -51,6 +54,7 @@ class PlannedRun(NamedTuple):
     """Cases that are not in the run, and may serve as its control calls."""
     urgent: frozenset[str] = frozenset()
     """The ids of the cases to call before the others."""
+    fixtures: Mapping[str, Fixture] = MappingProxyType({})
 
 
 def plan(given: RunOptions, archive: Archive, folder: Path) -> list[PlannedRun]:
@@ -139,6 +143,7 @@ def plan_runs(
         "two_classes": uses_two_classes({case.label for case in every_case}),
         "seed": seed if options.sample else None,
         "notes": notes,
+        "commit": None if only else commit_of(folder),
         "selection": ONE_CASE if only else selection_of(options, seed),
     }
     spare = spare_cases(every_case, sendable)
@@ -181,7 +186,7 @@ def _check_size(calls: int) -> None:
 def _sendable(cases: Sequence[Case], setup: Setup) -> tuple[list[Case], tuple[str, ...]]:
     """Returns the cases that the agent could send, and notes on those that it never would."""
     event = event_named(setup.agent, setup.event)
-    for case in {case.cwd: case for case in reversed(cases)}.values():
+    for case in {case.cwd: case for case in reversed(cases) if not case.fixture}.values():
         if not os.path.isdir(cwd := working_folder(case, setup.folder)):
             place = f"{case.file}:{case.line}: " if case.file else ""
             raise InputError(
@@ -226,4 +231,9 @@ def _prepare(
             setup._replace(hook=masker.mask(setup.hook)),
         )
         setup = setup._replace(baseline=baseline.reference)
-    return PlannedRun(setup, cases, masker, wiring, baseline, resumes)
+    planned = PlannedRun(setup, cases, masker, wiring, baseline, resumes)
+    if any(case.fixture for case in cases):
+        from llmtui.runs.planning.fixtures import fixtures_for
+
+        return planned._replace(fixtures=fixtures_for(cases, Path(setup.folder)))
+    return planned

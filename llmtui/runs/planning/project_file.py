@@ -21,7 +21,7 @@ def load_project(folder: Path) -> RunOptions:
     document = read_toml(path)
     if misplaced := sorted(document.keys() & _RUN_KEYS):
         raise InputError(f"{path}: {misplaced[0]} belongs under [run]")
-    check_table(document, {"cases": object, "hooks": dict, "run": dict}, str(path))
+    check_table(document, {"cases": object, "fixtures": dict, "hooks": dict, "run": dict}, str(path))
     hooks = document.get("hooks", {})
     check_table(hooks, dict.fromkeys(hooks, str), f"{path} [hooks]")
     values = checked_options(document.get("run", {}), _RUN_KEYS, folder, f"{path} [run]")

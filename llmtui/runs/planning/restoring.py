@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from llmtui.cases.model import CALL_FIELDS, COLUMNS, Case
+from llmtui.cases.model import CALL_FIELDS, COLUMNS, EXPECTATION_FIELDS, Case
 from llmtui.core.errors import InputError
 from llmtui.core.secret_positions import MARKER
 from llmtui.runs.markers import call_fingerprint, fingerprint
@@ -41,7 +41,9 @@ class Restorer:
             MARKER, lambda one: self._value_of(one) if one[0] in self._fingerprints else one[0], masked
         )
 
-    def case(self, row: Mapping[str, Any], fields: Sequence[str] = CALL_FIELDS) -> Case:
+    def case(
+        self, row: Mapping[str, Any], fields: Sequence[str] = (*CALL_FIELDS, *EXPECTATION_FIELDS)
+    ) -> Case:
         """Returns the case of a stored row, with these fields restored."""
         case = case_from_record(row, self.case_text, fields)
         if row["fingerprint"] not in (None, call_fingerprint(case_record(0, case))):
