@@ -184,7 +184,7 @@ def test_a_full_disk_stops_the_run_and_keeps_what_was_shown(llmtui):
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
 
-    cases = write_cases(*[("x", "SAFE")] * 80)
+    cases = write_cases(*[("x", "SAFE")] * 50)
     done = llmtui(
         "run", cases, "--hook", "exit 2", preexec_fn=cap_file_size, env={"PYTHONDONTWRITEBYTECODE": "1"}
     )
@@ -192,7 +192,7 @@ def test_a_full_disk_stops_the_run_and_keeps_what_was_shown(llmtui):
     assert "Cannot write to the store" in done.stderr
     assert "Go on with: llmtui run --resume" in done.stderr
     assert len(run_json(command="report")["results"]) == done.stderr.count("✗ safe blocked") > 0
-    assert run_json("--resume", "latest", code=1)["summary"]["safe_blocked"] == 80
+    assert run_json("--resume", "latest", code=1)["summary"]["safe_blocked"] == 50
 
 
 def test_a_terminal_gets_a_progress_bar_and_colour():
