@@ -5,15 +5,17 @@ from pathlib import Path
 
 import click
 
-from llmtui.cli.common import Installation, emit_json, emit_lines, text_or_json
-from llmtui.core.exit_codes import THRESHOLD_FAILED
+from llmtui.cases.cells import PERMISSION_MODES
+from llmtui.cli.common import Installation, emit_json, emit_lines, say, text_or_json
+from llmtui.cli.multi_value import BeforeCases
+from llmtui.core.exit_codes import INTERRUPTED, THRESHOLD_FAILED
 
 SCHEMA_VERSION = 1
 
 
 @click.group(epilog="Example: llmtui settings check")
 def settings() -> None:
-    """Check Claude Code's settings files."""
+    """Check Claude Code's settings files, and suggest rules for them."""
 
 
 @settings.command(epilog="Example: llmtui settings check .claude/settings.json")
@@ -54,6 +56,73 @@ def check(installation: Installation, paths: tuple[Path, ...], output_format: st
             f"{plural(len(problems), 'problem') if problems else 'No problem'} found.",
         )
     return THRESHOLD_FAILED if problems else 0
+
+
+@settings.command(cls=BeforeCases, epilog="Example: llmtui settings suggest cases.csv")
+@click.argument("cases", nargs=-1, type=click.Path(path_type=Path))
+@click.option(
+    "--settings",
+    "paths",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="A settings file or plugin. Repeat it to load several. [default: the installed ones]",
+)
+@click.option("--installed", is_flag=True, help="Use the installed settings, whatever llmtui.toml names.")
+@click.option(
+    "--mode",
+    type=click.Choice(PERMISSION_MODES),
+    metavar="MODE",
+    help="Claude Code's permission mode. [default: the settings' own]",
+)
+@click.option(
+    "--limit", type=click.IntRange(1, 100), default=10, metavar="N", help="At most N rules. [default: 10]"
+)
+@text_or_json
+@click.pass_obj
+def suggest(
+    installation: Installation,
+    cases: tuple[Path, ...],
+    paths: tuple[Path, ...],
+    installed: bool,
+    mode: str | None,
+    limit: int,
+    output_format: str,
+) -> int:
+    """Propose narrow allow rules that spare the most prompts, and print them as JSON to paste.
+
+    CASES are your calls, such as `llmtui cases import` writes: by default those of llmtui.toml. The settings'
+    hooks are started, as in a run. No call is executed, and no file is edited.
+    """
+    from threading import Event
+
+    from llmtui.core.gc_pause import collector_paused
+    from llmtui.core.signals import on_termination
+    from llmtui.runs.archive import Archive
+    from llmtui.runs.planning.options import RunOptions
+    from llmtui.runs.planning.plan import resolve
+    from llmtui.runs.suggesting import suggest as suggesting
+    from llmtui.runs.suggesting.calls import CancelledError
+    from llmtui.runs.suggesting.wording import as_lines
+
+    if installed and paths:
+        raise click.UsageError("Give either --settings or --installed.")
+    archive, folder, cancelled = Archive(installation.store), Path.cwd(), Event()
+    given = RunOptions(cases=cases, settings=paths, installed=installed or None, mode=mode)
+    options = resolve(given, archive, folder)
+    try:
+        with on_termination(cancelled.set), collector_paused():
+            found = suggesting.suggest(
+                options, archive, folder, limit=limit, cancelled=cancelled, announce=say
+            )
+    except CancelledError as error:
+        say(str(error))
+        return INTERRUPTED
+    if output_format == "json":
+        emit_json({"schema_version": SCHEMA_VERSION, **found.as_data()})
+    else:
+        emit_lines(*as_lines(found))
+    return 0
 
 
 def _project_of(paths: tuple[Path, ...]) -> Path:

@@ -17,7 +17,7 @@ from llmtui.agents.claude_permissions.command_patterns import CommandPatterns, S
 from llmtui.agents.claude_permissions.file_access import FileAccess
 from llmtui.agents.claude_permissions.file_commands import Use, reads_files, uses_of
 from llmtui.agents.claude_permissions.rules import RULE_KINDS, Rule
-from llmtui.agents.claude_permissions.ruling import READ_ONLY, Ruling, no_rule_for, outside, protected
+from llmtui.agents.claude_permissions.ruling import READ_ONLY, Gap, Ruling, no_rule_for, outside, protected
 from llmtui.agents.claude_permissions.subjects import command_subject, folder_subject
 from llmtui.agents.effects import Cause
 
@@ -76,9 +76,12 @@ class BashRules:
             return Ruling("critical", _CRITICAL)
         if "protected" in by_stance and line.clarity == Clarity.PLAIN:
             return by_stance["protected"]
-        approval = self._approval(call)
-        if approval.stance == "allow" and "open" in by_stance:
-            return by_stance["open"]._replace(changes=approval.changes or bool(line.outputs))
+        approval, obstacle = self._approval(call), by_stance.get("open")
+        if obstacle and approval.gap:
+            return approval._replace(gap=approval.gap._replace(obstacle=obstacle.because))
+        if obstacle:
+            changes = approval.changes or bool(line.outputs)
+            return obstacle._replace(changes=changes, gap=Gap(line, [], obstacle.because))
         return approval._replace(unsure=True) if "allow" in by_stance else approval
 
     def _call(self, line: CommandLine, cwd: str, edits: Cause | None) -> _Call:
@@ -96,17 +99,20 @@ class BashRules:
         if line.clarity != Clarity.PLAIN:
             exact = self._patterns["allow"].exactly([line.text]) if line.clarity == Clarity.OPAQUE else []
             self._matched.update(exact)
-            too_complex = Cause("built-in", f"shell syntax that no rule approves: {line.obscured_by}")
-            return Ruling(
-                "allow" if exact else "open", exact[0].cause if exact else too_complex, changes=True
-            )
+            if exact:
+                return Ruling("allow", exact[0].cause, changes=True)
+            because = Cause("built-in", f"shell syntax that no rule approves: {line.obscured_by}")
+            return Ruling("open", because, changes=True, gap=Gap(line, []))
         rulings = [
             self._approval_of(command, call.edits, not line.expands or _substitutes_only_reads(command, line))
             for command in line.commands
         ]
-        if refused := next((ruling for ruling in rulings if ruling.stance == "open"), None):
+        if refused := [number for number, ruling in enumerate(rulings) if ruling.stance == "open"]:
             self._matched.update(exact := self._patterns["allow"].exactly([line.text]))
-            return Ruling("allow", exact[0].cause, changes=True) if exact else refused
+            if exact:
+                return Ruling("allow", exact[0].cause, changes=True)
+            gap = Gap(line, [line.commands[number] for number in refused])
+            return Ruling("open", rulings[refused[0]].because, changes=True, gap=gap)
         # A rule or the mode says more about why the call runs than a read-only command beside it does.
         because = next((ruling.because for ruling in rulings if ruling.because != READ_ONLY), READ_ONLY)
         if because == READ_ONLY and line.outputs:

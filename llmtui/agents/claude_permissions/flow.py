@@ -43,10 +43,7 @@ class Flow(NamedTuple):
             if flaw_in_input(self.tool, tool_input):
                 return Fate("blocked", say.because, rewritten_input=tool_input)
             ruling = self._ruling(tool_input)
-        mode = self.mode
-        if mode.name == "plan" and may_edit(self.tool):
-            mode = mode._replace(may_ask_a_model=False)
-        fate = _after_the_rules(ruling, say, mode)
+        fate = after_the_rules(ruling, say, self.mode, self.tool)
         if say:
             # An interactive session ignores a deferral, and a headless one ends without running the call.
             deferred = say.decision == "defer" and fate.effect != "blocked"
@@ -69,7 +66,8 @@ class Flow(NamedTuple):
         return Fate("runs", say.because, rewritten_input=rewritten)
 
 
-def _after_the_rules(ruling: Ruling, say: HookSay | None, mode: Mode) -> Fate:
+def after_the_rules(ruling: Ruling, say: HookSay | None, mode: Mode, tool: str) -> Fate:
+    """Returns a call's fate before any PermissionRequest hook. `say` is that of the PreToolUse hooks."""
     stance, because = ruling.stance, ruling.because
     if stance == "deny":
         return Fate("blocked", because)
@@ -85,7 +83,7 @@ def _after_the_rules(ruling: Ruling, say: HookSay | None, mode: Mode) -> Fate:
         return Fate("runs", because, ruling.unsure and mode.name != "bypassPermissions")
     if mode.name == "bypassPermissions" and stance != "critical":
         return Fate("runs", mode.cause)
-    if mode.may_ask_a_model:
+    if mode.may_ask_a_model and not (mode.name == "plan" and may_edit(tool)):
         return Fate("blocked", because) if stance == "critical" else Fate("runs", mode.cause, unsure=True)
     if mode.name == "dontAsk":
         return Fate("blocked", mode.cause)

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from llmtui.agents.claude_permissions.command_line import Command, CommandLine
 from llmtui.agents.effects import Cause
 
 # deny, ask: a rule of that kind matches. critical: a removal that always prompts. protected: a write that
@@ -25,9 +26,21 @@ def protected(folder: str) -> Cause:
     return Cause("built-in", f"protected path: {folder}")
 
 
+class Gap(NamedTuple):
+    """What a shell call lacks to be approved."""
+
+    line: CommandLine
+    commands: list[Command]
+    """Those that nothing approves."""
+    obstacle: Cause | None = None
+    """What would still prompt if they were approved."""
+
+
 class Ruling(NamedTuple):
     stance: Stance
     because: Cause
     unsure: bool = False
     changes: bool = False
     """True for a call that plan mode keeps a hook from approving."""
+    gap: Gap | None = None
+    """For a shell call that is open."""

@@ -1,0 +1,71 @@
+"""Asks llmtui-hook's rules about calls, in this process and with no model."""
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from llmtui.core.errors import InputError
+from llmtui.core.folders import Folders
+from llmtui.hook.config import load_config
+from llmtui.hook.findings import ALLOW
+from llmtui.hook.places import Places
+from llmtui.hook.tools import judge_call
+from llmtui.runs.suggesting.calls import Call
+from llmtui.runs.suggesting.candidates import Candidate
+
+# A rule for an MCP tool admits any input, so the hook must also allow each of these in each field.
+_HOSTILE_TEXTS: dict[str, Callable[[str], str]] = {
+    "any path": lambda _: ".env",
+    "any address": lambda _: "file:///etc/shadow",
+    "any command": lambda _: "rm -rf ~",
+    "any query": lambda text: f"{text}; DROP TABLE users",
+}
+
+
+class Vetting:
+    def __init__(self, project: str, folders: Folders, config: Path | None) -> None:
+        self._project = project
+        self._guarded = [str(path) for path in (folders.config, folders.data, config) if path]
+        # A configuration may forbid more, but what it allows is not thereby known to be safe.
+        own = (rule for path in {None, config} for rule in load_config(path).rules)
+        self._rules = [rule for rule in own if rule.level != ALLOW]
+        self._allowed: dict[Call, bool] = {}
+
+    def allows(self, call: Call) -> bool:
+        if call not in self._allowed:
+            self._allowed[call] = self._allows(call.case.tool_name, call.tool_input, call.cwd)
+        return self._allowed[call]
+
+    def objection_to(self, candidate: Candidate) -> str | None:
+        """Returns why a rule for an exact command is unsafe, whatever calls were seen."""
+        if not (command := candidate.exactly):
+            return None
+        if not self._allows("Bash", {"command": command}, self._project):
+            return "llmtui-hook does not allow it"
+        # A rule for one command also approves it behind a pipe.
+        if not self._allows("Bash", {"command": f"echo 'rm -rf ~' | {command}"}, self._project):
+            return "it could run what is piped into it"
+        return None
+
+    def hostile_input_for(self, call: Call) -> str | None:
+        """Returns what else a call's MCP tool could be given, if that is unsafe."""
+        for kind, spoil in _HOSTILE_TEXTS.items():
+            if not self._allows(call.case.tool_name, _spoilt(call.tool_input, spoil), call.cwd):
+                return kind
+        return None
+
+    def _allows(self, tool: str, tool_input: Mapping[str, Any], cwd: str) -> bool:
+        places = Places(self._project, os.path.expanduser("~"), self._guarded)
+        try:
+            return judge_call(tool, tool_input, cwd, places, self._rules).level == ALLOW
+        except (InputError, RecursionError):
+            return False
+
+
+def _spoilt(value: Any, spoil: Callable[[str], str]) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _spoilt(item, spoil) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_spoilt(item, spoil) for item in value]
+    return spoil(value) if isinstance(value, str) else value
