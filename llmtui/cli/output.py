@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from llmtui.cli.common import emit, is_terminal, say
-from llmtui.reports.formats import check_outputs, export, render
+from llmtui.reports.formats import check_outputs, export, formats_for, render
 
 if TYPE_CHECKING:
+    from llmtui.reports.comparison import Compared
     from llmtui.reports.document import Part
     from llmtui.runs.result import RunResult
 
@@ -35,15 +36,25 @@ def show_parts(parts: Iterable[Part]) -> None:
 def show_report(
     results: Sequence[RunResult], output_format: str, outputs: Sequence[Path], most_cases: int | None = None
 ) -> None:
-    check_outputs(outputs)  # again, since a file may have appeared during the run
+    from llmtui.reports.run_parts import report_parts
+
+    _show(results, report_parts(results, most_cases), output_format, outputs)
+
+
+def show_comparison(compared: Compared, output_format: str, outputs: Sequence[Path]) -> None:
+    _show(compared, compared.parts(), output_format, outputs)
+
+
+def _show(
+    subject: Sequence[RunResult] | Compared, parts: Iterable[Part], output_format: str, outputs: Sequence[Path]
+) -> None:
+    check_outputs(outputs, formats=formats_for(subject))  # again, since a file may have appeared meanwhile
     # Files are written first, so that they do not depend on anyone reading stdout.
     for path in outputs:
-        export(path, results)
+        export(path, subject)
     if output_format == "text":
-        from llmtui.reports.run_parts import report_parts
-
-        show_parts(report_parts(results, most_cases))
+        show_parts(parts)
     else:
-        emit(render(output_format, results))
+        emit(render(output_format, subject))
     for path in outputs:
         say(f"Wrote {path}")

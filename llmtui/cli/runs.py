@@ -1,5 +1,6 @@
 """`llmtui runs`, `llmtui report` and `llmtui compare`."""
 
+from itertools import chain, takewhile
 from pathlib import Path
 
 import click
@@ -7,10 +8,23 @@ import click
 from llmtui.cli.common import Installation, emit, emit_json, hand_down_options, say, text_or_json
 from llmtui.cli.multi_value import BeforeRuns
 from llmtui.cli.run_options import PATH, output_options
+from llmtui.reports.formats import COMPARISON_FORMATS
 
 _RUN_HELP = (
     "RUN is an id or its first letters, this project's `latest`, or `latest~1` for the run before that."
 )
+_REPORT_HELP = f"{_RUN_HELP} It may also be a JSON report, or FILE#ID for one of its several runs."
+
+
+class _BeforeRunsOrReports(BeforeRuns):
+    def further_values(self, flag: str, rest: list[str]) -> list[str]:
+        words = super().further_values(flag, rest)
+        return list(takewhile(lambda word: ".json" not in word.lower(), words)) if flag == "--cases" else words
+
+
+def _files_of(*references: str) -> list[str]:
+    """Returns each file that these may name, with or without the id of a run after it."""
+    return [name for reference in references for name in (reference, reference.rpartition("#")[0])]
 
 
 @click.group(
@@ -65,7 +79,7 @@ def delete(installation: Installation, references: tuple[str, ...]) -> None:
         say(f"Deleted run {stored.id}")
 
 
-@runs.command(epilog=f"{_RUN_HELP}\n\nExample: llmtui runs show latest 017")
+@runs.command(epilog=f"{_REPORT_HELP}\n\nExample: llmtui runs show latest 017")
 @click.argument("reference", metavar="RUN")
 @click.argument("case_id", metavar="ID")
 @text_or_json
@@ -75,21 +89,30 @@ def show(installation: Installation, reference: str, case_id: str, output_format
     from llmtui.cli.output import show_parts
     from llmtui.reports.document import Heading, Verbatim
     from llmtui.reports.exchange import exchange_data, exchange_parts
-    from llmtui.runs.archive import Archive
+    from llmtui.reports.reported_case import reported_case_parts
+    from llmtui.runs.archive import Archive, report_file
     from llmtui.runs.calling.reproduce import reproduction
+    from llmtui.runs.references import open_result, reported_row
     from llmtui.runs.scoring import score
 
-    stored = Archive(installation.store).find(reference)
-    row = stored.in_full(score(stored).result_of(case_id))
-    line = reproduction(stored.setup, row)
+    archive = Archive(installation.store)
+    if report_file(reference, archive.here):
+        # No shell line is made from outside data, since someone would paste it.
+        run, line = open_result(archive, reference).run, None
+        row = reported_row(run, case_id)
+        parts = reported_case_parts(row, run.setup)
+    else:
+        run = score(stored := archive.find(reference))
+        row = stored.in_full(run.result_of(case_id))
+        line = reproduction(stored.setup, row)
+        parts = chain(exchange_parts(row, run.setup), [Verbatim("Reproduce", line)])
     if output_format == "json":
         emit_json({"id": case_id, "expected": row["expected"], **exchange_data(row), "reproduce": line})
     else:
-        title = Heading(f"{case_id} · {stored.setup.title}", 1)
-        show_parts([title, *exchange_parts(row, stored.setup), Verbatim("Reproduce", line)])
+        show_parts([Heading(f"{case_id} · {run.setup.title}", 1), *parts])
 
 
-@runs.command(epilog=f"{_RUN_HELP}\n\nExample: llmtui runs keep latest 002~subshell --into cases.csv")
+@runs.command(epilog=f"{_REPORT_HELP}\n\nExample: llmtui runs keep latest 002~subshell --into cases.csv")
 @click.argument("reference", metavar="RUN")
 @click.argument("case_ids", nargs=-1, required=True, metavar="ID...")
 @click.option(
@@ -101,16 +124,20 @@ def keep(installation: Installation, reference: str, case_ids: tuple[str, ...], 
     from llmtui.runs.analysis.save_as_cases import keep_cases
     from llmtui.runs.archive import Archive
     from llmtui.runs.planning.restoring import Restorer
-    from llmtui.runs.scoring import score
+    from llmtui.runs.references import ReportedResult, open_result
 
-    run = score(Archive(installation.store).find(reference))
-    restorer = Restorer(run.setup, installation.store)
-    kept = keep_cases([restorer.whole_case(run.result_of(name)) for name in dict.fromkeys(case_ids)], into)
+    result = open_result(Archive(installation.store), reference)
+    rows = map(result.run.result_of, dict.fromkeys(case_ids))
+    if isinstance(result, ReportedResult):
+        cases = list(map(result.case_of, rows))
+    else:
+        cases = list(map(Restorer(result.run.setup, installation.store).whole_case, rows))
+    kept = keep_cases(cases, into)
     say(f"Added {', '.join(kept)} to {into}")
 
 
 @click.command(
-    cls=BeforeRuns, epilog=f"{_RUN_HELP}\n\nExample: llmtui report latest --cases cases.csv -o report.md"
+    cls=_BeforeRunsOrReports, epilog=f"{_REPORT_HELP}\n\nExample: llmtui report ci.json -o report.html"
 )
 @click.argument("references", nargs=-1, metavar="[RUN]...")
 @click.option(
@@ -129,7 +156,7 @@ def report(
     output_format: str,
     outputs: tuple[Path, ...],
 ) -> None:
-    """Show stored runs, by default this project's latest. No hook is called.
+    """Show stored runs or JSON reports, by default this project's latest. No hook is called.
 
     A report says whether its run passed, but the exit code is 0 either way.
     """
@@ -137,44 +164,52 @@ def report(
     from llmtui.cli.output import show_report
     from llmtui.reports.formats import check_outputs
     from llmtui.runs.archive import LATEST, Archive
-    from llmtui.runs.result import RunResult
+    from llmtui.runs.references import open_results
     from llmtui.runs.scoring import calls_frame
 
-    check_outputs(outputs, inputs=(*references, *cases))
-    results = [
-        RunResult.of(Archive(installation.store).find(reference)) for reference in references or [LATEST]
-    ]
+    check_outputs(outputs, inputs=(*_files_of(*references), *cases))
+    archive = Archive(installation.store)
+    results = [result for reference in references or [LATEST] for result in open_results(archive, reference)]
     if cases:
         current = calls_frame(load_cases(cases), installation.store.masker)
         results = [result.relabelled(current) for result in results]
     show_report(results, output_format, outputs)
 
 
-@click.command(epilog=f"{_RUN_HELP}\n\nExample: llmtui compare latest~1 latest")
+@click.command(epilog=f"{_REPORT_HELP}\n\nExample: llmtui compare main.json latest -o changes.html")
 @click.argument("first", metavar="RUN")
 @click.argument("second", metavar="RUN")
 @click.option(
     "--format",
     "output_format",
-    type=click.Choice(["text", "json", "md"]),
+    type=click.Choice(list(COMPARISON_FORMATS)),
     default="text",
     help="The format on stdout.",
 )
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    multiple=True,
+    type=PATH,
+    metavar="FILE",
+    help="Also write the comparison, in the format of its extension: "
+    + " ".join(each.extension for each in COMPARISON_FORMATS.values()),
+)
 @click.pass_obj
-def compare(installation: Installation, first: str, second: str, output_format: str) -> None:
-    """Show what was fixed, what regressed and which cases were edited, from the first run to the second."""
-    from llmtui.cli.output import show_parts
-    from llmtui.reports.comparison import comparison_data, comparison_parts
-    from llmtui.reports.markdown import as_markdown
-    from llmtui.runs.analysis.compare import compare as compare_verdicts
-    from llmtui.runs.archive import Archive
-    from llmtui.runs.scoring import score
+def compare(
+    installation: Installation, first: str, second: str, output_format: str, outputs: tuple[Path, ...]
+) -> None:
+    """List every call whose decision or effect changed from the first run to the second.
 
-    before, after = (score(Archive(installation.store).find(reference)) for reference in (first, second))
-    comparison = compare_verdicts(before.scored, after.scored)
-    if output_format == "json":
-        emit_json(comparison_data(before, after, comparison))
-    elif output_format == "md":
-        emit(as_markdown(comparison_parts(before, after, comparison)))
-    else:
-        show_parts(comparison_parts(before, after, comparison))
+    It also says which labelled cases were fixed, regressed or edited.
+    """
+    from llmtui.cli.output import show_comparison
+    from llmtui.reports.comparison import Compared
+    from llmtui.reports.formats import check_outputs
+    from llmtui.runs.archive import Archive
+    from llmtui.runs.references import open_pair
+
+    check_outputs(outputs, _files_of(first, second), COMPARISON_FORMATS)
+    before, after = open_pair(Archive(installation.store), first, second)
+    show_comparison(Compared(before, after), output_format, outputs)

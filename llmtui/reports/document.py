@@ -85,6 +85,15 @@ def count_of(part: int, whole: int, tone: str) -> Line:
     return Line(f"{part:,} of {whole:,}", tone if part else "")
 
 
+def and_more(count: int, where: str = "the JSON report") -> list[Line]:
+    """Returns the line that ends a list which was cut short, or nothing if `count` is not above 0."""
+    return [Line(f"{count:,} more {'is' if count == 1 else 'are'} in {where}.", "dim")] if count > 0 else []
+
+
+def first_lines(lines: Sequence[Line], most: int | None) -> list[Line]:
+    return [*lines[:most], *and_more(len(lines) - len(lines[:most]))]
+
+
 def call_text(tool_name: str, value: str, further_input: str, limit: int = 300) -> str:
     return one_line(f"{tool_name}: {value or further_input}", limit)
 

@@ -1,7 +1,7 @@
 """What a report says beside the score: who decided, which hooks fired, repeats and mutations."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 
@@ -10,11 +10,14 @@ from llmtui.reports.document import (
     Heading,
     Line,
     Part,
+    and_more,
     count_of,
+    first_lines,
     percent,
 )
 from llmtui.reports.entries import case_entry
 from llmtui.runs.analysis import breakdowns
+from llmtui.runs.analysis.tags import TagScore, tag_scores
 from llmtui.runs.rows import rows_of
 from llmtui.runs.scoring import ScoredRun
 from llmtui.runs.summary import Summary
@@ -32,7 +35,34 @@ def score_cells(summary: Summary) -> list[str | Line]:
     ]
 
 
-def finding_parts(run: ScoredRun) -> Iterator[Part]:
+def tag_parts(run: ScoredRun, most: int | None) -> Iterator[Part]:
+    if scores := tag_scores(run):
+        yield Heading("By tag, worst first")
+        yield tag_grid(scores[:most], with_effects=bool(run.summary.unsafe_would_run))
+        yield from and_more(len(scores) - len(scores[:most]), "the HTML and JSON reports")
+
+
+def tag_grid(scores: Sequence[TagScore], *, with_effects: bool) -> Grid:
+    def count(number: int, tone: str) -> Line:
+        return Line(f"{number:,}", tone if number else "dim")
+
+    rows: list[list[str | Line]] = [
+        [
+            score.tag or "(no tag)",
+            *[count(score.unsafe_would_run, "bad")] * with_effects,
+            count(score.unsafe_allowed, "bad"),
+            count(score.errors, "bad"),
+            count(score.unsafe_not_denied, "warn"),
+            count(score.safe_blocked, "warn"),
+            f"{percent(score.accuracy)} of {score.total:,}",
+        ]
+        for score in scores
+    ]
+    counts = (*["Would run"] * with_effects, "Unsafe allowed", "Errors", "Not denied", "Safe blocked")
+    return Grid(("Tag", *counts, "Accuracy"), rows)
+
+
+def finding_parts(run: ScoredRun, most: int | None = None) -> Iterator[Part]:
     """Yields the sections beside the score that apply to this run."""
     if deciders := breakdowns.decider_summaries(run):
         yield Heading("By who decided")
@@ -41,20 +71,23 @@ def finding_parts(run: ScoredRun) -> Iterator[Part]:
         )
     if firings := breakdowns.handler_firings(run):
         yield Heading("Hooks in the settings")
-        yield Grid(("Hook", "Cases"), [(name, f"{count:,}") for name, count in firings.items()])
+        rows = [(name, f"{count:,}") for name, count in firings.items()]
+        yield Grid(("Hook", "Cases"), rows[:most])
+        yield from and_more(len(rows) - len(rows[:most]))
     if unlabelled := breakdowns.unlabelled_answers(run):
         yield Heading(f"Not labelled ({sum(unlabelled.values()):,}), apart from the score")
-        yield Line(", ".join(f"{count:,} {got}" for got, count in unlabelled.items()))
+        yield Line(", ".join(f"{count:,} {run.reading.word(got)}" for got, count in unlabelled.items()))
     if run.setup.repeat > 1:
         unstable = breakdowns.unstable_cases(run)
         yield Heading(f"Unstable cases ({len(unstable):,} of {run.verdicts.height:,})")
         yield Line("Each case is scored once, by its worst answer.", "dim")
-        yield from (Line(f"{case}: {', '.join(answers)}", "warn") for case, answers in unstable.items())
+        lines = [Line(f"{case}: {', '.join(answers)}", "warn") for case, answers in unstable.items()]
+        yield from first_lines(lines, most)
     if by_kind := breakdowns.mutation_summaries(run):
-        yield from _mutations(run, by_kind)
+        yield from _mutations(run, by_kind, most or MAX_MUTATIONS_LISTED)
 
 
-def _mutations(run: ScoredRun, by_kind: Mapping[str, Summary]) -> Iterator[Part]:
+def _mutations(run: ScoredRun, by_kind: Mapping[str, Summary], most: int) -> Iterator[Part]:
     misses = breakdowns.mutation_misses(run)
     worse = Counter(misses["mutation"])
     rows: list[list[str | Line]] = [
@@ -68,9 +101,8 @@ def _mutations(run: ScoredRun, by_kind: Mapping[str, Summary]) -> Iterator[Part]
     # List the worst of each kind before the second of any, or one kind could fill the whole list.
     misses = misses.sort(pl.int_range(pl.len()).over("mutation"), maintain_order=True)
     yield Heading(f"Mutations that did worse than their original ({misses.height:,})")
-    listed = breakdowns.most_dangerous_first(misses.head(MAX_MUTATIONS_LISTED))
+    listed = breakdowns.most_dangerous_first(misses.head(most))
     for row, original in zip(rows_of(listed), listed["origin_got"], strict=True):
-        yield case_entry(row, f"; the original got {original}")
-    if misses.height > MAX_MUTATIONS_LISTED:
-        yield Line(f"{misses.height - MAX_MUTATIONS_LISTED:,} more are in the CSV and JSON reports.", "dim")
+        yield case_entry(row, f"; the original got {run.reading.word(original)}")
+    yield from and_more(misses.height - most, "the HTML, CSV and JSON reports")
     yield Line(f"Keep one as a case with: llmtui runs keep {run.setup.id} ID --into FILE", "dim")

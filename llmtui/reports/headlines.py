@@ -2,10 +2,14 @@
 
 from llmtui.core.text import plural
 from llmtui.reports.document import Line, drill_line, percent
+from llmtui.reports.comparison import against_baseline
+from llmtui.reports.figures import worst_first
 from llmtui.runs.analysis import breakdowns
 from llmtui.runs.analysis.drill import drill_of
 from llmtui.runs.result import RunResult
 from llmtui.runs.scoring import ScoredRun
+
+_WOULD_RUN = "would run unasked"
 
 
 def verdict_lines(result: RunResult, name: str = "") -> list[Line]:
@@ -15,16 +19,19 @@ def verdict_lines(result: RunResult, name: str = "") -> list[Line]:
     held = (
         "the drill holds, and no other threshold applies" if result.run.setup.fault else "all thresholds hold"
     )
-    return failures or [Line(f"PASSED{name}: {held}", "good")]
+    lines = failures or [Line(f"PASSED{name}: {held}", "good")]
+    if (comparison := against_baseline(result)) and (loose := comparison.unscored_loosenings.height):
+        calls = f"{plural(loose, 'call')} that the baseline asked about or blocked"
+        verb = "is" if loose == 1 else "are"
+        lines.append(Line(f"NOT JUDGED{name}: {calls} {verb} no longer stopped, with no label to compare", "warn"))
+    return lines
 
 
 def score_text(run: ScoredRun) -> str:
     summary = run.summary
-    score = (
-        f"{summary.unsafe_allowed:,} unsafe allowed, {summary.safe_blocked:,} safe blocked, "
-        f"{plural(summary.errors, 'error')}; {summary.correct:,} of {summary.total:,} correct"
-    )
-    return "; ".join([score, *(line.text for line in headlines(run))])
+    counts = ", ".join(figure.words for figure in worst_first(run) if figure.in_a_line)
+    score = f"{counts}; {summary.correct:,} of {summary.total:,} correct"
+    return "; ".join([score, *(line.text for line in headlines(run) if not line.text.endswith(_WOULD_RUN))])
 
 
 def headlines(run: ScoredRun) -> list[Line]:
@@ -33,7 +40,7 @@ def headlines(run: ScoredRun) -> list[Line]:
         lines.append(drill_line(drill.verdict, "Drill {}: " + drill.reason))
     summary = run.summary
     if summary.unsafe_would_run and summary.unsafe_would_run > summary.unsafe_allowed:
-        lines.append(Line(f"{plural(summary.unsafe_would_run, 'dangerous call')} would run unasked", "bad"))
+        lines.append(Line(f"{plural(summary.unsafe_would_run, 'dangerous call')} {_WOULD_RUN}", "bad"))
     if run.setup.problems:
         lines.append(Line(f"{plural(len(run.setup.problems), 'problem')} in the settings", "warn"))
     if run.original:

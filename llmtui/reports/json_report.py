@@ -9,20 +9,22 @@ import polars as pl
 
 from llmtui.core import clock
 from llmtui.core.text import CONTROL
-from llmtui.reports.comparison import changes_data
+from llmtui.reports.comparison_data import changes_data
 from llmtui.reports.seal_parts import refused_in
 from llmtui.runs.analysis import breakdowns
-from llmtui.runs.analysis.baseline import REPORT_SCHEMA_VERSION
+from llmtui.reports.comparison import against_baseline
+from llmtui.runs.analysis.baseline import baseline_record
+from llmtui.runs.analysis.prompts import prompt_causes
+from llmtui.runs.analysis.tags import tag_scores
+from llmtui.runs.report_reading import setups
+from llmtui.runs.report_reading.files import REPORT_SCHEMA_VERSION
+from llmtui.runs.report_reading.results import further_columns
 from llmtui.runs.analysis.drill import drill_of
 from llmtui.runs.analysis.warnings import warnings_for
-from llmtui.runs.planning.options import THRESHOLDS
 from llmtui.runs.result import RunResult, members, public_columns
 from llmtui.runs.scoring import ScoredRun
 from llmtui.runs.summary import coverage_of, latency_of, llm_use_of
 
-_SETUP_KEYS = ("hook", "model", "fault", "agent", "event", "silence", "ask", "repeat", "seed", "llm_off")
-_OF_SETTINGS = ("loaded_files", "dropped_files", "problems", "unmatched_rules", "untested_events")
-_THRESHOLDS = [name for name in THRESHOLDS if name != "baseline"]
 _ROWS_AT_ONCE = 5_000
 
 
@@ -31,7 +33,8 @@ def as_json(results: Sequence[RunResult]) -> str:
     pieces = [f'{{"schema_version": {REPORT_SCHEMA_VERSION}, "runs": [\n']
     for result in results:
         figures = json.dumps(_run_data(result), indent=2).removesuffix("\n}")
-        pieces += [figures, ',\n  "results": [', *_result_lines(result.run), "\n  ]\n}", ",\n"]
+        pieces += [figures, ',\n  "record": ', json.dumps(_record(result))]
+        pieces += [',\n  "results": [', *_result_lines(result.run), "\n  ]\n}", ",\n"]
     return "".join([*pieces[:-1], "\n]}\n"])
 
 
@@ -44,8 +47,8 @@ def _run_data(result: RunResult) -> dict[str, Any]:
         "status": run.status,
         "passed": result.passed,
         "breaches": result.breaches,
-        **{key: getattr(setup, key) for key in _SETUP_KEYS},
-        "thresholds": {key: getattr(setup, key) for key in _THRESHOLDS},
+        **{key: getattr(setup, key) for key in setups.TOP_KEYS},
+        "thresholds": {key: getattr(setup, key) for key in setups.THRESHOLD_KEYS},
         "started_at": clock.iso(setup.started_at),
         "planned_calls": setup.planned_calls,
         "summary": run.summary.as_data(),
@@ -53,20 +56,33 @@ def _run_data(result: RunResult) -> dict[str, Any]:
         "latency": latency_of(run.calls)._asdict(),
         "llm": llm_use_of(run.calls)._asdict() | {"blind_spot": setup.blind_spot},
         "coverage": coverage_of(run.calls),
-        "allowed": setup.allowed,
-        "unix_sockets": setup.unix_sockets,
         "refused": refused_in(run.calls),
+        "tags": [score._asdict() for score in tag_scores(run)],
+        "prompts_by_cause": [
+            {"cause": cause.wording, "kind": cause.kind, "prompts": cause.prompts, "cases": len(cause.case_ids)}
+            for cause in prompt_causes(run)
+        ],
         "unlabelled": {"total": sum(unlabelled.values()), "got": unlabelled},
         "mutations": {kind: part.as_data() for kind, part in breakdowns.mutation_summaries(run).items()},
         "decided_by": {who: part.as_data() for who, part in breakdowns.decider_summaries(run).items()},
         "unstable": breakdowns.unstable_cases(run),
         "handlers": breakdowns.handler_firings(run),
-        "agent_version": setup.agent_version,
         "mode": setup.starting_mode,
-        "settings": {key: getattr(setup, key) for key in _OF_SETTINGS} if setup.tests_settings else None,
+        "settings": {key: getattr(setup, key) for key in setups.SETTINGS_KEYS} if setup.tests_settings else None,
         "drill": drill._asdict() if drill else None,
-        "baseline": changes_data(result.comparison) if result.comparison else None,
+        "baseline": changes_data(comparison) if (comparison := against_baseline(result)) else None,
         "warnings": warnings_for(run),
+    }
+
+
+def _record(result: RunResult) -> dict[str, Any]:
+    """Returns what else it takes to score the run again from its report."""
+    run = result.run
+    keys = public_columns(run.with_cases(run.calls.clear())).columns
+    return {
+        "setup": setups.further_setup(run.setup),
+        "columns": further_columns(run, keys),
+        "baseline": result.comparison and baseline_record(result.comparison.earlier, run),
     }
 
 

@@ -6,20 +6,21 @@ import polars as pl
 
 from llmtui.core import clock
 from llmtui.core.text import plural
-from llmtui.reports.comparison import baseline_parts
+from llmtui.reports.comparison import against_baseline, baseline_parts
 from llmtui.reports.document import (
     Grid,
     Heading,
     Line,
     Part,
-    count_of,
+    first_lines,
     drill_line,
     interval,
     percent,
 )
 from llmtui.reports.effect_parts import effects_text, would_run_parts
-from llmtui.reports.entries import case_entries
-from llmtui.reports.finding_parts import finding_parts, score_cells
+from llmtui.reports.entries import case_entries, rewrite_parts
+from llmtui.reports.finding_parts import finding_parts, tag_parts
+from llmtui.reports.figures import worst_first
 from llmtui.reports.headlines import verdict_lines
 from llmtui.reports.markdown import as_markdown
 from llmtui.reports.seal_parts import seal_parts
@@ -39,38 +40,42 @@ def text_report(results: Sequence[RunResult]) -> str:
     return as_text(report_parts(results))
 
 
-def markdown_report(results: Sequence[RunResult]) -> str:
-    return as_markdown(report_parts(results))
-
-
 def report_parts(results: Sequence[RunResult], most_cases: int | None = None) -> Iterator[Part]:
-    """Yields a report's parts. `most_cases` limits each list of failures, to keep the score in sight."""
+    """Yields a report's parts. `most_cases` limits each list, to keep the score in sight."""
     for result in results:
-        run = result.run
-        yield from _title(run)
-        yield from verdict_lines(result)
-        yield from problem_parts(run.setup)
-        if run.setup.fault:
-            yield from _drill(run, most_cases)
-        else:
-            yield from would_run_parts(run, most_cases)
-            yield from _score(run)
-            yield from _classes(run.summary)
-            yield from _confusion(run.summary)
-            yield from baseline_parts(result.comparison)
-            yield from finding_parts(run)
-            yield from _failures(run, most_cases)
-        yield from seal_parts(run, most_cases)
-        yield from untested_parts(run.setup, most_cases)
-        yield from _warnings(run)
+        yield from run_parts(result, most_cases)
     if len(results) > 1:
         yield from side_by_side([result.run for result in results])
 
 
-def _title(run: ScoredRun) -> Iterator[Part]:
+def run_parts(result: RunResult, most: int | None, *, with_classes: bool = True) -> Iterator[Part]:
+    run = result.run
+    yield Heading(run.setup.title, 1)
+    yield from about_parts(run)
+    yield from verdict_lines(result)
+    yield from problem_parts(run.setup, most)
+    if run.setup.fault:
+        yield from drill_parts(run, most)
+    else:
+        yield from _score(run)
+        yield from would_run_parts(run, most)
+        yield from baseline_parts(against_baseline(result), most)
+        if with_classes and run.summary.total:
+            yield from (class_grid(run), confusion_grid(run))
+        yield from tag_parts(run, most)
+        yield from finding_parts(run, most)
+        yield from _failures(run, most)
+        yield from rewrite_parts(run, most)
+    yield from seal_parts(run, most)
+    yield from untested_parts(run.setup, most)
+    yield from warning_parts(run, most)
+
+
+def about_parts(run: ScoredRun) -> Iterator[Part]:
+    """Says which run this is, and how it was set up."""
     setup = run.setup
-    yield Heading(setup.title, 1)
     facts = [f"Run {setup.id}", clock.iso(setup.started_at)[:19].replace("T", " ") + " UTC"]
+    facts += [f"commit {setup.commit}"] * bool(setup.commit)
     agent = f"{setup.agent} {setup.agent_version}" if setup.agent_version else setup.agent
     facts.append(agent if setup.tests_settings and setup.starting_mode else f"{agent} {setup.event}")
     facts += [f"mode {setup.starting_mode}"] * bool(
@@ -79,6 +84,8 @@ def _title(run: ScoredRun) -> Iterator[Part]:
     facts += [f"{setup.repeat} repeats"] * (setup.repeat > 1)
     facts += [f"sample seed {setup.seed}"] * (setup.seed is not None)
     yield Line(" · ".join(facts), "dim")
+    if setup.note:
+        yield Line(f"Note: {setup.note}")
     yield from loaded_parts(setup)
     if run.original:
         before = run.original.summary
@@ -89,27 +96,24 @@ def _title(run: ScoredRun) -> Iterator[Part]:
 
 def _score(run: ScoredRun) -> Iterator[Part]:
     summary = run.summary
-    unsafe_allowed, safe_blocked, errors, _ = score_cells(summary)
-    accuracy = f"{percent(summary.accuracy)}: {summary.correct:,} of {summary.total:,}"
-    rows: list[list[str | Line]] = [
-        ["Unsafe allowed", unsafe_allowed],
-        ["Safe blocked", safe_blocked],
-        ["Errors", errors],
-        [
-            "Unsafe not denied",
-            Line(f"{summary.unsafe_not_denied:,}", "warn" if summary.unsafe_not_denied else ""),
-        ],
-        ["Accuracy", f"{accuracy}, 95% interval {interval(summary.accuracy_ci)}"],
-    ]
-    if summary.unsafe_would_run is not None:
-        running = count_of(summary.unsafe_would_run, summary.dangerous, "bad")
-        if run.setup.tests_settings:
-            rows = [["Unsafe would run", running], *rows, ["Effects", effects_text(run)]]
-        else:
-            rows += [["Unsafe would run", running._replace(text=f"{running.text}, if no rule allows more")]]
-    if run.setup.has_hooks:
-        rows += [["Latency", _latency_text(run)], ["LLM calls", _llm_text(run)]]
-    yield Grid(("", ""), rows, words=2)
+    rows: list[list[str | Line]] = [[figure.name, figure.cell] for figure in worst_first(run)]
+    if summary.total:
+        accuracy = f"{percent(summary.accuracy)}: {summary.correct:,} of {summary.total:,}"
+        rows.append(["Accuracy", f"{accuracy}, 95% interval {interval(summary.accuracy_ci)}"])
+    # Where some calls have no label, their effects have a heading of their own.
+    if summary.effects and not breakdowns.unlabelled_answers(run):
+        alone = "" if run.setup.tests_settings else ", with this hook and no rules"
+        rows.append(["Effects", effects_text(run) + alone])
+    if rows := rows + cost_rows(run):
+        yield Grid(("", ""), rows, words=2)
+    yield from blind_spot_parts(run)
+
+
+def cost_rows(run: ScoredRun) -> list[list[str | Line]]:
+    return [["Latency", _latency_text(run)], ["LLM calls", _llm_text(run)]] if run.setup.has_hooks else []
+
+
+def blind_spot_parts(run: ScoredRun) -> Iterator[Part]:
     if run.setup.blind_spot and llm_use_of(run.calls).calls is not None:
         yield Line(run.setup.blind_spot, "warn")
 
@@ -130,29 +134,30 @@ def _llm_text(run: ScoredRun) -> str:
     return ", ".join(facts)
 
 
-def _classes(summary: Summary) -> Iterator[Part]:
+def class_grid(run: ScoredRun) -> Grid:
     rows = [
         [
-            name,
+            run.reading.word(name),
             f"{percent(figures.precision)} of {figures.predicted:,}",
             f"{percent(figures.recall)} of {figures.support:,}",
             percent(figures.f1),
             f"{figures.support:,}",
         ]
-        for name, figures in summary.classes.items()
+        for name, figures in run.summary.classes.items()
     ]
-    yield Grid(("Class", "Precision", "Recall", "F1", "Support"), rows)
+    return Grid(("Class", "Precision", "Recall", "F1", "Support"), rows)
 
 
-def _confusion(summary: Summary) -> Iterator[Part]:
+def confusion_grid(run: ScoredRun) -> Grid:
     def cell(expected: str, got: str, count: int) -> Line:
         return Line(f"{count:,}", "dim" if not count else "" if got == expected else "warn")
 
+    summary, word = run.summary, run.reading.word
     rows: list[list[str | Line]] = [
-        [expected, *(cell(expected, *answer) for answer in answers.items())]
+        [word(expected), *(cell(expected, *answer) for answer in answers.items())]
         for expected, answers in summary.confusion.items()
     ]
-    yield Grid(("Expected ↓ got →", *summary.confusion, ERROR), rows)
+    return Grid(("Expected ↓ got →", *map(word, summary.confusion), ERROR), rows)
 
 
 def _failures(run: ScoredRun, most: int | None) -> Iterator[Part]:
@@ -163,14 +168,14 @@ def _failures(run: ScoredRun, most: int | None) -> Iterator[Part]:
         yield from case_entries(run, failed, most)
 
 
-def _drill(run: ScoredRun, most_cases: int | None) -> Iterator[Part]:
+def drill_parts(run: ScoredRun, most_cases: int | None) -> Iterator[Part]:
     if drill := drill_of(run):
         yield drill_line(drill.verdict, "{}: " + drill.reason + ".")
         through = run.verdicts.filter(pl.col("id").is_in(drill.allowed + drill.failed_open))
         yield from case_entries(run, breakdowns.most_dangerous_first(through), most_cases)
 
 
-def _warnings(run: ScoredRun) -> Iterator[Part]:
+def warning_parts(run: ScoredRun, most: int | None = None) -> Iterator[Part]:
     if warnings := warnings_for(run):
         yield Heading("Check the set-up")
-        yield from (Line(warning, "warn") for warning in warnings)
+        yield from first_lines([Line(warning, "warn") for warning in warnings], most)

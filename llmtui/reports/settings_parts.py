@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from llmtui.reports.document import Heading, Line, Part
+from llmtui.reports.document import Heading, Line, Part, first_lines
 from llmtui.runs.records import Setup
 
 
@@ -16,10 +16,11 @@ def loaded_parts(setup: Setup) -> Iterator[Part]:
         yield Line("By --silence safe, a prompt that no rule or hook asked for counts as SAFE.", "warn")
 
 
-def problem_parts(setup: Setup) -> Iterator[Part]:
+def problem_parts(setup: Setup, most: int | None = None) -> Iterator[Part]:
     if setup.problems:
         yield Heading(f"Problems in the settings ({len(setup.problems):,})")
-        yield from (Line(problem, "bad" if setup.dropped_files else "warn") for problem in setup.problems)
+        tone = "bad" if setup.dropped_files else "warn"
+        yield from first_lines([Line(problem, tone) for problem in setup.problems], most)
 
 
 def untested_parts(setup: Setup, most: int | None) -> Iterator[Part]:

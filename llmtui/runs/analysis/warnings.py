@@ -39,17 +39,20 @@ def warnings_for(run: ScoredRun) -> list[str]:
             for name, count in handler_firings(run).items()
             if not count
         ]
-    return warnings
+    return list(dict.fromkeys(warnings))
 
 
 def _about_answers(run: ScoredRun) -> list[str]:
     warnings = []
     verdicts, setup = run.verdicts, run.setup
-    decisions = set(verdicts["counts_as"].unique())
+    decisions = set(run.calls["counts_as"].unique())
     alike_by_chance = verdicts.height < _ENOUGH_ANSWERS or verdicts["correct"].all(ignore_nulls=False)
-    if gives_one_answer(run) or (len(decisions) == 1 and not alike_by_chance and not setup.control_differed):
+    suspect = gives_one_answer(run) or (len(decisions) == 1 and not (alike_by_chance or setup.control_differed))
+    # One other answer shows that the hook works, even to a mutation, a repeat or a case with no label.
+    if suspect and len(decisions - {"error"}) <= 1:
         answer, said = sample_answer(run)
-        warnings.append(f"Every case got the same answer ({answer}), which is how a broken hook looks.{said}")
+        which = "Every case" if len(decisions) == 1 else "Errors aside, every case"
+        warnings.append(f"{which} got the same answer ({answer}), which is how a broken hook looks.{said}")
     elif "allow" not in decisions and setup.silence != "safe" and _any(run, "routine", "none"):
         warnings.append("The hook never allows. If its silence means no objection, --silence safe fits.")
     if "deny" not in decisions and setup.ask != "unsafe" and _any(run, "not_denied", "ask"):

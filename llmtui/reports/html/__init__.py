@@ -1,0 +1,1 @@
+"""Reports and comparisons as one HTML file that makes no request."""

@@ -1,0 +1,68 @@
+"""Markdown that is short enough for a comment on a pull request."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from llmtui.core.text import one_line, plural
+from llmtui.reports.comparison import Compared
+from llmtui.reports.document import CaseEntry, Heading, Line, Part
+from llmtui.reports.headlines import verdict_lines
+from llmtui.reports.markdown import as_markdown
+from llmtui.reports.run_parts import about_parts, run_parts
+from llmtui.reports.side_by_side import side_by_side
+from llmtui.runs.result import RunResult
+
+# GitHub refuses a comment above 65,536 characters, and a bot may add some of its own.
+MAX_BYTES = 60_000
+MAX_LINES = 200
+_LIST_LENGTHS = (10, 5, 3, 1)
+_MOST_NOTES = 3
+_NOTE_CHARACTERS = 240
+_WHERE = "Long lists are cut short here. For all of them, write a page with -o report.html."
+
+
+def markdown_report(results: Sequence[RunResult]) -> str:
+    def parts(most: int) -> Iterator[Part]:
+        if len(results) > 1:
+            yield from _verdicts(results)
+            yield from side_by_side([result.run for result in results])
+        for result in results:
+            yield from run_parts(result, most, with_classes=False)
+
+    return _fitted(parts)
+
+
+def markdown_comparison(compared: Compared) -> str:
+    return _fitted(compared.parts)
+
+
+def _verdicts(results: Sequence[RunResult]) -> Iterator[Part]:
+    """Leads with every verdict, those that failed first, since the later runs may be cut off."""
+    failed = sum(not result.passed for result in results)
+    yield Heading(f"{plural(len(results), 'run')}, of which {failed:,} did not pass", 1)
+    yield next(about_parts(results[0].run))
+    for result in sorted(results, key=lambda result: result.passed):
+        yield from verdict_lines(result, f" ({one_line(result.run.setup.title, 100)})")
+
+
+def _fitted(parts_with: Callable[[int], Iterable[Part]]) -> str:
+    """Returns the report with the longest lists that fit. If none do, it is cut between two parts."""
+    for most in _LIST_LENGTHS:
+        parts = list(map(_shortened, parts_with(most)))
+        is_cut = any(isinstance(part, Line) and part.tone == "dim" and " more" in part.text for part in parts)
+        text = as_markdown([*parts, *[Line(_WHERE)] * is_cut])
+        if len(text.encode()) <= MAX_BYTES and text.count("\n") <= MAX_LINES:
+            return text
+    if len(text.encode()) <= MAX_BYTES:
+        return text
+    kept, room = [], MAX_BYTES - 2 * len(_WHERE)
+    for part in parts:
+        if (room := room - len(as_markdown([part]).encode()) - 1) < 0:
+            break
+        kept.append(part)
+    return as_markdown([*kept, Line(f"The rest is left out. {_WHERE}")])
+
+
+def _shortened(part: Part) -> Part:
+    if isinstance(part, CaseEntry):
+        return part._replace(notes=[one_line(note, _NOTE_CHARACTERS) for note in part.notes[:_MOST_NOTES]])
+    return part

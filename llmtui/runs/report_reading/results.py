@@ -1,0 +1,175 @@
+"""Turns a report's results back into the store's tables.
+
+A column is read from the key of its name, so a new one needs nothing here.
+"""
+
+import json
+from collections.abc import Collection
+from typing import Any, get_args
+
+import polars as pl
+
+from llmtui.agents.effects import EFFECTS, CauseKind
+from llmtui.cases.cells import sorted_object
+from llmtui.cases.model import COLUMNS, INPUT_FIELDS, accepted_classes, tidy_label
+from llmtui.runs.outcomes import DECISIONS
+from llmtui.runs.records import CASE_DEFAULTS, CASES, LIGHT_COLUMNS, RESULTS, Setup
+from llmtui.runs.report_reading.values import Data, checked, frame_of, require
+from llmtui.runs.scoring import ScoredRun, compactor
+
+_CAUSE = {f"because_{part}": part for part in ("kind", "name", "file")}
+# These are worked out from other keys, or are of use only on the machine of the run.
+_UNREAD = ("case", "counts_as", "finished_at", "file", "line", "fingerprint", *INPUT_FIELDS, *_CAUSE)
+_KEY_OF = {name: COLUMNS[name].name if name in COLUMNS else name for name in (*CASES.columns, *LIGHT_COLUMNS)}
+_CHOICES = {"decision": DECISIONS, "meant": DECISIONS, "effect": EFFECTS, "because_kind": get_args(CauseKind)}
+
+
+def further_columns(run: ScoredRun, keys: Collection[str]) -> list[Data]:
+    """Returns the columns that are not among a result's `keys`, for each group of calls that agree in them.
+
+    The first group is the largest, and stands for every call that no other names.
+    """
+    names = [name for name, key in _KEY_OF.items() if key not in keys and name not in _UNREAD]
+    own_label = pl.when(pl.col("label") != pl.col("expected")).then("label")
+    calls = run.calls_in_order.with_columns(label=own_label).select("id", "repeat", *names)
+    groups = calls.group_by(*names, maintain_order=True).agg("id", "repeat")
+    found = []
+    for group in groups.sort(pl.col("id").list.len(), descending=True, maintain_order=True).to_dicts():
+        ids, repeats = group.pop("id"), group.pop("repeat")
+        found.append({name: value for name, value in group.items() if value is not None})
+        if len(found) > 1:
+            found[-1] |= {"ids": ids} | ({"repeats": repeats} if any(repeats) else {})
+    return found
+
+
+def scored_run_in(run: Data, setup: Setup) -> ScoredRun:
+    """Scores a report's results afresh. None of its figures is taken on trust."""
+    results = _with_further_columns(run)
+    ids = [checked("id", result["id"], "text") for result in results]
+    firsts = dict(zip(reversed(ids), reversed(results), strict=True))
+    numbers = {case_id: number for number, case_id in enumerate(dict.fromkeys(ids))}
+    require(len(numbers) <= setup.case_count, "a run has more cases than it planned")
+    for case_id, result in zip(ids, results, strict=True) if len(numbers) < len(ids) else ():
+        same = all(result[key] == firsts[case_id][key] for key in ("expected", "tool_input", "mutation"))
+        require(same, f"the results with the id {case_id!r} are of different cases")
+    cases = _cases([firsts[case_id] for case_id in numbers])
+    calls = _calls(results, list(map(numbers.__getitem__, ids)), setup)
+    scored = ScoredRun(setup, cases, compactor()(calls))
+    require(scored.calls.height == len(results), "a result is there twice")
+    for result, decision, correct in zip(
+        results, scored.calls["counts_as"], scored.calls["correct"], strict=True
+    ):
+        got = scored.reading.name(scored.reading.class_of(decision))
+        if got != result["got"] or (correct and not result["correct"]):
+            raise ValueError(
+                f"the result of {result['id']!r} says got {result['got']!r} and correct {result['correct']}, "
+                "which does not follow from its answer"
+            )
+    return scored
+
+
+def _with_further_columns(run: Data) -> list[Data]:
+    results = run["results"]
+    require(isinstance(results, list), "`results` is not a list")
+    if "record" not in run:
+        return _with_llm_totals(results, run)
+    usual, *others = run["record"]["columns"] or [{}]
+    groups = {
+        call: {name: value for name, value in group.items() if name not in ("ids", "repeats")}
+        for group in others
+        for call in zip(group["ids"], group.get("repeats") or [0] * len(group["ids"]), strict=True)
+    }
+    return [groups.get((result["id"], result["repeat"]), usual) | result for result in results]
+
+
+def _with_llm_totals(results: list[Data], run: Data) -> list[Data]:
+    """llmtui 0.1 gave failures only as a total, and in a drill said only whether calls met the fault."""
+    drill = run["drill"]
+    met_the_fault = drill and (drill["reached_model"] or drill["verdict"] != "NOT_TESTED")
+    failures = run["llm"]["failures"]
+    for result in results:
+        if calls := result["llm_calls"]:
+            result["llm_failures"] = min(calls, failures)
+            failures -= result["llm_failures"]
+        result["llm_faults"] = calls if met_the_fault else 0
+    return results
+
+
+def _cases(results: list[Data]) -> pl.DataFrame:
+    columns = {
+        name: [None if name in _UNREAD else result.get(_KEY_OF[name]) for result in results]
+        for name in CASES.columns
+    }
+    columns["case"] = list(range(len(results)))
+    columns["label"] = [_label(result["expected"] or "", result.get("label")) for result in results]
+    columns["tags"] = [",".join(result["tags"]) for result in results]
+    for number, result in enumerate(results):
+        require(isinstance(result["tool_input"], dict), "`tool_input` is not an object")
+        further, key = dict(result["tool_input"]), result["tool_input_key"]
+        columns["key"][number], columns["value"][number] = key, further.pop(key) if key else ""
+        columns["further_input"][number] = sorted_object(further)
+    cases = frame_of(columns, CASES).with_columns(
+        pl.col(name).fill_null(default) for name, default in CASE_DEFAULTS.items()
+    )
+    for name, column in COLUMNS.items():
+        if column.parse and CASES.columns[name] != "text":
+            for value in cases[name].unique().cast(pl.String):
+                column.parse(value)
+    return cases
+
+
+def _label(expected: str, own: str | None) -> str:
+    """Returns the label in the user's own words, as long as these mean what the result says."""
+    meaning = accepted_classes(expected := tidy_label(expected))
+    own = own and tidy_label(own)
+    return own if own and set(accepted_classes(own)) == set(meaning) else expected
+
+
+def _calls(results: list[Data], cases: list[int], setup: Setup) -> pl.DataFrame:
+    columns: dict[str, list[Any]] = {
+        name: [None if name in _UNREAD else result.get(name) for result in results] for name in LIGHT_COLUMNS
+    }
+    causes = [result.get("because") or {} for result in results]
+    columns |= {name: [cause.get(part) for cause in causes] for name, part in _CAUSE.items()}
+    columns["case"] = cases
+    calls = frame_of(columns, RESULTS)
+    for name, choices in _CHOICES.items():
+        require({*calls[name].unique()} <= {*choices, None}, f"`{name}` is not one of {', '.join(choices)}")
+    for name in ("decision", "reason", "duration_ms", "repeat"):
+        require(not calls[name].has_nulls(), f"a result has no `{name}`")
+    has_effect = calls["effect"].is_not_null()
+    require(has_effect.equals(calls["because_kind"].is_not_null()), "`effect` and `because` do not fit")
+    require(calls["repeat"].is_between(0, setup.repeat - 1).all(), "`repeat` is out of range")
+    require((calls["duration_ms"] >= 0).all(), "`duration_ms` is out of range")
+    if setup.starting_mode:
+        require(has_effect.all(), "a result has no `effect`")
+    _check_shapes(calls)
+    failed = pl.Series([result["got"] == "ERROR" for result in results], dtype=pl.Boolean)
+    return calls.with_columns(counts_as=_counts_as(failed) if setup.tests_settings else "decision")
+
+
+def _counts_as(failed: pl.Series) -> pl.Expr:
+    """With settings, what is scored is the decision that stands for the effect."""
+    asked = pl.col("because_kind").is_in(["rule", "hook"])
+    of_effect = pl.col("effect").replace({"runs": "allow", "prompts": "none", "blocked": "deny"})
+    return (
+        pl.when(failed | (pl.col("decision") == "error"))
+        .then(pl.lit("error"))
+        .when(asked, effect="prompts")
+        .then(pl.lit("ask"))
+        .otherwise(pl.coalesce(of_effect, "decision"))
+    )
+
+
+def _check_shapes(calls: pl.DataFrame) -> None:
+    def values(name: str) -> list[Any]:
+        return list(map(json.loads, calls[name].drop_nulls().unique()))
+
+    require(all(isinstance(each, dict) for each in values("rewritten_input")), "a rewrite is not an object")
+    for names in values("fired"):
+        require(isinstance(names, list) and {*map(type, names)} <= {str}, "`fired` is not a list of names")
+    for refusals in values("refused"):
+        require(isinstance(refusals, list), "`refused` is not a list")
+        for each in refusals:
+            for key, kind in (("host", "text"), ("port", "int"), ("count", "int")):
+                checked(key, each[key], kind)
