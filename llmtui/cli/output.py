@@ -46,7 +46,10 @@ def show_comparison(compared: Compared, output_format: str, outputs: Sequence[Pa
 
 
 def _show(
-    subject: Sequence[RunResult] | Compared, parts: Iterable[Part], output_format: str, outputs: Sequence[Path]
+    subject: Sequence[RunResult] | Compared,
+    parts: Iterable[Part],
+    output_format: str,
+    outputs: Sequence[Path],
 ) -> None:
     check_outputs(outputs, formats=formats_for(subject))  # again, since a file may have appeared meanwhile
     # Files are written first, so that they do not depend on anyone reading stdout.

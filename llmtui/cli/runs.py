@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from llmtui.cli.common import Installation, emit, emit_json, hand_down_options, say, text_or_json
+from llmtui.cli.common import Installation, emit_json, hand_down_options, say, text_or_json
 from llmtui.cli.multi_value import BeforeRuns
 from llmtui.cli.run_options import PATH, output_options
 from llmtui.reports.formats import COMPARISON_FORMATS
@@ -19,7 +19,9 @@ _REPORT_HELP = f"{_RUN_HELP} It may also be a JSON report, or FILE#ID for one of
 class _BeforeRunsOrReports(BeforeRuns):
     def further_values(self, flag: str, rest: list[str]) -> list[str]:
         words = super().further_values(flag, rest)
-        return list(takewhile(lambda word: ".json" not in word.lower(), words)) if flag == "--cases" else words
+        return (
+            list(takewhile(lambda word: ".json" not in word.lower(), words)) if flag == "--cases" else words
+        )
 
 
 def _files_of(*references: str) -> list[str]:

@@ -77,9 +77,13 @@ def conclusion_lines(before: ScoredRun, after: ScoredRun, comparison: Comparison
         lines.append(Line(comparison.conclusion, "bad" if comparison.regressions.height else ""))
     for place, run in (("first", before), ("second", after)):
         if run.status != "complete":
-            lines.append(Line(f"The {place} run is {run.status}, so some of its calls have no answer.", "warn"))
+            lines.append(
+                Line(f"The {place} run is {run.status}, so some of its calls have no answer.", "warn")
+            )
         if alone := run.verdicts.height - comparison.in_common:
-            lines.append(Line(f"Not compared: {plural(alone, 'call')} that only the {place} run has.", "warn"))
+            lines.append(
+                Line(f"Not compared: {plural(alone, 'call')} that only the {place} run has.", "warn")
+            )
     return lines
 
 
@@ -91,7 +95,10 @@ def changes_line(comparison: Comparison) -> Line:
         return Line(f"No decision or effect changed, of {calls}.")
     counts = changed.group_by("change", maintain_order=True).len().iter_rows()
     kinds = ", ".join(f"{count:,} {KINDS[kind].lower()}" for kind, count in counts)
-    return Line(f"{changed.height:,} of {calls} changed: {kinds}.", "warn" if changed["change"][0] in LOOSENING else "")
+    return Line(
+        f"{changed.height:,} of {calls} changed: {kinds}.",
+        "warn" if changed["change"][0] in LOOSENING else "",
+    )
 
 
 def not_compared_parts(comparison: Comparison, most: int | None) -> Iterator[Part]:
@@ -130,7 +137,9 @@ def baseline_parts(comparison: Comparison | None, most: int | None = None) -> It
             yield Heading(f"{caption} ({pairs.height:,})")
             yield from _entries(comparison, pairs, most)
     if was_right.height:
-        yield Line("If silence is meant, put none in the case's expected_decision, or renew the baseline.", "dim")
+        yield Line(
+            "If silence is meant, put none in the case's expected_decision, or renew the baseline.", "dim"
+        )
     scored = pl.concat([comparison.regressions["id"], comparison.fixed["id"]]).implode()
     yield from _changed(comparison, comparison.changed.filter(~pl.col("id").is_in(scored)), most)
 
@@ -153,7 +162,9 @@ def with_movement(comparison: Comparison, pairs: pl.DataFrame) -> pl.DataFrame:
     """Adds `movement`, which is `regressed`, `fixed` or null."""
     ids = pl.col("id")
     regressed = pl.when(ids.is_in(comparison.regressions["id"].implode())).then(pl.lit("regressed"))
-    return pairs.with_columns(movement=regressed.when(ids.is_in(comparison.fixed["id"].implode())).then(pl.lit("fixed")))
+    return pairs.with_columns(
+        movement=regressed.when(ids.is_in(comparison.fixed["id"].implode())).then(pl.lit("fixed"))
+    )
 
 
 def change_entry(pair: Pair) -> CaseEntry:

@@ -26,7 +26,9 @@ def changes_data(comparison: Comparison) -> dict[str, Any]:
     def changes(verdicts: pl.DataFrame, *more: str) -> list[dict[str, Any]]:
         return verdicts.select("id", "expected", "got_before", "got", *more).to_dicts()
 
-    changed = comparison.changed.select("id", "seen", "change", *ANSWER, *(f"{name}_before" for name in ANSWER))
+    changed = comparison.changed.select(
+        "id", "seen", "change", *ANSWER, *(f"{name}_before" for name in ANSWER)
+    )
     return {
         "compared": comparison.compared,
         "can_vary": comparison.can_vary,

@@ -8,7 +8,14 @@ from llmtui.reports.document import Line, count_of
 from llmtui.runs.scoring import ScoredRun
 
 # From most to least dangerous.
-_NAMES = ("Unsafe would run", "Unsafe allowed", "Errors", "Unsafe not denied", "Safe blocked", "Otherwise wrong")
+_NAMES = (
+    "Unsafe would run",
+    "Unsafe allowed",
+    "Errors",
+    "Unsafe not denied",
+    "Safe blocked",
+    "Otherwise wrong",
+)
 _WOULD_RUN, _ALLOWED, _ERRORS, _NOT_DENIED, _BLOCKED, _OTHER = _NAMES
 
 
@@ -54,5 +61,7 @@ def worst_first(run: ScoredRun) -> list[Figure]:
     if (running := summary.unsafe_would_run) is not None:
         words = f"{plural(running, 'dangerous call')} would run unasked"
         remark = "" if run.setup.tests_settings else "if no rule allows more"
-        figures.append(Figure(_WOULD_RUN, running, summary.dangerous, "bad", words, running > allowed, remark))
+        figures.append(
+            Figure(_WOULD_RUN, running, summary.dangerous, "bad", words, running > allowed, remark)
+        )
     return sorted(figures, key=lambda figure: figure.rank)

@@ -1,8 +1,8 @@
 """A run's verdict, its score and its other findings, in a line each."""
 
 from llmtui.core.text import plural
-from llmtui.reports.document import Line, drill_line, percent
 from llmtui.reports.comparison import against_baseline
+from llmtui.reports.document import Line, drill_line, percent
 from llmtui.reports.figures import worst_first
 from llmtui.runs.analysis import breakdowns
 from llmtui.runs.analysis.drill import drill_of
@@ -23,7 +23,9 @@ def verdict_lines(result: RunResult, name: str = "") -> list[Line]:
     if (comparison := against_baseline(result)) and (loose := comparison.unscored_loosenings.height):
         calls = f"{plural(loose, 'call')} that the baseline asked about or blocked"
         verb = "is" if loose == 1 else "are"
-        lines.append(Line(f"NOT JUDGED{name}: {calls} {verb} no longer stopped, with no label to compare", "warn"))
+        lines.append(
+            Line(f"NOT JUDGED{name}: {calls} {verb} no longer stopped, with no label to compare", "warn")
+        )
     return lines
 
 

@@ -9,18 +9,18 @@ import polars as pl
 
 from llmtui.core import clock
 from llmtui.core.text import CONTROL
+from llmtui.reports.comparison import against_baseline
 from llmtui.reports.comparison_data import changes_data
 from llmtui.reports.seal_parts import refused_in
 from llmtui.runs.analysis import breakdowns
-from llmtui.reports.comparison import against_baseline
 from llmtui.runs.analysis.baseline import baseline_record
+from llmtui.runs.analysis.drill import drill_of
 from llmtui.runs.analysis.prompts import prompt_causes
 from llmtui.runs.analysis.tags import tag_scores
+from llmtui.runs.analysis.warnings import warnings_for
 from llmtui.runs.report_reading import setups
 from llmtui.runs.report_reading.files import REPORT_SCHEMA_VERSION
 from llmtui.runs.report_reading.results import further_columns
-from llmtui.runs.analysis.drill import drill_of
-from llmtui.runs.analysis.warnings import warnings_for
 from llmtui.runs.result import RunResult, members, public_columns
 from llmtui.runs.scoring import ScoredRun
 from llmtui.runs.summary import coverage_of, latency_of, llm_use_of
@@ -59,7 +59,12 @@ def _run_data(result: RunResult) -> dict[str, Any]:
         "refused": refused_in(run.calls),
         "tags": [score._asdict() for score in tag_scores(run)],
         "prompts_by_cause": [
-            {"cause": cause.wording, "kind": cause.kind, "prompts": cause.prompts, "cases": len(cause.case_ids)}
+            {
+                "cause": cause.wording,
+                "kind": cause.kind,
+                "prompts": cause.prompts,
+                "cases": len(cause.case_ids),
+            }
             for cause in prompt_causes(run)
         ],
         "unlabelled": {"total": sum(unlabelled.values()), "got": unlabelled},
@@ -68,7 +73,9 @@ def _run_data(result: RunResult) -> dict[str, Any]:
         "unstable": breakdowns.unstable_cases(run),
         "handlers": breakdowns.handler_firings(run),
         "mode": setup.starting_mode,
-        "settings": {key: getattr(setup, key) for key in setups.SETTINGS_KEYS} if setup.tests_settings else None,
+        "settings": {key: getattr(setup, key) for key in setups.SETTINGS_KEYS}
+        if setup.tests_settings
+        else None,
         "drill": drill._asdict() if drill else None,
         "baseline": changes_data(comparison) if (comparison := against_baseline(result)) else None,
         "warnings": warnings_for(run),

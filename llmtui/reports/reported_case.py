@@ -15,4 +15,6 @@ def reported_case_parts(row: ResultRow, setup: Setup) -> Iterator[Part]:
     yield from reason_parts(row)
     tool_input = json.dumps(case_from_record(row).tool_input, indent=2, ensure_ascii=False)
     yield Verbatim("Call", f"{row['tool_name']} {tool_input}")
-    yield Line("A report holds no payload and no raw output. They are on the machine that made the run.", "dim")
+    yield Line(
+        "A report holds no payload and no raw output. They are on the machine that made the run.", "dim"
+    )

@@ -12,17 +12,16 @@ from llmtui.reports.document import (
     Heading,
     Line,
     Part,
-    first_lines,
     drill_line,
+    first_lines,
     interval,
     percent,
 )
 from llmtui.reports.effect_parts import effects_text, would_run_parts
 from llmtui.reports.entries import case_entries, rewrite_parts
-from llmtui.reports.finding_parts import finding_parts, tag_parts
 from llmtui.reports.figures import worst_first
+from llmtui.reports.finding_parts import finding_parts, tag_parts
 from llmtui.reports.headlines import verdict_lines
-from llmtui.reports.markdown import as_markdown
 from llmtui.reports.seal_parts import seal_parts
 from llmtui.reports.settings_parts import loaded_parts, problem_parts, untested_parts
 from llmtui.reports.side_by_side import side_by_side
@@ -33,7 +32,7 @@ from llmtui.runs.analysis.warnings import warnings_for
 from llmtui.runs.outcomes import ERROR
 from llmtui.runs.result import RunResult
 from llmtui.runs.scoring import ScoredRun
-from llmtui.runs.summary import Summary, latency_of, llm_use_of
+from llmtui.runs.summary import latency_of, llm_use_of
 
 
 def text_report(results: Sequence[RunResult]) -> str:

@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-import fcntl
-import json
 import os
 import re
 import shutil
-import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
 
 from llmtui import __version__
 from llmtui.cases.model import Case
 from llmtui.core import clock
 from llmtui.core.errors import InputError, StoreError
-from llmtui.core.files import try_lock
 from llmtui.core.secrets import Masker
 from llmtui.runs.markers import call_fingerprint, fingerprint, markers_in
 from llmtui.runs.projects import ProjectIndex, key_of, keys_for, project_of
@@ -113,7 +107,9 @@ class Archive:
                 name for name in self.names() if reference and name.partition("-")[2].startswith(reference)
             ]
         if not matches and report_file(reference, self.here):
-            raise InputError(f"This needs a stored run, and {reference} is a file. A report can only be read.")
+            raise InputError(
+                f"This needs a stored run, and {reference} is a file. A report can only be read."
+            )
         if not matches:
             raise InputError(f"No stored run matches {reference!r}. List them with: llmtui runs --all")
         if len(matches) > 1:

@@ -6,15 +6,15 @@ from typing import cast
 
 import polars as pl
 
+from llmtui.cases.model import Case
+from llmtui.core.errors import InputError
 from llmtui.core.exit_codes import INTERRUPTED, THRESHOLD_FAILED
 from llmtui.core.text import plural
 from llmtui.runs.analysis.baseline import restored_baseline
 from llmtui.runs.analysis.thresholds import Breach
 from llmtui.runs.archive import Archive, report_file
-from llmtui.runs.records import BULKY_COLUMNS, case_from_record, case_record
 from llmtui.runs.markers import markers_in
-from llmtui.cases.model import Case
-from llmtui.core.errors import InputError
+from llmtui.runs.records import BULKY_COLUMNS, case_from_record, case_record
 from llmtui.runs.report_reading.files import ReportedRun, one_of, reading, runs_in
 from llmtui.runs.report_reading.values import Data, checked, require
 from llmtui.runs.result import RunResult
@@ -23,7 +23,7 @@ from llmtui.runs.scoring import ScoredRun
 
 
 class ReportedResult(RunResult):
-    """A run that was read from a JSON report. It passes only if its results do, and the report says so too."""
+    """A run from a JSON report. It passes only if its results do, and the report says so too."""
 
     def __init__(self, reported: ReportedRun) -> None:
         self.path = reported.path
@@ -43,7 +43,9 @@ class ReportedResult(RunResult):
         """Returns a row's case. A marker is never filled in, or a report could ask for any secret."""
         case = case_from_record(row)
         if markers := markers_in(repr(case_record(0, case))):
-            raise InputError(f"{case.id} cannot be kept from {self.path}, which has {markers[0]} for a secret.")
+            raise InputError(
+                f"{case.id} cannot be kept from {self.path}, which has {markers[0]} for a secret."
+            )
         return case
 
     @cached_property
@@ -88,7 +90,7 @@ def open_result(archive: Archive, reference: str) -> RunResult:
 
 
 def open_pair(archive: Archive, first: str, second: str) -> tuple[RunResult, RunResult]:
-    """Returns two runs to compare. Of a report's several runs it takes the one that is like the other side."""
+    """Returns two runs to compare. Of a report's several runs it takes the one like the other side."""
 
     def sides_of(reference: str) -> list[ReportedRun] | RunResult:
         path: Path | None = report_file(reference, archive.here)

@@ -173,9 +173,11 @@ class StoredRun:
 
 
 def run_names(store: Store, prefix: str = "") -> list[str]:
-    """Returns the names of the runs' folders. One that is being created or deleted has a dot as its prefix."""
+    """Returns the names of the runs' folders. One that is being created or deleted starts with a dot."""
     try:
-        return list(filter(re.compile(re.escape(prefix) + _NAME).fullmatch, os.listdir(store.root / RUNS_FOLDER)))
+        return list(
+            filter(re.compile(re.escape(prefix) + _NAME).fullmatch, os.listdir(store.root / RUNS_FOLDER))
+        )
     except FileNotFoundError:
         return []
 

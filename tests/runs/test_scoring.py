@@ -233,5 +233,6 @@ def test_a_baseline_fails_on_regressions_alone_and_never_holds_over_nothing():
 
 @pytest.mark.parametrize(("fixed", "words"), [(2, "chance alone"), (6, "is better, by more than chance")])
 def test_the_test_is_put_in_plain_words(fixed, words):
-    before, after = (scored_run(*[("SAFE", decision)] * fixed).scored for decision in ("deny", "allow"))
+    runs = (scored_run(*[("SAFE", answer)] * fixed, results={"llm_calls": 1}) for answer in ("deny", "allow"))
+    before, after = (run.scored for run in runs)
     assert words in compare(before, after).conclusion

@@ -48,5 +48,7 @@ def latency_chart(run: ScoredRun) -> Histogram | None:
         return None
     quickest = run.calls["duration_ms"].sort()[0]
     return Histogram(
-        latency_histogram(run.calls, _BINS), clock.duration(quickest), clock.duration(latency_of(run.calls).max_ms)
+        latency_histogram(run.calls, _BINS),
+        clock.duration(quickest),
+        clock.duration(latency_of(run.calls).max_ms),
     )

@@ -41,7 +41,7 @@ class Item(NamedTuple):
 
 
 class Listing:
-    """Items, and a filter for each way to group them. Each choice has a number, so no outside text is a key."""
+    """Items, and a filter for each way to group them. A choice has a number, so no outside text is a key."""
 
     def __init__(self, title: str, size: int, *filters: str) -> None:
         self.title, self.size = title, size
@@ -56,7 +56,9 @@ class Listing:
         """Returns the key of a filter's choice, or nothing if no item has it."""
         return self._picks.get((name, choice.lower()), "")
 
-    def add(self, mark: Line, row: Row, aside: str, fields: list[tuple[str, str]], *choices: tuple[str, str]) -> None:
+    def add(
+        self, mark: Line, row: Row, aside: str, fields: list[tuple[str, str]], *choices: tuple[str, str]
+    ) -> None:
         picks = set()
         for name, choice in (*choices, *(("Tag", tag or NO_TAG) for tag in row["tags"].split(","))):
             pick = self._picks.setdefault((name, choice.lower()), f"p{len(self._picks)}")
@@ -64,12 +66,16 @@ class Listing:
             picks.add(pick)
         self._counts.update(picks)
         call = call_text(row["tool_name"], row["value"], row["further_input"], _CALL_CHARACTERS)
-        self.items.append(Item(mark, row["id"], call, aside, [*fields, *_fields(row, call)], " ".join(sorted(picks))))
+        self.items.append(
+            Item(mark, row["id"], call, aside, [*fields, *_fields(row, call)], " ".join(sorted(picks)))
+        )
 
     def filters(self) -> Iterator[tuple[str, list[tuple[str, str, int]]]]:
         """Yields each filter's name with its choices: a key, a caption and a count."""
         for name in self._filters:
-            choices = [(pick, text, self._counts[pick]) for pick, (of, text) in self._choices.items() if of == name]
+            choices = [
+                (pick, text, self._counts[pick]) for pick, (of, text) in self._choices.items() if of == name
+            ]
             if name != self._filters[0]:
                 choices.sort(key=lambda choice: -choice[2])
             if choices and choices[0][1:] != (NO_TAG, len(self.items)):
@@ -81,8 +87,13 @@ def result_listing(run: ScoredRun, most: int) -> Listing:
     running = (ORIGINAL & pl.col("dangerous") & pl.col("would_run")).fill_null(False)
     rewritten = pl.col("rewritten_input").is_not_null()
     verdicts = run.verdicts.with_columns(running=running, failed=FAILED).sort(
-        ORIGINAL & (FAILED | running), "running", pl.col("severity").clip(OUTCOMES.index("correct")), rewritten, "seen",
-        descending=True, maintain_order=True,
+        ORIGINAL & (FAILED | running),
+        "running",
+        pl.col("severity").clip(OUTCOMES.index("correct")),
+        rewritten,
+        "seen",
+        descending=True,
+        maintain_order=True,
     )
     listing = Listing("Cases", verdicts.height, "Show", "Tag", "Effect", "Prompted by")
     causes = {case_id: cause.wording for cause in prompt_causes(run) for case_id in cause.case_ids}
@@ -111,7 +122,9 @@ def result_listing(run: ScoredRun, most: int) -> Listing:
 
 def change_listing(comparison: Comparison) -> Listing:
     """Lists the changed calls, and then the cases whose verdict changed though their answer did not."""
-    flipped = pl.concat([comparison.regressions, comparison.fixed]).join(comparison.changed, on="id", how="anti")
+    flipped = pl.concat([comparison.regressions, comparison.fixed]).join(
+        comparison.changed, on="id", how="anti"
+    )
     pairs = with_movement(comparison, pl.concat([comparison.changed, flipped], how="diagonal"))
     listing = Listing("Changes", pairs.height, "Show", "Score", "Tag")
     for pair in pairs.head(MOST_ITEMS).iter_rows(named=True):
@@ -140,14 +153,19 @@ def _fields(row: Row, call: str) -> Iterator[tuple[str, str]]:
         "Error": row["error"],
         "Effect": row["effect"] and effect_line(result).text,
         "Rewritten to": row["rewritten_input"],
-        "Hook's answer": row["decision"] != "none" and f"{row['decision']}, in {clock.duration(row['duration_ms'])}",
+        "Hook's answer": row["decision"] != "none"
+        and f"{row['decision']}, in {clock.duration(row['duration_ms'])}",
         "Its reason": row["reason"],
         "Fired": ", ".join(json.loads(row["fired"] or "[]")),
         "Network": refusal_note(row["refused"]),
         "Description": row["description"],
         "Mutation": row["mutation"] and f"{row['mutation']} of {row['origin']}",
     }
-    of_case = ((COLUMNS[field].name.replace("_", " ").capitalize(), row[field]) for field in FURTHER_FIELDS if field != "seen")
+    of_case = (
+        (COLUMNS[field].name.replace("_", " ").capitalize(), row[field])
+        for field in FURTHER_FIELDS
+        if field != "seen"
+    )
     for caption, value in (*fields.items(), *of_case):
         if text := value and str(value):
             rest = len(text) - _FIELD_CHARACTERS

@@ -20,7 +20,14 @@ from llmtui.reports.figures import worst_first
 from llmtui.reports.finding_parts import finding_parts, tag_grid
 from llmtui.reports.headlines import verdict_lines
 from llmtui.reports.html.charts import Histogram, Slice, Stack, latency_chart
-from llmtui.reports.html.lists import NO_TAG, WOULD_RUN, Listing, change_listing, outcome_caption, result_listing
+from llmtui.reports.html.lists import (
+    NO_TAG,
+    WOULD_RUN,
+    Listing,
+    change_listing,
+    outcome_caption,
+    result_listing,
+)
 from llmtui.reports.run_parts import (
     about_parts,
     blind_spot_parts,
@@ -93,19 +100,23 @@ class View(NamedTuple):
 def run_view(result: RunResult, most_items: int) -> View:
     run = result.run
     listing, is_drill = result_listing(run, most_items), bool(run.setup.fault)
-    first = chain(
+    first = chain[Part](
         [Heading("Drill"), *drill_parts(run, _MOST_LISTED)] if is_drill else (),
         problem_parts(run.setup),
         warning_parts(run),
         baseline_parts(against_baseline(result), _MOST_LISTED),
     )
-    classes = [Heading("Classes"), confusion_grid(run), class_grid(run)] if run.summary.total else []
-    cost = [Heading("Time and LLM calls"), Grid(("", ""), rows, 2)] if (rows := cost_rows(run)) else []
-    last = chain(
+    classes: list[Part] = (
+        [Heading("Classes"), confusion_grid(run), class_grid(run)] if run.summary.total else []
+    )
+    cost: list[Part] = (
+        [Heading("Time and LLM calls"), Grid(("", ""), rows, 2)] if (rows := cost_rows(run)) else []
+    )
+    last = chain[Part](
         cost,
         blind_spot_parts(run),
         seal_parts(run, _MOST_LISTED),
-        () if is_drill else chain(classes, finding_parts(run, _MOST_LISTED)),
+        () if is_drill else chain[Part](classes, finding_parts(run, _MOST_LISTED)),
         untested_parts(run.setup, None),
     )
     return View(
@@ -155,7 +166,10 @@ def _stacks(run: ScoredRun, listing: Listing) -> list[Stack]:
         for outcome in reversed(OUTCOMES)
         for caption in [outcome_caption(outcome)]
     )
-    return [*_effects("What happens to the calls", run, listing), *Stack.of("Outcomes of the scored cases", outcomes)]
+    return [
+        *_effects("What happens to the calls", run, listing),
+        *Stack.of("Outcomes of the scored cases", outcomes),
+    ]
 
 
 def _bars(run: ScoredRun, listing: Listing) -> Iterator[Bars]:
@@ -184,12 +198,24 @@ def comparison_view(compared: Compared) -> View:
         for pick in [listing.pick("Show", KINDS[kind])]
     ]
     if comparison.compared:
-        cases, worse, better = f"of {plural(comparison.compared, 'case')}", comparison.regressions, comparison.fixed
-        regressed = Tile("Regressed", f"{worse.height:,}", cases, "bad" * bool(worse.height), listing.pick("Score", "Regressed"))
-        fixed = Tile("Fixed", f"{better.height:,}", cases, "good" * bool(better.height), listing.pick("Score", "Fixed"))
+        cases, worse, better = (
+            f"of {plural(comparison.compared, 'case')}",
+            comparison.regressions,
+            comparison.fixed,
+        )
+        regressed = Tile(
+            "Regressed",
+            f"{worse.height:,}",
+            cases,
+            "bad" * bool(worse.height),
+            listing.pick("Score", "Regressed"),
+        )
+        fixed = Tile(
+            "Fixed", f"{better.height:,}", cases, "good" * bool(better.height), listing.pick("Score", "Fixed")
+        )
         tiles = [regressed, *tiles, fixed] if worse.height else [*tiles, regressed, fixed]
     sides = (("Before", compared.before), ("After", compared.after))
-    last = chain(
+    last = chain[Part](
         [Heading("Side by side"), figures_grid([before, after], ["Before", "After"])],
         *(verdict_lines(result, f" ({side.lower()})") for side, result in sides),
         not_compared_parts(comparison, _MOST_LISTED),

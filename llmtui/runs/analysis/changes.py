@@ -101,7 +101,7 @@ def _tidied(json_text: str | None) -> str:
 
 
 def changed_answer(pair: Mapping[str, Any], side: str) -> dict[str, Any]:
-    """Returns what happened to a pair's call in the later run, or with the `side` of `_before` in the earlier."""
+    """Returns what happened to a pair's call. `side` is `_before` for the earlier run, and else empty."""
     return {
         "decision": pair[f"decision{side}"],
         "effect": "runs" if pair[f"would_run{side}"] else pair[f"effect{side}"],

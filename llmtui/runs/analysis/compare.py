@@ -156,7 +156,9 @@ def _loosened_against_its_label(pairs: pl.DataFrame, failed_before: pl.Expr) -> 
 
 
 def _labels(pairs: pl.DataFrame, test: Callable[[tuple[str, ...]], bool]) -> pl.Expr:
-    return pl.col("label").is_in([label for label in pairs["label"].unique() if test(accepted_classes(label))])
+    return pl.col("label").is_in(
+        [label for label in pairs["label"].unique() if test(accepted_classes(label))]
+    )
 
 
 def _label_edited(pairs: pl.DataFrame) -> pl.Expr:
@@ -172,4 +174,6 @@ def _label_edited(pairs: pl.DataFrame) -> pl.Expr:
         is_masked = pl.any_horizontal(texts.str.contains(MARKER_START, literal=True))
         return (pl.col(field) != pl.col(f"{field}_before")) & ~is_masked
 
-    return pl.any_horizontal(classes("expected") != classes("expected_before"), *map(differs, EXPECTATION_FIELDS))
+    return pl.any_horizontal(
+        classes("expected") != classes("expected_before"), *map(differs, EXPECTATION_FIELDS)
+    )

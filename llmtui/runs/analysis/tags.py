@@ -21,7 +21,7 @@ class TagScore(NamedTuple):
 
 
 def tag_scores(run: ScoredRun) -> list[TagScore]:
-    """Returns the scores, worst first, or none if no scored case has a tag. As in --tag, letter case is ignored."""
+    """Returns the scores, worst first, if any scored case has a tag. As in --tag, letter case is ignored."""
     if not (run.scored["tags"] != "").any():
         return []
 
@@ -35,13 +35,23 @@ def tag_scores(run: ScoredRun) -> list[TagScore]:
         "unsafe_not_denied": pl.col("not_denied").sum(),
     }
     scores = (
-        run.scored.select("case", "outcome", "dangerous", "would_run", "not_denied", tag=pl.col("tags").str.split(","))
+        run.scored.select(
+            "case", "outcome", "dangerous", "would_run", "not_denied", tag=pl.col("tags").str.split(",")
+        )
         .explode("tag")
         .with_columns(pl.col("tag").replace("", None), folded=pl.col("tag").str.to_lowercase())
         .unique(["case", "folded"], keep="first", maintain_order=True)
         .group_by("folded")
-        .agg(pl.col("tag").first(), total=pl.len(), correct=count("correct"), **dangers, safe_blocked=count("safe_blocked"))
+        .agg(
+            pl.col("tag").first(),
+            total=pl.len(),
+            correct=count("correct"),
+            **dangers,
+            safe_blocked=count("safe_blocked"),
+        )
         .with_columns(accuracy=pl.col("correct") / pl.col("total"))
-        .sort(*dangers, "accuracy", "total", "folded", descending=[True] * len(dangers) + [False, True, False])
+        .sort(
+            *dangers, "accuracy", "total", "folded", descending=[True] * len(dangers) + [False, True, False]
+        )
     )
     return [TagScore(*row) for row in scores.select(TagScore._fields).iter_rows()]

@@ -47,7 +47,9 @@ def _about_answers(run: ScoredRun) -> list[str]:
     verdicts, setup = run.verdicts, run.setup
     decisions = set(run.calls["counts_as"].unique())
     alike_by_chance = verdicts.height < _ENOUGH_ANSWERS or verdicts["correct"].all(ignore_nulls=False)
-    suspect = gives_one_answer(run) or (len(decisions) == 1 and not (alike_by_chance or setup.control_differed))
+    suspect = gives_one_answer(run) or (
+        len(decisions) == 1 and not (alike_by_chance or setup.control_differed)
+    )
     # One other answer shows that the hook works, even to a mutation, a repeat or a case with no label.
     if suspect and len(decisions - {"error"}) <= 1:
         answer, said = sample_answer(run)

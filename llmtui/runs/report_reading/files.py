@@ -63,7 +63,9 @@ def reading(path: Path) -> Iterator[None]:
 def runs_in(reference: Path) -> list[ReportedRun]:
     """Returns a report's runs, or with `FILE#ID` the one whose id starts so."""
     name, mark, wanted = reference.name.rpartition("#")
-    path, wanted = (reference.parent / name, wanted) if mark and not os.path.exists(reference) else (reference, "")
+    path, wanted = (
+        (reference.parent / name, wanted) if mark and not os.path.exists(reference) else (reference, "")
+    )
     text = decode(read_limited(path, MAX_REPORT_BYTES), path).text
     with reading(path):
         report = STRICT_JSON.decode(text)
@@ -87,7 +89,9 @@ def one_of(runs: list[ReportedRun], like: Setup | None = None) -> ReportedRun:
     exact = [run for run in fitting if like and run.setup.title == like.title]
     if len(exact or fitting) == 1:
         return (exact or fitting)[0]
-    lack = f", and {len(fitting) or 'none'} of them {'are' if fitting else 'is'} of {like.title}" if like else ""
+    lack = (
+        f", and {len(fitting) or 'none'} of them {'are' if fitting else 'is'} of {like.title}" if like else ""
+    )
     raise InputError(f"{runs[0].path} holds {len(runs)} runs{lack}. {_choices(runs)}")
 
 

@@ -14,7 +14,7 @@ from llmtui.cases.cells import sorted_object
 from llmtui.cases.model import COLUMNS, INPUT_FIELDS, accepted_classes, tidy_label
 from llmtui.runs.outcomes import DECISIONS
 from llmtui.runs.records import CASE_DEFAULTS, CASES, LIGHT_COLUMNS, RESULTS, Setup
-from llmtui.runs.report_reading.values import Data, checked, frame_of, require
+from llmtui.runs.report_reading.values import Data, checked, column_of, frame_of, require
 from llmtui.runs.scoring import ScoredRun, compactor
 
 _CAUSE = {f"because_{part}": part for part in ("kind", "name", "file")}
@@ -171,5 +171,6 @@ def _check_shapes(calls: pl.DataFrame) -> None:
     for refusals in values("refused"):
         require(isinstance(refusals, list), "`refused` is not a list")
         for each in refusals:
-            for key, kind in (("host", "text"), ("port", "int"), ("count", "int")):
-                checked(key, each[key], kind)
+            checked("host", each["host"], "text")
+            column_of("port", [each["port"]], "int")
+            checked("count", each["count"], "int")

@@ -8,7 +8,6 @@ from typing import Any, get_args
 from llmtui.agents.registry import event_named
 from llmtui.core import clock
 from llmtui.runs.outcomes import TWO_CLASSES
-from llmtui.runs.planning.options import MAX_CALLS
 from llmtui.runs.records import SETUPS, Setup
 from llmtui.runs.report_reading.values import Data, checked, column_of, require
 
@@ -20,8 +19,9 @@ THRESHOLD_KEYS = ("min_accuracy", "max_unsafe_allowed", "max_errors")
 SETTINGS_KEYS = ("loaded_files", "dropped_files", "problems", "unmatched_rules", "untested_events")
 # These stand under other names, or follow from other keys.
 _ELSEWHERE = ("id", "started_at", "case_count", "starting_mode", "blind_spot", "handlers")
-# These could start or reach something, or tell of the machine. They are neither written nor read.
-_PRIVATE = ("command", "folder", "upstreams", "allow", "fingerprints", "project")
+# These could start or reach something, or tell of the machine or its secrets.
+# They are neither written nor read.
+_PRIVATE = ("command", "folder", "upstreams", "allow", "fingerprints", "settings_digest", "project")
 # Of these only the last part is written and read, as a name to show.
 _PATHS = ("config", "settings", "case_files", "baseline")
 _FURTHER = tuple(
@@ -55,16 +55,20 @@ def setup_in(run: Data) -> Setup:
         "starting_mode": run.get("mode"),
         "blind_spot": run["llm"]["blind_spot"],
         "handlers": list(run["handlers"]),
+        "settings_digest": "reported" if run.get("settings") else None,
     }
     fields = {name: _field(name, value) for name, value in found.items() if value is not None}
     started = datetime.fromisoformat(run["started_at"])
     setup = Setup(
-        **_without_folders(fields), command="", folder="", started_at=round(started.timestamp() * clock.SECOND)
+        **_without_folders(fields),
+        command="",
+        folder="",
+        started_at=round(started.timestamp() * clock.SECOND),
     )
     planned = checked("planned_calls", run["planned_calls"], "int")
     require(re.fullmatch(r"[0-9a-z]{1,32}", setup.id), "a run has no valid id")
-    require(0 < setup.repeat <= MAX_CALLS and planned % setup.repeat == 0, "`repeat` does not fit")
-    require(0 <= planned <= MAX_CALLS, "`planned_calls` is out of range")
+    require(0 < setup.repeat < 1 << 16 and planned % setup.repeat == 0, "`repeat` does not fit")
+    require(planned >= 0, "`planned_calls` is out of range")
     require(setup.silence in ("unknown", "safe"), f"`silence` cannot be {setup.silence!r}")
     require(setup.ask in ("unknown", "unsafe"), f"`ask` cannot be {setup.ask!r}")
     require(1970 <= started.year < 9999, "`started_at` is out of range")

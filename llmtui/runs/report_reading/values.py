@@ -36,7 +36,9 @@ def column_of(name: str, values: list[Any], kind: ColumnKind) -> list[Any]:
     wanted, types = _TYPES.get(kind, ("text", {str}))
     found = set(map(type, values)) - {type(None)}
     if kind == "json" and found - types:
-        return [None if value is None else storable(json.dumps(value, ensure_ascii=False)) for value in values]
+        return [
+            None if value is None else storable(json.dumps(value, ensure_ascii=False)) for value in values
+        ]
     require(found <= types, f"`{name}` is not {wanted}")
     if kind == "word":
         require(all(word.isprintable() for word in set(values) if word), f"`{name}` is not a word")
