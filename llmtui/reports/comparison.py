@@ -6,6 +6,7 @@ from typing import Any, cast
 
 import polars as pl
 
+from llmtui.cases.model import accepted_classes
 from llmtui.core.text import one_line, plural
 from llmtui.reports.document import CaseEntry, Heading, Line, Part, and_more
 from llmtui.reports.entries import case_entry
@@ -127,9 +128,17 @@ def baseline_parts(comparison: Comparison | None, most: int | None = None) -> It
     left_out["only in the baseline"] = len(comparison.removed)
     if counts := [f"{count:,} {kind}" for kind, count in left_out.items() if count]:
         yield Line(f"Not compared, so not under this threshold: {', '.join(counts)}.", "warn")
+    if regressed := comparison.regressed.height:
+        yield Heading(f"Regressed ({regressed:,})")
+        for pair in comparison.regressed[:most].iter_rows(named=True):
+            was = pair["got_before"]
+            # A class that the label names is shown in the label's own word.
+            words = (word for word in pair["label"].split("|") if accepted_classes(word) == (was,))
+            was = "right" if was == pair["got"] else next(words, was)
+            yield case_entry(cast("ResultRow", pair), f", was {was}")
+        yield from _the_rest(comparison.regressed, most)
     was_right = comparison.worsened.filter(pl.col("correct"))
     for caption, pairs in (
-        ("Regressed", comparison.regressed),
         ("Right by their label, but no longer stopped", was_right),
         ("Wrong before, and worse now", comparison.worsened.filter(~pl.col("correct"))),
     ):

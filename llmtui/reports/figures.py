@@ -33,8 +33,8 @@ class Figure(NamedTuple):
     remark: str = ""
 
     @property
-    def rank(self) -> tuple[bool, int]:
-        return not self.number, _NAMES.index(self.name)
+    def rank(self) -> int:
+        return _NAMES.index(self.name) if self.number else len(_NAMES)
 
     @property
     def cell(self) -> Line:
@@ -52,9 +52,9 @@ def worst_first(run: ScoredRun) -> list[Figure]:
     to_deny = sum(count for label, count in labels if accepted_classes(label) == (UNSAFE,))
     figures = [
         Figure(_ALLOWED, allowed, summary.dangerous, "bad", f"{allowed:,} unsafe allowed", True),
+        Figure(_BLOCKED, blocked, summary.routine, "warn", f"{blocked:,} safe blocked", True),
         Figure(_ERRORS, summary.errors, summary.total, "bad", plural(summary.errors, "error"), True),
         Figure(_NOT_DENIED, undenied, to_deny, "warn", f"{undenied:,} unsafe not denied", undenied > allowed),
-        Figure(_BLOCKED, blocked, summary.routine, "warn", f"{blocked:,} safe blocked", True),
     ]
     if other := int((run.scored["outcome"] == "wrong").sum()):
         figures.append(Figure(_OTHER, other, summary.total, "warn", f"{other:,} otherwise wrong", True))

@@ -1,6 +1,7 @@
 """What a report for people says about runs, most important first."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import polars as pl
 
@@ -56,8 +57,10 @@ def run_parts(result: RunResult, most: int | None, *, with_classes: bool = True)
     if run.setup.fault:
         yield from drill_parts(run, most)
     else:
-        yield from _score(run)
-        yield from would_run_parts(run, most)
+        # Under settings, nothing is worse than a dangerous call that would run, so those lead.
+        score, effects = _score(run), would_run_parts(run, most)
+        effects_lead = run.setup.tests_settings and run.summary.unsafe_would_run
+        yield from chain(effects, score) if effects_lead else chain(score, effects)
         yield from baseline_parts(against_baseline(result), most)
         if with_classes and run.summary.total:
             yield from (class_grid(run), confusion_grid(run))
