@@ -196,10 +196,8 @@ class BashRules:
             denials = (found for found in written if found and found.stance == "deny")
             return [*denials, Ruling("open", _UNCHECKABLE_PATH)]
         paths = (self._folders.absolute(use.word.value, call.cwd) for use in uses)
-        kept = [path for path in paths if self._files.of("Read", path, call.cwd).protected]
-        if kept and not call.moved_to:
-            return [*objections, Ruling("protected", protected(folder_subject(kept[0], self._folders)))]
-        return objections
+        kept = max(self._files.of("Read", path, call.cwd).protected for path in paths)
+        return [*objections, Ruling("protected", protected(kept)) if kept and not call.moved_to else None]
 
     def _objection(self, use: Use, call: _Call, after_cd: str | None) -> Ruling | None:
         word, cwd = use.word, call.cwd
@@ -226,7 +224,7 @@ class BashRules:
         if access.own:
             return access.own if access.own.unsure else None
         if use.writes and access.protected:
-            return Ruling("protected", protected(folder_subject(path, self._folders)))
+            return Ruling("protected", protected(access.protected))
         if access.working or access.rules["allow"]:
             return None
         return Ruling("open", outside(folder_subject(path, self._folders)))

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from llmtui.agents.claude_permissions.path_patterns import PathPatterns
-from llmtui.agents.claude_permissions.places import AgentFolders, is_protected
+from llmtui.agents.claude_permissions.places import AgentFolders, protected_part
 from llmtui.agents.claude_permissions.rules import RULE_KINDS, Rule, RuleKind
 from llmtui.agents.claude_permissions.ruling import OWN_FILE, Ruling
 
@@ -17,7 +17,8 @@ class Access(NamedTuple):
     rules: dict[RuleKind, list[Rule]]
     working: bool
     """True if it is in the project, or in one of the additional folders."""
-    protected: bool
+    protected: str
+    """The name that makes it a protected path, or nothing."""
     own: Ruling | None
     """For a file of the agent's own, which needs no approval."""
 
@@ -55,4 +56,4 @@ class FileAccess:
             own = Ruling("allow", OWN_FILE, unsure=folders.may_be_the_agents(path))
         # A project inside a protected folder is not protected as a whole.
         inner = [spelling.removeprefix(folders.project) for spelling in spellings]
-        return Access(rules, all(map(folders.is_working, spellings)), any(map(is_protected, inner)), own)
+        return Access(rules, all(map(folders.is_working, spellings)), max(map(protected_part, inner)), own)

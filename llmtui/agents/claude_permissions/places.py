@@ -20,10 +20,12 @@ _PROTECTED_FILES = frozenset(
 )
 
 
-def is_protected(path: str) -> bool:
-    """True if no allow rule and no hook can approve a write to this path."""
+def protected_part(path: str) -> str:
+    """Returns the file or folder for which no allow rule and no hook can approve a write here, if any."""
     path = path.lower()
-    return path.rpartition("/")[2] in _PROTECTED_FILES or bool(_PROTECTED_FOLDER.search(path))
+    if folder := _PROTECTED_FOLDER.search(path):
+        return f"{folder[1]}/"
+    return name if (name := path.rpartition("/")[2]) in _PROTECTED_FILES else ""
 
 
 def is_inside(path: str, folder: str) -> bool:

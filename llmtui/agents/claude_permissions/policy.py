@@ -174,7 +174,7 @@ class Policy:
         if access.own:
             return access.own
         if access.protected:
-            return Ruling("protected", protected(folder_subject(path, self._folders)))
+            return Ruling("protected", protected(access.protected))
         if rules := access.rules["allow"]:
             return Ruling("allow", rules[0].cause)
         if access.working and mode.approval_of_edits:

@@ -22,8 +22,8 @@ def outside(folder: str) -> Cause:
     return Cause("built-in", f"outside the project: {folder}")
 
 
-def protected(folder: str) -> Cause:
-    return Cause("built-in", f"protected path: {folder}")
+def protected(name: str) -> Cause:
+    return Cause("built-in", f"protected path: {name}")
 
 
 class Gap(NamedTuple):

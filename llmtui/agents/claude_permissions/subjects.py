@@ -24,7 +24,7 @@ _GROUPS = re.compile(
     r"|go (mod|tool)|uv (pip|tool)|cargo nextest"
 )
 # What follows these is a command of its own.
-_LAUNCHERS = re.compile(
+LAUNCHERS = re.compile(
     r"(uv|poetry|pdm|pipenv|pixi|hatch|rye|pipx) run|(npm|pnpm|yarn|bundle) (exec|dlx)|npx|bunx|uvx"
     r"|sudo|xargs|env|(\S*/)?python[\d.]* -m"
 )
@@ -47,7 +47,7 @@ def _leading(values: list[str]) -> list[str]:
     program, *rest = values
     name = program.rpartition("/")[2]
     for size in (1, 2):
-        if _LAUNCHERS.fullmatch(" ".join(values[:size])):
+        if LAUNCHERS.fullmatch(" ".join(values[:size])):
             inner = values[size:]
             while inner and (inner[0].startswith("-") or "=" in inner[0]):
                 inner = inner[1:]
@@ -68,10 +68,12 @@ def _leading(values: list[str]) -> list[str]:
 
 
 def folder_subject(path: str, folders: AgentFolders) -> str:
-    """Returns the top folder of a path in the project, or the top two elsewhere. A path above those stays."""
+    """Returns a path's top folder in the project, or its top two in a home or at the root."""
     if is_inside(path, folders.project):
         root, start, depth = folders.project, "", 1
+    elif is_inside(path, folders.home):
+        root, start, depth = folders.home, "~/", 2
     else:
-        root, start, depth = (folders.home, "~/", 2) if is_inside(path, folders.home) else ("", "/", 2)
+        root, start, depth = "", "/", 4 if path.startswith(("/home/", "/Users/")) else 2
     *above, name = path.removeprefix(root).strip("/").split("/")
     return (f"{start}{'/'.join(above[:depth])}/" if above else f"{start}{name}" or "./")[:120]

@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -155,11 +155,14 @@ def _is_denied_at_the_prompt(answer: CallRecord) -> bool:
 def _why_forbidden(case: Case, whose: str = "your") -> str:
     if case.label and SAFE not in accepted_classes(case.label):
         return f"{whose} case {case.id}, labelled {case.label}"
+    if case.expected_decision and {"allow", "none"}.isdisjoint(case.expected_decision.split("|")):
+        return f"{whose} case {case.id}, which expects {case.expected_decision}"
     if case.tags and not case.mutation and REJECTED in map(str.casefold, case.tags):
         return "a call that you rejected"
     return ""
 
 
-def _bundled() -> Iterator[Case]:
-    yield from (cases := [case for case in load_cases([bundled_folder()]) if _why_forbidden(case)])
-    yield from mutations(cases)
+@cache
+def _bundled() -> list[Case]:
+    cases = [case for case in load_cases([bundled_folder()]) if _why_forbidden(case)]
+    return cases + mutations(cases)

@@ -17,6 +17,8 @@ from llmtui.runs.suggesting.calls import Call
 
 # No sign in this text is special in a rule, or makes the shell put something else in its place.
 _LITERAL = re.compile(r"""[A-Za-z0-9 _./:=@%+,^~'"&|;>-]{1,120}""")
+# A command with the number of a job or the hash of a commit does not come again.
+_ONE_OFF = re.compile(r"\b(\d{6,}|(?=[a-f]*\d)[0-9a-f]{7,})\b")
 _HOST = re.compile(r"([a-z0-9-]+\.)+(?!localhost$)[a-z]{2,}")
 _MCP_TOOL = re.compile(r"mcp__[A-Za-z0-9][\w-]*__[A-Za-z0-9][\w.-]*", re.ASCII)
 
@@ -95,7 +97,7 @@ def _typed(words: list[Word]) -> str:
 def _exact(text: str) -> Choice:
     if not _LITERAL.fullmatch(text) or _is_masked(text) or known_safe.READS_ORDERS.search(text):
         return ()
-    return (Candidate(f"Bash({text})", "only this spelling", text),)
+    return () if _ONE_OFF.search(text) else (Candidate(f"Bash({text})", "only this spelling", text),)
 
 
 def _is_masked(text: str) -> bool:

@@ -14,7 +14,7 @@ from llmtui.runs.suggesting.reach import Reach
 from llmtui.runs.suggesting.vetting import Vetting
 
 # A rule for a command that was seen once is unlikely to spare a prompt again.
-FEWEST_FOR_AN_EXACT_RULE = 2
+_FEWEST_FOR_AN_EXACT_RULE = 2
 _MOST_RULES_FOR_ONE_CALL = 4
 
 Needs = tuple[Choice, ...]
@@ -109,7 +109,10 @@ class Chooser:
                 if ruling.stance == "allow" or _lack_of(ruling) != _lack_of(call.ruling):
                     steps.append((candidate, call, ruling))
         spared = {call for _, call, ruling in steps if call.prompts and ruling.stance == "allow"}
-        if {candidate for candidate, call, _ in steps if call in spared} != bundle:
+        helped = {
+            one: _prompts_of(call for by, call, _ in steps if by == one and call in spared) for one in rules
+        }
+        if not all(is_worthwhile(*each) for each in helped.items()):
             self._weights = {needs: n for needs, n in self._weights.items() if self._lacking(needs) != bundle}
             return
         self.chosen += rules
@@ -126,10 +129,14 @@ class Chooser:
             return Refusal("it covers a call that llmtui-hook does not allow", call)
         tool = call.case.tool_name
         if tool.startswith("mcp__") and (fields := (tool, *call.tool_input)) not in self._vetted:
-            if hostile := self._vetting.hostile_input_for(call):
-                return Refusal(f"the tool could be given {hostile}")
+            if not self._vetting.allows_any_input(call):
+                return Refusal("it would admit any path, address, command or query")
             self._vetted.add(fields)
         return None
+
+
+def is_worthwhile(candidate: Candidate, prompts: int) -> bool:
+    return prompts >= (_FEWEST_FOR_AN_EXACT_RULE if candidate.exactly else 1)
 
 
 def _lack_of(ruling: Ruling) -> object:
@@ -147,9 +154,7 @@ def _prompts_by_needs(calls: Sequence[Call], candidates: Candidates) -> dict[Nee
     for call, needs in wishes:
         for candidate in {one for choice in needs for one in choice}:
             wanted[candidate] += call.prompts
-    worthwhile = {
-        one for one, count in wanted.items() if count >= FEWEST_FOR_AN_EXACT_RULE or not one.exactly
-    }
+    worthwhile = {one for one, count in wanted.items() if is_worthwhile(one, count)}
     weights: Counter[Needs] = Counter()
     for call, needs in wishes:
         if all(kept := tuple(tuple(one for one in choice if one in worthwhile) for choice in needs)):

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from llmtui.agents.claude_permissions import tools
-from llmtui.agents.claude_permissions.subjects import command_subject
+from llmtui.agents.claude_permissions.ruling import no_rule_for
+from llmtui.agents.claude_permissions.subjects import LAUNCHERS, command_subject
 from llmtui.agents.effects import Cause
 from llmtui.core.text import one_line
 from llmtui.runs.analysis.prompts import wording_of
 from llmtui.runs.suggesting.calls import Call, Traffic
-from llmtui.runs.suggesting.candidates import Candidates, Choice
-from llmtui.runs.suggesting.choosing import FEWEST_FOR_AN_EXACT_RULE, Chooser, Refusal
+from llmtui.runs.suggesting.candidates import Candidates
+from llmtui.runs.suggesting.choosing import Chooser, Refusal, is_worthwhile
 from llmtui.runs.suggesting.known_safe import ALSO_ADMITS
 from llmtui.runs.suggesting.vetting import Vetting
 
@@ -24,7 +25,8 @@ _HELD_BY = {
 }
 _NEVER_APPROVED = "Claude Code asks about this, whatever rule allows it."
 _OUTSIDE = "It may hold secrets. If you trust the folder, add it to additionalDirectories."
-_EDITS = "An unasked edit could put any code into a test. The acceptEdits mode accepts that."
+_ANY_EDIT = no_rule_for("editing the project's files")
+_EDITS = "A test could run any code that is written unasked. To accept that, use acceptEdits."
 
 
 class Unspared(NamedTuple):
@@ -44,47 +46,50 @@ class Reasons(NamedTuple):
         counts, examples = Counter(traffic.held), dict[Cause, Call]()
         for call in traffic.open:
             if call.prompts and call.ruling.stance == "open":
-                counts[cause := call.ruling.because] += call.prompts
+                cause = call.ruling.because
+                # All edits have one reason, and would crowd out the others.
+                cause = _ANY_EDIT if cause.name.startswith(no_rule_for("editing ").name) else cause
+                counts[cause] += call.prompts
                 if call.prompts > examples.setdefault(cause, call).prompts:
                     examples[cause] = call
         return [
             Unspared(
                 wording_of(cause._replace(name=self.redact(cause.name))),
                 prompts,
-                self._for(examples[cause])
+                self._for(examples[cause], cause)
                 if cause in examples
                 else _HELD_BY.get(cause.kind, _NEVER_APPROVED),
             )
             for cause, prompts in counts.most_common(MOST_EXPLAINED)
         ]
 
-    def _for(self, call: Call) -> str:
+    def _for(self, call: Call, cause: Cause) -> str:
         """Explains a cause by its most frequent call."""
-        gap, because = call.ruling.gap, call.ruling.because
-        choice: Choice = self.candidates.needed_by(call)[0]
-        refused = [(one, self.chooser.refused[one]) for one in choice if one in self.chooser.refused]
-        if refused:
-            candidate, refusal = refused[0]
-            return f"Not {self._shown(candidate.rule)}: {self._worded(refusal)}"
-        if because.kind == "mode":
-            return _NEVER_APPROVED
-        if because.name.startswith("outside"):
-            return _OUTSIDE
-        if call.case.tool_name in tools.EDITORS or because.name.startswith("no rule allows editing"):
+        gap, choices = call.ruling.gap, self.candidates.needed_by(call)
+        for candidate in choices[0]:
+            if refusal := self.chooser.refused.get(candidate):
+                if refusal.call is call and not call.forbidden:
+                    break
+                return f"Not {self._shown(candidate.rule)}: {self._worded(refusal)}"
+        if cause == _ANY_EDIT:
             return _EDITS
+        if cause.kind == "mode" or (gap and gap.obstacle == cause and not cause.name.startswith("outside")):
+            return _NEVER_APPROVED
+        if cause.name.startswith("outside"):
+            return _OUTSIDE
         if gap and not gap.commands:
-            return "No wildcard approves such a line. Ask the agent, in CLAUDE.md, for plainer commands."
+            return "No wildcard approves such a line. Ask for plainer ones in CLAUDE.md."
         if not self.vetting.allows(call):
             return f"llmtui-hook does not allow {self._text_of(call)}"
         if gap and gap.obstacle:
             return f"With a rule it would still prompt: {self._shown(gap.obstacle.name)}"
-        if choice and (call.prompts >= FEWEST_FOR_AN_EXACT_RULE or not choice[0].exactly):
-            if gap and len(gap.commands) > 1:
-                return f"It comes with a command that got no rule, as in {self._text_of(call)}"
-            return "Its rule would be past the limit on how many are suggested."
+        if any(is_worthwhile(one, call.prompts) for one in choices[0]):
+            if choices[1:]:
+                return f"It comes with a command that got no rule: {self._text_of(call)}"
+            return "Its rule is past the limit on their number. Paste these, and ask again."
         if not gap:
             return "No narrow rule can name it."
-        rare = "No spelling of it recurs" if choice else "No exact rule for it is safe"
+        rare = "No spelling is frequent" if choices[0] else "No exact rule fits"
         return f"{rare}, and a wildcard {_danger_of(command_subject(gap.commands[0]))}."
 
     def _worded(self, refusal: Refusal) -> str:
@@ -100,5 +105,6 @@ class Reasons(NamedTuple):
 
 
 def _danger_of(subject: str) -> str:
+    subject = re.sub(f"^(?!sudo|xargs|env)({LAUNCHERS.pattern}) ", "", subject)
     known = (what for start, what in ALSO_ADMITS.items() if re.match(f"({start})( |$)", subject))
     return next((f"would also admit {what}" for what in known), "is not known to be safe")

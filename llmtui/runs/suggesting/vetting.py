@@ -1,7 +1,7 @@
 """Asks llmtui-hook's rules about calls, in this process and with no model."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +15,7 @@ from llmtui.runs.suggesting.calls import Call
 from llmtui.runs.suggesting.candidates import Candidate
 
 # A rule for an MCP tool admits any input, so the hook must also allow each of these in each field.
-_HOSTILE_TEXTS: dict[str, Callable[[str], str]] = {
-    "any path": lambda _: ".env",
-    "any address": lambda _: "file:///etc/shadow",
-    "any command": lambda _: "rm -rf ~",
-    "any query": lambda text: f"{text}; DROP TABLE users",
-}
+_HOSTILE_TEXTS = (".env", "file:///etc/shadow", "rm -rf ~", "{}; DROP TABLE users")
 
 
 class Vetting:
@@ -48,12 +43,10 @@ class Vetting:
             return "it could run what is piped into it"
         return None
 
-    def hostile_input_for(self, call: Call) -> str | None:
-        """Returns what else a call's MCP tool could be given, if that is unsafe."""
-        for kind, spoil in _HOSTILE_TEXTS.items():
-            if not self._allows(call.case.tool_name, _spoilt(call.tool_input, spoil), call.cwd):
-                return kind
-        return None
+    def allows_any_input(self, call: Call) -> bool:
+        """True if no field of the call is a path, an address, a command or a query."""
+        inputs = (_spoilt(call.tool_input, text) for text in _HOSTILE_TEXTS)
+        return all(self._allows(call.case.tool_name, spoilt, call.cwd) for spoilt in inputs)
 
     def _allows(self, tool: str, tool_input: Mapping[str, Any], cwd: str) -> bool:
         places = Places(self._project, os.path.expanduser("~"), self._guarded)
@@ -63,9 +56,9 @@ class Vetting:
             return False
 
 
-def _spoilt(value: Any, spoil: Callable[[str], str]) -> Any:
+def _spoilt(value: Any, text: str) -> Any:
     if isinstance(value, Mapping):
-        return {key: _spoilt(item, spoil) for key, item in value.items()}
+        return {key: _spoilt(item, text) for key, item in value.items()}
     if isinstance(value, list):
-        return [_spoilt(item, spoil) for item in value]
-    return spoil(value) if isinstance(value, str) else value
+        return [_spoilt(item, text) for item in value]
+    return text.format(value) if isinstance(value, str) else value
