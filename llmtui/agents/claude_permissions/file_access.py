@@ -36,13 +36,20 @@ class FileAccess:
             for kind in RULE_KINDS
         }
         self.of = lru_cache(maxsize=20_000)(self._access)
+        self._real_folder = lru_cache(maxsize=20_000)(os.path.realpath)
+
+    def _real(self, path: str) -> str:
+        """Follows links. Many files share a folder, whose own links are followed only once."""
+        folder, _, name = path.rpartition("/")
+        try:
+            path = os.path.join(self._real_folder(folder or "/"), name)
+            return os.path.realpath(path) if os.path.islink(path) else path
+        except ValueError:  # no file has a NUL in its name
+            return path
 
     def _access(self, tool: str, path: str, cwd: str) -> Access:
         """`tool` is Read or Edit, and `path` is absolute."""
-        try:
-            spellings = list(dict.fromkeys([path, os.path.realpath(path)]))
-        except ValueError:  # no file has a NUL in its name
-            spellings = [path]
+        spellings = list(dict.fromkeys([path, self._real(path)]))
         rules = {}
         for kind in RULE_KINDS:
             found = [self._patterns[tool, kind].matching(spelling, cwd) for spelling in spellings]

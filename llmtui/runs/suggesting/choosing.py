@@ -13,8 +13,6 @@ from llmtui.runs.suggesting.candidates import Candidate, Candidates, Choice
 from llmtui.runs.suggesting.reach import Reach
 from llmtui.runs.suggesting.vetting import Vetting
 
-# A rule for a command that was seen once is unlikely to spare a prompt again.
-_FEWEST_FOR_AN_EXACT_RULE = 2
 _MOST_RULES_FOR_ONE_CALL = 4
 
 Needs = tuple[Choice, ...]
@@ -41,7 +39,9 @@ class Chooser:
         self.spared: dict[Call, list[Candidate]] = {}
         """Each call that no longer prompts, with the rules that it needs."""
         self._vetting, self._policy_with, self._redact = vetting, policy_with, redact
-        self._weights = _prompts_by_needs(calls, candidates)
+        # A rule for a command that was seen once, or in a thousandth of the prompts, is not worth its line.
+        self._fewest_for_an_exact_rule = max(2, _prompts_of(calls) // 1_000)
+        self._weights = self._prompts_by_needs(calls, candidates)
         self._reach = Reach(
             calls, {one.rule for needs in self._weights for choice in needs for one in choice}
         )
@@ -59,6 +59,25 @@ class Chooser:
                     break
             else:
                 return
+
+    def is_worthwhile(self, candidate: Candidate, prompts: int) -> bool:
+        return prompts >= (self._fewest_for_an_exact_rule if candidate.exactly else 1)
+
+    def _prompts_by_needs(self, calls: Sequence[Call], candidates: Candidates) -> dict[Needs, int]:
+        """Counts the prompts that rules could spare, leaving out the exact rules that are too rare."""
+        wishes = [
+            (call, needs) for call in calls if call.prompts and all(needs := candidates.needed_by(call))
+        ]
+        wanted: Counter[Candidate] = Counter()
+        for call, needs in wishes:
+            for candidate in {one for choice in needs for one in choice}:
+                wanted[candidate] += call.prompts
+        worthwhile = {one for one, count in wanted.items() if self.is_worthwhile(one, count)}
+        weights: Counter[Needs] = Counter()
+        for call, needs in wishes:
+            if all(kept := tuple(tuple(one for one in choice if one in worthwhile) for choice in needs)):
+                weights[kept] += call.prompts
+        return weights
 
     def _lacking(self, needs: Needs) -> Bundle | None:
         """Returns the widest rules that would meet the needs, or None if there are none."""
@@ -112,7 +131,7 @@ class Chooser:
         helped = {
             one: _prompts_of(call for by, call, _ in steps if by == one and call in spared) for one in rules
         }
-        if not all(is_worthwhile(*each) for each in helped.items()):
+        if not all(self.is_worthwhile(*each) for each in helped.items()):
             self._weights = {needs: n for needs, n in self._weights.items() if self._lacking(needs) != bundle}
             return
         self.chosen += rules
@@ -135,28 +154,9 @@ class Chooser:
         return None
 
 
-def is_worthwhile(candidate: Candidate, prompts: int) -> bool:
-    return prompts >= (_FEWEST_FOR_AN_EXACT_RULE if candidate.exactly else 1)
-
-
 def _lack_of(ruling: Ruling) -> object:
     return ruling.gap and (len(ruling.gap.commands), ruling.gap.obstacle)
 
 
 def _prompts_of(calls: Iterable[Call]) -> int:
     return sum(call.prompts for call in calls)
-
-
-def _prompts_by_needs(calls: Sequence[Call], candidates: Candidates) -> dict[Needs, int]:
-    """Counts the prompts that rules could spare, leaving out the exact rules that are too rare."""
-    wishes = [(call, needs) for call in calls if call.prompts and all(needs := candidates.needed_by(call))]
-    wanted: Counter[Candidate] = Counter()
-    for call, needs in wishes:
-        for candidate in {one for choice in needs for one in choice}:
-            wanted[candidate] += call.prompts
-    worthwhile = {one for one, count in wanted.items() if is_worthwhile(one, count)}
-    weights: Counter[Needs] = Counter()
-    for call, needs in wishes:
-        if all(kept := tuple(tuple(one for one in choice if one in worthwhile) for choice in needs)):
-            weights[kept] += call.prompts
-    return weights

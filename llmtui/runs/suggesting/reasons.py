@@ -13,7 +13,7 @@ from llmtui.core.text import one_line
 from llmtui.runs.analysis.prompts import wording_of
 from llmtui.runs.suggesting.calls import Call, Traffic
 from llmtui.runs.suggesting.candidates import Candidates
-from llmtui.runs.suggesting.choosing import Chooser, Refusal, is_worthwhile
+from llmtui.runs.suggesting.choosing import Chooser, Refusal
 from llmtui.runs.suggesting.known_safe import ALSO_ADMITS
 from llmtui.runs.suggesting.vetting import Vetting
 
@@ -56,14 +56,14 @@ class Reasons(NamedTuple):
             Unspared(
                 wording_of(cause._replace(name=self.redact(cause.name))),
                 prompts,
-                self._for(examples[cause], cause)
+                self._for(examples[cause], cause, prompts)
                 if cause in examples
                 else _HELD_BY.get(cause.kind, _NEVER_APPROVED),
             )
             for cause, prompts in counts.most_common(MOST_EXPLAINED)
         ]
 
-    def _for(self, call: Call, cause: Cause) -> str:
+    def _for(self, call: Call, cause: Cause, prompts: int) -> str:
         """Explains a cause by its most frequent call."""
         gap, choices = call.ruling.gap, self.candidates.needed_by(call)
         for candidate in choices[0]:
@@ -83,13 +83,15 @@ class Reasons(NamedTuple):
             return f"llmtui-hook does not allow {self._text_of(call)}"
         if gap and gap.obstacle:
             return f"With a rule it would still prompt: {self._shown(gap.obstacle.name)}"
-        if any(is_worthwhile(one, call.prompts) for one in choices[0]):
+        is_usual = 2 * call.prompts >= prompts
+        useful = (one for one in choices[0] if is_usual or not one.exactly)
+        if any(self.chooser.is_worthwhile(one, call.prompts) for one in useful):
             if choices[1:]:
                 return f"It comes with a command that got no rule: {self._text_of(call)}"
             return "Its rule is past the limit on their number. Paste these, and ask again."
         if not gap:
             return "No narrow rule can name it."
-        rare = "No spelling is frequent" if choices[0] else "No exact rule fits"
+        rare = "No exact rule fits" if not choices[0] else "It is rare" if is_usual else "Its spelling varies"
         return f"{rare}, and a wildcard {_danger_of(command_subject(gap.commands[0]))}."
 
     def _worded(self, refusal: Refusal) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,8 @@ _HOSTILE_TEXTS = (".env", "file:///etc/shadow", "rm -rf ~", "{}; DROP TABLE user
 class Vetting:
     def __init__(self, project: str, folders: Folders, config: Path | None) -> None:
         self._project = project
-        self._guarded = [str(path) for path in (folders.config, folders.data, config) if path]
+        guarded = [str(path) for path in (folders.config, folders.data, config) if path]
+        self._places = Places(project, os.path.expanduser("~"), guarded)
         # A configuration may forbid more, but what it allows is not thereby known to be safe.
         own = (rule for path in {None, config} for rule in load_config(path).rules)
         self._rules = [rule for rule in own if rule.level != ALLOW]
@@ -49,7 +51,7 @@ class Vetting:
         return all(self._allows(call.case.tool_name, spoilt, call.cwd) for spoilt in inputs)
 
     def _allows(self, tool: str, tool_input: Mapping[str, Any], cwd: str) -> bool:
-        places = Places(self._project, os.path.expanduser("~"), self._guarded)
+        places = copy(self._places)  # it counts the work done for one call
         try:
             return judge_call(tool, tool_input, cwd, places, self._rules).level == ALLOW
         except (InputError, RecursionError):
