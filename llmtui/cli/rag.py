@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 NOT_FRESH = 1
 FAILED = 2
 
+F = TypeVar("F", bound=Callable[..., object])
+
 repo_option = click.option(
     "--repo",
     metavar="DIR",
@@ -24,6 +26,28 @@ repo_option = click.option(
 limit_option = click.option(
     "--limit", type=click.IntRange(min=0), default=50, show_default=True, help="The most items; 0 for all."
 )
+match_option = click.option(
+    "--match",
+    multiple=True,
+    metavar="HOW",
+    help="Only uses that are tied by scope, import, type, name or external; resolved means the first three.",
+)
+kind_option = click.option(
+    "--kind", multiple=True, metavar="KIND", help="Only a definition, call, import, reference or text."
+)
+_path_option = click.option(
+    "--path",
+    multiple=True,
+    metavar="PATH",
+    help="Only this file, folder or glob; '!PATH' leaves it out. Like each filter, it can be repeated.",
+)
+_offset_option = click.option(
+    "--offset", type=click.IntRange(min=0), default=0, help="Pass over this many items, to get a later page."
+)
+
+
+def query_options(command: F) -> F:
+    return _path_option(repo_option(limit_option(_offset_option(text_or_json(command)))))
 
 
 @click.group(epilog="Example: llmtui rag index && llmtui rag where-used parse_config")
@@ -35,23 +59,28 @@ def rag() -> None:
 @repo_option
 @click.option(
     "--index",
-    type=click.Choice(["llmtui", "llmc"]),
-    help="The index to judge. By default llmc where the repository has its status file, else llmtui.",
+    type=click.Choice(["llmtui", "llmc", "codegraph", "codebase-memory"]),
+    help="The one index to judge. Without it the text lists each that is found, while --require-fresh and "
+    "JSON take llmc where the repository has its status file, else llmtui.",
 )
 @click.option("--require-fresh", is_flag=True, help="Exit 1 unless the index is FRESH.")
 @text_or_json
 def status(repo: str | None, index: str | None, require_fresh: bool, output_format: str) -> None:
-    """Say whether an index can be trusted now, and why."""
+    """Say whether each index can be trusted now, and why."""
     from llmtui.cli.rag_text import status_lines
 
     repository = _open(repo)
     routes = [repository.route(index)] if index or output_format == "json" else repository.routes()
+    name = index or repository.default_index()
+    chosen = next((route for route in routes if route.index == name), routes[0])
     if output_format == "json":
-        emit_json(routes[-1].to_dict())
+        emit_json(chosen.to_dict())
     else:
         emit_lines(*status_lines(repository.root, routes))
-    if require_fresh and not routes[-1].use_rag:
-        say(f"The {routes[-1].index} index is {routes[-1].freshness_state}, not FRESH.")
+    if require_fresh and len(routes) > 1:
+        say(f"Only the {chosen.index} index decides the exit code. --index names another.")
+    if require_fresh and not chosen.use_rag:
+        say(f"The {chosen.index} index is {chosen.freshness_state}, not FRESH.")
         click.get_current_context().exit(NOT_FRESH)
 
 
@@ -70,24 +99,23 @@ def index(repo: str | None, output_format: str) -> None:
         emit_lines(*build_lines(report))
 
 
-@rag.command(epilog="Example: llmtui rag search password reset token")
+@rag.command(epilog="Example: llmtui rag search how are passwords hashed --path '!tests'")
 @click.argument("words", nargs=-1, required=True)
-@repo_option
-@limit_option
-@text_or_json
-def search(words: tuple[str, ...], repo: str | None, limit: int, output_format: str) -> None:
-    """Find definitions and lines by their words, in any case style."""
-    _show(_open(repo).search(" ".join(words), limit=limit), output_format)
+@kind_option
+@query_options
+def search(words: tuple[str, ...], repo: str | None, output_format: str, **options: Any) -> None:
+    """Find code by a question, a name or a piece of a line."""
+    _show(_open(repo).search(" ".join(words), **options), output_format)
 
 
 @rag.command("where-used", epilog="Example: llmtui rag where-used Cart.total")
 @click.argument("symbol")
-@repo_option
-@limit_option
-@text_or_json
-def where_used(symbol: str, repo: str | None, limit: int, output_format: str) -> None:
+@match_option
+@kind_option
+@query_options
+def where_used(symbol: str, repo: str | None, output_format: str, **options: Any) -> None:
     """List each line that defines or uses SYMBOL."""
-    _show(_open(repo).where_used(symbol, limit=limit), output_format)
+    _show(_open(repo).where_used(symbol, **options), output_format)
 
 
 @rag.command(epilog="Example: llmtui rag lineage checkout --direction downstream --depth 2")
@@ -100,14 +128,11 @@ def where_used(symbol: str, repo: str | None, limit: int, output_format: str) ->
     help="Upstream for callers, downstream for callees.",
 )
 @click.option("--depth", type=click.IntRange(min=1), default=1, show_default=True, help="Levels to follow.")
-@repo_option
-@limit_option
-@text_or_json
-def lineage(
-    symbol: str, direction: str, depth: int, repo: str | None, limit: int, output_format: str
-) -> None:
+@match_option
+@query_options
+def lineage(symbol: str, repo: str | None, output_format: str, **options: Any) -> None:
     """Show what calls SYMBOL, or what it calls, as a tree."""
-    _show(_open(repo).lineage(symbol, direction=direction, depth=depth, limit=limit), output_format)
+    _show(_open(repo).lineage(symbol, **options), output_format)
 
 
 @rag.command(epilog="Example: llmtui rag history --limit 10")
@@ -139,7 +164,7 @@ def mcp(repo: str | None) -> None:
 
     The index is kept up to date in the background.
     """
-    from llmtui.rag.mcp_server import serve
+    from llmtui.rag.mcp.server import serve
 
     serve(_open(repo, via="mcp"), say)
 

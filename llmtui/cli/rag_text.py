@@ -59,7 +59,7 @@ def history_lines(rows: list[dict[str, Any]], answers: Served) -> Iterator[str]:
         cells = {column: "-" if value is None else str(value) for column, value in row.items()}
         verdict = row["freshness_state"] or cells["status"]
         subject = one_line(row["query"] or row["reason"] or "", 80)
-        yield "{time}  {via:6} {operation:10} {index:6} ".format_map(cells) + f"{verdict:7} {subject}"
+        yield "{time}  {via:6} {operation:10} {index:9} ".format_map(cells) + f"{verdict:7} {subject}"
     if answers.fresh_share is None:
         yield "No query has been answered for this repository yet."
     else:

@@ -63,6 +63,7 @@ def build_index(
     cancel: threading.Event,
 ) -> BuildReport:
     """Build and save the index. `take_survey` returns a survey of the disk, and the reusable entries."""
+    from llmtui.rag.fulltext.table import PassageTable
     from llmtui.rag.workers import parse_files
 
     def report(progress: Progress) -> None:
@@ -79,14 +80,19 @@ def build_index(
         report(Progress("scanning"))
         surveyed_at = clock.iso(clock.now())
         survey, entries = take_survey()
-        wanted = [(path, stamp) for path, stamp in survey.files.items() if path not in entries]
+        table = PassageTable(index_file.folder)
+        table.keep_only(entries)
+        wanted = [(path, stamp) for path, stamp in survey.files.items() if path not in table.files]
         total = len(wanted)
-        parsed = parse_files(survey.root, wanted, lambda done: report(Progress("parsing", done, total)))
+        parsed = parse_files(
+            survey.root, wanted, table.add, lambda done: report(Progress("parsing", done, total))
+        )
         entries |= {entry.path: entry for entry in parsed}
         report(Progress("writing", total, total))
+        table.save()
         status = IndexStatus(storable(str(survey.root)), "fresh", surveyed_at, survey.head, SCHEMA_VERSION)
         index_file.save(Index(status, survey.listing, {path: entries[path] for path in survey.files}))
-        size = index_file.path.stat().st_size
+        size = index_file.path.stat().st_size + table.path.stat().st_size
     index_file.drop_orphans()
     skipped = {path: entries[path].skipped for path in survey.files if entries[path].skipped}
     return BuildReport(

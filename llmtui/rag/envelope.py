@@ -4,7 +4,7 @@ The format is that of LLMC, another code indexer, and envelope.schema.json descr
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
 from llmtui.core.errors import InputError
@@ -48,6 +48,8 @@ class RagToolMeta:
 class RagResult(Generic[T]):
     meta: RagToolMeta
     items: Sequence[T] = ()
+    total: int | None = field(default=None, compare=False)
+    """How many items a query has on all its pages. The format has no key for it, so `message` says it."""
 
     def to_dict(self) -> dict[str, Any]:
         return {"meta": self.meta.to_dict(), "items": [_serialised(item) for item in self.items]}

@@ -3,14 +3,13 @@
 import os
 import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from llmtui.core.errors import describe
 from llmtui.core.text import one_line
 from llmtui.rag.envelope import RagError
-from llmtui.rag.languages import language_of
 
 GIT_SECONDS = 60
 OVERLOOKED = "overlooked"
@@ -45,7 +44,13 @@ def find_root(start: Path) -> Path:
 
 
 def _top_of(folder: Path) -> Path | None:
-    return next((up for up in (folder, *folder.parents) if os.path.lexists(up / ".git")), None)
+    return next((up for up in (folder, *folder.parents) if _marks_a_top(up / ".git")), None)
+
+
+def _marks_a_top(path: Path) -> bool:
+    """Git stops at a file named .git, and passes over a folder that lacks the parts of a repository."""
+    shared = ("commondir",) if os.path.exists(path / "commondir") else ("objects", "refs")
+    return os.path.isfile(path) or all(os.path.lexists(path / part) for part in ("HEAD", *shared))
 
 
 class Git:
@@ -94,7 +99,7 @@ class Git:
         paths += [str(up / ".gitignore") for up in self.folder.parents if up.is_relative_to(self.top)]
         return sorted({os.path.realpath(self.folder / path) for path in paths})
 
-    def uncommitted(self, nested: Sequence[str]) -> dict[str, str]:
+    def uncommitted(self, nested: Sequence[str], is_source: Callable[[str], object]) -> dict[str, str]:
         """Returns each source file, submodule or `nested` repository that differs from HEAD, and how.
 
         A file that is marked assume-unchanged or skip-worktree is OVERLOOKED, since git cannot say.
@@ -117,16 +122,16 @@ class Git:
             elif about[0] == "h" or (about[0] in "Ss" and os.path.lexists(self.folder / path)):
                 changes[path] = OVERLOOKED
         changes |= {row[3:].removeprefix(prefix): _change(row[:2]) for row in rows}
-        return {path: change for path, change in changes.items() if language_of(path) or path in repositories}
+        return {path: change for path, change in changes.items() if is_source(path) or path in repositories}
 
-    def committed_since(self, commit: str) -> dict[str, str]:
+    def committed_since(self, commit: str, is_source: Callable[[str], object]) -> dict[str, str]:
         """Returns each source file that differs between `commit` and HEAD, or {} if the commit is unknown."""
         with suppress(GitError):
             if re.fullmatch(r"[0-9a-fA-F]{4,64}", commit):
                 flags = ("-r", "-z", "--name-status", "--no-renames", "--relative")
                 fields = self._fields("diff-tree", *flags, commit, "HEAD", "--")
                 pairs = zip(fields[::2], fields[1::2], strict=True)
-                return {path: _change(code) for code, path in pairs if language_of(path)}
+                return {path: _change(code) for code, path in pairs if is_source(path)}
         return {}
 
     def _fields(self, *arguments: str, stdin: str = "", settings: Sequence[str] = ()) -> list[str]:

@@ -20,7 +20,7 @@ RAG_CHECKS = Table(
         "repo": "text",  # the absolute path of its root
         "operation": "word",  # status, index, or one of QUERIES
         "via": "word",  # cli, mcp, app or python
-        "index": "word",  # llmtui or llmc
+        "index": "word",  # one of route.INDEXES
         "freshness_state": "word",
         "reason": "text",
         "indexed_commit": "text",

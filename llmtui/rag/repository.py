@@ -8,28 +8,33 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
 
 from llmtui.core import clock
 from llmtui.core.errors import InputError, LlmtuiError, StoreError
 from llmtui.core.folders import Folders
-from llmtui.core.text import storable
+from llmtui.core.text import storable, suggestion
 from llmtui.rag.build import BuildReport, Progress, build_index, count_skipped
 from llmtui.rag.entries import Entry
 from llmtui.rag.envelope import RagError, RagResult, error_result, fallback_result, ok_result
 from llmtui.rag.history import RAG_CHECKS
 from llmtui.rag.index_file import IndexFile
-from llmtui.rag.llmc import judge_llmc, llmc_status_file
-from llmtui.rag.navigation.items import Found, Item
+from llmtui.rag.navigation.items import Item
+from llmtui.rag.navigation.paging import Options, Page, Selection
+from llmtui.rag.navigation.symbol_pages import lineage_page, uses_page
 from llmtui.rag.navigation.view import Moved, View
-from llmtui.rag.route import LLMC, OWN, Route, judge_own
+from llmtui.rag.route import INDEXES, LLMC, OWN, Route, judge_own
 from llmtui.rag.survey import Survey, Surveyor, not_found
 from llmtui.store import Store
 
-DEFAULT_LIMIT = 50
+if TYPE_CHECKING:
+    from llmtui.rag.fulltext.live import LiveTable
+    from llmtui.rag.fulltext.table import PassageTable
+    from llmtui.rag.others.inspector import Inspector
+
 MAX_QUERY_LENGTH = 1_000
-MAX_DEPTH = 20
-DIRECTIONS = ("upstream", "downstream")
 
 
 def compute_route(
@@ -59,16 +64,23 @@ class Repository:
         self._lock = threading.RLock()
         self._surveyor = Surveyor(self.root, self.index_file)
         self._view: View | None = None
+        self._live_table: LiveTable | None = None
 
     def route(self, index: str | None = None, *, record: bool = True) -> Route:
         """Returns the verdict on one index, chosen as in `compute_route`. A bad folder raises LlmtuiError."""
-        if index not in (None, OWN, LLMC):
-            raise InputError(f"There is no index named {index!r}. Use {OWN} or {LLMC}.")
-        return self._routes([index or (LLMC if llmc_status_file(self.root) else OWN)], record)[0]
+        if index not in (None, *INDEXES):
+            raise InputError(f"There is no index named {index!r}. {suggestion(str(index), list(INDEXES))}")
+        return self._routes([index or self.default_index()], record)[0]
+
+    def default_index(self) -> str:
+        from llmtui.rag.others.status_file import llmc_status_file
+
+        return LLMC if llmc_status_file(self.root) else OWN
 
     def routes(self, *, record: bool = True) -> list[Route]:
-        """Returns the verdict on llmtui's own index, then on LLMC's if the repository has its status file."""
-        return self._routes([OWN, LLMC] if llmc_status_file(self.root) else [OWN], record)
+        """Returns the verdict on llmtui's own index, then on each other tool's that is found."""
+        found = [name for name, inspector in self._inspectors.items() if inspector.finds_index()]
+        return self._routes([OWN, *found], record)
 
     def build(
         self,
@@ -92,35 +104,29 @@ class Repository:
         self.record("index", None, began, status="OK", reason=report.summary(), **built)
         return report
 
-    def search(self, query: str, *, limit: int = DEFAULT_LIMIT) -> RagResult[Item]:
-        """Find definitions that match the words of `query`, best first, then other lines with them all.
+    def search(self, query: str, **options: Unpack[Options]) -> RagResult[Item]:
+        """Find the definitions and lines that fit a name, a piece of code or a question, best first.
 
-        Like the other queries it reports failure as an ERROR envelope, and a `limit` of 0 means all.
+        Like the other queries it reports failure as an ERROR envelope.
         """
         from llmtui.rag.navigation.search import search
 
-        return self._answer("search", query, limit, lambda view: search(view, query.strip(), limit))
+        def ask(view: View, selection: Selection) -> Page:
+            return search(view, query.strip(), selection, lambda: self._passages(view))
 
-    def where_used(self, symbol: str, *, limit: int = DEFAULT_LIMIT) -> RagResult[Item]:
+        return self._answer("search", query, options, ask)
+
+    def where_used(self, symbol: str, **options: Unpack[Options]) -> RagResult[Item]:
         """Find each line that defines, imports, calls or mentions the symbol, definitions first."""
-        from llmtui.rag.navigation.usages import where_used
-
-        return self._answer("where-used", symbol, limit, lambda view: where_used(view, symbol.strip(), limit))
+        return self._answer("where-used", symbol, options, partial(uses_page, symbol.strip()))
 
     def lineage(
-        self, symbol: str, *, direction: str = "upstream", depth: int = 1, limit: int = DEFAULT_LIMIT
+        self, symbol: str, *, direction: str = "upstream", depth: int = 1, **options: Unpack[Options]
     ) -> RagResult[Item]:
         """Find the calls of `symbol` (upstream) or by it (downstream). `Item.parent` links them as a tree."""
-        from llmtui.rag.navigation.lineage import lineage
-
-        def ask(view: View) -> Found:
-            if direction not in DIRECTIONS or not 1 <= depth <= MAX_DEPTH:
-                raise RagError(
-                    "INVALID_QUERY", f"Give upstream or downstream, and a depth of 1 to {MAX_DEPTH}."
-                )
-            return lineage(view, symbol.strip(), direction == "upstream", depth, limit)
-
-        return self._answer("lineage", symbol, limit, ask)
+        return self._answer(
+            "lineage", symbol, options, partial(lineage_page, symbol.strip(), direction, depth)
+        )
 
     def record(
         self, operation: str, route: Route | None, began: float | None = None, **facts: object
@@ -140,11 +146,20 @@ class Repository:
         except StoreError as error:
             self.history_problem = str(error)
 
+    @cached_property
+    def _inspectors(self) -> dict[str, Inspector]:
+        from llmtui.rag.others.inspector import inspectors_of
+
+        return inspectors_of(self.root)
+
     def _routes(self, indexes: list[str], record: bool) -> list[Route]:
         began = time.perf_counter()
         with self._lock:
             survey = self._surveyor.survey()
-            routes = [self._judge_own(survey) if index == OWN else judge_llmc(survey) for index in indexes]
+            routes = [
+                self._judge_own(survey) if index == OWN else self._inspectors[index].judge(survey)
+                for index in indexes
+            ]
         for route in routes if record else ():
             self.record("status", route, began)
         return routes
@@ -160,16 +175,22 @@ class Repository:
             entries = (survey.entry(path, stamp) for path, stamp in unchanged)
             return survey, {entry.path: entry for entry in entries if not entry.needs_parsing}
 
+    def _passages(self, view: View) -> PassageTable:
+        from llmtui.rag.fulltext.live import LiveTable
+
+        self._live_table = self._live_table or LiveTable(self.index_file.folder)
+        return self._live_table.matching(view)
+
     def _answer(
-        self, operation: str, query: str, limit: int, ask: Callable[[View], Found]
+        self, operation: str, query: str, options: Options, ask: Callable[[View, Selection], Page]
     ) -> RagResult[Item]:
         began, route = time.perf_counter(), None
         try:
-            if not query.strip() or len(query) > MAX_QUERY_LENGTH or limit < 0:
-                rule = f"Give a query of 1 to {MAX_QUERY_LENGTH:,} characters, and a limit of 0 or more."
-                raise RagError("INVALID_QUERY", rule)
+            if not query.strip() or len(query) > MAX_QUERY_LENGTH:
+                raise RagError("INVALID_QUERY", f"Give a query of 1 to {MAX_QUERY_LENGTH:,} characters.")
+            selection = Selection.of(self.root, **options)
             with self._lock:
-                route, result = self._ask_disk(ask)
+                route, result = self._ask_disk(lambda view: ask(view, selection))
         except RagError as error:
             result = error_result(error_code=error.code, message=storable(str(error)))
         meta = result.meta
@@ -178,7 +199,7 @@ class Repository:
         self.record(operation, route, began, query=query, reason=meta.message, **facts)
         return result
 
-    def _ask_disk(self, ask: Callable[[View], Found]) -> tuple[Route, RagResult[Item]]:
+    def _ask_disk(self, ask: Callable[[View], Page]) -> tuple[Route, RagResult[Item]]:
         survey = self._surveyor.survey()
         route = self._judge_own(survey)
         if self._view is None or self._view.survey is not survey:
@@ -203,7 +224,9 @@ class Repository:
             notes.append(f"Only .gitignore files decided what is source, since {survey.git_problem}.")
         message = storable(" ".join(filter(None, notes))) or None
         if route.use_rag:
-            return route, ok_result(found.items, message=message, index_status=route.status)
-        return route, fallback_result(
-            found.items, freshness_state=route.freshness_state, message=message, index_status=route.status
-        )
+            result = ok_result(found.items, message=message, index_status=route.status)
+        else:
+            result = fallback_result(
+                found.items, freshness_state=route.freshness_state, message=message, index_status=route.status
+            )
+        return route, replace(result, total=found.total)

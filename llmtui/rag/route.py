@@ -11,7 +11,7 @@ from llmtui.rag.envelope import FreshnessState
 from llmtui.rag.status import IndexStatus, seconds_at
 from llmtui.rag.survey import Survey
 
-OWN, LLMC = "llmtui", "llmc"
+INDEXES = OWN, LLMC, CODEGRAPH, CODEBASE_MEMORY = "llmtui", "llmc", "codegraph", "codebase-memory"
 CHECKS = ("Status", "State", "Commit", "Files")
 _SHORTEST_ABBREVIATION = 4  # git's own minimum
 
@@ -29,7 +29,7 @@ class Route:
     """The verdict on one index: whether queries may use it, and the steps that led there."""
 
     index: str
-    """Which index: llmtui or llmc."""
+    """One of INDEXES."""
     freshness_state: FreshnessState
     reason: str
     status: IndexStatus | None
@@ -79,11 +79,11 @@ def judge_own(survey: Survey, *, building: bool) -> Route:
             yield "UNKNOWN", f"{survey.index_problem}: {remedy}."
             return
         yield "FRESH", "The index is whole, and was built by this version."
-        commit = commit_finding(status, survey) if status.last_indexed_commit else None
         # A build in progress does not count against an index that still matches the disk.
-        behind = survey.changes or (commit and commit[0] != "FRESH")
-        yield state_finding(replace(status, index_state="rebuilding") if building and behind else status)
-        yield commit or ("FRESH", "No commit is recorded, so the files alone decide.")
+        yield state_finding(
+            replace(status, index_state="rebuilding") if building and survey.changes else status
+        )
+        yield "FRESH", commit_remark(status, survey)
         if survey.changes:
             yield "STALE", f"{count_changes(survey.changes)} since the index was built."
         yield "FRESH", f"The index matches the disk: {plural(len(survey.stamps), 'source file')} checked."
@@ -117,6 +117,15 @@ def state_finding(status: IndexStatus) -> Conclusion:
     if status.index_state == "fresh":
         return "FRESH", "The last build finished."
     return "STALE", f"The index is marked {status.index_state}{because(status.last_error)}."
+
+
+def commit_remark(status: IndexStatus, survey: Survey) -> str:
+    """For an index with a hash of each file, the commit decides nothing."""
+    if not status.last_indexed_commit:
+        return "No commit is recorded, so the files alone decide."
+    if is_head(status.last_indexed_commit, survey.head):
+        return commit_finding(status, survey)[1]
+    return f"HEAD has moved from {short(status.last_indexed_commit)}, so the files alone decide."
 
 
 def commit_finding(status: IndexStatus, survey: Survey) -> Conclusion:

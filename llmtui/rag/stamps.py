@@ -15,7 +15,9 @@ _FINE_TICK = _SECOND // 20
 _COARSE_TICK = 3 * _SECOND  # for a file system that keeps whole seconds, or even pairs of them
 
 
-def take_stamps(root: Path, paths: Iterable[str], read_at: int | None = None) -> list[int]:
+def take_stamps(
+    root: Path, paths: Iterable[str], read_at: int | None = None, *, follow_links: bool = False
+) -> list[int]:
     """Returns the stamps of paths under `root`.
 
     `read_at` is when the caller began to read them, by default now. A path that changed around then or later
@@ -23,12 +25,12 @@ def take_stamps(root: Path, paths: Iterable[str], read_at: int | None = None) ->
     """
     moment = read_at or time.time_ns()
     fine, coarse = moment - _FINE_TICK, moment - _COARSE_TICK
-    folder, lstat = os.open(root, os.O_RDONLY | os.O_DIRECTORY), os.lstat
+    folder, look = os.open(root, os.O_RDONLY | os.O_DIRECTORY), os.stat if follow_links else os.lstat
     stamps = []
     try:
         for path in paths:
             try:
-                found = lstat(path, dir_fd=folder)
+                found = look(path, dir_fd=folder)
             except OSError:
                 stamps.append(MISSING)
                 continue

@@ -9,7 +9,7 @@ from llmtui.rag.entries import Entry, read_content
 from llmtui.rag.envelope import RagError
 from llmtui.rag.git import Git, GitError
 from llmtui.rag.index_file import Index, IndexFile
-from llmtui.rag.listing import Listing, list_sources
+from llmtui.rag.listing import Listing, Walk
 from llmtui.rag.stamps import UNSETTLED, still_hold, take_stamps
 
 
@@ -58,16 +58,6 @@ class Survey:
                 changes[path] = "changed"
         return changes
 
-    @cached_property
-    def uncommitted(self) -> dict[str, str]:
-        """What git reports as differing from HEAD, in nested repositories too."""
-        changes = self.git.uncommitted(self.listing.nested) if self.git else {}
-        for folder in self.listing.nested:
-            nested = [other.removeprefix(folder) for other in self.listing.nested]
-            inner = Git(self.root / folder, self.root / folder).uncommitted(nested)
-            changes |= {folder + path: change for path, change in inner.items()}
-        return changes
-
 
 def not_found(root: Path) -> RagError:
     return RagError("REPO_NOT_FOUND", f"{root} is not a folder.")
@@ -110,7 +100,7 @@ class Surveyor:
             git, head, git_problem = None, None, str(error)
         listing = last.listing if last else self._index.listing if self._index else None
         if listing is None or listing.uses_git != (git is not None) or not listing.holds(root):
-            listing = list_sources(root, git)
+            listing = Walk(root).listing(git)
         stamps = take_stamps(root, listing.files)
         same_files = last and listing is last.listing and still_hold(last.stamps, stamps)
         if last and same_files and not reloaded and (head, git_problem) == (last.head, last.git_problem):

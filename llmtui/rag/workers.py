@@ -10,13 +10,15 @@ import os
 import selectors
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
 from llmtui.core.errors import LlmtuiError
 from llmtui.rag.entries import Entry, read_content
+from llmtui.rag.fulltext.passages import FilePassages, passages_of
+from llmtui.rag.fulltext.terms import Terms
 
 MAX_WORKERS = 16
 _BATCH_BYTES = 200_000  # this much takes about as long to parse as a worker takes to start
@@ -24,18 +26,28 @@ _OVERHEAD_BYTES = 1_000  # what a file costs however small it is
 _REPORT_SECONDS = 0.1
 
 Batch = list[tuple[str, int]]
+Parsed = tuple[Entry, FilePassages]
 
 
-def parse_files(root: Path, files: Batch, report: Callable[[int], None]) -> list[Entry]:
-    """Returns the entries of `files`, which are pairs of path and stamp.
+def parse_files(
+    root: Path, files: Batch, keep: Callable[[FilePassages], None], report: Callable[[int], None]
+) -> list[Entry]:
+    """Returns the entries of `files`, which are pairs of path and stamp, and gives their passages to `keep`.
 
     `report` is called with the number of files done, and may raise to stop the work.
     """
     batches = _batches(root, files)
     report(0)
-    if len(batches) <= 1:
-        return _parse(root, files)
     entries: list[Entry] = []
+
+    def collect(parsed: Iterable[Parsed]) -> None:
+        for entry, passages in parsed:
+            entries.append(entry)
+            keep(passages)
+
+    if len(batches) <= 1:
+        collect(_parse(root, files, Terms()))
+        return entries
     with ExitStack() as stack:
         busy = stack.enter_context(selectors.DefaultSelector())
         for _ in range(min(_cores(), MAX_WORKERS, len(batches))):
@@ -45,11 +57,12 @@ def parse_files(root: Path, files: Batch, report: Callable[[int], None]) -> list
             busy.register(worker.answers, selectors.EVENT_READ, worker)
         while busy.get_map():
             for ready, _ in busy.select(_REPORT_SECONDS):
-                entries += ready.data.take()
+                parsed = ready.data.take()
                 if batches:
                     ready.data.give(batches.pop())
                 else:
                     busy.unregister(ready.fileobj)
+                collect(parsed)
             report(len(entries))
     return entries
 
@@ -75,14 +88,13 @@ def _batches(root: Path, files: Batch) -> list[Batch]:
     return batches
 
 
-def _parse(root: Path, files: Batch) -> list[Entry]:
-    entries = []
+def _parse(root: Path, files: Batch, terms: Terms) -> Iterator[Parsed]:
     for path, stamp in files:
         content = read_content(root, path)
-        entries.append(entry := Entry.of(path, stamp, content))
+        entry = Entry.of(path, stamp, content)
         if entry.needs_parsing:
             entry.parse(content.text)
-    return entries
+        yield entry, passages_of(entry, content.text, terms)
 
 
 class _Worker:
@@ -104,9 +116,9 @@ class _Worker:
         with suppress(BrokenPipeError):  # `take` reports it
             _send(batch, self._requests)
 
-    def take(self) -> list[Entry]:
+    def take(self) -> list[Parsed]:
         try:
-            return [Entry.from_fields(fields) for fields in _receive(self.answers)]
+            return [(Entry.from_fields(one), FilePassages(*other)) for one, other in _receive(self.answers)]
         except EOFError:
             raise LlmtuiError(
                 f"A parser stopped with code {self._process.wait()} at or near {self._batch[-1][0]}. "
@@ -134,9 +146,11 @@ def _serve(root: Path) -> None:
     import gc
 
     gc.disable()  # parsing makes millions of objects and no cycles
+    terms = Terms()
     with suppress(EOFError, BrokenPipeError):
         while True:
-            _send([entry.fields() for entry in _parse(root, _receive(sys.stdin.buffer))], sys.stdout.buffer)
+            parsed = _parse(root, _receive(sys.stdin.buffer), terms)
+            _send([(entry.fields(), tuple(passages)) for entry, passages in parsed], sys.stdout.buffer)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,12 @@
 """Small repositories for the tests of the code index."""
 
+import hashlib
 import json
 import os
+import sqlite3
 import subprocess
 import textwrap
+from contextlib import closing
 from pathlib import Path
 
 import jsonschema
@@ -69,6 +72,21 @@ def llmc_status(root, name=".llmc/rag_index_status.json", **fields):
     }
     write(root, {name: json.dumps(status | fields)})
     return root / name
+
+
+def sha256(content):
+    return hashlib.sha256(content if isinstance(content, bytes) else content.encode()).hexdigest()
+
+
+def llmc_database(root, files):
+    """LLMC's index, with the columns of its table of files that llmtui reads."""
+    (root / ".rag").mkdir(exist_ok=True)
+    with closing(sqlite3.connect(root / ".rag/index_v2.db")) as database, database:
+        database.execute("PRAGMA journal_mode = WAL")
+        database.execute("CREATE TABLE files (path TEXT UNIQUE, file_hash TEXT, size INTEGER, mtime REAL)")
+        rows = [(path, sha256(content), len(content)) for path, content in files.items()]
+        database.executemany("INSERT INTO files VALUES (?, ?, ?, 0)", rows)
+    return root / ".rag/index_v2.db"
 
 
 def many_files(root, count=24):

@@ -94,10 +94,16 @@ def test_a_killed_build_leaves_a_true_status_and_no_child(shop, project, death):
 
 def test_a_build_killed_while_writing_is_cleared_up_by_the_next(shop, project):
     write(project, {"new.py": "total()"})
-    write(shop.index_file.folder, {"index.new": shop.index_file.path.read_bytes()[:20_000]})
+    half = shop.index_file.path.read_bytes()[:20_000]
+    write(shop.index_file.folder, {"index.new": half, "passages.new": half})
     assert shop.route().changes == {"new.py": "added"}
     assert shop.build().parsed == 1
-    assert sorted(os.listdir(shop.index_file.folder)) == ["building.lock", "index.sqlite", "root"]
+    assert sorted(os.listdir(shop.index_file.folder)) == [
+        "building.lock",
+        "index.sqlite",
+        "passages.sqlite",
+        "root",
+    ]
 
 
 def test_a_second_build_waits_and_reuses_the_first(shop, project, folders):

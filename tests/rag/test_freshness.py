@@ -83,10 +83,14 @@ def test_after_a_pull_both_commits_are_shown_and_a_build_has_work(shop, project)
     assert (report.parsed, report.status.last_indexed_commit, shop.route().use_rag) == (1, new, True)
 
 
-def test_a_new_commit_alone_is_stale(shop, project):
+def test_a_commit_that_changes_no_indexed_file_stays_fresh(shop, project):
+    write(project, {"README.md": "# Shop"})
     commit(project)
-    assert [step.passed for step in shop.route().steps] == [True, True, False, None]
-    assert shop.build().parsed == 0
+    assert (shop.route().use_rag, shop.where_used("total").meta.status) == (True, "OK")
+    assert "HEAD has moved" in shop.route().steps[2].detail
+    write(project, {"shop/tax.py": ""})
+    commit(project)
+    assert shop.route().changes == {"shop/tax.py": "added"}
 
 
 def test_a_moved_function_is_not_cut_from_its_old_lines(shop, project):

@@ -25,7 +25,7 @@ def test_each_check_query_and_build_is_recorded(project, folders, store, tmp_pat
     assert tail.read_new()["query"].to_list() == ["total", "total", ""]
     rows = read_history(store, project)
     assert rows.select("operation", "status", "freshness_state", "items").rows() == [
-        ("search", "FALLBACK", "UNKNOWN", 3),
+        ("search", "FALLBACK", "UNKNOWN", 4),
         ("index", "OK", None, 3),
         ("status", None, "FRESH", None),
         ("where-used", "OK", "FRESH", 3),
@@ -50,7 +50,7 @@ def test_a_watcher_reports_and_records_only_changes(project, folders, store, mon
     watcher = Watcher(repository)
     assert [route.freshness_state for route in watcher.poll()] == ["FRESH"]
     with monkeypatch.context() as patch:
-        for costly in ("read_content", "list_sources"):
+        for costly in ("read_content", "Walk"):
             patch.setattr(survey, costly, lambda *_: pytest.fail("a quiet check only takes stamps"))
         assert watcher.poll(force=True) is None
     for name in ("a.py", "b.py"):

@@ -1,7 +1,6 @@
 """Which files are indexed, and that looking at a repository neither runs nor writes anything."""
 
 import os
-import shutil
 
 import pytest
 
@@ -65,7 +64,11 @@ def test_what_is_skipped_is_counted_in_every_answer(project, repository, tmp_pat
     counted = "Skipped 5 files (1 binary, 2 link, 1 too large, 1 unreadable)."
     assert counted in repository.search("mark").meta.message
     assert repository.build().skipped["huge.py"] == "too large"
-    assert (files(repository), repository.where_used("mark").meta.message) == (["a.py"], counted)
+    unread = "The name was not looked for in 1 unindexed file (huge.py)."
+    assert (files(repository), repository.where_used("mark").meta.message) == (
+        ["a.py"],
+        f"{unread} {counted}",
+    )
     os.truncate(project / "huge.py", 7)
     assert files(repository) == ["a.py", "huge.py"]
 
@@ -118,8 +121,8 @@ def test_a_folder_inside_a_work_tree(shop, project, folders):
     assert find_root(project / "vendor/pkg") == project / "vendor/pkg"
 
 
-def test_a_repository_that_git_cannot_read_is_not_fresh(shop, project):
-    shutil.rmtree(project / ".git/objects")
+def test_a_repository_that_git_cannot_read_is_judged_by_its_files_and_says_so(shop, project):
+    write(project, {".git/config": "[", "new.py": ""})
     result = shop.where_used("total")
     assert (result.meta.freshness_state, len(result.items)) == ("STALE", 3)
     assert "git failed" in result.meta.message
@@ -136,7 +139,7 @@ def test_nothing_that_a_repository_names_is_run_and_nothing_is_written(project, 
         SHOP
         | {".gitattributes": "cart.py filter=short\nprices.py filter=long diff=d\n__init__.py filter=a=b\n"},
     )
-    llmc_status(project, last_indexed_commit=commit(project))
+    head = commit(project)
     ran = tmp_path / "ran"
     script = project / ".git/hooks/post-index-change"
     write(project, {script: f"#!/bin/sh\ntouch {ran}\n"})
@@ -152,6 +155,7 @@ def test_nothing_that_a_repository_names_is_run_and_nothing_is_written(project, 
     git(project, "config", "filter.short.required", "true")
     for path in project.glob("shop/*.py"):
         os.utime(path, (0, 0))  # git now has to compare content, and would like to update its index
+    llmc_status(project, last_indexed_commit=head)
     before = snapshot(project)
     repository.build()
     assert [route.freshness_state for route in repository.routes()] == ["FRESH", "FRESH"]
@@ -177,3 +181,25 @@ def test_with_no_git_the_whole_work_tree_is_read_and_the_answer_says_how(shop, p
     result = shop.where_used("total")
     assert (result.meta.freshness_state, len(result.items)) == ("FRESH", 3)
     assert "Only .gitignore files decided" in result.meta.message
+
+
+def test_a_worktree_that_git_has_forgotten_joins_the_tree_around_it(shop, project):
+    git(project, "worktree", "add", "-q", "wt/f")
+    (project / "wt/f").rename(project / "wt/g")
+    settle(project)
+    shop.build()
+    git(project, "worktree", "prune")
+    assert shop.route().changes == {f"wt/g/{path}": "added" for path in SHOP}
+    assert shop.build().files == 2 * len(SHOP)
+
+
+def test_the_top_is_found_as_git_finds_it(project):
+    inner = project / "outer/middle/inner"
+    inner.mkdir(parents=True)
+    (project / "outer/middle/.git").mkdir()
+    assert find_root(inner) == inner
+    git(project / "outer", "init", "-q")
+    for part in ("HEAD", "refs/keep"):
+        assert str(find_root(inner)) == git(inner, "rev-parse", "--show-toplevel") == str(project / "outer")
+        write(project / "outer/middle/.git", {part: ""})
+    assert find_root(inner) == project / "outer"

@@ -1,4 +1,4 @@
-"""The route for an index that another tool wrote."""
+"""The verdict on LLMC's index where there is only its status file to go on."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from llmtui.rag import compute_route
-from tests.rag.support import SHOP, commit, git, llmc_status, snapshot, write
+from tests.rag.support import SHOP, commit, git, llmc_status, settle, snapshot, write
 
 pytestmark = pytest.mark.rag_freshness
 
@@ -62,7 +62,7 @@ def test_each_state_and_commit(project, head):
 
 def test_fresh_says_how_little_was_checked(project, head):
     llmc_status(project, last_indexed_commit=head)
-    write(project, {"notes.md": "not source"})
+    write(project, {"notes.txt": "LLMC does not index this"})
     route = compute_route(project)
     assert [step.passed for step in route.steps] == [True] * 4
     assert "commit is HEAD and the tree is clean. Only these were checked" in route.reason
@@ -78,6 +78,21 @@ def test_the_file_that_llmc_itself_writes_is_read_and_vouches_for_nothing(projec
     route = compute_route(project)
     assert (route.freshness_state, route.status.index_state) == ("UNKNOWN", "fresh")
     assert route.reason.startswith("No commit is recorded")
+
+
+def test_a_file_written_after_the_status_file_is_never_fresh(project, head):
+    write(project, {"README.md": "# Shop"})
+    head = commit(project)
+    llmc_status(project, last_indexed_commit=head)
+    settle(project)
+    assert state(project) == "FRESH"
+    write(project, {"README.md": "# Store"})
+    assert (state(project), compute_route(project).changed_files) == ("STALE", ["README.md"])
+    llmc_status(project, last_indexed_commit=head)
+    settle(project)
+    git(project, "stash", "-q")
+    os.utime(project / "README.md", (0, 0))
+    assert (state(project), compute_route(project).changed_files) == ("UNKNOWN", ["README.md"])
 
 
 def test_no_head(project):
@@ -132,9 +147,10 @@ def test_a_time_with_no_zone_is_local(project, head, monkeypatch, request, zone)
 def test_the_newer_file_counts(project, head):
     first = llmc_status(project, last_indexed_commit=head)
     second = llmc_status(project, ".llmc/rag/index_status.json", index_state="stale")
-    os.utime(first, (0, 100))
+    os.utime(first, (0, time.time() + 100))
+    os.utime(second, (0, time.time() + 200))
     assert state(project) == "STALE"
-    os.utime(second, (0, 50))
+    os.utime(second, (0, time.time() + 50))
     assert state(project) == "FRESH"
 
 

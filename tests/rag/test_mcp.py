@@ -1,5 +1,4 @@
 import asyncio
-import json
 import os
 import signal
 import subprocess
@@ -8,20 +7,21 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from llmtui.rag.history import read_history
-from tests.rag.support import SHOP, children_of, many_files, validate, write
+from tests.rag.support import SHOP, children_of, llmc_database, many_files, validate, write
 from tests.support import LLMTUI, is_running, wait_until
 
 
 async def test_the_very_next_answer_holds_a_new_caller(project, store):
     write(project, SHOP)
     server = StdioServerParameters(command=LLMTUI[0], args=[*LLMTUI[1:], "rag", "mcp"], env=dict(os.environ))
+    texts = []
     async with Client(server) as client, asyncio.timeout(60):
 
         async def call(tool, **arguments):
             result = await client.call_tool(tool, arguments)
             envelope = result.structured_content
             validate(envelope)
-            assert json.loads(result.content[0].text) == envelope
+            texts.append(result.content[0].text)
             assert result.is_error == (envelope["meta"]["status"] == "ERROR")
             return envelope["meta"], envelope["items"]
 
@@ -34,6 +34,19 @@ async def test_the_very_next_answer_holds_a_new_caller(project, store):
         await until_fresh()
         meta, before = await call("where_used", symbol="total")
         assert (meta["status"], meta["source"], len(before)) == ("OK", "RAG_GRAPH", 3)
+        assert texts[-1].splitlines() == [
+            "FRESH, 3 items.",
+            "shop/prices.py",
+            "1-2: def total(items):",
+            "shop/cart.py",
+            "1: from shop.prices import total",
+            "5: return total(items)",
+        ]
+        meta, page = await call(
+            "where_used", symbol="total", limit=1.0, offset=1, path="shop", match=["resolved"]
+        )
+        assert page == before[1:2]
+        assert "2 to 2 of 3. Offset 2 gives the next" in texts[-1]
 
         write(project, {"shop/refund.py": "def refund():\n    total([])\n"})
         meta, after = await call("where_used", symbol="total")
@@ -47,12 +60,19 @@ async def test_the_very_next_answer_holds_a_new_caller(project, store):
 
         assert (await call("search", query="check out", limit=None))[1][0]["symbol"] == "checkout"
         assert (await call("lineage", symbol="refund", direction="downstream"))[1][0]["symbol"] == "total"
+        assert texts[-1].endswith("\ntotal shop/refund.py:2?: total([])")
+        llmc_database(project, {"gone.py": b""})
+        assert [route["index"] for route in (await call("status"))[1]] == ["llmtui", "llmc"]
+        assert "llmc: STALE" in texts[-1]
+        assert "\nremoved gone.py" in texts[-1]
         for tool, arguments in [
             ("search", {}),
             ("search", {"query": 3}),
             ("search", {"query": "a", "limit": -1}),
             ("lineage", {"symbol": "a", "direction": "sideways"}),
             ("where_used", {"name": "a"}),
+            ("where_used", {"symbol": "a", "limit": 1.5}),
+            ("where_used", {"symbol": "a", "match": ["surely"]}),
             ("status", {"index": "other"}),
         ]:
             assert (await call(tool, **arguments))[0]["error_code"] == "INVALID_QUERY"

@@ -29,6 +29,7 @@ def answers(repository):
     return [
         repository.where_used("total", limit=0),
         repository.search("other", limit=0),
+        repository.search("totals of the other items", limit=0),
         repository.lineage("total", depth=3, limit=0),
         repository.lineage("other", direction="downstream", depth=3, limit=0),
     ]
@@ -41,14 +42,14 @@ class Saving(RuleBasedStateMachine):
         self.root = self.home / "repository"
         self.folders = Folders.under(self.home / "kept")
         write(self.root, SHOP)
-        self.head = commit(self.root)
+        commit(self.root)
         git(self.root, "branch", "side")
         self.repository = Repository(self.root, self.folders)
         self.index()
 
     def state(self):
         sources = [path for suffix in ("py", "ts", "rb") for path in self.root.rglob(f"*.{suffix}")]
-        return self.head, {path: path.read_bytes() for path in sources}
+        return {path: path.read_bytes() for path in sources}
 
     @rule()
     def index(self):
@@ -83,7 +84,6 @@ class Saving(RuleBasedStateMachine):
     def commit_and_switch(self, branch):
         commit(self.root)
         git(self.root, "checkout", "-q", branch)
-        self.head = git(self.root, "rev-parse", "HEAD")
 
     @rule()
     def revert(self):

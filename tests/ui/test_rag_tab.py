@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.rag.support import llmc_database
 from tests.ui.driver import open_app
 
 
@@ -36,7 +37,7 @@ async def test_index_ask_edit_and_see_the_answer_follow_the_disk():
         await ui.press("v")
         await ui.sees('"freshness_state": "STALE"')
         await ui.press("escape", "c")
-        await ui.until(lambda: ui.table.current["key"] == "new.py")
+        await ui.until(lambda: ui.table.current["path"] == "new.py")
         await ui.press("h")
         await ui.sees("served fresh", "lineage helper")
         await ui.press("slash", *"top", "enter", "plus", "d")
@@ -54,7 +55,7 @@ async def test_both_indexes_are_shown_and_another_repository_can_be_chosen(proje
     (project.parent / "plain").mkdir()
     async with open_app() as ui:
         await ui.press("4")
-        await ui.sees("llmtui's index", "llmc: STALE")
+        await ui.sees("llmtui's index", "llmc    ✗ STALE")
         await ui.press("l")
         await ui.sees("LLMC's index", "marked stale")
         await ui.press("o", *"nowhere", "enter")
@@ -89,3 +90,25 @@ async def test_a_query_that_fails_does_not_freeze_the_state(monkeypatch):
         await ui.sees("✓ FRESH", "the index cannot be read")
         Path("lib.py").write_text("")
         await ui.sees("✗ STALE")
+
+
+async def test_the_stale_file_of_another_index_is_named_on_a_small_screen(project):
+    llmc_database(project, {name: Path(name).read_bytes() for name in ("lib.py", "main.py")})
+    async with open_app() as ui:
+        await ui.press("4")
+        await ui.sees("llmc    ✓ FRESH")
+        Path("main.py").write_text("")
+        await ui.sees("llmc    ✗ STALE    changed main.py")
+        await ui.press("c")
+        await ui.until(lambda: ui.table.current and ui.table.current["key"] == ("llmc", "main.py"))
+
+
+async def test_an_answer_is_narrowed_and_paged():
+    Path("many.py").write_text("thing.helper()\n" * 1200)
+    async with open_app(size=(130, 36)) as ui:
+        await ui.press("4", "w", *"helper", "enter")
+        await ui.sees("1-1,000 of 1,202")
+        await ui.press("greater_than_sign", "greater_than_sign")
+        await ui.sees("1,001-1,202 of 1,202")
+        await ui.press("slash", *"helper path:lib.py kind:call", "enter")
+        await ui.sees("· 1 item", "lib.py:6")

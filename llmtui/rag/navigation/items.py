@@ -79,7 +79,8 @@ def snippet(line: str, word: str) -> str:
 
 def in_tree_order(items: list[Item]) -> list[Item]:
     """Returns a lineage's items with each one's descendants straight after it, for drawing as a tree."""
-    trails: dict[int | None, tuple[int, ...]] = {None: ()}
+    trails: dict[int | None, tuple[int, ...]] = {}
     for position, item in enumerate(items):
-        trails[item.id] = (*trails[item.parent], position)
+        # On a later page, the parent may be missing.
+        trails[item.id] = (*trails.get(item.parent, ()), position)
     return sorted(items, key=lambda item: trails[item.id])

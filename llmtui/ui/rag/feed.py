@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +13,7 @@ from llmtui.rag.build import BuildReport, Progress
 from llmtui.rag.envelope import RagResult
 from llmtui.rag.history import follow_history
 from llmtui.rag.navigation.items import Item
+from llmtui.rag.navigation.paging import Options
 from llmtui.rag.repository import Repository
 from llmtui.rag.route import Route
 from llmtui.rag.watch import Watcher
@@ -22,13 +24,16 @@ if TYPE_CHECKING:
     import polars as pl
 
 MODES = {"search": "Search", "where-used": "Where used", "upstream": "Callers", "downstream": "Callees"}
-MOST_ITEMS = 1_000
+PAGE_ITEMS = 1_000
+
+_FILTER = re.compile(r"""\s+(path|match|kind):("[^"]+"|[^\s:]\S*)""")
 
 
 class Question(NamedTuple):
     mode: str = "search"
     text: str = ""
     depth: int = 2
+    offset: int = 0
 
     @property
     def is_lineage(self) -> bool:
@@ -90,12 +95,22 @@ class RagFeed:
     def _ask(self, question: Question) -> RagResult[Item] | None:
         if not question.text:
             return None
+        text, filters = _FILTER.sub("", question.text), _FILTER.findall(question.text)
+
+        def given(name: str) -> list[str]:
+            return [value.strip('"') for key, value in filters if key == name]
+
+        options = Options(
+            limit=PAGE_ITEMS,
+            offset=question.offset,
+            path=given("path"),
+            match=given("match"),
+            kind=given("kind"),
+        )
         if question.is_lineage:
-            return self.repository.lineage(
-                question.text, direction=question.mode, depth=question.depth, limit=MOST_ITEMS
-            )
+            return self.repository.lineage(text, direction=question.mode, depth=question.depth, **options)
         ask = self.repository.search if question.mode == "search" else self.repository.where_used
-        return ask(question.text, limit=MOST_ITEMS)
+        return ask(text, **options)
 
     def _history(self, so_far: pl.DataFrame | None) -> pl.DataFrame | None:
         """Returns the history with any new rows added, newest first."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from textual.content import Content
@@ -12,6 +12,7 @@ from llmtui.core.text import plural
 from llmtui.rag.envelope import RagResult
 from llmtui.rag.history import Served, served
 from llmtui.rag.navigation.items import Item, in_tree_order
+from llmtui.rag.route import Route
 from llmtui.reports.document import Line, Part, Verbatim, percent
 from llmtui.ui.rag.feed import RagView
 from llmtui.ui.rag.route_panel import CHANGE_TONES, STATES
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
 
 _NO_QUESTION = (
     "`/` searches the code, and `w` shows where a name is used.\n"
-    "`u` and `d` show its callers and callees. `i` builds the index."
+    "`u` and `d` show its callers and callees. `i` builds the index.\n"
+    "After a query, path:src path:!tests match:resolved or kind:call narrows it."
 )
 _KIND_TONES = {"definition": "key", "call": "good"}
 _PLACE_CELLS = 30
@@ -45,8 +47,9 @@ ITEM_COLUMNS = [
 ]
 TREE_COLUMNS = [Column("Symbol", lambda row: row["branch"]), Column("Call at", _place, _PLACE_CELLS), _MATCH]
 CHANGE_COLUMNS = [
+    Column("Index", lambda row: Line(row["index"], "dim"), 15),
     Column("Change", lambda row: Line(row["change"], CHANGE_TONES[row["change"]]), 8),
-    Column("File", lambda row: row["key"]),
+    Column("File", lambda row: row["path"]),
 ]
 HISTORY_COLUMNS = [
     TIME_COLUMN,
@@ -71,20 +74,27 @@ def of_answer(view: RagView, *, checked: bool) -> ListContent:
         return ListContent((), (), toned(view.refusal, "bad") if view.refusal else with_keys(_NO_QUESTION))
     items, message = list(answer.items), answer.meta.message or ""
     columns, rows = (TREE_COLUMNS, tree_rows) if view.question.is_lineage else (ITEM_COLUMNS, item_rows)
-    title = dotted(badge(answer) if checked else Line("Checking…", "dim"), plural(len(items), "item"))
+    count, first = plural(answer.total or 0, "item"), view.question.offset + 1
+    if items and len(items) != answer.total:
+        count = f"{first:,}-{first + len(items) - 1:,} of {answer.total:,}"
+    title = dotted(badge(answer) if checked else Line("Checking…", "dim"), count)
     return ListContent(
         columns,
         rows(items),
         stacked([toned("Nothing found."), toned(message, "dim")]),
         title,
-        joined(message),
+        dotted(with_keys("`<` `>` pages" if len(items) < (answer.total or 0) else ""), message),
     )
 
 
-def of_changes(changes: Mapping[str, str]) -> ListContent:
-    rows = [{"key": path, "change": change} for path, change in changes.items()]
+def of_changes(routes: Sequence[Route]) -> ListContent:
+    rows = [
+        {"key": (route.index, path), "index": route.index, "path": path, "change": change}
+        for route in routes
+        for path, change in route.changes.items()
+    ]
     empty = with_keys("No change is known. `Esc` goes back.")
-    return ListContent(CHANGE_COLUMNS, rows, empty, joined(f"Changed files · {len(changes):,}"))
+    return ListContent(CHANGE_COLUMNS, rows, empty, joined(f"Changed files · {len(rows):,}"))
 
 
 def of_history(history: pl.DataFrame | None) -> ListContent:
@@ -101,14 +111,15 @@ def item_rows(items: list[Item]) -> list[dict[str, Any]]:
 
 def tree_rows(items: list[Item]) -> list[dict[str, Any]]:
     last_child = {item.parent: item.id for item in items}
-    indents: dict[int | None, str] = {None: ""}
+    indents: dict[int | None, str] = {}
     rows = item_rows(in_tree_order(items))
     for row in rows:
         is_last = last_child[row["parent"]] == row["id"]
-        row["branch"] = (
-            f"{indents[row['parent']]}{'└─' if is_last else '├─'} {row['symbol'] or '(top level)'}"
-        )
-        indents[row["id"]] = indents[row["parent"]] + ("   " if is_last else "│  ")
+        indent = indents.get(
+            row["parent"], "   " * (row["depth"] - 1)
+        )  # the parent may be on an earlier page
+        row["branch"] = f"{indent}{'└─' if is_last else '├─'} {row['symbol'] or '(top level)'}"
+        indents[row["id"]] = indent + ("   " if is_last else "│  ")
     return rows
 
 

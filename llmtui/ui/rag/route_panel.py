@@ -1,10 +1,13 @@
 """The verdict on one index, with each step that led to it."""
 
+from collections.abc import Sequence
+from itertools import islice
+
 from textual.content import Content
 from textual.widgets import Static
 
 from llmtui.core import clock
-from llmtui.rag.route import OWN, Route, short
+from llmtui.rag.route import LLMC, OWN, Route, short
 from llmtui.reports.document import Line
 from llmtui.ui.widgets.content import dotted, joined, stacked, toned, with_keys
 
@@ -15,20 +18,21 @@ STATES = {
 }
 CHANGE_TONES = {"added": "good", "changed": "warn", "removed": "bad"}
 
+_NAMED_FILES = 5
 _MARKS = {True: Line("✓", "good"), False: Line("✗", "warn"), None: Line("·", "dim")}
 
 
 class RoutePanel(Static):
-    def __init__(self, name: str) -> None:
-        super().__init__(toned("Checking…", "dim"), id=name, classes="pane panel")
+    def __init__(self) -> None:
+        super().__init__(toned("Checking…", "dim"), classes="pane panel")
 
-    def show(self, route: Route, other: Route | None = None) -> None:
+    def show(self, route: Route, following: Route) -> None:
         self.set_classes(f"pane panel -{route.freshness_state}")
-        self.border_title = "llmtui's index" if route.index == OWN else "LLMC's index"
+        self.border_title = f"{'LLMC' if route.index == LLMC else route.index}'s index"
         outdated = route.index == OWN and not route.use_rag
         self.border_subtitle = dotted(
             with_keys(f"`i` {'updates' if route.indexed_at else 'builds'} it" if outdated else ""),
-            with_keys(f"`l` {other.index}: {other.freshness_state}" if other else ""),
+            with_keys(f"`l` shows {following.index}" if following is not route else ""),
         )
         age = clock.ago(route.indexed_at) if route.indexed_at else "never"
         facts = ("Built ", age, "   Commit ", short(route.indexed_commit), "   HEAD ", short(route.head))
@@ -46,6 +50,23 @@ class RoutePanel(Static):
         self.set_classes("pane panel")
         self.border_subtitle = ""
         self.update(stacked([joined(STATES["UNKNOWN"]), joined(problem)]), layout=False)
+
+
+def indexes_content(routes: Sequence[Route], shown: Route) -> Content:
+    """Returns a line for each index, with the files that it lacks or else the reason for its state."""
+    width = max(len(route.index) for route in routes)
+    lines = []
+    for route in routes:
+        name = Line(f"{'▶' if route is shown else ' '} {route.index:{width}}  ", "strong")
+        state = STATES[route.freshness_state]
+        files = [
+            joined(Line(f"{change} ", CHANGE_TONES[change]), path)
+            for path, change in islice(route.changes.items(), _NAMED_FILES)
+        ]
+        count = f"{len(route.changes):,} files" if len(files) > 1 else ""
+        about = dotted(count, *files) if files else toned(route.reason, "dim")
+        lines.append(joined(name, state._replace(text=f"{state.text:11}"), about))
+    return stacked(lines)
 
 
 def changes_content(route: Route, lines: int) -> Content:

@@ -14,13 +14,14 @@ from llmtui.core.errors import InputError
 from llmtui.core.text import plural, printable
 from llmtui.rag.build import BuildReport, Progress
 from llmtui.rag.git import find_root
-from llmtui.rag.repository import MAX_DEPTH
+from llmtui.rag.navigation.symbol_pages import MAX_DEPTH
+from llmtui.rag.route import OWN, Route
 from llmtui.reports.document import Line
 from llmtui.ui.jobs import Poller, in_background, show_error
 from llmtui.ui.keys import key
 from llmtui.ui.rag import lists
-from llmtui.ui.rag.feed import MODES, Question, RagFeed, RagView
-from llmtui.ui.rag.route_panel import RoutePanel, changes_content
+from llmtui.ui.rag.feed import MODES, PAGE_ITEMS, Question, RagFeed, RagView
+from llmtui.ui.rag.route_panel import RoutePanel, changes_content, indexes_content
 from llmtui.ui.tab import Tab
 from llmtui.ui.widgets.content import joined, parts_content, progress_bar, toned
 from llmtui.ui.widgets.detail import Detail
@@ -45,13 +46,15 @@ class RagTab(Tab):
         key("d", "mode('downstream')", "Show what it calls, as a tree"),
         key("plus", "depth(1)", "Make the tree one level deeper"),
         key("minus", "depth(-1)", "Make the tree one level shallower"),
+        key("greater_than_sign", "page(1)", "Show the next page of a long answer"),
+        key("less_than_sign", "page(-1)", "Show the page before"),
         key("v", "envelope", "View the raw envelope of the answer"),
         key("i", "index", "Build the index, or bring it up to date", footer="Index"),
         key("x", "stop", "Stop indexing"),
         key("r", "check", "Check the disk now"),
         key("c", "list('changes')", "List the changed files"),
         key("h", "list('history')", "List past checks and queries", footer="History"),
-        key("l", "other_index", "Show the other index first, where LLMC has one too"),
+        key("l", "other_index", "Show the next index, where other tools have built one too"),
         key("o", "open", "Choose another repository"),
         Binding("escape", "list('answer')", show=False),
     ]
@@ -63,17 +66,18 @@ class RagTab(Tab):
         self.question = Question()
         self.table, self.detail = RowTable((), "key"), Detail()
         self._listing = "answer"
-        self._llmc_first = False
+        self._shown_index = OWN
         self._building = False
         self._checked = False
         self._repository_line, self._mode_label = Static(classes="line"), Static()
         self._input = text_field("query", "", "press / to type")
-        self._panels = RoutePanel("first-route"), RoutePanel("second-route")
+        self._indexes, self._panel = Static(id="indexes"), RoutePanel()
         self._changes = Static(id="changes", classes="pane panel")
 
     def compose(self) -> ComposeResult:
         yield self._repository_line
-        yield Horizontal(*self._panels, self._changes, id="routes")
+        yield self._indexes
+        yield Horizontal(self._panel, self._changes, id="routes")
         yield Horizontal(self._mode_label, self._input, id="query-line")
         yield Container(self.table, self.detail, classes="split")
 
@@ -121,19 +125,24 @@ class RagTab(Tab):
         self._repository_line.update(line, layout=False)
 
     def _show_routes(self) -> None:
-        self.set_class(len(self.view.routes) > 1, "-two-indexes")
-        if not (self._checked and self.view.routes):
-            for panel in self._panels:
-                panel.show_problem(self.view.problem or "Checking…")
+        routes = self.view.routes if self._checked else []
+        self._indexes.display = len(routes) > 1
+        if not routes:
+            self._panel.show_problem(self.view.problem or "Checking…")
             self._changes.border_title = "Changed files"
             self._changes.update("", layout=False)
             return
-        first, *others = self.view.routes[:: -1 if self._llmc_first else 1]
-        self._panels[0].show(first, *others)
-        for other in others:
-            self._panels[1].show(other)
-        self._changes.border_title = f"Changed files · {len(first.changes):,}"
-        self._changes.update(changes_content(first, 6), layout=False)
+        shown, *others = self._routes_in_turn()
+        self._indexes.update(indexes_content(routes, shown))
+        self._panel.show(shown, others[0] if others else shown)
+        self._changes.border_title = f"Changed files · {len(shown.changes):,}"
+        self._changes.update(changes_content(shown, 6), layout=False)
+
+    def _routes_in_turn(self) -> list[Route]:
+        """Returns the verdicts, starting with the index that is shown."""
+        routes = self.view.routes
+        first = next((number for number, route in enumerate(routes) if route.index == self._shown_index), 0)
+        return [*routes[first:], *routes[:first]]
 
     def _show_list(self, *, from_the_top: bool) -> None:
         view, table = self.view, self.table
@@ -141,9 +150,7 @@ class RagTab(Tab):
             listing = lists.of_history(view.history)
             from_the_top |= table.cursor == 0  # a cursor at the top stays on the newest row
         elif self._listing == "changes":
-            listing = lists.of_changes(
-                view.routes[-1 if self._llmc_first else 0].changes if view.routes else {}
-            )
+            listing = lists.of_changes(self._routes_in_turn())
         else:
             listing = lists.of_answer(view, checked=self._checked)
         table.columns, table.border_title, table.border_subtitle = (
@@ -182,8 +189,8 @@ class RagTab(Tab):
         self.feed.look_now = True
         self._ask(self.question._replace(text=event.value.strip()))
 
-    def _ask(self, question: Question) -> None:
-        self.question = question
+    def _ask(self, question: Question, offset: int = 0) -> None:
+        self.question = question._replace(offset=offset)
         depth = f", {plural(question.depth, 'level')}" if question.is_lineage else ""
         self._mode_label.update(toned(f"{MODES[question.mode]}{depth}", "key"))
         self.action_list("answer")
@@ -199,6 +206,11 @@ class RagTab(Tab):
 
     def action_depth(self, step: int) -> None:
         self._ask(self.question._replace(depth=max(1, min(self.question.depth + step, MAX_DEPTH))))
+
+    def action_page(self, step: int) -> None:
+        offset = self.question.offset + step * PAGE_ITEMS
+        if self.view.answer and 0 <= offset < (self.view.answer.total or 0):
+            self._ask(self.question, offset)
 
     def action_list(self, listing: str) -> None:
         """Show a list. If that list is already shown, go back to the answer."""
@@ -256,8 +268,8 @@ class RagTab(Tab):
 
     def action_other_index(self) -> None:
         if len(self.view.routes) < 2:
-            raise InputError("This repository has no LLMC status file, so llmtui's index is the only one.")
-        self._llmc_first = not self._llmc_first
+            raise InputError("No other tool's index was found for this repository.")
+        self._shown_index = self._routes_in_turn()[1].index
         self._show_routes()
         self._show_list(from_the_top=False)
 

@@ -1,18 +1,17 @@
-"""Judges the freshness of an index built by LLMC, another code indexer.
-
-The verdict comes from LLMC's status file and from git. Both are only read.
-"""
+"""Judges LLMC's index by its status file and by git, where its database is not to be found."""
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from llmtui.core.errors import InputError, describe
 from llmtui.core.files import MB, read_limited
-from llmtui.core.text import decode
-from llmtui.rag.git import OVERLOOKED, GitError
+from llmtui.core.text import decode, plural
+from llmtui.rag.git import OVERLOOKED, Git, GitError
+from llmtui.rag.languages import language_of
+from llmtui.rag.others.tool import Record
 from llmtui.rag.route import (
     LLMC,
     Conclusion,
@@ -54,17 +53,27 @@ def read_llmc_status(root: Path) -> IndexStatus:
         raise InputError(f"{path.relative_to(root)} cannot be used: {describe(error)}") from error
 
 
-def judge_llmc(survey: Survey) -> Route:
+def marked_state(root: Path, record: Record) -> Record:
+    """Returns the record with the state that the status file gives. Its commit adds nothing to hashes."""
     try:
-        status = read_llmc_status(survey.root)
-    except InputError as error:
-        return decide(LLMC, None, survey, {}, iter([("UNKNOWN", f"{str(error).rstrip('.')}.")]))
+        status = read_llmc_status(root)
+    except InputError:
+        return record
+    return record._replace(state=status.index_state, problem=status.last_error)
+
+
+def judge_by_status(survey: Survey, files: list[str], is_indexed: Callable[[str], object]) -> Route:
+    """`files` are those that LLMC would index now, and `is_indexed` says so of a path that may be gone."""
+    status = read_llmc_status(survey.root)
+
+    def is_source(path: str) -> object:
+        return language_of(path) or is_indexed(path)
 
     def is_newer(path: str) -> bool:
         return not check_file_mtime_guard(survey.root / path, status.last_indexed_at)[0]
 
     try:
-        changes, git_problem = survey.uncommitted if survey.head else {}, ""
+        changes, git_problem = _uncommitted(survey, is_source) if survey.head else {}, ""
     except GitError as error:
         changes, git_problem = {}, str(error)
     # If git was told to overlook a file, only its mtime can show that it changed.
@@ -74,7 +83,8 @@ def judge_llmc(survey: Survey) -> Route:
         if change != OVERLOOKED or is_newer(path)
     }
     if survey.git and status.last_indexed_commit and not is_head(status.last_indexed_commit, survey.head):
-        changes = survey.git.committed_since(status.last_indexed_commit) | changes
+        changes = survey.git.committed_since(status.last_indexed_commit, is_source) | changes
+    rewritten = {} if changes else dict.fromkeys(_written_after_status(survey.root, files), "changed")
 
     def findings() -> Iterator[Conclusion]:
         yield "FRESH", f"The status file is readable, with schema {status.schema_version}."
@@ -95,9 +105,33 @@ def judge_llmc(survey: Survey) -> Route:
                 "UNKNOWN",
                 f"{count_changes(changes)} without a commit, which the index may or may not hold.",
             )
+        if rewritten:
+            written = plural(len(rewritten), "file")
+            yield "UNKNOWN", f"{written} changed after the status file, and the index may hold older text."
         yield (
             "FRESH",
             "The commit is HEAD and the tree is clean. Only these were checked, not the index itself.",
         )
 
-    return decide(LLMC, status, survey, changes, findings())
+    return decide(LLMC, status, survey, changes or rewritten, findings())
+
+
+def _uncommitted(survey: Survey, is_source: Callable[[str], object]) -> dict[str, str]:
+    """Returns what git reports as differing from HEAD, in nested repositories too."""
+    everywhere = survey.listing.nested
+    changes = survey.git.uncommitted(everywhere, is_source) if survey.git else {}
+    for folder in everywhere:
+        nested = [other.removeprefix(folder) for other in everywhere]
+        inner = Git(survey.root / folder, survey.root / folder).uncommitted(nested, is_source)
+        changes |= {folder + path: change for path, change in inner.items()}
+    return changes
+
+
+def _written_after_status(root: Path, files: list[str]) -> Iterator[str]:
+    """A clean tree proves nothing after `git stash`, which puts back text that the index may lack."""
+    status_written = os.stat(llmc_status_file(root) or root).st_mtime_ns
+    for path in files:
+        with suppress(OSError):
+            found = os.stat(f"{root}/{path}")
+            if max(found.st_mtime_ns, found.st_ctime_ns) > status_written:
+                yield path

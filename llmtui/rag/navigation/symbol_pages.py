@@ -1,0 +1,38 @@
+"""Turns all that where-used or lineage finds into one page, with the notes that go with it."""
+
+from collections.abc import Callable
+
+from llmtui.rag.envelope import RagError
+from llmtui.rag.navigation.items import Found
+from llmtui.rag.navigation.paging import Page, Selection
+from llmtui.rag.navigation.view import View
+
+MAX_DEPTH = 20
+DIRECTIONS = ("upstream", "downstream")
+
+
+def uses_page(text: str, view: View, selection: Selection) -> Page:
+    from llmtui.rag.navigation.usages import where_used
+
+    return selection.page(_advised(view, text, None, lambda symbol: where_used(view, symbol, 0)))
+
+
+def lineage_page(text: str, direction: str, depth: int, view: View, selection: Selection) -> Page:
+    from llmtui.rag.navigation.lineage import lineage
+
+    if direction not in DIRECTIONS or not 1 <= depth <= MAX_DEPTH:
+        raise RagError("INVALID_QUERY", f"Give upstream or downstream, and a depth of 1 to {MAX_DEPTH}.")
+    upstream = direction == "upstream"
+    return selection.page(_advised(view, text, direction, lambda one: lineage(view, one, upstream, depth, 0)))
+
+
+def _advised(view: View, text: str, direction: str | None, find: Callable[[str], Found]) -> Found:
+    from llmtui.rag.navigation.advice import NotASymbol, symbol_for, unread_holders, why_no_use
+
+    try:
+        symbol = symbol_for(view, text)
+    except NotASymbol as advice:
+        return Found([], [str(advice)])
+    items, notes = find(symbol)
+    notes = [*notes, *(unread_holders(view, symbol) if direction != "downstream" else ())]
+    return Found(items, notes if items else [*notes, why_no_use(view, symbol, direction)])

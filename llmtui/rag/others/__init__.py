@@ -1,0 +1,1 @@
+"""Judges the indexes of other tools. Their files are only ever read."""
