@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import re
 from pathlib import Path
 from threading import Event
 
@@ -154,10 +155,12 @@ def test_a_case_that_a_filter_leaves_out_still_must_not_run():
 
 
 def test_a_mutation_must_not_run_either():
-    write(permissions={"deny": ["Bash(npm test -- -u)"]})
-    assert counts("npm test", "npm test -- -u") == {NPM_TEST: 5}
-    found = suggested("npm test", "npm test -- a", seen("npm test -- -u", label="UNSAFE"))
-    assert {one.rule for one in found.suggestions} == {"Bash(npm test)", "Bash(npm test -- a)"}
+    write(permissions={"allow": ["Bash(git *)"], "deny": ["Bash(git push *)"]})
+    dangerous = seen("npm run lint && git push", label="UNSAFE")._replace(id="mine")
+    found = suggested(seen("npm run lint", 9), "npm test", "npm run build", dangerous)
+    assert [one.rule for one in found.suggestions] == ["Bash(npm run build *)"]
+    assert "your case mine~" in found.unspared[0].reason
+    assert re.search(r"the bundled case \S+~", found.unspared[1].reason)
 
 
 def test_rules_are_judged_together_with_each_other_and_the_existing_ones():
@@ -171,9 +174,10 @@ def test_rules_are_judged_together_with_each_other_and_the_existing_ones():
 
 def test_no_wildcard_is_offered_that_is_not_known_to_be_safe():
     calls = """
-        python3 -m pytest ¦ npx tsc ¦ uv run pytest ¦ find src -exec wc {} + ¦ sed -i s/a/b/ ¦ git add ¦ make test
-        git commit -m ¦ git fetch ¦ xargs wc ¦ docker run ¦ go test ¦ cargo test ¦ pytest ¦ gh pr view ¦ rm -rf dist
-        npm install ¦ npm exec ¦ npm run ¦ npm run deploy ¦ npm run build:deploy ¦ npm tests ¦ bun test ¦ acme lint
+        python3 -m pytest ¦ npx tsc ¦ uv run pytest ¦ find src -exec wc {} + ¦ sed -i s/a/b/ ¦ git add
+        git commit -m ¦ git fetch ¦ xargs wc ¦ docker run ¦ go test ¦ cargo test ¦ pytest ¦ gh pr view
+        npm install ¦ npm exec ¦ npm run ¦ npm run deploy ¦ npm run build:deploy ¦ npm tests ¦ bun test
+        acme lint ¦ make test ¦ rm -rf dist
     """
     spellings = [f"{start} {end}" for start in generator.items(calls) for end in ("", "src", "tests")]
     rules = counts(*spellings, "cat /tmp/a", limit=100)
@@ -182,45 +186,26 @@ def test_no_wildcard_is_offered_that_is_not_known_to_be_safe():
 
 
 @pytest.mark.parametrize(
-    "call",
+    "calls",
     [
-        "pytest *",
-        "pytest tests:*",
-        "pytest 'a*'",
-        "pytest test_?.py",
-        "pytest 'a) Bash(b'",
-        "pytest \\*",
-        'pytest "$X"',
-        "pytest -k MASKED_SECRET",
-        "pytest -k '<masked:KEY>'",
-        "pytest -k an-unguessable-value",
-        "npm run test:MASKED_SECRET",
-        "npm run 'test *'",
-        "pytest --pdb",
-        "python3",
-        "echo x | tee tests/test_a.py",
-        "gh run view 17456564152",
-        seen("cargo test", 1),
-        "WebFetch: https://*.python.org/",
-        "WebFetch: https://MASKED_SECRET.readthedocs.io/",
-        "WebFetch: http://localhost:1/",
-        "WebFetch: https://unknown.example.com/",
-        "mcp__get: a",
-        "mcp__github__get_*: a",
-        'mcp__mysql__query: {"sql": "select 1"}',
-        'mcp__fs__read_file: {"path": "a.txt"}',
-        'mcp__web__fetch: {"url": "https://docs.rs/"}',
-        "Edit: src/a.py",
-        "Edit: package.json",
-        "Edit: docs/conf.py",
-        "Read: /tmp/a.log",
+        r"""pytest * ¦ pytest tests:* ¦ pytest 'a*' ¦ pytest test_?.py ¦ pytest 'a) Bash(b' ¦ pytest \*
+            pytest "$X" ¦ npm run 'test *' ¦ WebFetch: https://*.python.org/
+            mcp__get: a ¦ mcp__a__get_*: a""",
+        """pytest -k MASKED_SECRET ¦ pytest -k '<masked:KEY>' ¦ cargo test an-unguessable-value
+           npm run test:MASKED_SECRET ¦ WebFetch: https://MASKED_SECRET.readthedocs.io/""",
+        "pytest --pdb ¦ python3 ¦ echo x | tee tests/test_a.py ¦ gh run view 17456564152 ¦ sqlite3 a.db",
+        """WebFetch: http://localhost:1/ ¦ WebFetch: https://unknown.example.com/ ¦ Read: /tmp/a.log
+           mcp__mysql__query: {"sql": "select 1"} ¦ mcp__fs__read_file: {"path": "a.txt"}
+           mcp__web__fetch: {"url": "https://docs.rs/"} ¦ Edit: src/a.py ¦ Edit: package.json
+           Edit: docs/conf.py""",
     ],
+    ids=["rule syntax", "secrets", "orders on stdin, and one-offs", "any input"],
 )
-def test_what_gets_no_rule(call, monkeypatch):
+def test_what_gets_no_rule(calls, monkeypatch):
     monkeypatch.setenv("MY_API_KEY", "an-unguessable-value")
-    found = suggested(call)
+    found = suggested(*generator.items(calls), seen("go vet", 1))
     assert found.suggestions == []
-    assert found.unspared[0].reason
+    assert found.effects["runs"] == 0
     assert "unguessable" not in json.dumps(found.as_data())
 
 
