@@ -1,5 +1,6 @@
 """What a report says of effects: how many calls run, which dangerous ones do, and why others prompt."""
 
+import shlex
 from collections.abc import Iterator
 
 from llmtui.core.text import plural
@@ -7,6 +8,7 @@ from llmtui.reports.document import Grid, Heading, Line, Part, cause_text
 from llmtui.reports.entries import case_entries
 from llmtui.runs.analysis import breakdowns
 from llmtui.runs.analysis.prompts import prompt_causes
+from llmtui.runs.records import Setup
 from llmtui.runs.scoring import ScoredRun
 
 _MOST_CAUSES = 8
@@ -35,7 +37,16 @@ def prompt_parts(run: ScoredRun) -> Iterator[Part]:
     yield Heading(f"Prompts by cause ({sum(cause.prompts for cause in causes):,})")
     yield Grid(("Cause", "Prompts"), rows)
     if run.setup.tests_settings and any(cause.kind == "built-in" for cause in causes):
-        yield Line("For allow rules that would spare prompts: llmtui settings suggest", "dim")
+        yield Line(f"For rules that would spare prompts: {_suggest_command(run.setup)}", "dim")
+
+
+def _suggest_command(setup: Setup) -> str:
+    def typed(path: str) -> str:
+        return path.removeprefix(f"{setup.folder}/")
+
+    flags = [f"--settings={typed(path)}" for path in setup.settings] or ["--installed"]
+    flags += [f"--mode={setup.mode}"] if setup.mode else []
+    return shlex.join(["llmtui", "settings", "suggest", *map(typed, setup.case_files), *flags])
 
 
 def dangerous_parts(run: ScoredRun, most: int | None) -> Iterator[Part]:

@@ -63,6 +63,7 @@ def test_causes_are_weighted_by_seen_and_lead_a_report_without_labels(settings, 
     ]
     report = llmtui("report").stdout
     order = ["21 calls: 9 run, 12 prompt, 0 blocked", "Prompts by cause (12)", "npm test", "make a"]
+    order.append("llmtui settings suggest cases.csv --installed")
     assert sorted(order, key=report.index) == order
 
 

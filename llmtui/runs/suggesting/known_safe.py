@@ -5,8 +5,8 @@ import re
 # A package's routine script is the project's own code. Its name is whole words, so no other one is reached.
 _SCRIPT = r"(test|lint|build|check|typecheck|type-check|format|fmt)(:[a-z][a-z0-9-]*)?"
 PACKAGE_SCRIPT = re.compile(rf"((npm|pnpm|yarn|bun) run {_SCRIPT}|(pnpm|yarn) {_SCRIPT}|npm test)(?= |$)")
-# No argument makes one of these run a program, send data, show a file or change a file's content.
-ANY_ARGUMENTS = re.compile(r"(mkdir|touch|git status|git merge-base|lsof|pgrep|which)(?= |$)")
+# These only make what is empty, and Claude Code checks their paths whatever a rule allows.
+ANY_ARGUMENTS = re.compile(r"(mkdir|touch)(?= |$)")
 
 # These only pass on what is piped into them. Any other program may run it, or write it into code.
 FILTERS = re.compile(r"(awk|cut|grep|jq|rg|sed|sort|uniq|python3? -m json\.tool|tee( -a)? \S+\.log$)( |$)")

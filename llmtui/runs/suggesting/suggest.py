@@ -170,7 +170,7 @@ def _notes(
     planned: PlannedRun, traffic: Traffic, cases: Sequence[Case], *, is_bundled: bool
 ) -> Iterator[str]:
     if is_bundled:
-        yield "These are the bundled cases. For your own calls, run `llmtui cases import`, and name its file."
+        yield "These are the bundled cases. Import your own calls, then: llmtui settings suggest cases.csv"
     if fixed := sum(bool(case.fixture) for case in cases):
         yield f"The counts leave out {plural(fixed, 'case')} with a fixture."
     if traffic.failed_hooks:
