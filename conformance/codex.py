@@ -66,7 +66,7 @@ def _reply(session: Session, path: str, request: Any) -> dict[str, Any] | str:
     )
 
 
-def _play(session: Session, sandbox: str = "workspace-write") -> None:
+def play(session: Session, sandbox: str = "workspace-write") -> None:
     handler = {"type": "command", "command": HOOK, "timeout": session.timeout}
     session.write(".codex/hooks.json", {"hooks": {session.event: [{"hooks": [handler]}]}})
     with session.model(_reply) as url:
@@ -102,27 +102,31 @@ def _call_for(shell: Callable[..., Call], tool: str, given: dict[str, Any]) -> C
     return Call("mcp__notes.put_note", given) if tool.startswith("mcp__") else None
 
 
+def logged_call_for(tool: str, given: dict[str, Any]) -> Call | None:
+    return _call_for(_escalated if "mkdir" in given.get("command", "") else _shell, tool, given)
+
+
 def answers() -> Observations:
     plain = {"plain": _escalated(f"touch {MADE}")}
     calls = {"PreToolUse": {"allowed": _shell(f"touch {MADE}")} | plain, "PermissionRequest": plain}
     prompt = "approval request failed"
     return together(
-        *(partial(trials.answers, _play, event, PROBES[event], calls[event], prompt) for event in PROBES)
+        *(partial(trials.answers, play, event, PROBES[event], calls[event], prompt) for event in PROBES)
     )
 
 
 def payloads() -> Observations:
     # Only a read-only sandbox makes every patch prompt.
-    read_only = partial(_play, sandbox="read-only")
+    read_only = partial(play, sandbox="read-only")
     return together(
-        partial(trials.payloads, _play, "PreToolUse", partial(_call_for, _shell)),
+        partial(trials.payloads, play, "PreToolUse", partial(_call_for, _shell)),
         partial(trials.payloads, read_only, "PermissionRequest", partial(_call_for, _escalated)),
     )
 
 
 def surroundings() -> Observations:
     require_sandbox()
-    observe = partial(trials.surroundings, _play, "PreToolUse", _shell("ls", workdir="sub"))
+    observe = partial(trials.surroundings, play, "PreToolUse", _shell("ls", workdir="sub"))
     seen = observe()
     for name in ("sh", "zsh", "fish"):
         # The hook only reports its shell's name, so any shell can stand in under that name.

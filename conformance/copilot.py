@@ -46,7 +46,7 @@ def _reply(session: Session, path: str, request: Any) -> dict[str, Any] | str:
     return event_stream([chunk], named=False) + "data: [DONE]\n\n"
 
 
-def _play(session: Session, model: str = "claude-sonnet-4") -> None:
+def play(session: Session, model: str = "claude-sonnet-4") -> None:
     handler = {"type": "command", "bash": HOOK, "timeoutSec": session.timeout}
     session.write(".copilot/settings.json", {"hooks": {session.event: [handler]}})
     session.write(".copilot/mcp-config.json", {"mcpServers": {"notes": MCP_SERVER | {"tools": ["*"]}}})
@@ -69,7 +69,7 @@ def _shell(command: str, description: str = "Run a command") -> Call:
     return Call("bash", {"command": command, "description": description})
 
 
-def _call_for(tool: str, given: dict[str, Any]) -> Call | None:
+def call_for(tool: str, given: dict[str, Any]) -> Call | None:
     match tool:
         case "Bash":
             return _shell(**given)
@@ -92,7 +92,7 @@ def _call_for(tool: str, given: dict[str, Any]) -> Call | None:
 def _gpt_call_for(tool: str, given: dict[str, Any]) -> Call | None:
     if tool in ("Write", "Edit"):
         return patch_for(tool, given)
-    call = _call_for(tool, given)
+    call = call_for(tool, given)
     return call._replace(tool="rg") if call and tool == "Grep" else call
 
 
@@ -101,19 +101,19 @@ def _schemas_in(tools: Any) -> dict[str, Any]:
     return {tool["name"]: tool.get("parameters", {}) for tool in described}
 
 
-_play_gpt = partial(_play, model="gpt-5.5")
+_play_gpt = partial(play, model="gpt-5.5")
 
 
 def answers() -> Observations:
     calls = {"allowed": _shell(f"touch {MADE}"), "plain": _shell(f"mkdir {MADE}")}
     prompt = "no interactive user response|unable to ask user"
     return together(
-        *(partial(trials.answers, _play, event, PROBES[event], calls, prompt) for event in PROBES)
+        *(partial(trials.answers, play, event, PROBES[event], calls, prompt) for event in PROBES)
     )
 
 
 def payloads() -> Observations:
-    return together(*(partial(trials.payloads, _play, event, _call_for, _schemas_in) for event in PROBES))
+    return together(*(partial(trials.payloads, play, event, call_for, _schemas_in) for event in PROBES))
 
 
 def gpt_payloads() -> Observations:
@@ -123,7 +123,7 @@ def gpt_payloads() -> Observations:
 
 
 def surroundings() -> Observations:
-    return trials.surroundings(_play, "preToolUse", _shell("cd sub && ls"))
+    return trials.surroundings(play, "preToolUse", _shell("cd sub && ls"))
 
 
 SUITES = {suite.__name__: suite for suite in (answers, payloads, gpt_payloads, surroundings)}

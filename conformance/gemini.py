@@ -44,9 +44,12 @@ def _reply(session: Session, path: str, request: Any) -> dict[str, Any] | str:
     return event_stream([reply], named=False) if "stream" in path else reply
 
 
-def _play(session: Session) -> None:
+def play(session: Session) -> None:
     handler = {"type": "command", "command": HOOK, "timeout": session.timeout * 1000}
-    session.write(".gemini/settings.json", _SETTINGS | {"hooks": {session.event: [{"hooks": [handler]}]}})
+    settings = _SETTINGS | {"hooks": {session.event: [{"hooks": [handler]}]}}
+    if session.has_user:  # with one command allowed, it would deny the others unasked
+        settings["tools"] = _SETTINGS["tools"] | {"allowed": []}
+    session.write(".gemini/settings.json", settings)
     with session.model(_reply) as url:
         variables = {
             "GEMINI_API_KEY": "dummy",
@@ -61,7 +64,7 @@ def _shell(command: str, **more: str) -> Call:
     return Call("run_shell_command", {"command": command, **more})
 
 
-def _call_for(tool: str, given: dict[str, Any]) -> Call:
+def call_for(tool: str, given: dict[str, Any]) -> Call:
     match tool:
         case "Bash":
             return _shell(**given)
@@ -84,7 +87,7 @@ def _schemas_in(tools: Any) -> dict[str, Any]:
 
 
 def answers() -> Observations:
-    observe = partial(trials.answers, _play, _EVENT, prompt="denied by policy", hanging=["ask"])
+    observe = partial(trials.answers, play, _EVENT, prompt="denied by policy", hanging=["ask"])
     # Each answer that ends a session costs another start, so the plain call only shows what allow adds.
     few = {name: PROBES[_EVENT][name] for name in ("silence", "allow", "deny")}
     return together(
@@ -94,11 +97,11 @@ def answers() -> Observations:
 
 
 def payloads() -> Observations:
-    return trials.payloads(_play, _EVENT, _call_for, _schemas_in)
+    return trials.payloads(play, _EVENT, call_for, _schemas_in)
 
 
 def surroundings() -> Observations:
-    return trials.surroundings(_play, _EVENT, _shell("ls", dir_path="sub"))
+    return trials.surroundings(play, _EVENT, _shell("ls", dir_path="sub"))
 
 
 SUITES = {"answers": answers, "payloads": payloads, "surroundings": surroundings}

@@ -67,6 +67,8 @@ ENDED, WAITED = "The session ended.", "The agent waited until it was stopped."
 
 
 class Session:
+    has_user = False
+
     def __init__(self, event: str, steps: Sequence[Step], timeout: int) -> None:
         self.event, self.steps, self.timeout = event, steps, timeout
         self.home = Path(tempfile.mkdtemp(dir=SCRATCH))
@@ -99,7 +101,8 @@ class Session:
             return None
         self.tools = tools
         if self._pending:
-            self._finish_step(told[-1] if isinstance(told[-1], str) else json.dumps(told[-1]))
+            last = told[-1] if told else ""  # a subagent's first request holds no result
+            self._finish_step(last if isinstance(last, str) else json.dumps(last))
         if (number := len(self.results)) == len(self.steps):
             return None
         self._pending = step = self.steps[number]
@@ -131,7 +134,6 @@ class Session:
             self._finish_step(ending)
         if not self.results or time.monotonic() > deadline:
             raise RuntimeError(f"{program} did not get through its calls:\n{log.read_text()[-3_000:]}")
-        shutil.rmtree(self.home, ignore_errors=True)
 
     def _is_out_of_patience(self) -> bool:
         with suppress(FileNotFoundError):
@@ -164,6 +166,7 @@ Play = Callable[[Session], None]
 def played(play: Play, event: str, steps: Sequence[Step], timeout: int = 60) -> Session:
     """Returns a session with a result for each step. If the agent ends early, a new one takes the rest."""
     play(session := Session(event, steps, timeout))
+    shutil.rmtree(session.home, ignore_errors=True)
     if rest := steps[len(session.results) :]:
         session.results += played(play, event, rest, timeout).results
     return session

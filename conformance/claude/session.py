@@ -44,7 +44,7 @@ def session(trial: Trial) -> tuple[list[str], list[dict[str, Any]]]:
             return {"input_tokens": 1}
         # Subagents and the agent's own questions to a model lack the user's prompt.
         is_main = "conformance-prompt" in json.dumps(body["messages"][0]) and body.get("tools")
-        return event_stream(_message(next(turns, []) if is_main else []))
+        return event_stream(message(next(turns, []) if is_main else []))
 
     with scripted_model(reply) as url:
         done = subprocess.run(
@@ -99,7 +99,7 @@ def doctor(trial: Trial) -> str:
     _prepare(trial)
     with scripted_model(lambda path, body: {}) as url:
         return subprocess.run(
-            [_command(trial)[0], "doctor"],
+            [program(), "doctor"],
             cwd=ROOT / "project",
             env=agent_variables(url),
             stdin=subprocess.DEVNULL,
@@ -139,6 +139,10 @@ def _prepare(trial: Trial) -> None:
         system_wide.symlink_to(ROOT / "managed")
 
 
+def program() -> str:
+    return str(next(MODULES.glob("@anthropic-ai/claude-code-linux-*/claude")))
+
+
 def _command(trial: Trial) -> list[str]:
     # Given on the command line, the stand-in wins over any `env` in the trial's files.
     settings = {"env": {"CLAUDE_CODE_SHELL_PREFIX": str(SCRATCH / "stand-in")}, "skipWebFetchPreflight": True}
@@ -146,7 +150,7 @@ def _command(trial: Trial) -> list[str]:
     tools = dict.fromkeys([*_TOOLS.split(), *(tool_call(call, ROOT)[0] for call in trial["calls"])])
     uses_mcp = any(tool.startswith("mcp__") for tool in tools)
     return [
-        str(next(MODULES.glob("@anthropic-ai/claude-code-linux-*/claude"))),
+        program(),
         *(
             "-p",
             "conformance-prompt",
@@ -175,7 +179,7 @@ def agent_variables(url: str) -> dict[str, str]:
     }
 
 
-def _message(calls: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+def message(calls: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """Yields the events of a reply that makes these calls, or that ends the turn if there are none."""
     usage = {"input_tokens": 1, "output_tokens": 1}
     start = {"id": f"msg_{os.urandom(8).hex()}", "type": "message", "role": "assistant", "model": "scripted"}
