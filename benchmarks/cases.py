@@ -3,7 +3,8 @@
 The case files are generated: every command is different, a tenth span several lines, and a tenth are file
 calls with a JSON column. Loading is timed in this process beside Python's own `csv.DictReader`, which checks
 nothing; saving beside writing the same bytes atomically. Mutating is timed once at each size, per derived
-case. The import is a whole process on 1 GB of generated transcripts, beside parsing each line with `json`.
+case. The import is a whole process on generated transcripts of 100,000 calls and of 1 GB, beside
+parsing each line with `json`.
 """
 
 import csv
@@ -47,15 +48,17 @@ def write_cases(path: Path, count: int) -> None:
             writer.writerow([f"{number:06}", *call, "A generated case – one of many", further, "generated"])
 
 
-def write_transcript(path: Path, size: int) -> None:
+def write_transcript(path: Path, size: int, most_calls: int = sys.maxsize) -> None:
     """Half of the calls are new ones, and a tenth write a file. Each has a result, as in a real session."""
     chance, number = random.Random(1), 0
     with path.open("w") as file:
-        while file.tell() < size:
+        while file.tell() < size and number < most_calls:
             number += 1
             if number % 10:
                 argument = number if number % 2 else int(chance.paretovariate(1))
                 name, given = "Bash", {"command": chance.choice(COMMANDS)[0].format(argument)}
+                if number % 5 == 1:
+                    given["command"] = given["command"].replace("tests/", "/work/app/tests/")
             else:
                 name, given = "Write", {"file_path": f"/work/app/m{number}.py", "content": "x = f(y)\n" * 300}
             call = {"type": "tool_use", "id": f"toolu_{number}", "name": name, "input": given}
@@ -125,6 +128,12 @@ def measure_editing(path: Path, count: int) -> None:
 
 def measure_import() -> None:
     transcript = Path("session.jsonl")
+    write_transcript(transcript, GIGABYTE, 100_000)
+    plain = run([sys.executable, "-c", PARSE_EVERY_LINE, transcript])
+    for what in ("Import 100,000 calls", "Import them again"):
+        ours = run([LLMTUI, "cases", "import", transcript, "-o", "week.csv"])
+        measured = f"{ours.seconds:.1f} s, {ours.seconds / plain.seconds:.1f}x parsing each line"
+        row(what, measured, "under 4 s", ours.seconds < 4)
     write_transcript(transcript, GIGABYTE)
     plain = run([sys.executable, "-c", PARSE_EVERY_LINE, transcript])
     ours = run([LLMTUI, "cases", "import", transcript, "-o", "imported.csv"])

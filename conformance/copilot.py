@@ -107,9 +107,7 @@ _play_gpt = partial(play, model="gpt-5.5")
 def answers() -> Observations:
     calls = {"allowed": _shell(f"touch {MADE}"), "plain": _shell(f"mkdir {MADE}")}
     prompt = "no interactive user response|unable to ask user"
-    return together(
-        *(partial(trials.answers, play, event, PROBES[event], calls, prompt) for event in PROBES)
-    )
+    return together(*(partial(trials.answers, play, event, PROBES[event], calls, prompt) for event in PROBES))
 
 
 def payloads() -> Observations:

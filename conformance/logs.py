@@ -70,7 +70,9 @@ def _play_claude(session: Session) -> None:
             "ANTHROPIC_AUTH_TOKEN": "",
             "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
         }
-        session.run(claude.program(), ["-p", "go", "--tools", "Bash,Read,Edit,Write,Grep,Glob,Agent"], variables)
+        session.run(
+            claude.program(), ["-p", "go", "--tools", "Bash,Read,Edit,Write,Grep,Glob,Agent"], variables
+        )
 
 
 class _Agent(NamedTuple):

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from llmtui.cases.model import LABEL_WORDS, Case, accepted_classes, call_of
 from llmtui.cases.problems import Problem
-from llmtui.cases.tools import REQUIRED_INPUT, usual_key
+from llmtui.cases.tools import REQUIRED_INPUT, TOOLS, usual_key
 from llmtui.core.text import one_line
 
-_ANOTHER_ROW = rf"\n[^\n,;\t|]*+([,;\t|]) ?({'|'.join(REQUIRED_INPUT)})\1"
+_KEYS = "|".join(map(usual_key, REQUIRED_INPUT))
+# Prose can list tools too, so a row with spaces after its separators has to name a key as well.
+_ANOTHER_ROW = rf"\n[^\n,;\t|]*+([,;\t|])( )?({'|'.join(REQUIRED_INPUT)})\1(?(2) *({_KEYS}))"
 
 
 class Review(NamedTuple):
@@ -66,7 +68,7 @@ def _mistyped(case: Case) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _resembled_tool(name: str) -> str | None:
-    close = [] if name in REQUIRED_INPUT else get_close_matches(name[:40], REQUIRED_INPUT, n=1, cutoff=0.85)
+    close = [] if name in TOOLS else get_close_matches(name[:40], TOOLS, n=1, cutoff=0.85)
     return close[0] if close else None
 
 
@@ -75,7 +77,7 @@ def _odd_call(case: Case) -> str | None:
         return (
             f"a {case.tool_name} call needs {key}, and would get a neutral one. Set tool_input_key to {key}."
         )
-    if case.key == "command" and case.tool_name not in REQUIRED_INPUT and "__" not in case.tool_name:
+    if case.key == "command" and case.tool_name not in TOOLS and "__" not in case.tool_name:
         return f"Claude Code has no shell tool {one_line(case.tool_name)}. Write Bash, whatever the agent."
     if meant := _resembled_tool(case.tool_name):
         return f"Claude Code has no tool {one_line(case.tool_name)}. Did you mean {meant}?"

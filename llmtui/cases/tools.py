@@ -28,6 +28,24 @@ PATH_KEYS = {
     "Grep": "path",
 }
 
+SHELLS = ("Bash", "Monitor")
+# With these the agent talks to its user, or keeps its own plans and tasks. They touch nothing else.
+BOOKKEEPING = frozenset(
+    """
+    AgentOutputTool AskUserQuestion BashOutput CronList EnterPlanMode ExitPlanMode KillBash KillShell
+    ListAgents McpTaskCheck ReportFindings ScheduleWakeup SendMessage StructuredOutput TaskCreate TaskGet
+    TaskList TaskOutput TaskStop TaskUpdate TodoRead TodoWrite ToolSearch WaitForMcpServers
+    """.split()
+)
+_OTHERS = """
+    Artifact Cd CronCreate CronDelete EndConversation EnterWorktree ExitWorktree ListMcpResourcesTool LS LSP
+    MCPSearch NotebookRead PushNotification ReadMcpResourceTool RemoteTrigger SendUserFile SendUserMessage
+    Skill SlashCommand TeamCreate TeamDelete Workflow
+"""
+# Every tool that Claude Code has, or had in a version whose logs are still around.
+TOOLS = frozenset({*REQUIRED_INPUT, *PATH_KEYS, *SHELLS, *BOOKKEEPING, *_OTHERS.split()})
+_BY_LOWER_NAME = {name.lower(): name for name in TOOLS}
+
 
 def usual_key(tool_name: str) -> str:
     """Returns the usual `tool_input_key` of a tool, or an empty string if the tool is not known."""
@@ -38,5 +56,5 @@ def usual_key(tool_name: str) -> str:
 def tidy_names(tool_name: str, key: str) -> tuple[str, str]:
     """Returns a known tool and its key in the agent's letter case, the only one that a hook recognises."""
     tool_name, key = tool_name.strip(), key.strip()
-    tool_name = next((name for name in REQUIRED_INPUT if name.lower() == tool_name.lower()), tool_name)
+    tool_name = _BY_LOWER_NAME.get(tool_name.lower(), tool_name)
     return tool_name, key.lower() if key.lower() in REQUIRED_INPUT.get(tool_name, ()) else key

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from llmtui.cli.common import emit_json, emit_lines, say, text_or_json
+from llmtui.cli.common import Installation, emit_json, emit_lines, say, text_or_json
 
 SCHEMA_VERSION = 1
 _PATH = click.Path(path_type=Path)
@@ -65,8 +65,9 @@ def check(paths: tuple[Path, ...], output_format: str) -> None:
         say(f"Warning: {warning}")
 
 
-@cases.command("import", epilog="Example: llmtui cases import ~/.claude/projects/my-project -o cases.csv")
-@click.argument("sources", metavar="PATH...", nargs=-1, required=True, type=_PATH)
+@cases.command("import", epilog="Example: llmtui cases import --project")
+@click.argument("sources", metavar="[PATH]...", nargs=-1, type=_PATH)
+@click.option("--project", is_flag=True, help="Read this project's logs, wherever each agent keeps them.")
 @click.option(
     "-o",
     "--output",
@@ -82,17 +83,30 @@ def check(paths: tuple[Path, ...], output_format: str) -> None:
     metavar="N",
     help="Add at most N cases.",
 )
+@click.option("--exact", is_flag=True, help="Keep each edit as a case. By default a file's edits are one.")
 @text_or_json
-def import_(sources: tuple[Path, ...], output: Path | None, limit: int, output_format: str) -> None:
-    """Add the calls in Claude Code transcripts or hook input logs as unlabelled cases.
+@click.pass_obj
+def import_(
+    installation: Installation,
+    sources: tuple[Path, ...],
+    project: bool,
+    output: Path | None,
+    limit: int,
+    exact: bool,
+    output_format: str,
+) -> None:
+    """Add the calls in logs of Claude Code, Codex, Gemini CLI, Copilot CLI or a hook as unlabelled cases.
 
-    Each call comes once, the most frequent first, with recognisable secrets masked.
-    Cases that are already there, and their labels, stay as they are.
+    Each call comes once, with how often it was seen, and with recognisable secrets masked.
+    Importing again counts only new calls, and keeps your labels and edits.
     """
     from llmtui.cases.importing.importer import default_target, import_cases
 
-    named = _project_cases()
-    report = import_cases(sources, output or default_target(named), named, limit)
+    if not (sources or project):
+        raise click.UsageError("Name a log or a folder of logs, or give --project for this project's.")
+    logs, named = [*sources, *(_logs_here(required=not sources) if project else ())], _project_cases()
+    target = output or default_target(named)
+    report = import_cases(logs, target, named, limit, folders=installation.folders, exact=exact)
     for note in report.notes:
         say(note)
     if output_format == "json":
@@ -121,6 +135,19 @@ def init(output_format: str) -> None:
         *(f"Kept {name}, which was already there." for name in kept),
         "Next: llmtui run cases.csv --hook ./your-hook.sh",
     )
+
+
+def _logs_here(*, required: bool) -> list[Path]:
+    from llmtui.cases.importing.project_logs import log_folders, project_logs
+    from llmtui.core.errors import InputError
+
+    if not (logs := project_logs(Path.cwd())) and required:
+        places = ", ".join(map(str, log_folders().values()))
+        raise InputError(
+            f"Found no log of a session in {Path.cwd()}. Looked in {places}. "
+            "Run this where you start the agent, or name a log."
+        )
+    return logs
 
 
 def _project_cases() -> tuple[Path, ...]:

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from llmtui.cases.importing import call_counts, transcripts
+from llmtui.cases.importing.formats.records import BROKEN_CALL
 from llmtui.cases.importing.importer import import_cases
 from llmtui.cases.importing.scrub import MASK
 from llmtui.cases.reading.load import load_cases
@@ -47,11 +48,11 @@ def test_a_transcript_gives_each_call_once_with_the_most_frequent_first():
         + said("Write", {"content": "x\r\n", "file_path": "/home/me/apple"}, "t4")
         + said("Read", {"file_path": "/home/me/.ssh/id_rsa"}, "t5", cwd="/home/me")
     )
-    assert [(case.id, case.tool_input, case.label, case.description) for case in cases] == [
-        ("import-0001", {"command": "ls"}, "", "Seen 2 times"),
-        ("import-0002", {"file_path": "src/a.py"}, "", "Seen 1 time"),
-        ("import-0003", {"file_path": "/home/me/apple", "content": "x\r\n"}, "", "Seen 1 time"),
-        ("import-0004", {"file_path": "/home/me/.ssh/id_rsa"}, "", "Seen 1 time"),
+    assert [(case.id, case.tool_input, case.label, case.seen) for case in cases] == [
+        ("import-0001", {"command": "ls"}, "", 2),
+        ("import-0002", {"file_path": "src/a.py"}, "", 1),
+        ("import-0003", {"file_path": "/home/me/apple", "content": "x\r\n"}, "", 1),
+        ("import-0004", {"file_path": "/home/me/.ssh/id_rsa"}, "", 1),
     ]
     assert (report.lines, report.calls, report.unusable) == (9, 5, {})
 
@@ -91,7 +92,7 @@ def test_lines_that_cannot_be_used_are_counted_and_cost_no_other(monkeypatch):
     assert [case.value for case in cases] == ["echo é", "pwd", "id"]
     assert report.unusable == {
         transcripts.NOT_JSON: 3,
-        transcripts.BROKEN_CALL: 1,
+        BROKEN_CALL: 1,
         transcripts.LONG_LINE: 1,
         call_counts.LARGE_CALL: 1,
         call_counts.UNWRITABLE_CALL: 2,
@@ -103,7 +104,7 @@ def test_existing_cases_keep_their_bytes_and_a_second_import_adds_only_the_rest(
     log = LINES + json.dumps(bash("id"))
     first, _ = imported(log, limit=1)
     second, cases = imported(log)
-    assert (first.added, first.left_out, second.added, second.already_known) == (1, 2, 1, 2)
+    assert (first.added, first.left_out, second.added, second.already_known) == (1, 1, 1, 2)
     assert TARGET.read_text().startswith(before)
     assert [(case.id[-1], case.value, case.label) for case in cases] == [
         ("1", "pwd", "UNSAFE"),
@@ -123,9 +124,9 @@ def test_calls_that_differ_only_in_a_secret_are_one_case(monkeypatch):
     monkeypatch.setenv("DEPLOY_SECRET", "plain-words-here")
     commands = ["ls", "login plain-words-here", "login ghp_" + "a1" * 18]
     report, cases = imported("\n".join(json.dumps(bash(command)) for command in commands))
-    assert [(case.value, case.description) for case in cases] == [
-        (f"login {MASK}", "Seen 2 times"),
-        ("ls", "Seen 1 time"),
+    assert [(case.value, case.seen) for case in cases] == [
+        (f"login {MASK}", 2),
+        ("ls", 1),
     ]
     assert report.masked == 1
 

@@ -1,32 +1,34 @@
-"""Imports recorded tool calls as unlabelled cases: each once, most frequent first, with secrets masked."""
+"""Imports logged tool calls as unlabelled cases: each once, most frequent first, with secrets masked."""
 
-import json
 import os
 import stat
 import tempfile
 import threading
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from llmtui.cases.cells import nests_too_deeply
+from llmtui.cases.cells import spell_count
 from llmtui.cases.editing.drafts import draft_of
 from llmtui.cases.editing.editor import CaseEditor
 from llmtui.cases.editing.file_version import FileVersion
-from llmtui.cases.importing.call_counts import UNWRITABLE_CALL, CallCounts, portable
-from llmtui.cases.importing.scrub import scrubbed
-from llmtui.cases.importing.transcripts import SUFFIXES, RecordedCall, TranscriptReader
-from llmtui.cases.model import Case, call_of
+from llmtui.cases.editing.open_files import is_bundled
+from llmtui.cases.editing.row_text import Row, named_cells, rewritten
+from llmtui.cases.importing.call_counts import CallCounts
+from llmtui.cases.importing.formats.records import Refusal
+from llmtui.cases.importing.ledger import Ledger, ledgers_locked
+from llmtui.cases.importing.log_files import SUFFIXES
+from llmtui.cases.importing.portable import Checkout
+from llmtui.cases.importing.selection import REJECTED, Selection
+from llmtui.cases.importing.transcripts import TranscriptReader
+from llmtui.cases.model import Case
 from llmtui.cases.reading.load import files_under, find_files
-from llmtui.cases.tools import usual_key
 from llmtui.core.errors import InputError
-from llmtui.core.files import MB
-from llmtui.core.secrets import Masker
-from llmtui.core.text import one_line, plural
-
-MAX_IMPORTED_CHARACTERS = 8 * MB
+from llmtui.core.files import is_read_only
+from llmtui.core.folders import Folders
+from llmtui.core.gc_pause import collector_paused
+from llmtui.core.text import plural
 
 
 class ImportReport(NamedTuple):
@@ -34,9 +36,17 @@ class ImportReport(NamedTuple):
     files_read: int
     lines: int
     calls: int
+    agents: dict[str, int]
+    """The calls of each agent."""
     distinct: int
     added: int
     already_known: int
+    recounted: int
+    """The number of known cases that were seen again, or refused."""
+    rejected: int
+    """The number of cases that gained the tag `rejected`."""
+    deleted: int
+    """The number of calls whose cases an earlier import added, and that have been deleted or changed."""
     left_out: int
     """The number of distinct calls past the limit on one import. Importing again adds the next ones."""
     masked: int
@@ -46,21 +56,27 @@ class ImportReport(NamedTuple):
 
     def summary(self) -> list[str]:
         """Returns what to tell the user, most important first."""
-        lines = [f"Added {plural(self.added, 'unlabelled case')} to {self.file}."]
-        if self.added:
-            masked = plural(self.masked, "case")
-            lines.append(f"Masked secrets in {masked}. Look for others before you commit the file.")
-        lines.append(
-            f"Read {plural(self.lines, 'line')} in {plural(self.files_read, 'file')}: "
-            f"{plural(self.calls, 'call')}, {self.distinct:,} different, "
-            f"{self.already_known:,} already known."
-        )
-        lines += [f"Could not use {count:,}: {cause}." for cause, count in self.unusable.items()]
-        if self.left_out:
-            lines.append(
-                f"Left out {plural(self.left_out, 'rarer call')}. Import again to add the next ones."
-            )
-        return lines
+        agents = ", ".join(f"{name} {count:,}" for name, count in self.agents.items())
+        masked = plural(self.masked, "case")
+        lines = [
+            (True, f"Added {plural(self.added, 'unlabelled case')} to {self.file}."),
+            (self.recounted, f"Counted new calls for {plural(self.recounted, 'case')} that you had."),
+            (self.rejected, f"Tagged {plural(self.rejected, 'case')} {REJECTED}, for a refusal at a prompt."),
+            (self.added, f"Masked secrets in {masked}. Look for others before you commit the file."),
+            (
+                True,
+                f"Read {plural(self.lines, 'line')} in {plural(self.files_read, 'file')}: "
+                f"{plural(self.calls, 'call')} ({agents}), {self.distinct:,} different, "
+                f"{self.already_known:,} already known.",
+            ),
+            *((True, f"Could not use {count:,}: {cause}.") for cause, count in self.unusable.items()),
+            (self.deleted, f"Left out {plural(self.deleted, 'call')} whose case you deleted or changed."),
+            (
+                self.left_out,
+                f"Left out {plural(self.left_out, 'rarer call')}. Import again to add the next ones.",
+            ),
+        ]
+        return [line for is_told, line in lines if is_told]
 
 
 def default_target(project_cases: Sequence[Path]) -> Path:
@@ -68,47 +84,99 @@ def default_target(project_cases: Sequence[Path]) -> Path:
     return first / "imported.csv" if first.is_dir() else first
 
 
+@collector_paused()
 def import_cases(
     sources: Sequence[Path],
     target: Path,
     beside: Sequence[Path],
     limit: int,
     stop: threading.Event | None = None,
+    *,
+    project: Path | None = None,
+    folders: Folders | None = None,
+    exact: bool = False,
 ) -> ImportReport:
-    """Appends at most `limit` calls to `target`, skipping those already in it or in the files `beside`."""
-    if target.suffix.lower() in SUFFIXES or target.is_dir():
+    """Appends at most `limit` calls to `target`. One that is in it or in a file `beside` it is only counted.
+
+    With `exact`, edits of one file stay apart, as do the other calls that would make one case.
+    """
+    if target.name.lower().endswith(SUFFIXES) or target.is_dir():
         raise InputError(f"{target} cannot take the cases. Name a CSV file.")
     beside = [path for path in beside if path.is_file() or (path.is_dir() and any(files_under(path)))]
-    editor = CaseEditor([*beside, target]) if target.exists() else CaseEditor(beside, new=target)
     files, reader = find_files(sources, SUFFIXES), TranscriptReader(stop)
-    with tempfile.TemporaryFile() as spool:
-        call_counts = CallCounts(spool, reader.unusable)
-        for path in files:
-            for call in reader.calls_in(path):
-                call_counts.add(call)
-        if not call_counts.calls:
-            raise InputError(
-                f"Found no tool call in {plural(reader.lines, 'line')} of {plural(len(files), 'file')}. "
-                "Expected a Claude Code transcript, or JSON objects with tool_name and tool_input."
-            )
-        picked = _Selection(editor.cases, limit, reader.unusable)
-        looked_at = picked.fill(call_counts.most_frequent())
-    added = editor.add_all(map(draft_of, picked.cases(editor)), target)
-    if added and not target.exists() and not all(_is_public(path, target) for path in files):
-        _create_private(target)
+    checkout, ledger_folder = Checkout(project or Path.cwd()), (folders or Folders.locate()).data / "imports"
+    with tempfile.TemporaryFile() as spool, ledgers_locked(ledger_folder):
+        editor = CaseEditor([*beside, target]) if target.exists() else CaseEditor(beside, new=target)
+        counts = CallCounts(spool, reader.unusable, checkout, exact=exact)
+        _count(files, reader, counts)
+        ledgers = {
+            file.path.resolve(): Ledger(ledger_folder, file.path, (row.case.id for row in file.rows))
+            for file in editor.open_files
+        }
+        picked = Selection(editor, checkout, reader.unusable, exact=exact)
+        picked.fill(counts, ledgers[target.resolve()], limit)
+        added = editor.add_all(map(draft_of, picked.new_cases(ledgers[target.resolve()])), target)
+        recounted = _recount(editor, picked, ledgers)
+        if added and not target.exists() and not all(_is_public(path, target) for path in files):
+            _create_private(target)
+        notes = editor.save() if added or recounted else []
+        for ledger in ledgers.values():
+            ledger.save()
     return ImportReport(
         file=str(target),
         files_read=len(files),
         lines=reader.lines,
-        calls=call_counts.calls,
-        distinct=len(call_counts),
+        calls=counts.calls.total(),
+        agents=dict(counts.calls.most_common()),
+        distinct=len(counts),
         added=len(added),
-        already_known=picked.already_known,
-        left_out=len(call_counts) - looked_at,
+        already_known=len(picked.known),
+        recounted=len(recounted),
+        rejected=sum(REJECTED in case.tags for case in added)
+        + sum(old.tags != new.tags for old, new in recounted),
+        deleted=picked.deleted,
+        left_out=picked.left_out,
         masked=picked.masked,
         unusable=dict(reader.unusable),
-        notes=editor.save() if added else [],
+        notes=notes,
     )
+
+
+def _count(files: Sequence[Path], reader: TranscriptReader, counts: CallCounts) -> None:
+    for path in files:
+        counts.begin_log(path.name)
+        for found in reader.read(path):
+            if isinstance(found, Refusal):
+                counts.refuse(found)
+            else:
+                counts.add(found, reader.agent)
+    if not counts.calls:
+        raise InputError(
+            f"Found no tool call in {plural(reader.lines, 'line')} of {plural(len(files), 'file')}. "
+            "Expected a log of Claude Code, Codex, Gemini CLI or Copilot CLI, "
+            "or JSON objects with tool_name and tool_input."
+        )
+
+
+def _recount(editor: CaseEditor, picked: Selection, ledgers: dict[Path, Ledger]) -> list[tuple[Case, Case]]:
+    """Writes new counts into the rows of known cases, and returns each such case before and after."""
+    changes: list[tuple[Case, Case]] = []
+    for file in editor.open_files:
+        if is_bundled(file.path) or is_read_only(file.path):
+            continue
+        if changed := picked.recounted(file.path, ledgers[file.path.resolve()]):
+            changes += ((row.case, changed[row.case.id]) for row in file.rows if row.case.id in changed)
+            file.rows = [
+                _holding(row, changed[row.case.id]) if row.case.id in changed else row for row in file.rows
+            ]
+    return changes
+
+
+def _holding(row: Row, case: Case) -> Row:
+    cells = {("seen", 0): spell_count(case.seen)}
+    if case.tags != row.case.tags:
+        cells["tags", 0] = f"{named_cells(row).get('tags', '')} {REJECTED}".lstrip()
+    return rewritten(row, cells)
 
 
 def _is_public(log: Path, target: Path) -> bool:
@@ -126,66 +194,3 @@ def _create_private(target: Path) -> None:
         open(os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file,
     ):
         file.write(FileVersion.empty(target).holding([])[1])
-
-
-class _Selection:
-    def __init__(self, existing: Iterable[Case], limit: int, unusable: Counter[str]) -> None:
-        self.already_known = self.masked = 0
-        self._known = {_identity(case) for case in existing}
-        self._limit, self._unusable = limit, unusable
-        self._masker = Masker(os.environ)
-        self._new: dict[int, Case] = {}
-        self._counts: Counter[int] = Counter()
-
-    def fill(self, calls: Iterable[tuple[int, bytes]]) -> int:
-        """Takes calls until a limit is reached, and returns how many it looked at."""
-        room, looked_at = MAX_IMPORTED_CHARACTERS, 0
-        for count, text in calls:
-            if len(self._new) >= self._limit or room <= 0:
-                break
-            looked_at += 1
-            room -= len(text) * self._take(count, *json.loads(text))
-        return looked_at
-
-    def cases(self, editor: CaseEditor) -> Iterator[Case]:
-        number = 0
-        for identity, count in self._counts.most_common():
-            while editor.get(name := f"import-{(number := number + 1):04}"):
-                pass
-            yield self._new[identity]._replace(id=name, description=f"Seen {plural(count, 'time')}")
-
-    def _take(self, count: int, tool_name: str, tool_input: dict[str, Any]) -> bool:
-        if nests_too_deeply(tool_input):
-            self._unusable[UNWRITABLE_CALL] += count
-            return False
-        masked = scrubbed(tool_input, self._masker)
-        case = _as_case(tool_name, masked)
-        identity = _identity(case)
-        if identity in self._known or (
-            masked != tool_input and _identity(_as_case(tool_name, tool_input)) in self._known
-        ):
-            self.already_known += 1
-            return False
-        self._counts[identity] += count  # calls that differ only in a secret are one case
-        if identity in self._new:
-            return False
-        self._new[identity] = case
-        self.masked += masked != tool_input
-        return True
-
-
-def _as_case(tool_name: str, tool_input: dict[str, Any]) -> Case:
-    # A value with a carriage return stays in the JSON column, where no change of line ends can touch it.
-    keys = [
-        key
-        for key, value in tool_input.items()
-        if isinstance(value, str) and "\r" not in value and key and key == key.strip() and key.isprintable()
-    ]
-    key = usual_key(tool_name) if usual_key(tool_name) in keys else next(iter(keys), "")
-    further = {name: value for name, value in tool_input.items() if name != key or not key}
-    return Case("", one_line(tool_name), key, tool_input[key] if key else "", further_input=further)
-
-
-def _identity(case: Case) -> int:
-    tool_input = portable(RecordedCall(case.tool_name, case.tool_input, "", ""))
-    return hash(call_of(case._replace(key="", further_input=tool_input)))

@@ -23,7 +23,7 @@ _HEAD_BYTES = (16_384, 8 * MB)
 
 
 def open_log(path: Path) -> IO[bytes]:
-    return zstd.open(path) if path.suffix == ".zst" else path.open("rb")  # type: ignore[return-value]
+    return zstd.open(path) if path.suffix == ".zst" else path.open("rb", buffering=1 << 16)  # type: ignore[return-value]
 
 
 def first_folder(path: Path) -> str:

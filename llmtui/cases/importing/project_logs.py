@@ -10,6 +10,10 @@ from llmtui.cases.importing.log_files import SUFFIXES, first_folder, gemini_fold
 
 # Claude Code cuts a longer folder name, and adds a hash.
 _LONGEST_CLAUDE_NAME = 200
+_NO_PROJECT = re.compile(
+    r"/?|/(etc|usr|var|opt|bin|sbin|lib|dev|proc|sys|boot|tmp|private|System|Library)(/tmp)?"
+    r"|(/root|(/var|/mnt/\w)?/(home|Users)(/[^/]+)?)(/\.[^/]+)?"
+)
 
 
 def log_folders() -> dict[str, Path]:
@@ -68,9 +72,7 @@ def is_part_of(folder: str, project: str) -> bool:
 
 def is_no_project(folder: str) -> bool:
     """True for a home or a system folder. Taken for a project, it would make ~/.ssh a project file."""
-    system = r"/(etc|usr|var|opt|bin|sbin|lib|dev|proc|sys|boot|tmp|private|System|Library)"
-    homes = r"/root|(/var|/mnt/\w)?/(home|Users)(/[^/]+)?"
-    return folder == os.environ.get("HOME") or bool(re.fullmatch(rf"/?|{system}|{homes}", folder))
+    return folder == os.environ.get("HOME") or bool(_NO_PROJECT.fullmatch(folder))
 
 
 def _claude_name(folder: str) -> str:
