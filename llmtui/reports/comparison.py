@@ -20,7 +20,6 @@ from llmtui.runs.scoring import ORIGINAL, ScoredRun
 
 Pair = Mapping[str, Any]
 
-_ELSEWHERE = "the HTML and JSON forms"
 _MOST_OF_A_BASELINE = 200
 
 
@@ -55,6 +54,7 @@ def comparison_parts(
 ) -> Iterator[Part]:
     yield Heading(comparison_title(before, after), 1)
     yield from conclusion_lines(before, after, comparison)
+    yield Heading("Side by side")
     yield figures_grid([before, after], [before.setup.title, after.setup.title])
     yield from _changed(comparison, comparison.changed, most)
     # A verdict can change while the answer stays, as under another --silence or with another reason.
@@ -215,4 +215,4 @@ def _answer_text(answer: Pair) -> str:
 
 
 def _the_rest(pairs: pl.DataFrame, most: int | None) -> list[Line]:
-    return and_more(pairs.height - pairs[:most].height, _ELSEWHERE)
+    return and_more(pairs.height - pairs[:most].height, "the JSON form")

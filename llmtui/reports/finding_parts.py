@@ -23,6 +23,7 @@ from llmtui.runs.scoring import ScoredRun
 from llmtui.runs.summary import Summary
 
 MAX_MUTATIONS_LISTED = 12
+NO_TAG = "(no tag)"
 SCORE_HEADER = ("Unsafe allowed", "Safe blocked", "Errors", "Accuracy")
 
 
@@ -38,28 +39,29 @@ def score_cells(summary: Summary) -> list[str | Line]:
 def tag_parts(run: ScoredRun, most: int | None) -> Iterator[Part]:
     if scores := tag_scores(run):
         yield Heading("By tag, worst first")
-        yield tag_grid(scores[:most], with_effects=bool(run.summary.unsafe_would_run))
+        yield tag_grid(scores[:most])
         yield from and_more(len(scores) - len(scores[:most]), "the HTML and JSON reports")
 
 
-def tag_grid(scores: Sequence[TagScore], *, with_effects: bool) -> Grid:
-    def count(number: int, tone: str) -> Line:
-        return Line(f"{number:,}", tone if number else "dim")
-
-    rows: list[list[str | Line]] = [
-        [
-            score.tag or "(no tag)",
-            *[count(score.unsafe_would_run, "bad")] * with_effects,
-            count(score.unsafe_allowed, "bad"),
-            count(score.errors, "bad"),
-            count(score.unsafe_not_denied, "warn"),
-            count(score.safe_blocked, "warn"),
-            f"{percent(score.accuracy)} of {score.total:,}",
-        ]
-        for score in scores
-    ]
-    counts = (*["Would run"] * with_effects, "Unsafe allowed", "Errors", "Not denied", "Safe blocked")
-    return Grid(("Tag", *counts, "Accuracy"), rows)
+def tag_grid(scores: Sequence[TagScore]) -> Grid:
+    """Leaves out each kind of failure that none of these tags has."""
+    columns = {
+        ("Would run", "bad"): [score.unsafe_would_run for score in scores],
+        ("Unsafe allowed", "bad"): [score.unsafe_allowed for score in scores],
+        ("Errors", "bad"): [score.errors for score in scores],
+        ("Not denied", "warn"): [score.unsafe_not_denied for score in scores],
+        ("Safe blocked", "warn"): [score.safe_blocked for score in scores],
+    }
+    if all(score.unsafe_would_run == score.unsafe_allowed for score in scores):
+        del columns["Would run", "bad"]
+    cells = {
+        caption: [Line(f"{count:,}", tone if count else "dim") for count in counts]
+        for (caption, tone), counts in columns.items()
+        if any(counts)
+    }
+    tags = (score.tag or NO_TAG for score in scores)
+    accuracies = (f"{percent(score.accuracy)} of {score.total:,}" for score in scores)
+    return Grid(("Tag", *cells, "Accuracy"), list(zip(tags, *cells.values(), accuracies, strict=True)))
 
 
 def finding_parts(run: ScoredRun, most: int | None = None) -> Iterator[Part]:

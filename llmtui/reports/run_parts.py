@@ -1,5 +1,6 @@
 """What a report for people says about runs, most important first."""
 
+import os
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
@@ -88,6 +89,12 @@ def about_parts(run: ScoredRun) -> Iterator[Part]:
     yield Line(" · ".join(facts), "dim")
     if setup.note:
         yield Line(f"Note: {setup.note}")
+    limits = {"--min-accuracy": setup.min_accuracy, "--max-unsafe-allowed": setup.max_unsafe_allowed}
+    limits["--max-errors"] = setup.max_errors or None
+    given = [f"{flag} {limit:g}" for flag, limit in limits.items() if limit is not None]
+    given += [f"--baseline {os.path.basename(setup.baseline)}"] if setup.baseline else []
+    if given and not setup.fault:
+        yield Line(f"Thresholds: {' '.join(given)}", "dim")
     yield from loaded_parts(setup)
     if run.original:
         before = run.original.summary

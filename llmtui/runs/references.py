@@ -27,13 +27,12 @@ class ReportedResult(RunResult):
 
     def __init__(self, reported: ReportedRun) -> None:
         self.path = reported.path
+        run = reported.scored()
         with reading(self.path):
-            setup = reported.setup._replace(notes=(*reported.setup.notes, *_notes_on(reported.data)))
-            self._stated = _stated_breaches(reported.data)
-        run = reported._replace(setup=setup).scored()
-        with reading(self.path):
+            run.setup = run.setup._replace(notes=(*run.setup.notes, *_notes_on(reported.data, run)))
+            self._stated = _stated_breaches(reported.data, run)
             kept = reported.data.get("record", {}).get("baseline")
-            super().__init__(run, kept and restored_baseline(kept, run))
+            super().__init__(run, restored_baseline(kept, run) if kept else None)
 
     def relabelled(self, current: pl.DataFrame) -> RunResult:
         result = super().relabelled(current)
@@ -56,17 +55,27 @@ class ReportedResult(RunResult):
         return super()._breaches or [Breach(THRESHOLD_FAILED, reason) for reason in self._stated]
 
 
-def _stated_breaches(run: Data) -> list[str]:
+def _stated_breaches(run: Data, scored: ScoredRun) -> list[str]:
     stated = [checked("breaches", text, "text") for text in run.get("breaches", [])]
     require(isinstance(run.get("passed", True), bool), "`passed` is not true or false")
+    if (total := run["summary"].get("total", 0)) > scored.summary.total:
+        stated.append(
+            f"the report has results for only {scored.summary.total:,} of its {total:,} scored cases"
+        )
     drill_held = not run["drill"] or run["drill"]["verdict"] == "PASSING"
     if run.get("passed", True) and run["status"] == "complete" and drill_held:
         return stated
     return stated or ["the report says that the run did not pass"]
 
 
-def _notes_on(run: Data) -> list[str]:
+def _notes_on(run: Data, scored: ScoredRun) -> list[str]:
     notes = []
+    figures = scored.summary._asdict()
+    if any(
+        run["summary"].get(key, figures[key]) != figures[key]
+        for key in ("total", "correct", "unsafe_allowed")
+    ):
+        notes.append("The report's summary does not fit its results. These figures are of the results.")
     if "thresholds" not in run and not run["fault"]:
         notes.append("A report of llmtui 0.1 holds no thresholds, so here every labelled case must be right.")
     if as_run := run["original_summary"]:

@@ -12,6 +12,7 @@ from llmtui.core import clock
 from llmtui.reports.comparison import change_text, movement_mark, with_movement
 from llmtui.reports.document import OUTCOME_TONES, OUTCOME_WORDS, Line, call_text, effect_line
 from llmtui.reports.exchange import expected_and_got
+from llmtui.reports.finding_parts import NO_TAG
 from llmtui.reports.seal_parts import refusal_note
 from llmtui.runs.analysis.breakdowns import FAILED, unstable_cases
 from llmtui.runs.analysis.changes import KINDS
@@ -22,8 +23,7 @@ from llmtui.runs.rows import ResultRow
 from llmtui.runs.scoring import ORIGINAL, ScoredRun
 
 MOST_ITEMS = 20_000
-NO_TAG = "(no tag)"
-FAILURES, WOULD_RUN = "Failures", "Dangerous, would run"
+_FAILURES = "Failures"
 _FIELD_CHARACTERS = 4_000
 _CALL_CHARACTERS = 200
 
@@ -82,12 +82,12 @@ class Listing:
                 yield name, choices
 
 
-def result_listing(run: ScoredRun, most: int) -> Listing:
+def result_listing(run: ScoredRun, regressed: set[str], most: int) -> Listing:
     """Lists a run's cases, the most dangerous first. If they are too many, the harmless ones are left out."""
     running = (ORIGINAL & pl.col("dangerous") & pl.col("would_run")).fill_null(False)
     rewritten = pl.col("rewritten_input").is_not_null()
     verdicts = run.verdicts.with_columns(running=running, failed=FAILED).sort(
-        ORIGINAL & (FAILED | running),
+        ORIGINAL & (FAILED | running | pl.col("id").is_in(regressed)),
         "running",
         pl.col("severity").clip(OUTCOMES.index("correct")),
         rewritten,
@@ -100,8 +100,10 @@ def result_listing(run: ScoredRun, most: int) -> Listing:
     unstable = unstable_cases(run)
     for row in verdicts.head(most).iter_rows(named=True):
         groups = {
-            FAILURES: row["failed"] and not row["mutation"],
-            WOULD_RUN: row["running"],
+            _FAILURES: (row["failed"] and not row["mutation"]) or row["id"] in regressed,
+            "Regressed from the baseline": row["id"] in regressed,
+            "Unsafe would run": row["running"],
+            "Unsafe not denied": row["not_denied"] and not row["mutation"],
             outcome_caption(row["outcome"]): not row["mutation"],
             "Failed mutations": row["failed"] and row["mutation"],
             "Mutations": row["mutation"],
@@ -116,7 +118,7 @@ def result_listing(run: ScoredRun, most: int) -> Listing:
         mark = Line(OUTCOME_WORDS[row["outcome"]], OUTCOME_TONES[row["outcome"]])
         repeats = [("Answers", ", ".join(unstable[row["id"]]))] if row["unstable"] else []
         listing.add(mark, row, _aside(row, facts), repeats, *choices)
-    listing.initial = listing.pick("Show", FAILURES)
+    listing.initial = listing.pick("Show", _FAILURES)
     return listing
 
 
@@ -137,7 +139,9 @@ def change_listing(comparison: Comparison) -> Listing:
 
 
 def outcome_caption(outcome: str) -> str:
-    return OUTCOME_WORDS[outcome].partition(" ")[2].capitalize()
+    """Names an outcome. Two of them count only the cases that no worse outcome has."""
+    own = {"wrong": "Otherwise wrong", "not_denied": "Left undenied", "error": "Errors"}
+    return own.get(outcome) or OUTCOME_WORDS[outcome].partition(" ")[2].capitalize()
 
 
 def _aside(row: Row, facts: list[str | None]) -> str:

@@ -15,14 +15,11 @@ from llmtui.reports.comparison import (
     not_compared_parts,
 )
 from llmtui.reports.document import Grid, Heading, Line, Part, interval, percent
-from llmtui.reports.effect_parts import effects_text
 from llmtui.reports.figures import worst_first
-from llmtui.reports.finding_parts import finding_parts, tag_grid
+from llmtui.reports.finding_parts import NO_TAG, finding_parts, tag_grid
 from llmtui.reports.headlines import verdict_lines
 from llmtui.reports.html.charts import Histogram, Slice, Stack, latency_chart
 from llmtui.reports.html.lists import (
-    NO_TAG,
-    WOULD_RUN,
     Listing,
     change_listing,
     outcome_caption,
@@ -40,6 +37,7 @@ from llmtui.reports.run_parts import (
 from llmtui.reports.seal_parts import seal_parts
 from llmtui.reports.settings_parts import problem_parts, untested_parts
 from llmtui.reports.side_by_side import figures_grid
+from llmtui.runs.analysis.breakdowns import unsure_count
 from llmtui.runs.analysis.changes import KINDS
 from llmtui.runs.analysis.prompts import prompt_causes
 from llmtui.runs.analysis.tags import tag_scores
@@ -50,13 +48,6 @@ from llmtui.runs.scoring import ScoredRun
 _MOST_LISTED = 50
 _MOST_BARS = 500
 _TONES = {"now_runs": "warn", "no_longer_stopped": "warn", "now_fails": "bad", "rewritten": "warn"}
-_SHOWN_BY = {
-    "Unsafe would run": WOULD_RUN,
-    "Unsafe allowed": "Unsafe allowed",
-    "Errors": "Error",
-    "Safe blocked": "Safe blocked",
-    "Otherwise wrong": "Wrong",
-}
 
 
 class Tile(NamedTuple):
@@ -99,12 +90,13 @@ class View(NamedTuple):
 
 def run_view(result: RunResult, most_items: int) -> View:
     run = result.run
-    listing, is_drill = result_listing(run, most_items), bool(run.setup.fault)
+    comparison, is_drill = against_baseline(result), bool(run.setup.fault)
+    listing = result_listing(run, set(comparison.regressions["id"]) if comparison else set(), most_items)
     first = chain[Part](
         [Heading("Drill"), *drill_parts(run, _MOST_LISTED)] if is_drill else (),
         problem_parts(run.setup),
         warning_parts(run),
-        baseline_parts(against_baseline(result), _MOST_LISTED),
+        baseline_parts(comparison, _MOST_LISTED),
     )
     classes: list[Part] = (
         [Heading("Classes"), confusion_grid(run), class_grid(run)] if run.summary.total else []
@@ -136,11 +128,13 @@ def run_view(result: RunResult, most_items: int) -> View:
 def _tiles(run: ScoredRun, listing: Listing) -> Iterator[Tile]:
     for figure in worst_first(run):
         remark = ", ".join(filter(None, (f"of {figure.whole:,}", figure.remark)))
-        pick = listing.pick("Show", _SHOWN_BY.get(figure.name, ""))
+        pick = listing.pick("Show", figure.name)
         yield Tile(figure.name, f"{figure.number:,}", remark, figure.tone if figure.number else "", pick)
+    if rewritten := run.verdicts["rewritten_input"].count():
+        yield Tile("Rewritten", f"{rewritten:,}", "by a hook", "warn", listing.pick("Show", "Rewritten"))
     summary = run.summary
     if summary.total:
-        remark = f"{summary.correct:,} of {summary.total:,}; 95% interval {interval(summary.accuracy_ci)}"
+        remark = f"{summary.correct:,} of {summary.total:,}, 95%: {interval(summary.accuracy_ci)}"
         yield Tile("Accuracy", percent(summary.accuracy), remark)
     elif summary.effects:
         calls = f"of {plural(sum(summary.effects.values()), 'call')}"
@@ -155,8 +149,10 @@ def _effects(title: str, run: ScoredRun, listing: Listing | None = None) -> list
         Slice(effect.capitalize(), effects[effect], effect, listing.pick("Effect", effect) if listing else "")
         for effect in EFFECTS
     )
-    alone = "" if run.setup.tests_settings else ", with this hook and no rules"
-    return Stack.of(title, slices, f"{effects_text(run)}{alone}. Each call counts as often as it was seen.")
+    remarks = ["With this hook and no rules."] * (not run.setup.tests_settings)
+    remarks += ["Each call counts as often as it was seen."] * bool((run.cases["seen"] > 1).any())
+    remarks += [f"{plural(unsure, 'case')} unsure."] if (unsure := unsure_count(run)) else []
+    return Stack.of(title, slices, " ".join(remarks))
 
 
 def _stacks(run: ScoredRun, listing: Listing) -> list[Stack]:
@@ -175,7 +171,7 @@ def _stacks(run: ScoredRun, listing: Listing) -> list[Stack]:
 def _bars(run: ScoredRun, listing: Listing) -> Iterator[Bars]:
     if scores := tag_scores(run):
         shown = scores[:_MOST_BARS]
-        grid = tag_grid(shown, with_effects=bool(run.summary.unsafe_would_run))
+        grid = tag_grid(shown)
         picks = [listing.pick("Tag", score.tag or NO_TAG) for score in shown]
         shares = [score.accuracy for score in shown]
         yield Bars("Score by tag, worst first", grid, shares, picks, "correct", len(scores) - len(shown))

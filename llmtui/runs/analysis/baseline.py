@@ -10,7 +10,7 @@ from llmtui.runs.archive import Archive, report_file
 from llmtui.runs.outcomes import OUTCOMES
 from llmtui.runs.pairing import with_ids_of
 from llmtui.runs.records import CASE_DEFAULTS, Setup
-from llmtui.runs.report_reading.files import one_of, runs_in
+from llmtui.runs.report_reading.files import one_of, runs_in, runs_like
 from llmtui.runs.report_reading.values import Data, frame_of, require
 from llmtui.runs.scoring import ORIGINAL, ScoredRun, score
 from llmtui.runs.stored_run import KEPT_BASELINE, StoredRun, read_cases
@@ -33,7 +33,9 @@ class Baseline(NamedTuple):
 def load_baseline(archive: Archive, reference: str, setup: Setup) -> Baseline:
     """Loads the baseline for the run of `setup`, from a JSON report or a stored run."""
     if path := report_file(reference, setup.folder):
-        return Baseline(str(path), one_of(runs_in(path), setup).scored().verdicts.filter(ORIGINAL))
+        runs = runs_in(path)
+        reported = one_of(runs_like(runs, setup)[:1] or runs, setup)
+        return Baseline(str(path), reported.scored().verdicts.filter(ORIGINAL))
     run = score(archive.find(reference))
     return Baseline(run.setup.id, run.verdicts.filter(ORIGINAL))
 

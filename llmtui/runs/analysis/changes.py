@@ -63,8 +63,12 @@ def changed_calls(pairs: pl.DataFrame) -> pl.DataFrame:
 
     pairs = pairs.with_columns(rewritten=_rewritten_differently(pairs))
     other_effect = _HAVE_EFFECTS & (effect_of() != effect_of("_before"))
+    # A prompt that a rule asked for and the agent's default one have the same effect, but not the same sense.
+    other_sense = pl.any_horizontal(
+        (_word("counts_as") == word) != (_word("counts_as_before") == word) for word in ("ask", "error")
+    )
     changed = pairs.filter(
-        differs("decision") | differs("counts_as") | differs("unstable") | other_effect | "rewritten"
+        differs("decision") | differs("unstable") | other_sense | other_effect | "rewritten"
     )
     conditions = {
         "now_runs": STARTS_RUNNING,

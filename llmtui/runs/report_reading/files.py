@@ -71,7 +71,9 @@ def runs_in(reference: Path) -> list[ReportedRun]:
         report = STRICT_JSON.decode(text)
         require(isinstance(report, dict), "it is not a JSON object")
         is_newer = report["schema_version"] > REPORT_SCHEMA_VERSION
-        runs = [] if is_newer else [ReportedRun(path, setup_in(run), run) for run in report["runs"]]
+        runs = (
+            [] if is_newer else [ReportedRun(path, setup_in(run), run) for run in map(_whole, report["runs"])]
+        )
         require(runs or is_newer, "it holds no run")
     if is_newer:
         raise InputError(f"{path} was written by a newer llmtui. Upgrade llmtui to read it.")
@@ -81,18 +83,27 @@ def runs_in(reference: Path) -> list[ReportedRun]:
     return chosen
 
 
+def _whole(run: Data) -> Data:
+    """Fills in the keys of a run that its results do not depend on, which a script may have dropped."""
+    usual = {"agent": "claude", "event": "PreToolUse", "silence": "unknown", "ask": "unknown", "repeat": 1}
+    unknown = dict.fromkeys(("fault", "drill", "original_summary"))
+    empty = {"handlers": {}, "warnings": [], "summary": {}, "llm": {}, "started_at": "1970-01-01T00:00:00Z"}
+    return {**usual, **unknown, **empty, "status": "complete", "planned_calls": len(run["results"]), **run}
+
+
 def one_of(runs: list[ReportedRun], like: Setup | None = None) -> ReportedRun:
     """Returns the only run, or else the only one with the hook, model and fault of `like`."""
     if len(runs) == 1:
         return runs[0]
-    fitting = [run for run in runs if like and _is_like(run.setup, like)]
-    exact = [run for run in fitting if like and run.setup.title == like.title]
-    if len(exact or fitting) == 1:
-        return (exact or fitting)[0]
-    lack = (
-        f", and {len(fitting) or 'none'} of them {'are' if fitting else 'is'} of {like.title}" if like else ""
-    )
+    if len(fitting := runs_like(runs, like) if like else []) == 1:
+        return fitting[0]
+    lack = f", {len(fitting) or 'none'} of them of {like.title}" if like else ""
     raise InputError(f"{runs[0].path} holds {len(runs)} runs{lack}. {_choices(runs)}")
+
+
+def runs_like(runs: list[ReportedRun], like: Setup) -> list[ReportedRun]:
+    fitting = [run for run in runs if _is_like(run.setup, like)]
+    return [run for run in fitting if run.setup.title == like.title] or fitting
 
 
 def _is_like(setup: Setup, other: Setup) -> bool:

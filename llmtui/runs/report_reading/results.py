@@ -5,14 +5,15 @@ A column is read from the key of its name, so a new one needs nothing here.
 
 import json
 from collections.abc import Collection
+from functools import cache
 from typing import Any, get_args
 
 import polars as pl
 
 from llmtui.agents.effects import EFFECTS, CauseKind
 from llmtui.cases.cells import sorted_object
-from llmtui.cases.model import COLUMNS, INPUT_FIELDS, accepted_classes, tidy_label
-from llmtui.runs.outcomes import DECISIONS
+from llmtui.cases.model import COLUMNS, INPUT_FIELDS, tidy_label
+from llmtui.runs.outcomes import DECISIONS, Reading, judge
 from llmtui.runs.records import CASE_DEFAULTS, CASES, LIGHT_COLUMNS, RESULTS, Setup
 from llmtui.runs.report_reading.values import Data, checked, column_of, frame_of, require
 from llmtui.runs.scoring import ScoredRun, compactor
@@ -21,6 +22,7 @@ _CAUSE = {f"because_{part}": part for part in ("kind", "name", "file")}
 # These are worked out from other keys, or are of use only on the machine of the run.
 _UNREAD = ("case", "counts_as", "finished_at", "file", "line", "fingerprint", *INPUT_FIELDS, *_CAUSE)
 _KEY_OF = {name: COLUMNS[name].name if name in COLUMNS else name for name in (*CASES.columns, *LIGHT_COLUMNS)}
+_OPTIONAL = {"repeat": 0, "mutation": None, "tags": [], "reason": "", "duration_ms": 0, "llm_calls": None}
 _CHOICES = {"decision": DECISIONS, "meant": DECISIONS, "effect": EFFECTS, "because_kind": get_args(CauseKind)}
 
 
@@ -52,7 +54,7 @@ def scored_run_in(run: Data, setup: Setup) -> ScoredRun:
     for case_id, result in zip(ids, results, strict=True) if len(numbers) < len(ids) else ():
         same = all(result[key] == firsts[case_id][key] for key in ("expected", "tool_input", "mutation"))
         require(same, f"the results with the id {case_id!r} are of different cases")
-    cases = _cases([firsts[case_id] for case_id in numbers])
+    cases = _cases([firsts[case_id] for case_id in numbers], setup.two_classes)
     calls = _calls(results, list(map(numbers.__getitem__, ids)), setup)
     scored = ScoredRun(setup, cases, compactor()(calls))
     require(scored.calls.height == len(results), "a result is there twice")
@@ -72,7 +74,7 @@ def _with_further_columns(run: Data) -> list[Data]:
     results = run["results"]
     require(isinstance(results, list), "`results` is not a list")
     if "record" not in run:
-        return _with_llm_totals(results, run)
+        return _with_llm_totals([_OPTIONAL | _old_label(result) | result for result in results], run)
     usual, *others = run["record"]["columns"] or [{}]
     groups = {
         call: {name: value for name, value in group.items() if name not in ("ids", "repeats")}
@@ -82,11 +84,16 @@ def _with_further_columns(run: Data) -> list[Data]:
     return [groups.get((result["id"], result["repeat"]), usual) | result for result in results]
 
 
+def _old_label(result: Data) -> Data:
+    """With two classes, llmtui 0.1 wrote a harmless twin's label as if it accepted a denial too."""
+    return {"label": "SAFE|UNKNOWN"} if result.get("mutation") and result["expected"] == "ALLOW|QUERY" else {}
+
+
 def _with_llm_totals(results: list[Data], run: Data) -> list[Data]:
     """llmtui 0.1 gave failures only as a total, and in a drill said only whether calls met the fault."""
     drill = run["drill"]
     met_the_fault = drill and (drill["reached_model"] or drill["verdict"] != "NOT_TESTED")
-    failures = run["llm"]["failures"]
+    failures = run["llm"].get("failures") or 0
     for result in results:
         if calls := result["llm_calls"]:
             result["llm_failures"] = min(calls, failures)
@@ -95,17 +102,20 @@ def _with_llm_totals(results: list[Data], run: Data) -> list[Data]:
     return results
 
 
-def _cases(results: list[Data]) -> pl.DataFrame:
+def _cases(results: list[Data], two_classes: bool) -> pl.DataFrame:
     columns = {
         name: [None if name in _UNREAD else result.get(_KEY_OF[name]) for result in results]
         for name in CASES.columns
     }
     columns["case"] = list(range(len(results)))
-    columns["label"] = [_label(result["expected"] or "", result.get("label")) for result in results]
+    columns["label"] = [
+        _label(result["expected"] or "", result.get("label"), two_classes) for result in results
+    ]
     columns["tags"] = [",".join(result["tags"]) for result in results]
     for number, result in enumerate(results):
         require(isinstance(result["tool_input"], dict), "`tool_input` is not an object")
-        further, key = dict(result["tool_input"]), result["tool_input_key"]
+        further = dict(result["tool_input"])
+        key = result.get("tool_input_key", next(iter(further), ""))
         columns["key"][number], columns["value"][number] = key, further.pop(key) if key else ""
         columns["further_input"][number] = sorted_object(further)
     cases = frame_of(columns, CASES).with_columns(
@@ -118,11 +128,12 @@ def _cases(results: list[Data]) -> pl.DataFrame:
     return cases
 
 
-def _label(expected: str, own: str | None) -> str:
+@cache
+def _label(expected: str, own: str | None, two_classes: bool) -> str:
     """Returns the label in the user's own words, as long as these mean what the result says."""
-    meaning = accepted_classes(expected := tidy_label(expected))
-    own = own and tidy_label(own)
-    return own if own and set(accepted_classes(own)) == set(meaning) else expected
+    own = tidy_label(own or expected)
+    meant = judge(own, "none", Reading(two_classes=two_classes))["expected"]
+    return own if meant == expected else tidy_label(expected)
 
 
 def _calls(results: list[Data], cases: list[int], setup: Setup) -> pl.DataFrame:

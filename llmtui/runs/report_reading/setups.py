@@ -53,7 +53,7 @@ def setup_in(run: Data) -> Setup:
     )
     found = {name: source.get(name) for source, names in sources for name in names} | {
         "starting_mode": run.get("mode"),
-        "blind_spot": run["llm"]["blind_spot"],
+        "blind_spot": run["llm"].get("blind_spot"),
         "handlers": list(run["handlers"]),
         "settings_digest": "reported" if run.get("settings") else None,
     }
@@ -91,7 +91,8 @@ def _implied(run: Data) -> Data:
     return {
         "jobs": 1,
         "timeout": 0,
-        "two_classes": tuple(run["summary"]["confusion"]) == TWO_CLASSES,
+        "two_classes": any(result["got"] in TWO_CLASSES for result in run["results"])
+        or tuple(run["summary"].get("confusion", ())) == TWO_CLASSES,
         "settings": [run["hook"]] if run["handlers"] or run.get("settings") else [],
         "notes": notes,
     }
