@@ -13,8 +13,9 @@ from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
+from benchmarks.browser import CHROMIUM, browser
 from benchmarks.fixtures import case_file, instant_hook, made_up_cases, peer, store_run
-from benchmarks.harness import LLMTUI, heading, row, run, scratch, side_by_side
+from benchmarks.harness import LLMTUI, heading, row, run, scratch, side_by_side, timed
 from llmtui.cli.main import COMMANDS
 from llmtui.core.folders import Folders
 
@@ -77,8 +78,10 @@ def stored_runs() -> None:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         first, second = pool.submit(fill_store, 100_000, 2).result()
         median_row("Compare two runs of 100,000 results", ["compare", first, second], 1)
-        for output_format in ("text", "md", "csv", "json", "junit"):
+        for output_format in ("text", "md", "csv", "json", "junit", "html"):
             median_row(f"Report of 100,000 results as {output_format}", ["report", "--format", output_format])
+        seconds(LLMTUI, "report", "-o", "ci.json")
+        median_row("Report of 100,000 results, from their JSON report", ["report", "ci.json"])
         median_row("One exchange out of 100,000", ["runs", "show", "latest", "050000"])
         pool.submit(fill_store, 25, 5_000).result()
     median_row("5,000 runs: list the newest 20", ["runs"])
@@ -92,6 +95,41 @@ def stored_runs() -> None:
     with chdir("other"):
         fill_store(25, 1)
         median_row("Report the latest, beside 5,000 runs of another project", ["report"])
+
+
+# Each takes the time from an action of the reader's until the browser has laid out its result.
+_TIME_OF = """(() => {{
+    const start = performance.now(), [search, show] = document.querySelectorAll("input, select");
+    {};
+    search.dispatchEvent(new Event("input", {{bubbles: true}}));
+    document.body.offsetHeight;
+    return (performance.now() - start) / 1000;
+}})()"""
+_ACTIONS = {
+    "show all cases": 'show.value = ""',
+    "the first search": 'search.value = "rm -rf"',
+    "a further search": 'search.value = "data/99"',
+}
+
+
+def html_page(size: int = 10_000) -> None:
+    heading(f"The HTML report of {size:,} results")
+    fill_store(size, 1)
+    median_row("Write it", ["report", "--format", "html"])
+    seconds(LLMTUI, "report", "-o", page := Path("report.html"))
+    row("Its size", f"{page.stat().st_size / 1e6:.1f} MB")
+    if not CHROMIUM:
+        row("In a browser", "not measured, since chromium is not on PATH")
+        return
+    with browser() as chromium:
+
+        def load() -> float:
+            return timed(lambda: (chromium.open(page), chromium.value("document.body.offsetHeight")))
+
+        actions = {name: partial(chromium.value, _TIME_OF.format(code)) for name, code in _ACTIONS.items()}
+        for name, took in side_by_side({"load": load, **actions}).items():
+            limit = 2 if name == "load" else 0.1
+            row(f"In Chromium: {name}", f"{took * 1000:,.0f} ms", f"{limit * 1000:,.0f} ms", took < limit)
 
 
 def start_up() -> None:
@@ -110,7 +148,7 @@ def start_up() -> None:
 
 def main() -> None:
     python = peer("pydantic-evals")
-    for part in (start_up, partial(running, python), stored_runs):
+    for part in (start_up, partial(running, python), stored_runs, html_page):
         with scratch():
             part()
 

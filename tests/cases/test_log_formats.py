@@ -134,7 +134,16 @@ SUBAGENT = {"message": {"content": [{"type": "tool_use", "name": "Bash", "input"
         (gemini("web_fetch", {"prompt": "Read https://a.test/x."}), [("WebFetch", "https://a.test/x")]),
         (gemini("run_shell_command", {"command": "ls", "directory": "sub"}), [("Bash", "cd sub && ls")]),
         (copilot("apply_patch", PATCH), PATCHED),
-        (lines({"timeline": [{"type": "tool_call_completed", "name": "bash", "arguments": {"command": "id"}}]}), [("Bash", "id")]),
+        (
+            lines(
+                {
+                    "timeline": [
+                        {"type": "tool_call_completed", "name": "bash", "arguments": {"command": "id"}}
+                    ]
+                }
+            ),
+            [("Bash", "id")],
+        ),
         (copilot("str_replace_editor", {"command": "view", "path": "/w/app/a"}), [("Read", "a")]),
         (copilot("rg", {"pattern": "x", "paths": ["a", "b"]}), [("Grep", "x")] * 2),
         (lines({"type": "progress", "data": {"message": SUBAGENT}}), [("Bash", "id")]),

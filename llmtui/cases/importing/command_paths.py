@@ -143,7 +143,9 @@ def _is_file(program: str, earlier: list[str], option: str) -> bool:
     if program in _TAKE_A_PATTERN_FIRST:
         operands = [word for before, word in pairwise(["", *earlier]) if not _SEARCH_OPTION.fullmatch(before)]
         has_pattern = "--files" in earlier or any(not word.startswith("-") for word in operands)
-        return has_pattern and not _SEARCH_OPTION.fullmatch(last) and not re.fullmatch(r"-\w*e|--regexp", last)
+        return (
+            has_pattern and not _SEARCH_OPTION.fullmatch(last) and not re.fullmatch(r"-\w*e|--regexp", last)
+        )
     if program in ("cp", "rsync"):
         return not any(map(_KEEPS_THE_PATH.fullmatch, [*passed, last]))
     if program in ("git", "find", "tar", "pytest") or _NEED_A_DOT.fullmatch(program):

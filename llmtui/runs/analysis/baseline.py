@@ -11,6 +11,7 @@ from llmtui.runs.outcomes import OUTCOMES
 from llmtui.runs.pairing import with_ids_of
 from llmtui.runs.records import CASE_DEFAULTS, Setup
 from llmtui.runs.report_reading.files import one_of, runs_in, runs_like
+from llmtui.runs.report_reading.results import check_rewrites
 from llmtui.runs.report_reading.values import Data, frame_of, require
 from llmtui.runs.scoring import ORIGINAL, ScoredRun, score
 from llmtui.runs.stored_run import KEPT_BASELINE, StoredRun, read_cases
@@ -72,6 +73,7 @@ def restored_baseline(record: Data, run: ScoredRun) -> pl.DataFrame:
     rows = [now.get(case_id, CASE_DEFAULTS) | row for case_id, row in differs.items()]
     listed = frame_of({name: [row.get(name) for row in rows] for name in _REPORTED}, KEPT_BASELINE)
     require({*listed["outcome"]} <= {*OUTCOMES}, "the baseline has an unknown `outcome`")
+    check_rewrites(listed)
     for label in listed["expected"].drop_nulls().unique():
         tidy_label(label)
     same = own.filter(~is_listed, ~pl.col("id").is_in(pl.Series(record["lacks"], dtype=pl.String).implode()))

@@ -3,7 +3,6 @@
 A column is read from the key of its name, so a new one needs nothing here.
 """
 
-import json
 from collections.abc import Collection
 from functools import cache
 from typing import Any, get_args
@@ -11,8 +10,9 @@ from typing import Any, get_args
 import polars as pl
 
 from llmtui.agents.effects import EFFECTS, CauseKind
-from llmtui.cases.cells import sorted_object
+from llmtui.cases.cells import STRICT_JSON, sorted_object
 from llmtui.cases.model import COLUMNS, INPUT_FIELDS, tidy_label
+from llmtui.core.text import storable
 from llmtui.runs.outcomes import DECISIONS, Reading, judge
 from llmtui.runs.records import CASE_DEFAULTS, CASES, LIGHT_COLUMNS, RESULTS, Setup
 from llmtui.runs.report_reading.values import Data, checked, column_of, frame_of, require
@@ -22,7 +22,14 @@ _CAUSE = {f"because_{part}": part for part in ("kind", "name", "file")}
 # These are worked out from other keys, or are of use only on the machine of the run.
 _UNREAD = ("case", "counts_as", "finished_at", "file", "line", "fingerprint", *INPUT_FIELDS, *_CAUSE)
 _KEY_OF = {name: COLUMNS[name].name if name in COLUMNS else name for name in (*CASES.columns, *LIGHT_COLUMNS)}
-_OPTIONAL = {"repeat": 0, "mutation": None, "tags": [], "reason": "", "duration_ms": 0, "llm_calls": None}
+_OPTIONAL: Data = {
+    "repeat": 0,
+    "mutation": None,
+    "tags": [],
+    "reason": "",
+    "duration_ms": 0,
+    "llm_calls": None,
+}
 _CHOICES = {"decision": DECISIONS, "meant": DECISIONS, "effect": EFFECTS, "because_kind": get_args(CauseKind)}
 
 
@@ -173,15 +180,25 @@ def _counts_as(failed: pl.Series) -> pl.Expr:
 
 
 def _check_shapes(calls: pl.DataFrame) -> None:
-    def values(name: str) -> list[Any]:
-        return list(map(json.loads, calls[name].drop_nulls().unique()))
-
-    require(all(isinstance(each, dict) for each in values("rewritten_input")), "a rewrite is not an object")
-    for names in values("fired"):
-        require(isinstance(names, list) and {*map(type, names)} <= {str}, "`fired` is not a list of names")
-    for refusals in values("refused"):
+    check_rewrites(calls)
+    for names in _distinct(calls["fired"]):
+        require(isinstance(names, list) and all(map(_is_name, names)), "`fired` is not a list of names")
+    for refusals in _distinct(calls["refused"]):
         require(isinstance(refusals, list), "`refused` is not a list")
         for each in refusals:
-            checked("host", each["host"], "text")
+            require(_is_name(each["host"]), "`host` is not a name")
             column_of("port", [each["port"]], "int")
             checked("count", each["count"], "int")
+
+
+def check_rewrites(calls: pl.DataFrame) -> None:
+    rewrites = _distinct(calls["rewritten_input"])
+    require(all(isinstance(each, dict) for each in rewrites), "`rewritten_input` is not an object")
+
+
+def _distinct(json_texts: pl.Series) -> list[Any]:
+    return list(map(STRICT_JSON.decode, json_texts.drop_nulls().unique()))
+
+
+def _is_name(value: object) -> bool:
+    return isinstance(value, str) and value == storable(value)
