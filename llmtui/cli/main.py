@@ -26,6 +26,7 @@ COMMANDS = {
     "compare": ("runs:compare", "Show what was fixed and what regressed between two runs."),
     "cases": ("cases:cases", "Check, import or start case files."),
     "settings": ("settings:settings", "Check Claude Code's settings files."),
+    "hook": ("hook:hook", "Install llmtui-hook in Claude Code's settings, or remove it."),
     "llm": ("llm:llm", "Switch LLM calls on or off."),
     "counters": ("counters:counters", "Show, reset, export or audit the LLM call counters."),
     "exec": ("execute:execute", "Run a program with its LLM calls behind the gate."),

@@ -42,31 +42,31 @@ class Source(NamedTuple):
 
     def _line_of(self, keys: Keys) -> int:
         """Returns the line of the value under these keys, or of the nearest one around it that exists."""
-        position = _next_token(self.text, 0)
+        position = next_token(self.text, 0)
         for key in keys:
-            if (found := _members(self.text, position).get(key)) is None:
+            if (found := members(self.text, position).get(key)) is None:
                 break
             position = found
         return self.text.count("\n", 0, position) + 1
 
 
 @lru_cache(maxsize=32)
-def _members(text: str, start: int) -> dict[str | int, int]:
+def members(text: str, start: int) -> dict[str | int, int]:
     """Returns the position of each value in the object or list that starts here."""
     positions: dict[str | int, int] = {}
     if (opening := text[start : start + 1]) not in ("{", "["):
         return positions
-    position = _next_token(text, start + 1)
+    position = next_token(text, start + 1)
     while text[position] not in "]}":
         key: str | int = len(positions)
         if opening == "{":
             key, position = AGENT_JSON.raw_decode(text, position)
-        positions[key] = _next_token(text, position)
-        position = _next_token(text, AGENT_JSON.raw_decode(text, positions[key])[1])
+        positions[key] = next_token(text, position)
+        position = next_token(text, AGENT_JSON.raw_decode(text, positions[key])[1])
     return positions
 
 
-def _next_token(text: str, position: int) -> int:
+def next_token(text: str, position: int) -> int:
     found = _TOKEN.search(text, position)
     return found.start() if found else position
 

@@ -1,0 +1,1 @@
+"""Puts llmtui-hook into a settings file, or takes it out."""
