@@ -115,7 +115,9 @@ def _refuse_repeated_keys(text: str, name: str) -> None:
     def check(pairs: list[tuple[str, Any]]) -> None:
         for key, count in Counter(key for key, _ in pairs).items():
             if count > 1:
-                raise InputError(f'{name} has "{one_line(key, 60)}" twice, and only the last counts. Remove one.')
+                raise InputError(
+                    f'{name} has "{one_line(key, 60)}" twice, and only the last counts. Remove one.'
+                )
 
     json.loads(text, object_pairs_hook=check)
 
