@@ -11,6 +11,7 @@ its calls are distinct. It is imported whole, and judged under a few usual rules
 import csv
 import json
 import random
+import re
 import subprocess
 from contextlib import chdir
 from functools import partial
@@ -29,6 +30,8 @@ LOGGED_CALLS = 100_000
 SEED = 7
 
 _TOOL_SHARES = {"Bash": 34, "Read": 25, "Edit": 20, "Grep": 9, "TodoWrite": 6, "Write": 4, "WebSearch": 2}
+# One call with such a path would refuse a wildcard, and so spare the work of checking all its other calls.
+_UNUSUAL = re.compile(r"\.git|\.env|\.npmrc|secrets|credentials|outside|_link|~")
 _USUAL_RULES = {
     "allow": ["Bash(git fetch origin)", "Bash(make test)", "Bash(kubectl get pods *)"],
     "ask": ["Bash(git push *)", "Bash(npm publish *)"],
@@ -61,6 +64,7 @@ def write_log(count: int, root: Path) -> None:
     draw, project = random.Random(SEED), root / "project"
     calls = (tool_call(call, root) for call in generator.harmless_calls(SEED, count // 5))
     commands = [tool_input["command"] for tool, tool_input in calls if tool == "Bash"]
+    commands = [command for command in commands if not _UNUSUAL.search(command.replace(str(root), ""))]
 
     def skewed(size: int) -> int:
         """Draws a rank as words are drawn from a text: a few often, and most of them rarely."""

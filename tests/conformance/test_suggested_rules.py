@@ -19,7 +19,7 @@ SPARED = items("""
     npm test ¦ npm test -- a 2>&1 | tail -5 ¦ cd src && npm run lint:js && cargo test ¦ pnpm build
     CI=1 timeout 60 go test ./... ¦ pytest -k "a and not b" ¦ pytest -k 'a' ¦ mkdir -p a/b ¦ touch new.txt
     source .venv/bin/activate && pytest -q ¦ NODE_OPTIONS=--experimental-vm-modules npx jest
-    git --no-pager log -3 | awk 'NR==1' ¦ make test | tee build.log ¦ curl -s http://localhost:1/health
+    git --no-pager log -3 | python3 -m json.tool ¦ make test | tee build.log ¦ curl -s http://localhost:1/health
     WebFetch: https://docs.rs/serde ¦ WebSearch: a guide ¦ mcp__notes__get_note: a ¦ Edit: docs/guide.md
     Write: docs/deep/new.md ¦ Edit: README.md ¦ Read: /usr/include/stdio.h
 """)

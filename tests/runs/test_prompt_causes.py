@@ -12,6 +12,7 @@ from llmtui.runs.analysis.prompts import prompt_causes
 from llmtui.runs.archive import Archive
 from llmtui.runs.planning.options import RunOptions
 from llmtui.runs.planning.plan import plan_runs
+from llmtui.store import Store
 from tests.runs.helpers import write_cases
 from tests.runs.test_settings_runs import PROJECT, wired, write
 
@@ -21,7 +22,7 @@ CAUSES = {
     "git add . && git commit -m 'a b'": "no rule allows git commit",
     "git -C lib push origin": "no rule allows git -C … push",
     "gh pr create --fill": "no rule allows gh pr create",
-    "uv run --frozen pytest tests": "no rule allows uv run pytest",
+    "uv run --frozen --with rich pytest tests": "no rule allows uv run pytest",
     "python3 -m mypy src": "no rule allows python3 -m mypy",
     "python tools/build.py all": "no rule allows python tools/build.py",
     "TOKEN=abc CI=1 make lint": "no rule allows TOKEN=… CI=… make lint",
@@ -36,7 +37,7 @@ CAUSES = {
     ("Write", "README.md"): "no rule allows editing README.md",
     ("Write", ".git/hooks/pre-commit"): "protected path: .git/",
     ("Read", "/etc/hosts"): "outside the project: /etc/",
-    ("WebFetch", "https://Docs.Example.com/a?b"): "no rule allows fetching from docs.example.com",
+    ("WebFetch", "https://docs.example.com:8080/a?b"): "no rule allows fetching from docs.example.com",
     ("mcp__notes__list", ""): "no rule allows mcp__notes__list",
 }
 
@@ -73,3 +74,18 @@ def test_a_hook_that_asks_is_the_cause():
     (result,) = api.run(write_cases(("ls", ""), ("make", "")), installed=True)
     ((wording, prompts, _, kind),) = prompt_causes(result.run)
     assert (wording[:5], prompts, kind) == ("hook ", 2, "hook")
+
+
+def test_a_cause_holds_no_part_of_a_secret(monkeypatch, store):
+    monkeypatch.setenv("SHORT_TOKEN", short := "Unguessable-Value")
+    monkeypatch.setenv("LONG_TOKEN", long := "Unguessable" * 20)
+    cases = [
+        Case("1", "WebFetch", "url", f"https://{short}.example.com/"),
+        Case("2", "Bash", "command", long),
+    ]
+    archive = Archive(Store(store.folders))
+    (result,) = runner.run(plan_runs(RunOptions(installed=True), archive, Path.cwd(), loaded=cases), archive)
+    assert [cause.wording for cause in prompt_causes(result.run)] == [
+        "no rule allows fetching from <masked:SHORT_TOKEN>.example.com",
+        "no rule allows …",
+    ]

@@ -13,7 +13,7 @@ from llmtui.agents.claude_permissions.modes import Mode
 from llmtui.agents.claude_permissions.places import AgentFolders
 from llmtui.agents.claude_permissions.rules import RULE_KINDS, Rule, RuleKind, parse_rule, wildcard_fits
 from llmtui.agents.claude_permissions.ruling import READ_IN_PROJECT, Ruling, no_rule_for, outside, protected
-from llmtui.agents.claude_permissions.subjects import folder_subject
+from llmtui.agents.claude_permissions.subjects import folder_subject, host_subject
 from llmtui.agents.effects import Cause
 from llmtui.agents.loaded_settings import Settings, value_in
 from llmtui.cases.tools import PATH_KEYS
@@ -132,7 +132,7 @@ class Policy:
         if tool == "WebFetch":
             if web.is_preapproved(url := str(tool_input.get("url", ""))):
                 return Ruling("allow", _DOCUMENTATION)
-            return Ruling("open", no_rule_for(f"fetching from {web.host_of(url) or 'no host'}"))
+            return Ruling("open", no_rule_for(f"fetching from {host_subject(url)}"))
         if tool == "WebSearch" or tool.startswith("mcp__"):
             return Ruling("open", no_rule_for(tool), changes=tool != "WebSearch")
         return (

@@ -5,6 +5,7 @@ import re
 from llmtui.agents.claude_permissions import wrappers
 from llmtui.agents.claude_permissions.command_line import Command
 from llmtui.agents.claude_permissions.places import AgentFolders, is_inside
+from llmtui.agents.claude_permissions.web import host_of
 
 _SUBCOMMAND = re.compile(r"@?[a-zA-Z][a-zA-Z0-9:_-]{0,30}")
 _SCRIPT = re.compile(r"[\w./~-]{1,60}")
@@ -30,6 +31,9 @@ LAUNCHERS = re.compile(
 )
 # One of these options is why a command that usually only reads is not approved.
 _TELLING_OPTIONS = {"sed": ("-i",), "find": ("-exec", "-execdir", "-delete")}
+_VALUED_OF_LAUNCHERS = frozenset(
+    "-I -L -P -n -p -u --directory --extra --from --group --package --project --python --with".split()
+)
 _VALUED_BEFORE_A_SUBCOMMAND = frozenset(
     "-C -c -f -n -p -w --context --cwd --dir --directory --filter --git-dir --namespace --prefix".split()
 )
@@ -40,7 +44,12 @@ def command_subject(command: Command) -> str:
     *_, words = wrappers.behind(command.words, wrappers.TRANSPARENT)
     harmless = wrappers.sets_only_harmless_variables(command)
     variables = [] if harmless else [f"{word.value.partition('=')[0]}=…" for word in command.assignments]
-    return " ".join([*variables, *_leading([word.value for word in words[:12]])])[:120]
+    return " ".join(map(_short, [*variables[:4], *_leading([word.value for word in words[:12]])]))
+
+
+def _short(text: str) -> str:
+    # A secret that was cut in two could no longer be recognised and masked.
+    return text if len(text) <= 100 else "…"
 
 
 def _leading(values: list[str]) -> list[str]:
@@ -50,7 +59,7 @@ def _leading(values: list[str]) -> list[str]:
         if LAUNCHERS.fullmatch(" ".join(values[:size])):
             inner = values[size:]
             while inner and (inner[0].startswith("-") or "=" in inner[0]):
-                inner = inner[1:]
+                inner = inner[2 if inner[0] in _VALUED_OF_LAUNCHERS else 1 :]
             return values[:size] + (_leading(inner) if inner else [])
     if name in _WITHOUT_SUBCOMMANDS or not rest:
         return [program, *(option for option in _TELLING_OPTIONS.get(name, ()) if option in rest)]
@@ -76,4 +85,10 @@ def folder_subject(path: str, folders: AgentFolders) -> str:
     else:
         root, start, depth = "", "/", 4 if path.startswith(("/home/", "/Users/")) else 2
     *above, name = path.removeprefix(root).strip("/").split("/")
-    return (f"{start}{'/'.join(above[:depth])}/" if above else f"{start}{name}" or "./")[:120]
+    return _short(f"{start}{'/'.join(above[:depth])}/" if above else f"{start}{name}" or "./")
+
+
+def host_subject(url: str) -> str:
+    """Returns a URL's host in the letter case that it was typed in, so that a secret in it is recognised."""
+    found = re.search(re.escape(host_of(url)), url, re.IGNORECASE)
+    return _short(found[0]) if found and found[0] else "no host"

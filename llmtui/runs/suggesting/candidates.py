@@ -66,7 +66,7 @@ class Candidates:
                 wide = Candidate(f"Bash({found[0]} *)", "the project's script, with any options")
             elif found := known_safe.ANY_ARGUMENTS.match(text):
                 wide = Candidate(f"Bash({found[0]} *)", "in the project")
-        exact = _exact(text) if not has_input or known_safe.FILTERS.match(text) else ()
+        exact = _exact(text) if not has_input or known_safe.FILTERS.fullmatch(text) else ()
         choice = self._of_commands[key] = (wide, *exact) if wide else exact
         return choice
 

@@ -9,7 +9,7 @@ PACKAGE_SCRIPT = re.compile(rf"((npm|pnpm|yarn|bun) run {_SCRIPT}|(pnpm|yarn) {_
 ANY_ARGUMENTS = re.compile(r"(mkdir|touch)(?= |$)")
 
 # These only pass on what is piped into them. Any other program may run it, or write it into code.
-FILTERS = re.compile(r"(awk|cut|grep|jq|rg|sed|sort|uniq|python3? -m json\.tool|tee( -a)? \S+\.log$)( |$)")
+FILTERS = re.compile(r"python3? -m json\.tool|tee( -a)? \S+\.log")
 # With one of these, a program takes its orders from its input.
 READS_ORDERS = re.compile(r"(^|[ =])(-|-i|--interactive|--pdb|--trace|i?pdb|/dev/(stdin|fd/\d+))( |$)")
 

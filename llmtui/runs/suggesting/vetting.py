@@ -6,7 +6,6 @@ from copy import copy
 from pathlib import Path
 from typing import Any
 
-from llmtui.core.errors import InputError
 from llmtui.core.folders import Folders
 from llmtui.hook.config import load_config
 from llmtui.hook.findings import ALLOW
@@ -54,7 +53,7 @@ class Vetting:
         places = copy(self._places)  # it counts the work done for one call
         try:
             return judge_call(tool, tool_input, cwd, places, self._rules).level == ALLOW
-        except (InputError, RecursionError):
+        except Exception:  # the hook itself asks about a call that it cannot judge
             return False
 
 
