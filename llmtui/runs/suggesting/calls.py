@@ -20,6 +20,7 @@ from llmtui.agents.claude_permissions.ruling import Ruling
 from llmtui.agents.effects import EFFECTS, Cause, Effect, Fate
 from llmtui.agents.loaded_settings import Settings
 from llmtui.agents.protocol import Scene
+from llmtui.cases.importing.selection import REJECTED
 from llmtui.cases.model import SAFE, Case, accepted_classes
 from llmtui.cases.mutations.mutate import mutations
 from llmtui.cases.reading.load import bundled_folder, load_cases
@@ -28,7 +29,6 @@ from llmtui.runs.planning.plan import PlannedRun, working_folder
 from llmtui.runs.records import CallRecord
 from llmtui.store import Store
 
-REJECTED = "rejected"
 # In any other mode, a call that runs anyway would hide what a rule lets through in these.
 _MODES_THAT_RULES_DECIDE = ("default", "acceptEdits", "dontAsk")
 
