@@ -5,7 +5,8 @@ process, with every result stored and the report printed. The agent's is that of
 scripted model, on the first 1,000 of those calls.
 
 The log that rules are suggested from is generated too, with the mix of tools of public logs. About half of
-its calls are distinct. It is imported whole, and judged under a few usual rules.
+its calls are distinct, and a quarter once the import has joined the edits of each file. It is imported whole,
+and judged under a few usual rules.
 """
 
 import csv
