@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
 from llmtui.agents.protocol import Decision, Verdict
+from llmtui.core.text import one_line
 
 Effect = Literal["runs", "prompts", "blocked"]
 EFFECTS: tuple[Effect, ...] = get_args(Effect)
 
 CauseKind = Literal["rule", "hook", "mode", "built-in"]
+_AS_A_PROMPT = {"rule": "ask rule {}", "hook": "hook {}", "mode": "{} mode", "built-in": "{}"}
 
 
 class Cause(NamedTuple):
@@ -16,6 +18,12 @@ class Cause(NamedTuple):
     name: str
     file: str | None = None
     """The settings file of a rule, a hook or a default mode."""
+
+
+def prompt_wording(cause: Cause) -> str:
+    """Words the cause of a prompt."""
+    text = _AS_A_PROMPT[cause.kind].format(cause.name)
+    return one_line(f"{text} in {cause.file}" if cause.file else text, 400)
 
 
 class Fate(NamedTuple):

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from llmtui.agents.effects import Cause, CauseKind
+from llmtui.agents.effects import Cause, CauseKind, prompt_wording
 from llmtui.core.text import one_line
 from llmtui.runs.scoring import ORIGINAL, ScoredRun
 
-_WORDING = {"rule": "ask rule {}", "hook": "hook {}", "mode": "{} mode", "built-in": "{}"}
 
 
 class PromptCause(NamedTuple):
@@ -31,12 +30,8 @@ def prompt_causes(run: ScoredRun) -> list[PromptCause]:
         .sort("seen", descending=True, maintain_order=True)
     )
     return [
-        PromptCause(wording_of(Cause(kind, name, file)), prompts, ids, kind)
+        PromptCause(prompt_wording(Cause(kind, name, file)), prompts, ids, kind)
         for kind, name, file, prompts, ids in groups.iter_rows()
     ]
 
 
-def wording_of(cause: Cause) -> str:
-    """Words the cause of a prompt."""
-    text = _WORDING[cause.kind].format(cause.name)
-    return one_line(f"{text} in {cause.file}" if cause.file else text, 400)

@@ -29,6 +29,7 @@ class Candidate(NamedTuple):
     """What it approves, in a few words."""
     exactly: str = ""
     """The command, if the rule approves only one."""
+    host: str = ""
 
 
 # A call needs one rule of each choice. A choice lists the widest first, and may be empty.
@@ -72,7 +73,7 @@ class Candidates:
 
     def _for_a_tool(self, tool: str, tool_input: Mapping[str, Any], cwd: str) -> Candidate | None:
         if tool == "WebFetch" and _HOST.fullmatch(host := web.host_of(str(tool_input.get("url", "")))):
-            return Candidate(f"WebFetch(domain:{host})", "any page of this host")
+            return Candidate(f"WebFetch(domain:{host})", "any page of this host", host=host)
         if tool == "WebSearch" or _MCP_TOOL.fullmatch(tool):
             return Candidate(tool, "any input")
         if tool not in PATH_KEYS or not isinstance(path := tool_input.get(PATH_KEYS[tool]), str):

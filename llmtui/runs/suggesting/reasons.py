@@ -8,16 +8,15 @@ from typing import NamedTuple
 from llmtui.agents.claude_permissions import tools
 from llmtui.agents.claude_permissions.ruling import no_rule_for
 from llmtui.agents.claude_permissions.subjects import LAUNCHERS, command_subject
-from llmtui.agents.effects import Cause
+from llmtui.agents.effects import Cause, prompt_wording
 from llmtui.core.text import one_line
-from llmtui.runs.analysis.prompts import wording_of
 from llmtui.runs.suggesting.calls import Call, Traffic
 from llmtui.runs.suggesting.candidates import Candidates
 from llmtui.runs.suggesting.choosing import Chooser, Refusal
 from llmtui.runs.suggesting.known_safe import ALSO_ADMITS
 from llmtui.runs.suggesting.vetting import Vetting
 
-MOST_EXPLAINED = 6
+_MOST_EXPLAINED = 6
 
 _HELD_BY = {
     "rule": "An ask rule comes before any allow rule.",
@@ -31,7 +30,7 @@ _EDITS = "A test could run any code that is written unasked. To accept that, use
 
 class Unspared(NamedTuple):
     cause: str
-    """As a run would word it once the rules are pasted."""
+    """As a run would word it once the rules are pasted, except that all edits are one cause."""
     prompts: int
     reason: str
 
@@ -54,13 +53,13 @@ class Reasons(NamedTuple):
                     examples[cause] = call
         return [
             Unspared(
-                wording_of(cause._replace(name=self.redact(cause.name))),
+                prompt_wording(cause._replace(name=self.redact(cause.name))),
                 prompts,
                 self._for(examples[cause], cause, prompts)
                 if cause in examples
                 else _HELD_BY.get(cause.kind, _NEVER_APPROVED),
             )
-            for cause, prompts in counts.most_common(MOST_EXPLAINED)
+            for cause, prompts in counts.most_common(_MOST_EXPLAINED)
         ]
 
     def _for(self, call: Call, cause: Cause, prompts: int) -> str:
