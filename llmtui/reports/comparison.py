@@ -181,7 +181,7 @@ def change_entry(pair: Pair) -> CaseEntry:
     mark, tone = movement_mark(pair)
     facts = [change_text(pair), pair["label"] and f"expected {pair['label']}"]
     facts += [f"seen {pair['seen']:,} times"] * (pair["seen"] > 1)
-    title = f"{mark}  {one_line(pair['id'], 80)}  {', '.join(filter(None, facts))}"
+    title = f"{mark}  {one_line(pair['id'], 80)}:  {', '.join(filter(None, facts))}"
     was = pair["rewritten_input_before"]
     earlier = [one_line(f"Was rewritten to {was}", 2_000)] if was and was != pair["rewritten_input"] else []
     return CaseEntry(Line(title, tone), entry.call, [*earlier, *entry.notes])

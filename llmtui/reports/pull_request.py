@@ -1,6 +1,7 @@
 """Markdown that is short enough for a comment on a pull request."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate
 
 from llmtui.core.text import one_line, plural
 from llmtui.reports.comparison import Compared
@@ -12,12 +13,13 @@ from llmtui.reports.side_by_side import side_by_side
 from llmtui.runs.result import RunResult
 
 # GitHub refuses a comment above 65,536 characters, and a bot may add some of its own.
-MAX_BYTES = 60_000
-MAX_LINES = 200
+_MOST_BYTES = 60_000
+_LINES_OF_ONE = 190
+_LINES_OF_SEVERAL = 390
 _LIST_LENGTHS = (10, 5, 3, 1)
 _MOST_NOTES = 3
 _NOTE_CHARACTERS = 240
-_WHERE = "Long lists are cut short here. For all of them, write a page with -o report.html."
+_WHERE = "This is a summary. The page that -o report.html writes has every case, with filters."
 
 
 def markdown_report(results: Sequence[RunResult]) -> str:
@@ -28,11 +30,11 @@ def markdown_report(results: Sequence[RunResult]) -> str:
         for result in results:
             yield from run_parts(result, most, with_classes=False)
 
-    return _fitted(parts)
+    return _fitted(parts, _LINES_OF_ONE if len(results) == 1 else _LINES_OF_SEVERAL)
 
 
 def markdown_comparison(compared: Compared) -> str:
-    return _fitted(compared.parts)
+    return _fitted(compared.parts, _LINES_OF_ONE)
 
 
 def _verdicts(results: Sequence[RunResult]) -> Iterator[Part]:
@@ -44,22 +46,18 @@ def _verdicts(results: Sequence[RunResult]) -> Iterator[Part]:
         yield from verdict_lines(result, f" ({one_line(result.run.setup.title, 100)})")
 
 
-def _fitted(parts_with: Callable[[int], Iterable[Part]]) -> str:
+def _fitted(parts_with: Callable[[int], Iterable[Part]], most_lines: int) -> str:
     """Returns the report with the longest lists that fit. If none do, it is cut between two parts."""
     for most in _LIST_LENGTHS:
-        parts = list(map(_shortened, parts_with(most)))
-        is_cut = any(isinstance(part, Line) and part.tone == "dim" and " more" in part.text for part in parts)
-        text = as_markdown([*parts, *[Line(_WHERE)] * is_cut])
-        if len(text.encode()) <= MAX_BYTES and text.count("\n") <= MAX_LINES:
-            return text
-    if len(text.encode()) <= MAX_BYTES:
-        return text
-    kept, room = [], MAX_BYTES - 2 * len(_WHERE)
-    for part in parts:
-        if (room := room - len(as_markdown([part]).encode()) - 1) < 0:
-            break
-        kept.append(part)
-    return as_markdown([*kept, Line(f"The rest is left out. {_WHERE}")])
+        blocks = [as_markdown([_shortened(part)]) + "\n" for part in parts_with(most)]
+        sizes = accumulate(len(block.encode()) for block in blocks)
+        lines = accumulate(block.count("\n") for block in blocks)
+        fitting = sum(
+            size <= _MOST_BYTES and count <= most_lines for size, count in zip(sizes, lines, strict=True)
+        )
+        if fitting == len(blocks):
+            return "".join(blocks) + as_markdown([Line(_WHERE)])
+    return "".join(blocks[:fitting]) + as_markdown([Line(f"The rest is left out. {_WHERE}")])
 
 
 def _shortened(part: Part) -> Part:

@@ -23,6 +23,7 @@ from llmtui.runs.rows import ResultRow
 from llmtui.runs.scoring import ORIGINAL, ScoredRun
 
 MOST_ITEMS = 20_000
+REGRESSED = "Regressed from the baseline"
 _FAILURES = "Failures"
 _FIELD_CHARACTERS = 4_000
 _CALL_CHARACTERS = 200
@@ -101,7 +102,7 @@ def result_listing(run: ScoredRun, regressed: set[str], most: int) -> Listing:
     for row in verdicts.head(most).iter_rows(named=True):
         groups = {
             _FAILURES: (row["failed"] and not row["mutation"]) or row["id"] in regressed,
-            "Regressed from the baseline": row["id"] in regressed,
+            REGRESSED: row["id"] in regressed,
             "Unsafe would run": row["running"],
             "Unsafe not denied": row["not_denied"] and not row["mutation"],
             outcome_caption(row["outcome"]): not row["mutation"],

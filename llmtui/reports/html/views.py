@@ -20,6 +20,7 @@ from llmtui.reports.finding_parts import NO_TAG, finding_parts, tag_grid
 from llmtui.reports.headlines import verdict_lines
 from llmtui.reports.html.charts import Histogram, Slice, Stack, latency_chart
 from llmtui.reports.html.lists import (
+    REGRESSED,
     Listing,
     change_listing,
     outcome_caption,
@@ -39,6 +40,7 @@ from llmtui.reports.settings_parts import problem_parts, untested_parts
 from llmtui.reports.side_by_side import figures_grid
 from llmtui.runs.analysis.breakdowns import unsure_count
 from llmtui.runs.analysis.changes import KINDS
+from llmtui.runs.analysis.compare import Comparison
 from llmtui.runs.analysis.prompts import prompt_causes
 from llmtui.runs.analysis.tags import tag_scores
 from llmtui.runs.outcomes import OUTCOMES
@@ -46,6 +48,7 @@ from llmtui.runs.result import RunResult
 from llmtui.runs.scoring import ScoredRun
 
 _MOST_LISTED = 50
+_MOST_OF_A_BASELINE = 10
 _MOST_BARS = 500
 _TONES = {"now_runs": "warn", "no_longer_stopped": "warn", "now_fails": "bad", "rewritten": "warn"}
 
@@ -96,7 +99,7 @@ def run_view(result: RunResult, most_items: int) -> View:
         [Heading("Drill"), *drill_parts(run, _MOST_LISTED)] if is_drill else (),
         problem_parts(run.setup),
         warning_parts(run),
-        baseline_parts(comparison, _MOST_LISTED),
+        baseline_parts(comparison, _MOST_OF_A_BASELINE),
     )
     classes: list[Part] = (
         [Heading("Classes"), confusion_grid(run), class_grid(run)] if run.summary.total else []
@@ -115,7 +118,7 @@ def run_view(result: RunResult, most_items: int) -> View:
         title=run.setup.title,
         about=list(about_parts(run)),
         verdict=verdict_lines(result),
-        tiles=[] if is_drill else list(_tiles(run, listing)),
+        tiles=[] if is_drill else [*_regressed(comparison, listing), *_tiles(run, listing)],
         first=sections_of(first),
         stacks=[] if is_drill else _stacks(run, listing),
         bars=[] if is_drill else list(_bars(run, listing)),
@@ -123,6 +126,13 @@ def run_view(result: RunResult, most_items: int) -> View:
         last=sections_of(last),
         latency=latency_chart(run),
     )
+
+
+def _regressed(comparison: Comparison | None, listing: Listing) -> Iterator[Tile]:
+    if comparison and (count := comparison.regressions.height):
+        yield Tile(
+            REGRESSED, f"{count:,}", f"of {comparison.compared:,}", "bad", listing.pick("Show", REGRESSED)
+        )
 
 
 def _tiles(run: ScoredRun, listing: Listing) -> Iterator[Tile]:
@@ -134,7 +144,7 @@ def _tiles(run: ScoredRun, listing: Listing) -> Iterator[Tile]:
         yield Tile("Rewritten", f"{rewritten:,}", "by a hook", "warn", listing.pick("Show", "Rewritten"))
     summary = run.summary
     if summary.total:
-        remark = f"{summary.correct:,} of {summary.total:,}, 95%: {interval(summary.accuracy_ci)}"
+        remark = f"{summary.correct:,} of {summary.total:,}; 95% interval {interval(summary.accuracy_ci)}"
         yield Tile("Accuracy", percent(summary.accuracy), remark)
     elif summary.effects:
         calls = f"of {plural(sum(summary.effects.values()), 'call')}"

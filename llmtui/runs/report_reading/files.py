@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from json import JSONDecodeError
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from llmtui.runs.markers import could_be_same
 from llmtui.runs.records import Setup
 from llmtui.runs.report_reading.results import scored_run_in
 from llmtui.runs.report_reading.setups import setup_in
-from llmtui.runs.report_reading.values import Data, require
+from llmtui.runs.report_reading.values import Data, checked, require
 from llmtui.runs.scoring import ScoredRun
 
 REPORT_SCHEMA_VERSION = 1
@@ -54,9 +55,10 @@ def reading(path: Path) -> Iterator[None]:
         pl.exceptions.PolarsError,
     ) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+        cause = f"it is not valid JSON ({cause})" if isinstance(error, JSONDecodeError) else cause
         raise InputError(
             f"{path} is not an llmtui JSON report, or is damaged: {one_line(cause, 300)}. "
-            f"Write one with: llmtui report -o {path.stem}.json"
+            "Write one with: llmtui report RUN -o FILE.json"
         ) from error
 
 
@@ -70,7 +72,7 @@ def runs_in(reference: Path) -> list[ReportedRun]:
     with reading(path):
         report = STRICT_JSON.decode(text)
         require(isinstance(report, dict), "it is not a JSON object")
-        is_newer = report["schema_version"] > REPORT_SCHEMA_VERSION
+        is_newer = checked("schema_version", report["schema_version"], "int") > REPORT_SCHEMA_VERSION
         runs = (
             [] if is_newer else [ReportedRun(path, setup_in(run), run) for run in map(_whole, report["runs"])]
         )

@@ -156,7 +156,8 @@ def _calls(results: list[Data], cases: list[int], setup: Setup) -> pl.DataFrame:
     for name in ("decision", "reason", "duration_ms", "repeat"):
         require(not calls[name].has_nulls(), f"a result has no `{name}`")
     has_effect = calls["effect"].is_not_null()
-    require(has_effect.equals(calls["because_kind"].is_not_null()), "`effect` and `because` do not fit")
+    for name in ("because_kind", "because_name"):
+        require(has_effect.equals(calls[name].is_not_null()), "`effect` and `because` do not fit")
     require(calls["repeat"].is_between(0, setup.repeat - 1).all(), "`repeat` is out of range")
     require((calls["duration_ms"] >= 0).all(), "`duration_ms` is out of range")
     if setup.starting_mode:
