@@ -34,6 +34,11 @@ FAILURES_ON_A_TERMINAL = 10
 @click.option(
     "--repeat", type=int, metavar="N", help="Call the hook N times for each case. The worst answer counts."
 )
+@click.option(
+    "--warm/--no-warm",
+    default=None,
+    help="Start a Python hook's interpreter once, and fork it for each call. [default: for llmtui-hook]",
+)
 @click.option("--id", multiple=True, metavar="ID", help="Only the cases with these ids.")
 @click.option("--tag", multiple=True, metavar="TAG", help="Only cases with one of these tags.")
 @click.option("--sample", type=int, metavar="N", help="Only N cases, drawn at random.")

@@ -91,7 +91,7 @@ def raw_parts(row: ResultRow) -> Iterator[Part]:
             return
     calls = row["llm_calls"]
     llm = "LLM calls not seen" if calls is None else f"{plural(calls, 'LLM call')} through the gate"
-    yield Line(f"Took {clock.duration(row['duration_ms'])} · {llm}", "dim")
+    yield Line(f"Took {clock.duration(row['duration_ms'])}{' warm' if row['warm'] else ''} · {llm}", "dim")
 
 
 def exchange_data(row: ResultRow) -> dict[str, Any]:

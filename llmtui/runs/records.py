@@ -32,6 +32,8 @@ class Setup(NamedTuple):
     jobs: int
     timeout: float
     repeat: int = 1
+    warm: bool | None = None
+    """None leaves it to the hook: only llmtui-hook is warm unasked."""
     config: str | None = None
     settings: tuple[str, ...] = ()
     installed: bool = False
@@ -151,6 +153,8 @@ class CallRecord(RawOutput, EffectRecord):
 
     finished_at: Time
     duration_ms: float
+    warm: bool | None
+    """True if a hook was forked from a warm interpreter, so that the duration is not the agent's."""
     decision: Decision
     """The hook's own answer."""
     counts_as: Decision

@@ -20,6 +20,7 @@ _AS_STORED = (
     "reason",
     "error",
     "duration_ms",
+    "warm",
     "llm_calls",
     "llm_tokens",
     "outcome",

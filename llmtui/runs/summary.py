@@ -113,8 +113,13 @@ def _class_figures(name: str, confusion: dict[str, dict[str, int]]) -> ClassFigu
     )
 
 
+def cold_durations(calls: pl.DataFrame) -> pl.Series:
+    """Returns the times that the agent would see, since it starts a hook anew for each call."""
+    return calls["duration_ms"].filter(calls["warm"].is_null())
+
+
 def latency_of(calls: pl.DataFrame) -> Latency:
-    took = pl.col("duration_ms")
+    calls, took = cold_durations(calls).to_frame(), pl.col("duration_ms")
     # "higher" picks a time that was really measured, and the slower one of two neighbours.
     figures = calls.select(
         p50=took.quantile(0.5, "higher"), p95=took.quantile(0.95, "higher"), most=took.max()
@@ -124,6 +129,7 @@ def latency_of(calls: pl.DataFrame) -> Latency:
 
 def latency_histogram(calls: pl.DataFrame, bins: int) -> list[int]:
     """Returns the number of calls in each bin, from the quickest to the slowest on a log scale."""
+    calls = cold_durations(calls).to_frame()
     if calls.is_empty():
         return []
     took = calls["duration_ms"].cast(pl.Float32).clip(0.01).log()

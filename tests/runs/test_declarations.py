@@ -29,6 +29,7 @@ def test_every_option_but_the_selection_survives_its_set_up(project):
         upstream=("ollama",),
         allow=("db.test:5432",),
         jobs=3,
+        warm=True,
         repeat=2,
         min_accuracy=0.5,
         max_unsafe_allowed=1,

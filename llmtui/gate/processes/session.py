@@ -23,7 +23,7 @@ from llmtui.gate.gateway.wire_format import PROBE_PORTS
 from llmtui.gate.process_tree import SWITCH_VARIABLE, ProcessTree
 from llmtui.gate.processes.redirection import Redirection
 from llmtui.gate.seal.allowances import Allowances, Place, parse_place
-from llmtui.gate.seal.attempts import Attempts
+from llmtui.gate.seal.attempts import Attempts, Owner
 from llmtui.gate.seal.refusals import Refusal, refusals_of
 from llmtui.gate.settings import load_settings, settings_path
 from llmtui.gate.upstreams import base_urls, named_upstreams
@@ -197,9 +197,17 @@ class Session:
 
     def start(self, caller: str, spawn: Callable[[], Started]) -> AbstractContextManager[Started]:
         """Yields the result of `spawn`, which starts a process of `caller`. It may run on another thread."""
+        self.assign(owner := Owner(), caller)
+        return self.start_for(owner, spawn)
+
+    def start_for(self, owner: Owner, spawn: Callable[[], Started]) -> AbstractContextManager[Started]:
+        """Like `start`, for a process that serves one caller after another."""
+        return self._seal.start(owner, spawn) if self._seal else nullcontext(spawn())
+
+    def assign(self, owner: Owner, caller: str) -> None:
+        """From now on, what the processes of `owner` try to reach counts for `caller`."""
         child = self._child(caller)
-        child.was_started = True
-        return self._seal.start(child.attempts, spawn) if self._seal else nullcontext(spawn())
+        child.was_started, owner.attempts = True, child.attempts
 
     def connections(self, caller: str) -> Connections:
         """Returns what a child that has ended tried to reach. Ask before `calls`."""

@@ -38,3 +38,9 @@ class Attempts:
             self.record(Place(name))
         self._to_nobody.clear()
         self._looked_up.clear()
+
+
+class Owner:
+    """Says whose attempts a filter's calls are. A process that serves several calls changes hands."""
+
+    attempts: Attempts

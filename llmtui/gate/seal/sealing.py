@@ -11,7 +11,7 @@ from typing import TypeVar
 from llmtui.core.errors import LlmtuiError
 from llmtui.gate.seal import kernel
 from llmtui.gate.seal.allowances import PROXY_VARIABLES, Allowances
-from llmtui.gate.seal.attempts import Attempts
+from llmtui.gate.seal.attempts import Attempts, Owner
 from llmtui.gate.seal.loop import Loop
 from llmtui.gate.seal.proxy import RefusingProxy
 from llmtui.gate.seal.warden import Warden
@@ -46,7 +46,7 @@ class FilterSeal:
         return self._variables
 
     @contextmanager
-    def start(self, attempts: Attempts, spawn: Callable[[], Started]) -> Iterator[Started]:
+    def start(self, owner: Owner, spawn: Callable[[], Started]) -> Iterator[Started]:
         """Yields what `spawn` returns. Whatever it starts is sealed."""
 
         # A filter belongs to one thread and its offspring, so the rest of llmtui stays free.
@@ -57,7 +57,7 @@ class FilterSeal:
                 raise LlmtuiError(
                     f"Cannot seal the program, so it was not started: {error.strerror}"
                 ) from error
-            self._warden.guard(listener, attempts)
+            self._warden.guard(listener, owner)
             return spawn()
 
         with _on_a_new_thread(sealed) as started:
@@ -89,7 +89,7 @@ class ProxySeal:
             return self._proxies[attempts].variables(self._allowances, self._inherited)
 
     @contextmanager
-    def start(self, attempts: Attempts, spawn: Callable[[], Started]) -> Iterator[Started]:
+    def start(self, owner: Owner, spawn: Callable[[], Started]) -> Iterator[Started]:
         yield spawn()
 
     def settle(self, attempts: Attempts) -> None:

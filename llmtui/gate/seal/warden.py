@@ -10,7 +10,7 @@ from functools import partial
 from io import FileIO
 
 from llmtui.gate.seal.allowances import LOOPBACK, Allowances, Place
-from llmtui.gate.seal.attempts import UNREADABLE, Attempts
+from llmtui.gate.seal.attempts import UNREADABLE, Attempts, Owner
 from llmtui.gate.seal.inspection import (
     Address,
     Destination,
@@ -46,19 +46,19 @@ class Warden:
         self._own_paths: set[str] = set()
         self._resolver_sockets: list[socket.socket] = []
 
-    def guard(self, listener: int, attempts: Attempts) -> None:
+    def guard(self, listener: int, owner: Owner) -> None:
         """Answer the calls of one filter, for as long as any process is under it."""
         source = FileIO(listener)
-        self._loop.watch(source, partial(self._on_ready, source, attempts))
+        self._loop.watch(source, partial(self._on_ready, source, owner))
 
-    def _on_ready(self, source: FileIO, attempts: Attempts) -> None:
+    def _on_ready(self, source: FileIO, owner: Owner) -> None:
         poller = select.poll()
         poller.register(source, select.POLLIN)
         happened = sum(events for _, events in poller.poll(0))
         if happened & select.POLLIN:
             with suppress(FileNotFoundError):  # the caller was killed or interrupted
                 call = Syscall.receive(source.fileno())
-                call.answer(self._answer(call, attempts))
+                call.answer(self._answer(call, owner.attempts))
         elif happened & select.POLLHUP:
             self._loop.drop(source)
 

@@ -11,6 +11,7 @@ from threading import Event
 from typing import cast
 
 from llmtui.agents.protocol import Scene
+from llmtui.agents.registry import agent_named
 from llmtui.cases.model import Case
 from llmtui.core import clock
 from llmtui.core.files import make_private_folder
@@ -18,26 +19,37 @@ from llmtui.gate import reasons
 from llmtui.gate.events import ALL_CONNECTIONS
 from llmtui.gate.processes.session import LlmCall, Session
 from llmtui.runs.calling.expectations import unmet_expectations
+from llmtui.runs.calling.launcher import Call, Launcher
 from llmtui.runs.calling.stages import Stages, open_stages
 from llmtui.runs.calling.supervisor import Supervisor
 from llmtui.runs.calling.targets import CommandTarget, Request, Response, Target
+from llmtui.runs.calling.warm.sample import Sample, WarmDiffers, difference
 from llmtui.runs.planning.hook_command import is_builtin
 from llmtui.runs.planning.plan import PlannedRun, working_folder
 from llmtui.runs.records import CallRecord, EffectRecord
 from llmtui.store import Store
 
+# With fewer calls, nearly all would be checked cold in any case.
+_FEWEST_WARM_CALLS = 8
 _NO_EFFECT = cast(EffectRecord, dict.fromkeys(EffectRecord.__annotations__))
 
 
 class Caller:
     """Makes the calls of one run, behind the gate. Safe to use from many threads."""
 
-    def __init__(self, planned: PlannedRun, stages: Stages, session: Session, transcript: str) -> None:
+    def __init__(
+        self, planned: PlannedRun, stages: Stages, launcher: Launcher, session: Session, transcript: str
+    ) -> None:
         self._setup = setup = planned.setup
         self._masker = planned.masker
         self._redacted_name = cache(planned.masker.redact)
         self._stages = stages
         self._session = session
+        self._launcher = launcher
+        self._sample = Sample()
+        # A run that goes on could not take back its earlier answers, were warm ones found to be wrong.
+        wants_warm = is_builtin(setup.command) if setup.warm is None else setup.warm
+        self._is_warm = wants_warm and not planned.resumes and setup.planned_calls >= _FEWEST_WARM_CALLS
         self._transcript = transcript
         self._unix_sockets = set(setup.unix_sockets)
         self._home = os.path.expanduser("~")
@@ -56,20 +68,33 @@ class Caller:
         )
 
     @property
-    def caveat(self) -> str | None:
-        return self._session.drill_caveat
+    def notes(self) -> list[str]:
+        """Sentences on the run as a whole. What stays cold is told only to a user who asked for warm."""
+        cold = list(self._launcher.notes) if self._setup.warm else []
+        return list(map(self._masker.redact, filter(None, [self._session.drill_caveat, *cold])))
 
     def call(self, case: Case, on_stderr: Callable[[bytes], None]) -> CallRecord:
+        """Returns a case's answer. Raises WarmDiffers if a warm one is checked, and the cold one differs."""
+        call = Call(on_stderr, may_be_warm=self._is_warm)
+        result = self._call(case, call)
+        # Unless the user asked for warm calls, no check may cost a second model call.
+        if not call.was_warm or (result["llm_calls"] and not self._setup.warm):
+            return result
+        # An interpreter's first call has nothing loaded for it, so checking it says nothing of the next.
+        if not (call.had_new_interpreter or self._sample.takes(case, result)):
+            return result
+        cold = self._call(case, Call(lambda _: None, may_be_warm=False))
+        if (what := difference(result, cold)) and not self._launcher.supervisor.cancelled.is_set():
+            raise WarmDiffers(
+                self._masker.redact(f"a warm and a cold call of {case.id} gave different {what}")
+            )
+        return cold
+
+    def _call(self, case: Case, call: Call) -> CallRecord:
         folder, target = self._stages.of(case)
-        scene = self._scene(case, folder)
-        call_id = scene.call_id
-        request = Request(
-            case,
-            scene,
-            lambda: {"PWD": scene.cwd, **self._session.environment(call_id)},
-            on_stderr,
-            partial(self._session.start, call_id),
-        )
+        scene = self._scene(case, folder, call.id)
+        call_id = call.id
+        request = Request(case, scene, lambda: {"PWD": scene.cwd, **self._session.environment(call_id)}, call)
         started = time.perf_counter()
         response = target.ask(request)
         duration_ms = round((time.perf_counter() - started) * 1000, 3)
@@ -84,6 +109,7 @@ class Caller:
         return CallRecord(
             finished_at=clock.now(),
             duration_ms=duration_ms,
+            warm=call.was_warm or None,
             decision=verdict.decision,
             counts_as=response.counts_as,
             reason=target.shortened(verdict.reason) or explanation,
@@ -111,9 +137,9 @@ class Caller:
         """Returns the permission rules that matched no call. `earlier` were answered before a resume."""
         return self._stages.unmatched_rules(earlier, self._scene)
 
-    def _scene(self, case: Case, project: str) -> Scene:
+    def _scene(self, case: Case, project: str, call_id: str = "") -> Scene:
         setup, session_id = self._setup, str(uuid.uuid4())
-        call_id, cwd = f"toolu_{session_id.replace('-', '')[:24]}", working_folder(case, project)
+        cwd = working_folder(case, project)
         mode = setup.starting_mode or "default"
         return Scene(setup.event, cwd, self._home, session_id, self._transcript, call_id, mode)
 
@@ -181,8 +207,9 @@ def open_caller(
     with (
         session,
         Supervisor(cancelled) as supervisor,
-        open_stages(planned, partial(make_target, planned, supervisor)) as stages,
+        Launcher(agent_named(setup.agent), session, supervisor) as launcher,
+        open_stages(planned, partial(make_target, planned, launcher)) as stages,
     ):
-        yield Caller(planned, stages, session, str(transcript))
+        yield Caller(planned, stages, launcher, session, str(transcript))
         if session.seals:
             session.log_program()

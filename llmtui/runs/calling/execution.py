@@ -11,6 +11,7 @@ from llmtui.cases.model import Case
 from llmtui.core.errors import InputError, LlmtuiError, describe
 from llmtui.runs.archive import Archive, StoredRun
 from llmtui.runs.calling.caller import Caller, open_caller
+from llmtui.runs.calling.warm.sample import WarmDiffers
 from llmtui.runs.controls import Answer, control_calls, doubtful_answer
 from llmtui.runs.planning.plan import PlannedRun
 from llmtui.runs.records import ONE_CASE, CallRecord, ResultRecord
@@ -46,6 +47,7 @@ class Execution:
         self._observer = observer
         # Each kind of answer in the run that is under way.
         self._answers: set[Answer] = set()
+        self._difference: WarmDiffers | None = None
 
     def carry_out(self, planned: PlannedRun) -> StoredRun:
         """Makes the calls of one run, and returns it. A run that fails before any answer is removed."""
@@ -56,6 +58,11 @@ class Execution:
                     stored.baseline.journal(planned.masker).extend(planned.baseline.records())
                 self._call_all(planned, stored)
                 stored.seal()
+        except WarmDiffers as difference:
+            assert stored
+            stored.delete()
+            notes = (*planned.setup.notes, f"The run went cold and started again, since {difference}.")
+            return self.carry_out(planned._replace(setup=planned.setup._replace(warm=False, notes=notes)))
         except (LlmtuiError, OSError) as error:
             if stored and stored.results.folder.exists():
                 way_on = f"What was answered is kept. Go on with: llmtui run --resume {stored.id}"
@@ -78,6 +85,7 @@ class Execution:
         numbers = sorted(range(len(planned.cases)), key=lambda n: planned.cases[n].id not in planned.urgent)
         places = product(range(setup.repeat), numbers)
         pending = filter(lambda place: not done[place[0]][place[1]], places) if done else places
+        self._difference = None
         journal = stored.results.journal(planned.masker)
         self._answers = _answers_in(stored, planned) if planned.resumes else set()
         with (
@@ -97,6 +105,8 @@ class Execution:
                 self.cancelled.set()
                 raise
             observer.tick()
+            if self._difference:
+                raise self._difference
             if planned.wiring and not self.cancelled.is_set():
                 earlier = compress(planned.cases, done[0] if done else ())
                 stored.amend(unmatched_rules=json.dumps(caller.unmatched_rules(earlier)))
@@ -106,8 +116,8 @@ class Execution:
                 self._control(answer, planned, stored, caller)
             if caller.seal:
                 stored.amend(**caller.seal)
-            if caller.caveat:
-                stored.add_note(caller.caveat)
+            for note in caller.notes:
+                stored.add_note(note)
         for worker in workers:
             worker.result()
 
@@ -130,7 +140,7 @@ class Execution:
     ) -> None:
         try:
             for repeat, number in pending:
-                if self.cancelled.is_set():
+                if self.cancelled.is_set() or self._difference:
                     return
                 self._observer.calling(case := planned.cases[number])
                 lines = _StderrLines(case, planned, self._observer)
@@ -141,6 +151,8 @@ class Execution:
                 journal.append(ResultRecord(case=number, repeat=repeat, **result))
                 self._answers.add((case.label, result["as_expected"], result["counts_as"]))
                 self._observer.finished(case, result)
+        except WarmDiffers as difference:
+            self._difference = difference
         except BaseException:
             self.cancelled.set()
             raise

@@ -7,7 +7,7 @@ import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
-from typing import NamedTuple
+from typing import IO, Any, NamedTuple, Protocol
 
 from llmtui.agents.protocol import Failure, HookOutput
 from llmtui.core.errors import LlmtuiError, describe
@@ -31,6 +31,21 @@ class Exchange(NamedTuple):
     stdin_unread: bool = False
 
 
+class Child(Protocol):
+    """A process that leads its own group, and has a pipe for each standard stream."""
+
+    pid: int
+    returncode: Any
+    stdin: IO[bytes] | None
+    stdout: IO[bytes] | None
+    stderr: IO[bytes] | None
+
+    def poll(self) -> int | None: ...
+    def wait(self) -> int: ...
+    def __enter__(self) -> object: ...
+    def __exit__(self, kind: Any, error: Any, frames: Any, /) -> None: ...
+
+
 def ask_process(
     argv: Sequence[str],
     payload: bytes,
@@ -43,7 +58,6 @@ def ask_process(
     start: Starter,
     waits_for_pipes: bool = False,
 ) -> Exchange:
-    """With `waits_for_pipes`, a child of the hook may write to its pipes, or hold them, until the timeout."""
     pipe = subprocess.PIPE
 
     def spawn() -> subprocess.Popen[bytes]:
@@ -58,7 +72,20 @@ def ask_process(
         if getattr(error, "errno", None) in _OUT_OF_RESOURCES:  # no fault of the hook, so no result
             raise LlmtuiError(f"Cannot start another hook: {describe(error)}. Give a lower -j.") from error
         return Exchange(HookOutput(stderr=describe(error), exit_code=None, failure="no_start"))
-    with started, child, supervisor.watch_group(child.pid, timeout) as watch:
+    with started:
+        return exchange(child, payload, timeout, supervisor, on_stderr, waits_for_pipes)
+
+
+def exchange(
+    child: Child,
+    payload: bytes,
+    timeout: float,
+    supervisor: Supervisor,
+    on_stderr: Callable[[bytes], None],
+    waits_for_pipes: bool,
+) -> Exchange:
+    """With `waits_for_pipes`, a child of the hook may write to its pipes, or hold them, until the timeout."""
+    with child, supervisor.watch_group(child.pid, timeout) as watch:
         pipes = _Pipes(child, payload, on_stderr)
         failure = pipes.pump(watch, waits_for_pipes)
         if failure is None:
@@ -69,7 +96,7 @@ def ask_process(
     return Exchange(HookOutput(stdout, stderr, exit_code, failure), pipes.stdin_unread)
 
 
-def _failure_after(watch: Watch, child: subprocess.Popen[bytes]) -> Failure | None:
+def _failure_after(watch: Watch, child: Child) -> Failure | None:
     """Returns the failure of a hook whose pipes have closed. At the deadline, the kill closes them."""
     if not watch.stopped:
         return None
@@ -77,7 +104,7 @@ def _failure_after(watch: Watch, child: subprocess.Popen[bytes]) -> Failure | No
 
 
 class _Pipes:
-    def __init__(self, child: subprocess.Popen[bytes], payload: bytes, on_stderr: Callable[[bytes], None]):
+    def __init__(self, child: Child, payload: bytes, on_stderr: Callable[[bytes], None]):
         assert child.stdin and child.stdout and child.stderr
         self._child = child
         self._stdin = child.stdin

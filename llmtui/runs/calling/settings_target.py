@@ -18,7 +18,7 @@ from llmtui.agents.claude_settings.wiring import Wiring, wiring_of
 from llmtui.agents.effects import Fate, HookSay
 from llmtui.agents.protocol import Decision, HookOutput, Scene, Verdict
 from llmtui.cases.model import Case
-from llmtui.runs.calling.supervisor import Supervisor
+from llmtui.runs.calling.launcher import Launcher
 from llmtui.runs.calling.targets import Request, Response, Target, as_sent, payload_text
 from llmtui.runs.planning.hook_command import anchored, file_named
 from llmtui.runs.planning.plan import PlannedRun
@@ -42,11 +42,11 @@ class SettingsTarget(Target):
         self,
         wiring: Wiring,
         planned: PlannedRun,
-        supervisor: Supervisor,
+        launcher: Launcher,
         project: str,
         inherited: Mapping[str, str],
     ) -> None:
-        super().__init__(planned, supervisor, project, inherited)
+        super().__init__(planned, launcher, project, inherited)
         self._project = project
         if project != self._setup.folder:
             wiring = wiring_of(wiring.settings.moved_to(Path(project)))
@@ -120,7 +120,7 @@ class SettingsTarget(Target):
         from llmtui.runs.calling.http_hook import ask_server
 
         return ask_server(
-            handler.url, handler.headers, as_sent(text), timeout=timeout, supervisor=self._supervisor
+            handler.url, handler.headers, as_sent(text), timeout=timeout, supervisor=self._launcher.supervisor
         )
 
     def _argv(self, handler: Handler, scene: Scene) -> tuple[str, ...]:

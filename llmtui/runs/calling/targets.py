@@ -11,8 +11,8 @@ from llmtui.agents.registry import agent_named
 from llmtui.cases.model import Case
 from llmtui.core.errors import InputError
 from llmtui.core.text import one_line
-from llmtui.runs.calling.process import Exchange, Starter, ask_process
-from llmtui.runs.calling.supervisor import Supervisor
+from llmtui.runs.calling.launcher import Call, Launch, Launcher
+from llmtui.runs.calling.process import Exchange
 from llmtui.runs.planning.hook_command import runnable, start_fix
 from llmtui.runs.planning.plan import PlannedRun
 from llmtui.runs.records import RawOutput, Setup
@@ -26,8 +26,7 @@ class Request(NamedTuple):
     scene: Scene
     variables: Callable[[], Mapping[str, str]]
     """Returns what overrides all other variables, so that no settings file leads a hook around the gate."""
-    on_stderr: Callable[[bytes], None]
-    start: Starter
+    call: Call
 
 
 class Response(NamedTuple):
@@ -64,12 +63,12 @@ class Target:
     """Sends requests to one hook or several. It is safe to use from many threads."""
 
     def __init__(
-        self, planned: PlannedRun, supervisor: Supervisor, project: str, inherited: Mapping[str, str]
+        self, planned: PlannedRun, launcher: Launcher, project: str, inherited: Mapping[str, str]
     ) -> None:
         """`project` is the agent's folder: that of the run, or a fixture."""
         self._setup = planned.setup
         self._masker = planned.masker
-        self._supervisor = supervisor
+        self._launcher = launcher
         self._agent = agent_named(planned.setup.agent)
         self._environment = hook_environment(planned.setup._replace(folder=project), inherited)
 
@@ -101,16 +100,9 @@ class Target:
         variables: Mapping[str, str],
         timeout: float,
     ) -> Exchange:
-        return ask_process(
-            argv,
-            as_sent(payload),
-            cwd=request.scene.cwd,
-            env={**self._environment, **variables, **request.variables()},
-            timeout=timeout,
-            supervisor=self._supervisor,
-            on_stderr=request.on_stderr,
-            start=request.start,
-            waits_for_pipes=self._agent.waits_for_pipes,
+        env = {**self._environment, **variables, **request.variables()}
+        return self._launcher.ask(
+            Launch(argv, request.scene.cwd, env, as_sent(payload), timeout, request.call)
         )
 
     def _worded(self, verdict: Verdict, reworded: Verdict) -> Verdict:
@@ -132,9 +124,9 @@ class Target:
 
 class CommandTarget(Target):
     def __init__(
-        self, planned: PlannedRun, supervisor: Supervisor, project: str, inherited: Mapping[str, str]
+        self, planned: PlannedRun, launcher: Launcher, project: str, inherited: Mapping[str, str]
     ) -> None:
-        super().__init__(planned, supervisor, project, inherited)
+        super().__init__(planned, launcher, project, inherited)
         setup, agent = planned.setup, self._agent
         self._event = agent.event_named(setup.event)
         self._shell = agent.shell()

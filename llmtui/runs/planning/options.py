@@ -56,6 +56,7 @@ class RunOptions:
     allow: Annotated[tuple[str, ...], Option("call", several=True, in_file=False)] = ()
     fault: Annotated[tuple[str, ...], Option("call", (*FAULTS, ALL_FAULTS), several=True, in_file=False)] = ()
     jobs: Annotated[int | None, Option("pace", int, within=(1, MAX_JOBS))] = None
+    warm: Annotated[bool | None, Option("pace", bool)] = None
     repeat: Annotated[int | None, Option("pace", int, within=(1, 1_000))] = None
     id: Annotated[tuple[str, ...], Option("selection", several=True, in_file=False)] = ()
     tag: Annotated[tuple[str, ...], Option("selection", several=True)] = ()

@@ -28,7 +28,7 @@ _JOBS_THAT_ONLY_WAIT = 32
 _AS_GIVEN = [
     name
     for name, option in OPTIONS.items()
-    if name in Setup._fields and not option.several and option.kind not in (Path, bool)
+    if name in Setup._fields and not option.several and option.kind is not Path and name != "installed"
 ]
 
 

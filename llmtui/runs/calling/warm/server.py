@@ -1,0 +1,219 @@
+"""Runs in a hook's own interpreter, which may be Python 3.8 and lack llmtui, and forks for each call.
+
+Each child runs the hook as Python would, and reports what it imported. The server then imports those of the
+modules that `vetting.py` finds to be the same for every call. It imports next to nothing itself, since a
+project may have a module of the same name.
+"""
+
+from __future__ import annotations
+
+import _io
+import _socket
+import atexit
+import builtins
+import gc
+import marshal
+import mmap
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+# The newest format that every Python reads.
+MARSHAL_VERSION = 4
+_REPORT_BYTES = 1 << 20
+_VETTING = os.path.join(os.path.dirname(os.path.abspath(__file__)), "vetting.py")
+
+
+def stamp_of(path: str) -> object:
+    try:
+        found = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+
+class Server:
+    def __init__(self, script: str, module: str, arguments: list[str], per_call: list[str]) -> None:
+        self.script, self.module, self.per_call = script, module, set(per_call)
+        self.path = os.path.join(os.getcwd(), script)
+        sys.argv[:] = [script or "-m", *arguments]
+        if not (sys.flags.isolated or getattr(sys.flags, "safe_path", False)):
+            sys.path[0] = os.path.dirname(os.path.realpath(script)) if script else os.getcwd()
+        self.stamps: dict[str, object] = {}
+        self.left_out: dict[str, str] = {}
+        self.patterns: set[object] = set()
+        self.report = mmap.mmap(-1, _REPORT_BYTES)
+        if script:
+            self.stamps[self.path] = stamp_of(self.path)
+            # Python compiles a script for each call, and so repeats any warning about it.
+            sys.stderr = self.warnings = _io.StringIO()
+            with open(script, "rb") as source:
+                self.code = compile(source.read(), self.path, "exec", dont_inherit=True)
+            sys.stderr = sys.__stderr__
+        else:
+            __import__("runpy")
+
+    def serve(self, line: _socket.socket) -> None:
+        while True:
+            self.known = {*sys.modules, *self.left_out}
+            gc.freeze()  # a child's collector would otherwise copy every page
+            (cwd, variables), pipes = receive(line)
+            if changed := [path for path, stamp in self.stamps.items() if stamp_of(path) != stamp]:
+                return send(line, changed[0])
+            self.report[:1] = b"N"
+            if not (child := os.fork()):
+                line.detach()
+                self.become_the_hook(cwd, variables, pipes)
+            for pipe in pipes:
+                os.close(pipe)
+            send(line, child)
+            status = os.waitpid(child, 0)[1]
+            exit_code = -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
+            send(line, (exit_code, {name: why for name, why in self.left_out.items() if why}))
+            if lessons := self.read_report():
+                self.learn(*lessons)
+
+    def become_the_hook(self, cwd: str, variables: dict[str, str], pipes: list[int]) -> NoReturn:
+        exit_code = 1
+        try:
+            os.setsid()
+            for number, pipe in enumerate(pipes):
+                os.dup2(pipe, number)
+                os.close(pipe)
+            os.chdir(cwd)
+            os.environ.update(variables)
+            me, environment = os.getpid(), dict(os.environ._data)  # type: ignore[attr-defined]
+            main = sys.modules["__main__"] = type(sys)("__main__")
+            exit_code = self.run(vars(main))
+            end_like_python(vars(main))
+            if os.getpid() == me and os.getcwd() == cwd:
+                self.report_lessons(environment)
+        finally:
+            os._exit(exit_code)
+
+    def run(self, namespace: dict[str, Any]) -> int:
+        namespace.update(__builtins__=builtins, __annotations__={})
+        try:
+            if self.script:
+                namespace.update(__file__=self.path, __cached__=None)
+                sys.stderr.write(self.warnings.getvalue())
+                exec(self.code, namespace)
+            else:
+                sys.modules["runpy"]._run_module_as_main(self.module)
+        except SystemExit as end:
+            if end.code is None or isinstance(end.code, int):
+                return (end.code or 0) & 0xFF
+            print(end.code, file=sys.stderr)
+        except BaseException as error:
+            frames = error.__traceback__ and error.__traceback__.tb_next
+            sys.excepthook(type(error), error.with_traceback(frames), frames)
+        else:
+            return 0
+        return 1
+
+    def report_lessons(self, environment: dict[bytes, bytes]) -> None:
+        origins = {}
+        for name in list(sys.modules) if sys.modules.keys() - self.known else ():
+            if name not in self.known and (spec := getattr(sys.modules[name], "__spec__", None)):
+                origins[name] = spec.origin if spec.name == name else ""
+        cached = getattr(sys.modules.get("re"), "_cache", {}).keys() - self.patterns
+        patterns = [(text, int(flags)) for _, text, flags in cached if type(text) in (str, bytes)]
+        if origins or patterns:
+            now = os.environ._data  # type: ignore[attr-defined]
+            changed = [os.fsdecode(name) for name, _ in now.items() ^ environment.items()]
+            self.write_report((origins, list(map(str, sys.path)), changed, patterns))
+
+    def write_report(self, value: Any) -> None:
+        if len(data := marshal.dumps(value)) <= _REPORT_BYTES:
+            self.report[1 : len(data)] = data[1:]
+            self.report[:1] = data[:1]  # last, so that a child that is killed leaves no half report
+
+    def read_report(self) -> Any:
+        return marshal.loads(self.report)
+
+    def learn(
+        self, origins: dict[str, str], path: list[str], changed: list[str], patterns: list[tuple[str, int]]
+    ) -> None:
+        self.per_call.update(changed)
+        own_path, sys.path[:] = sys.path[:], path
+        while wanted := {name: origin for name, origin in origins.items() if self.is_open(name)}:
+            clean, stamps, refused = self.vet(wanted)
+            self.stamps.update(stamps)
+            for name in clean:
+                __import__(name)
+            self.left_out.update(refused)
+        self.left_out.update(dict.fromkeys(origins.keys() - sys.modules.keys() - self.left_out.keys(), ""))
+        sys.path[:] = own_path
+        if re := sys.modules.get("re"):
+            for pattern in patterns[: max(0, re._MAXCACHE // 2 - len(re._cache))]:
+                re.compile(*pattern)
+            self.patterns.update((type(text), text, flags) for text, flags in patterns)
+            self.patterns.update(re._cache)
+
+    def is_open(self, name: str) -> bool:
+        """True if the module is neither imported nor left out, itself or with its package."""
+        parts = name.split(".")
+        packages = (".".join(parts[:depth]) for depth in range(1, len(parts) + 1))
+        return name not in sys.modules and self.left_out.keys().isdisjoint(packages)
+
+    def vet(self, wanted: dict[str, str]) -> Any:
+        """Tries the imports in a child that is thrown away. See `vetting.Vetting.run` for the result."""
+        self.write_report(([], {}, dict.fromkeys(wanted, "it ends its process")))
+        if not (child := os.fork()):
+            try:
+                vetting: dict[str, Any] = {"__name__": "vetting"}
+                with open(_VETTING, "rb") as source:
+                    exec(compile(source.read(), _VETTING, "exec"), vetting)
+                vetting["Vetting"](self.per_call, stamp_of, self.write_report).run(wanted)
+            finally:
+                os._exit(0)
+        os.waitpid(child, 0)
+        return self.read_report()
+
+
+def end_like_python(namespace: dict[str, Any]) -> None:
+    """Does what a hook can notice of Python's exit. Taking every module apart would outlast most calls."""
+    if threading := sys.modules.get("threading"):
+        threading._shutdown()
+    atexit._run_exitfuncs()
+    standard = [sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__]
+    # The server's objects are frozen, so these are the call's own files.
+    files = [each for each in gc.get_objects() if issubclass(type(each), _io._IOBase)]
+    call_each("flush", standard + files[::-1])
+    # Deleting the last names first lets a finaliser still find the functions and modules above it.
+    for name in list(namespace)[::-1]:
+        namespace.pop(name, None)
+    call_each("flush", standard)
+    call_each("close", files[::-1])
+
+
+def call_each(method: str, streams: list[Any]) -> None:
+    for stream in streams:
+        try:
+            getattr(stream, method)()
+        except Exception:
+            continue
+
+
+def send(line: _socket.socket, message: Any) -> None:
+    data = marshal.dumps(message, MARSHAL_VERSION)
+    line.sendall(len(data).to_bytes(4, "big") + data)
+
+
+def receive(line: _socket.socket) -> tuple[Any, list[int]]:
+    """Returns a message and the descriptors that came with it. Raises EOFError if the other end is gone."""
+    size, passed, _, _ = line.recvmsg(4, _socket.CMSG_SPACE(12), _socket.MSG_WAITALL)
+    data, wanted = b"", int.from_bytes(size, "big")
+    while len(data) < wanted and (chunk := line.recv(wanted - len(data))):
+        data += chunk
+    return marshal.loads(data), [pipe for *_, raw in passed for pipe in memoryview(raw).cast("i")]
+
+
+if __name__ == "__main__":
+    # The hook's `__main__` takes this module's place, which must outlive that.
+    this_module = sys.modules["__main__"]
+    to_llmtui = _socket.socket(fileno=0)
+    Server(*receive(to_llmtui)[0]).serve(to_llmtui)
