@@ -63,7 +63,6 @@ SEES_ALL = """
     facts += [sorted(os.listdir("/dev/fd")), [stat.S_ISFIFO(os.fstat(n).st_mode) for n in range(3)]]
     facts += [sys.stdout.encoding, sys.stdout.line_buffering, str(signal.getsignal(signal.SIGINT))]
     library.calls.append(number)
-    number is 1  # Python warns of this as it compiles
     deny(json.dumps([*facts, len(library.calls), vars(sys.modules["__main__"]) is globals()]))
 """
 
@@ -149,6 +148,7 @@ def test_a_file_that_is_added_to_a_listed_folder_is_seen_by_the_next_call():
 def test_a_warm_call_ends_as_python_does():
     body = """
         import atexit, threading, time
+        number is 1  # Python warns of this as it compiles
         left_open = open(f"note{number}", "w")
         left_open.write("kept")
         atexit.register(print, "at exit", file=sys.stderr)

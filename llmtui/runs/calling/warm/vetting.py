@@ -135,13 +135,17 @@ class Vetting:
             os.dup2(pipe, number)
         os.set_blocking(written, False)
         self._pipes = (read, output)
-        for cause, (module, names) in _FACTS.items():
+        for cause, (owner, names) in _FACTS.items():
             for name in names.split():
-                self._before(module, name, lambda *_, cause=cause: self._on_fact(cause))
+                self._before(owner, name, lambda *_, cause=cause: self._on_fact(cause))
         for name in ("stat", "lstat", "access"):
             self._before(os, name, lambda path=None, *_: self._note(path))
         for name in ("listdir", "scandir"):
             self._before(os, name, lambda path=".": self._note(path, is_listed=True))
+        # Not every Python raises its audit event for a new thread.
+        for module, name in (("_thread", "start_new_thread"), ("threading", "_start_new_thread")):
+            if hasattr(sys.modules.get(module), name):
+                self._before(sys.modules[module], name, lambda *_: self._refuse("it starts a thread"))
         variables = type(os.environ)
         self._before(variables, "__getitem__", self._on_variable)
         self._before(variables, "__iter__", lambda _: self._refuse("it reads all variables"))
