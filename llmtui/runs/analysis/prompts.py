@@ -5,9 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 from llmtui.agents.effects import Cause, CauseKind, prompt_wording
-from llmtui.core.text import one_line
 from llmtui.runs.scoring import ORIGINAL, ScoredRun
-
 
 
 class PromptCause(NamedTuple):
@@ -33,5 +31,3 @@ def prompt_causes(run: ScoredRun) -> list[PromptCause]:
         PromptCause(prompt_wording(Cause(kind, name, file)), prompts, ids, kind)
         for kind, name, file, prompts, ids in groups.iter_rows()
     ]
-
-

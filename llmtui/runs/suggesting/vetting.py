@@ -35,7 +35,9 @@ class Vetting:
 
     def objection_to(self, candidate: Candidate) -> str | None:
         """Returns why a rule for a host or an exact command is unsafe, whatever calls were seen."""
-        if candidate.host and not self._allows("WebFetch", {"url": f"https://{candidate.host}/"}, self._project):
+        if candidate.host and not self._allows(
+            "WebFetch", {"url": f"https://{candidate.host}/"}, self._project
+        ):
             return "llmtui-hook does not know it for a host of documentation"
         if not (command := candidate.exactly):
             return None
