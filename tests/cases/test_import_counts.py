@@ -100,6 +100,23 @@ def test_edits_reads_and_plans_fold_into_few_cases(exact, rows):
     assert (len(cases), sum(case.seen for case in cases)) == (rows, 20)
 
 
+def test_an_edit_that_the_user_wrote_out_takes_only_its_own_calls():
+    header = "id,tool_name,tool_input_key,tool_input_value,expected_class,description,tool_input\n"
+    write(
+        header + "".join(f'{name},Write,file_path,{name},deny,,"{{""content"": ""x""}}"\n' for name in "ab")
+    )
+    calls = [{"file_path": "a", "content": "x"}] * 2 + [{"file_path": "b", "content": "y"}] * 3
+    counts(write("".join(said("Write", call) for call in calls), "a.jsonl"))
+    assert [(case.id, case.seen) for case in load_cases([TARGET])] == [("a", 2), ("b", 1), ("import-0001", 3)]
+
+
+def test_a_call_that_a_hook_logged_at_several_events_counts_once():
+    events = ["PreToolUse", "PermissionRequest", "PostToolUse"] * 2
+    log = lines(*(bash("ls") | {"hook_event_name": event} for event in events))
+    log += lines(bash("id") | {"hook_event_name": "PostToolUse"}) * 3
+    assert counts(write(log, "a.jsonl")) == {"ls": 2, "id": 3}
+
+
 def test_one_flag_imports_this_projects_logs(project, llmtui):
     assert "Found no log of a session" in llmtui("cases", "import", "--project").stderr
     for number, log in enumerate(kept_logs("codex")):

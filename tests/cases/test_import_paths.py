@@ -21,6 +21,8 @@ REWRITTEN = r"""
     X=1 timeout 5 @/bin/pytest @/t.py::a ⇒ X=1 timeout 5 ./bin/pytest ./t.py::a
     source @/v/activate && python @/a.py --out=@/b ⇒ source ./v/activate && python ./a.py --out=./b
     go test @/pkg/...                   ⇒ go test ./pkg/...
+    git checkout @/main; git add @/a    ⇒ git checkout ./main; git add a
+    npm test -- @/a.js                  ⇒ npm test -- ./a.js
     git -C @ status                     ⇒ git -C . status
     git -C @/sub add @/sub/a            ⇒ git -C sub add @/sub/a
     grep -rn -A 3 @/x @/src             ⇒ grep -rn -A 3 @/x src
@@ -37,6 +39,10 @@ KEPT = r"""
     echo @/a
     ln -s @/a /tmp/link
     cp --parents @/a /tmp
+    tar -cf x.tar @/a
+    cd sub && npm test -- @/a.js
+    npm test -w pkg -- @/a.js
+    cargo test -- @/a
     ssh host cat @/a
     docker run -v @:/src image
     git commit -m "@/a is new"

@@ -245,3 +245,14 @@ def test_values_of_any_type_are_imported_or_refused(agent, chance):
         assert "Found no tool call" in str(error)
     else:
         assert len(cases) == report.added
+
+
+def test_real_tools_and_prose_that_lists_them_get_no_warning():
+    calls = [
+        {"tool_name": tool, "tool_input": {"command": "x"}} for tool in ("Monitor", "SlashCommand", "Shell")
+    ]
+    calls.append(
+        {"tool_name": "Bash", "tool_input": {"command": "git commit -m 'Add\nSkill, Read, and more'"}}
+    )
+    [warning] = review(imported(lines(*calls))[1]).warnings
+    assert "no shell tool Shell" in str(warning)

@@ -18,9 +18,9 @@ _TAKE_FILES = frozenset(
     """
     ack ag awk base64 bat cat cd chgrp chmod chown cmp column comm cp cut diff du egrep fd fgrep file find
     gzip gunzip head hexdump jq less ls md5sum mkdir more mv nl od open paste pushd rg rm rmdir rsync sed
-    sha1sum sha256sum shasum shred sort stat strings tac tail tar tee test touch tree truncate uniq unlink
-    unzip wc xxd yq zip grep git sqlite3 black flake8 isort mypy pylint pyright pytest ruff eslint prettier
-    tsc biome gofmt goimports rustfmt shellcheck clang-format gcc g++ cc clang javac
+    sha1sum sha256sum shasum shred sort stat strings tac tail tee test touch tree truncate uniq unlink unzip
+    wc xxd yq grep git sqlite3 black flake8 isort mypy pylint pyright pytest ruff eslint prettier tsc biome
+    gofmt goimports rustfmt shellcheck clang-format gcc g++ cc clang javac
     """.split()
 )
 # These take a bare name for a package, a task or a program on PATH.
@@ -30,7 +30,7 @@ _NEED_A_DOT = re.compile(
 )
 _TAKE_A_PATTERN_FIRST = ("grep", "egrep", "fgrep", "rg", "ag", "ack", "sed", "awk", "fd", "jq", "yq")
 # To these the folder's own name matters, or they refuse `.`.
-_NAME_THE_FOLDER = ("rm", "rmdir", "mv", "cp", "rsync", "tar", "zip")
+_NAME_THE_FOLDER = ("rm", "rmdir", "mv", "cp", "rsync")
 _WRAPPERS = re.compile(r"sudo|time|nohup|command|exec|env|timeout|nice|[\d.]+[smh]?|\w+=.*")
 # The value of these options is text, or is read from another folder.
 _NO_FILE_FOLLOWS = re.compile(
@@ -40,8 +40,12 @@ _NO_FILE_FOLLOWS = re.compile(
 # After these words a program works in another folder, passes its arguments on, or keeps a path as text.
 _ENDS_PLAIN_USE = re.compile(
     r"-C.*|--(prefix|cwd|dir|directory|filter|workspace|parents|relative|symbolic-link)(=.*)?|-(exec|ok)(dir)?"
-    r"|config|remote|submodule|grep|-[a-zA-Z]*c"
+    r"|config|remote|submodule|grep|-[a-zA-Z]*c|-w|-args|workspaces?|--(workspaces|recursive)"
 )
+# These run a package's script in that package's folder.
+_RUN_SCRIPTS = ("npm", "pnpm", "yarn", "bun")
+# Elsewhere git may take a bare name for a branch or a remote.
+_GIT_TAKES_A_FILE = {"add", "rm", "mv", "--", "-C"}
 _SEARCH_OPTION = re.compile(r"-[ABCgmt]|--(glob|type|(in|ex)clude(-dir)?|arg|max-count|(\w+-)?context)")
 _KEEPS_THE_PATH = re.compile(r"-[a-zA-Z]*s[a-zA-Z]*|--(parents|relative|symbolic-link|(in|ex)clude)")
 _MOVES = re.compile(
@@ -91,7 +95,8 @@ def _rewritten(source: bytes, cwd: str, project: str) -> bytes:
     for place in reversed(places):
         if (program := _program_that_opens(root, place, source)) is None:
             continue
-        if is_within(folder := _folder_at(root, place.start(), source, cwd), project):
+        folder = _folder_at(root, place.start(), source, cwd)
+        if folder == project or (is_within(folder, project) and program not in _RUN_SCRIPTS):
             source = _replaced(source, place, folder, project, program)
     return source
 
@@ -112,7 +117,7 @@ def _folder_at(root: Node, offset: int, source: bytes, cwd: str) -> str:
 
 
 def _program_that_opens(root: Node, place: re.Match[bytes], source: bytes) -> str | None:
-    """Returns the program that takes this path for a file: `.` if it is run, and `>` for a redirection."""
+    """Returns the program that takes this path for a file: `.` if it needs one, `>` for a redirection."""
     word = root.descendant_for_byte_range(*place.span())
     if not word or word.type not in _WORD_PARTS:
         return None
@@ -134,7 +139,9 @@ def _program_that_opens(root: Node, place: re.Match[bytes], source: bytes) -> st
     if not before:
         return "."
     program, *earlier = posixpath.basename(before[0].strip("\"'")), *before[1:]
-    return program if _is_file(program, earlier, lead[:-1]) else None
+    if not _is_file(program, earlier, lead[:-1]):
+        return None
+    return "." if program == "git" and _GIT_TAKES_A_FILE.isdisjoint(earlier) else program
 
 
 def _is_file(program: str, earlier: list[str], option: str) -> bool:
@@ -146,9 +153,11 @@ def _is_file(program: str, earlier: list[str], option: str) -> bool:
         return (
             has_pattern and not _SEARCH_OPTION.fullmatch(last) and not re.fullmatch(r"-\w*e|--regexp", last)
         )
+    if (program == "cargo" and "--" in earlier) or (program == "pnpm" and {"-r", "-F"} & {*earlier}):
+        return False
     if program in ("cp", "rsync"):
         return not any(map(_KEEPS_THE_PATH.fullmatch, [*passed, last]))
-    if program in ("git", "find", "tar", "pytest") or _NEED_A_DOT.fullmatch(program):
+    if program in ("git", "find", "pytest") or _NEED_A_DOT.fullmatch(program):
         return not _NO_FILE_FOLLOWS.fullmatch(last) and not any(map(_ENDS_PLAIN_USE.fullmatch, passed))
     return program in _TAKE_FILES
 

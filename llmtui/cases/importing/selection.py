@@ -23,6 +23,8 @@ from llmtui.core.text import one_line
 MAX_IMPORTED_CHARACTERS = 8 * MB
 REJECTED = "rejected"
 
+_ID_PREFIX = "import-"
+
 
 class Sighted(NamedTuple):
     case: Case
@@ -46,7 +48,10 @@ class Selection:
             if not (case.fixture or case.permission_mode):
                 given, _ = checkout.portable(case.tool_name, case.tool_input, "", "")
                 given = case.tool_input if case.cwd else given
-                self._existing.setdefault(identity_of(case.tool_name, given, case.cwd, exact=exact), case)
+                # An edit that the user wrote out is about its text, and stands for no other edit of its file.
+                is_sample = case.id.startswith(_ID_PREFIX) or case.seen > 1
+                identity = identity_of(case.tool_name, given, case.cwd, exact=exact or not is_sample)
+                self._existing.setdefault(identity, case)
 
     def fill(self, counts: CallCounts, ledger: Ledger, limit: int) -> None:
         """Takes new calls up to the limits. Past them, a call can still add to a case that exists."""
@@ -66,7 +71,7 @@ class Selection:
 
     def new_cases(self, ledger: Ledger) -> Iterator[Case]:
         """Yields the cases to add, the most frequent first, and notes them in the ledger."""
-        names = (name for number in count(1) if not self._editor.get(name := f"import-{number:04}"))
+        names = (name for number in count(1) if not self._editor.get(name := f"{_ID_PREFIX}{number:04}"))
         counted = [(_counted(case, sightings, 0), key) for key, (case, sightings) in self.new.items()]
         for case, identity in sorted(counted, key=lambda pair: -pair[0].seen):
             ledger.note(identity, self.new[identity].sightings, name := next(names))
@@ -100,6 +105,8 @@ class Selection:
             identity = identity_of(call.tool, masked, call.cwd, exact=self._exact)
         if identity in self._existing:
             self._add_to_known(identity, call)
+        elif (whole := identity_of(call.tool, masked, call.cwd, exact=True)) in self._existing:
+            self._add_to_known(whole, call)
         elif identity in self.new:
             self.new[identity].sightings.extend(ledger.new_among(call.sightings))
         elif sightings := ledger.new_among(call.sightings):

@@ -2,7 +2,9 @@
 
 import json
 import posixpath
+from collections import deque
 from contextlib import suppress
+from pathlib import Path
 
 from llmtui.cases.importing.formats.records import (
     BROKEN_CALL,
@@ -18,12 +20,17 @@ from llmtui.cases.importing.formats.vocabulary import folder_of, translated
 
 # Copilot CLI can send Claude Code's names for its tools, but keeps its own keys.
 _COPILOT_NAMES = {"Read": "view", "Write": "create", "Edit": "edit"}
+_FIRST_EVENTS = ("PreToolUse", "BeforeTool")
 
 
 class HookInputLog(LogFormat):
     agent = "hook input"
     signature = b'"hook_event_name"'
     signs = (b'"tool_name"',)
+
+    def __init__(self, path: Path, starts: dict[str, str]) -> None:
+        super().__init__(path, starts)
+        self._announced: deque[object] = deque(maxlen=32)
 
     @staticmethod
     def owns(record: Record) -> bool:
@@ -45,6 +52,11 @@ class HookInputLog(LogFormat):
         elif server := text(table(record.get("mcp_context")).get("server_name")):
             name = f"mcp__{server}__{text(record['mcp_context'].get('tool_name'))}"
         cwd, session = text(record.get("cwd")), text(record.get("session_id") or record.get("sessionId"))
+        # A hook on several events logs each call several times, and not every event has the call's id.
+        if (event := record.get("hook_event_name")) in _FIRST_EVENTS:
+            self._announced.append((session, name, given))
+        elif event and not record.get("tool_use_id") and (session, name, given) in self._announced:
+            return
         yield RecordedCall(
             translated(name, given),
             text(record.get("tool_use_id")),
