@@ -147,12 +147,13 @@ def test_a_file_that_is_added_to_a_listed_folder_is_seen_by_the_next_call():
 
 def test_a_warm_call_ends_as_python_does():
     body = """
-        import atexit, threading, time
+        import atexit, threading
         number is 1  # Python warns of this as it compiles
         left_open = open(f"note{number}", "w")
         left_open.write("kept")
         atexit.register(print, "at exit", file=sys.stderr)
-        threading.Thread(target=lambda: time.sleep(0.01) or print("late", file=sys.stderr)).start()
+        late = lambda: threading.main_thread().join() or print("late", file=sys.stderr)
+        threading.Thread(target=late).start()
         [lambda: sys.exit("words"), lambda: 1 / 0, lambda: os.kill(os.getpid(), 9), sys.exit][number % 4]()
     """
     hook = "exec " + write_python(body)
@@ -163,6 +164,12 @@ def test_a_warm_call_ends_as_python_does():
     assert warm["warm"].sum() > 8
     assert warm.select("reason", "exit_code").rows() == cold.select("reason", "exit_code").rows()
     assert Path("note15").read_text() == "kept"
+
+
+def test_a_hook_whose_failure_is_made_to_block_is_warm_too():
+    result = run(write_python("sys.exit(number % 2)") + " || exit 2")
+    assert result.results["decision"].to_list() == ["none", "deny"] * (CALLS // 2)
+    assert result.results["warm"][7]
 
 
 def test_a_warm_call_has_its_own_timeout_and_process_group():

@@ -92,6 +92,8 @@ class Launcher:
         direct = launch._replace(argv=plain.argv, env={**plain.env, **own})
         while launch.call.may_be_warm and (python := command.python):
             if answer := self._warm(command, python, direct, own):
+                if answer.answer.exit_code and plain.on_failure is not None:
+                    return answer._replace(answer=answer.answer._replace(exit_code=plain.on_failure))
                 return answer
         if plain.needs_no_shell and (cold := self._cold(direct)).answer.failure != "no_start":
             return cold

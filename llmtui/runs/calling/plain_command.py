@@ -10,7 +10,10 @@ from llmtui.agents.protocol import HookOutput
 _VARIABLE = r"\$(?:[A-Za-z_]\w*|\{[A-Za-z_]\w*(?::-[\w./~-]*)?\})"
 # A word that is the same in each call: it holds no operator, pattern or substitution.
 _WORD = rf"""(?:[\w./+=:,@%~-]|'[^']*'|"(?:[^"$`\\]|{_VARIABLE})*"|{_VARIABLE})++"""
-_PLAIN_LINE = re.compile(rf"[ \t]*((?:[A-Za-z_]\w*=(?:{_WORD})?[ \t]+)*+)({_WORD}(?:[ \t]+{_WORD})*)\s*")
+_PLAIN_LINE = re.compile(
+    rf"[ \t]*((?:[A-Za-z_]\w*=(?:{_WORD})?[ \t]+)*+)({_WORD}(?:[ \t]+{_WORD})*)"
+    r"(?: *\|\| *exit ([0-9]{1,2}))?\s*"
+)
 # With one of these, bash runs the user's own code before the command.
 _STARTUP_CODE = ("BASH_ENV", "BASH_FUNC_", "SHELLOPTS", "BASHOPTS")
 
@@ -21,6 +24,8 @@ class PlainCommand(NamedTuple):
     """The variables as the shell hands them on."""
     needs_no_shell: bool = True
     """False if the shell does more than that, as a login shell may."""
+    on_failure: int | None = None
+    """The exit code that `|| exit` gives in place of any but 0."""
 
 
 def plain_command(
@@ -37,7 +42,7 @@ def plain_command(
         # The shell makes some variables up, such as RANDOM.
         if name in per_call or not (name in env or default):
             return None
-    assignments, words = found.groups()
+    assignments, words, on_failure = found.groups()
     if any(name in per_call for name in re.findall(r"(\w+)=", assignments)):
         return None
     # The shell itself expands the words, and says whether the first is a program or one of its own.
@@ -55,6 +60,5 @@ def plain_command(
     if any(handed_on.get(name) != env[name] for name in per_call):
         return None
     is_bare = shell[1:] == ("-c",) and os.path.basename(shell[0]) in ("sh", "bash")
-    return PlainCommand(
-        tuple(argv), handed_on, is_bare and not any(name.startswith(_STARTUP_CODE) for name in env)
-    )
+    needs_no_shell = is_bare and not on_failure and not any(name.startswith(_STARTUP_CODE) for name in env)
+    return PlainCommand(tuple(argv), handed_on, needs_no_shell, int(on_failure) if on_failure else None)
