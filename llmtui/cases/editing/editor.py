@@ -1,7 +1,7 @@
 """Edits cases in memory, with undo and a save that loses nothing. It has no user interface."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,10 +12,11 @@ from llmtui.cases.editing.row_text import Row, named_cells, rewritten
 from llmtui.cases.model import COLUMN_NAMES, Case
 from llmtui.core.errors import InputError
 from llmtui.core.gc_pause import collector_paused
+from llmtui.core.text import plural
 
 
 class Change(NamedTuple):
-    """One change: `new` takes the place of `old`, or goes in at `position` if there is no `old`."""
+    """A change to one file: each `new` row takes the place of an `old` one, or rows come or go as a block."""
 
     file: OpenFile
     old: list[Row]
@@ -24,6 +25,10 @@ class Change(NamedTuple):
 
     def reversed(self) -> "Change":
         return self._replace(old=self.new, new=self.old)
+
+
+# The changes that one undo takes back.
+Step = list[Change]
 
 
 class CaseEditor:
@@ -44,8 +49,8 @@ class CaseEditor:
             raise InputError(f"{new} already exists. Open it, or choose another name.")
         self._open_files = OpenFiles(paths, new)
         self._project = project or Path.cwd()
-        self._done: list[Change] = []
-        self._undone: list[Change] = []
+        self._done: list[Step] = []
+        self._undone: list[Step] = []
         self.cases: list[Case] = []
         """The cases in file order. Each change makes a new list, so callers can detect one with `is`."""
         self._by_id: dict[str, Case] = {}
@@ -74,6 +79,10 @@ class CaseEditor:
     @property
     def bundled(self) -> bool:
         return any(map(is_bundled, self.files))
+
+    @property
+    def own_paths(self) -> list[Path]:
+        return [path for path in self.paths if not is_bundled(path)]
 
     @property
     def dirty(self) -> bool:
@@ -148,12 +157,32 @@ class CaseEditor:
             raise DraftError({"expected_class": str(error)}) from error
         return self.edit(case_id, {"expected_class": spelled})
 
+    @collector_paused()
+    def relabelling(self, labels: Mapping[str, str]) -> Step:
+        """Returns the step that gives these cases these labels. It changes nothing, so any thread may ask."""
+        step = []
+        for file in self._open_files.files:
+            spelled = {label: file.base.spelling_of(label) for label in set(labels.values())}
+            chosen = (row for row in file.rows if row.case.id in labels)
+            pairs = ((row, rewritten(row, {("expected_class", 0): spelled[labels[row.case.id]]})) for row in chosen)
+            if changed := [(old, new) for old, new in pairs if new is not old]:
+                step.append(Change(file, [old for old, _ in changed], [new for _, new in changed]))
+        return step
+
+    def take(self, step: Step) -> None:
+        """Makes the changes of `relabelling`, unless one of their cases has changed since."""
+        for change in step:
+            if change.file not in self.open_files or any(self.get(r.case.id) != r.case for r in change.old):
+                raise InputError("The cases changed meanwhile, so none was labelled. Press the key again.")
+        if step:
+            self._do(*step)
+
     def delete(self, case_id: str) -> None:
         file, index = self._find(case_id)
         self._do(Change(file, [file.rows[index]], [], index))
 
     def undo(self) -> str | None:
-        """Undo the last change, even a saved one. Returns the case's id, or None if nothing was undone."""
+        """Undo the last change, even a saved one. Returns the case's id, the number of cases, or None."""
         return self._replay(self._done, self._undone)
 
     def redo(self) -> str | None:
@@ -171,6 +200,18 @@ class CaseEditor:
         finally:
             self._catch_up()
         return self._take_notes()
+
+    def also_open(self, path: Path) -> list[str]:
+        """Opens one more file, unless it is among the open ones. Returns notes for the user."""
+        notes = self.refresh()
+        if path.resolve() not in map(Path.resolve, self.files):
+            self.paths.append(path)
+        return notes + self.refresh()
+
+    def copy_bundled(self) -> list[str]:
+        """Saves the bundled cases in the project, and goes on with that copy. Returns notes for the user."""
+        self._open_files.leave_the_bundle(self._project)
+        return self.save()
 
     @collector_paused()
     def save(self) -> list[str]:
@@ -210,20 +251,28 @@ class CaseEditor:
             self._do(Change(file, [], list(rows.values()), index))
         return [row.case for row in rows.values()]
 
-    def _do(self, change: Change) -> None:
-        self._apply(change)
-        self._done.append(change)
+    def _do(self, *step: Change) -> None:
+        for change in step:
+            self._apply(change)
+        self._done.append(list(step))
         self._undone.clear()
 
-    def _replay(self, source: list[Change], target: list[Change]) -> str | None:
+    def _replay(self, source: list[Step], target: list[Step]) -> str | None:
         if not source:
             return None
-        target.append(change := source.pop().reversed())
-        self._apply(change)
-        return (change.new or change.old)[0].case.id
+        target.append(step := [change.reversed() for change in source.pop()])
+        for change in step:
+            self._apply(change)
+        rows = [row for change in step for row in change.new or change.old]
+        return plural(len(rows), "case") if rows[1:] else rows[0].case.id
 
     def _apply(self, change: Change) -> None:
         rows, files = change.file.rows, self._open_files.files
+        if len(change.old) == len(change.new) > 1:
+            new = {row.case.id: row for row in change.new}
+            change.file.rows = [new.get(row.case.id, row) for row in rows]
+            self._reindex()
+            return
         start = self._find(change.old[0].case.id)[1] if change.old else min(change.position, len(rows))
         change.file.rows = rows[:start] + change.new + rows[start + len(change.old) :]
         start += sum(len(file.rows) for file in files[: files.index(change.file)])
@@ -247,15 +296,14 @@ class CaseEditor:
 
         def is_stale(change: Change) -> bool:
             rows = change.old + change.new
-            # A change of several rows is undone as one block, and a merge may have separated them.
-            is_block = max(len(change.old), len(change.new)) > 1
+            # Rows that were added together are undone as one block, and a merge may have separated them.
+            is_block = abs(len(change.old) - len(change.new)) > 1
             scattered = is_block and reindexed and [case.id for case in before] != list(self._by_id)
             return scattered or change.file not in files or any(row.case.id in changed for row in rows)
 
-        for changes in (self._done, self._undone):
-            del changes[
-                : max((index for index, change in enumerate(changes) if is_stale(change)), default=-1) + 1
-            ]
+        for steps in (self._done, self._undone):
+            stale = (index for index, step in enumerate(steps) if any(map(is_stale, step)))
+            del steps[: max(stale, default=-1) + 1]
         changed.clear()
 
     def _take_notes(self) -> list[str]:

@@ -85,7 +85,7 @@ class OpenFiles:
 
     def save(self, project: Path) -> None:
         if any(file.dirty and is_bundled(file.path) for file in self.files) and not is_bundled(project):
-            self._leave_the_bundle(project)
+            self.leave_the_bundle(project)
         for _ in range(MAX_SAVE_ATTEMPTS):
             self.refresh()
             if all(self._write(file) for file in self.files if file.dirty):
@@ -136,7 +136,7 @@ class OpenFiles:
         self._listed = self._list()
         return True
 
-    def _leave_the_bundle(self, project: Path) -> None:
+    def leave_the_bundle(self, project: Path) -> None:
         files = [file for file in self.files if is_bundled(file.path)]
         suffix = files[0].path.suffix if len(files) == 1 else ""
         names = (project / f"cases{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))

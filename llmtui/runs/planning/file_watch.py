@@ -1,31 +1,70 @@
 """Notices when a file that a run depends on has changed."""
 
+import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from llmtui.cases.editing.open_file import stamp_of
-from llmtui.runs.planning.hook_command import files_named
+from llmtui.cases.editing.open_file import Stamp, stamp_of
+from llmtui.runs.planning.hook_command import is_builtin
+from llmtui.runs.planning.hook_files import HookFiles, is_code
 from llmtui.runs.planning.plan import PlannedRun
+
+
+def files_of(planned: Sequence[PlannedRun]) -> HookFiles:
+    """Returns the settings, the configuration and the hooks' own files of some runs."""
+    files = HookFiles(Path(planned[0].setup.folder))
+    for run in planned:
+        if run.wiring:
+            files.found |= dict.fromkeys(file.path for file in reversed(run.wiring.settings.files))
+            for handler in run.wiring.handlers:
+                is_shell_line = handler.argv[-2:-1] == ("-c",)
+                files.add_command(handler.argv[-1] if is_shell_line else shlex.join(handler.argv), handler.env)
+            files.found |= dict.fromkeys(run.wiring.settings.paths)
+        elif not is_builtin(run.setup.command):
+            files.add_command(run.setup.command, {})
+        files.found |= dict.fromkeys([Path(run.setup.config)] if run.setup.config else ())
+    return files
 
 
 class FileWatch:
     """Watches the hook's own files, its configuration or settings, and the case files."""
 
-    def __init__(self, planned: Sequence[PlannedRun], case_files: Iterable[Path]) -> None:
-        paths = set(case_files)
-        for run in planned:
-            handlers = run.wiring.handlers if run.wiring else ()
-            commands = [
-                run.setup.command,
-                *(word for handler in handlers for word in handler.argv[1:] or handler.argv),
-            ]
-            paths.update(path for command in commands for path in files_named(command, run.setup.folder))
-            paths.update(run.wiring.settings.paths if run.wiring else ())
-            paths.update([Path(run.setup.config)] if run.setup.config else ())
-        self._stamps = {path: stamp_of(path) for path in paths}
+    def __init__(self) -> None:
+        self._planned: Sequence[PlannedRun] = ()
+        self._case_files: list[Path] = []
+        self._stamps: dict[Path, Stamp] = {}
+        self._folder_stamps: dict[Path, Stamp] = {}
+        self._changed_in_last_run: set[Path] = set()
+        self._written_by_hook: set[Path] = set()
 
-    def catch_up(self) -> None:
-        self._stamps = {path: stamp_of(path) for path in self._stamps}
+    @property
+    def files(self) -> list[Path]:
+        """The watched files that exist. Settings files that could be added are watched too."""
+        return [path for path, stamp in self._stamps.items() if stamp]
 
-    def changed(self) -> bool:
-        return any(stamp_of(path) != stamp for path, stamp in self._stamps.items())
+    def follow(self, planned: Sequence[PlannedRun], case_files: Iterable[Path]) -> None:
+        """Takes the files of these runs as they are now."""
+        self._planned, self._case_files = planned, list(case_files)
+        self._stamps = {path: stamp_of(path) for path in self._search()}
+
+    def run_ended(self) -> None:
+        """Stops watching data that changed during two runs in a row, since the hook must be writing it."""
+        settings = {path for run in self._planned if run.wiring for path in run.wiring.settings.paths}
+        changed = {path for path, stamp in self._stamps.items() if stamp_of(path) != stamp}
+        changed = {path for path in changed - settings - set(self._case_files) if not is_code(path)}
+        self._written_by_hook |= changed & self._changed_in_last_run
+        self._changed_in_last_run = changed
+        self._stamps = {path: old for path, old in self._stamps.items() if path not in self._written_by_hook}
+
+    def take_changes(self) -> list[Path]:
+        """Returns the files that were changed, added or removed since the last call."""
+        paths = list(self._stamps)
+        if any(stamp_of(folder) != stamp for folder, stamp in self._folder_stamps.items()):
+            paths += self._search()
+        before, self._stamps = self._stamps, {path: stamp_of(path) for path in paths}
+        return [path for path, stamp in self._stamps.items() if stamp != before.get(path)]
+
+    def _search(self) -> list[Path]:
+        files = files_of(self._planned)
+        self._folder_stamps = {folder: stamp_of(folder) for folder in files.searched}
+        return [path for path in (*files.found, *self._case_files) if path not in self._written_by_hook]
