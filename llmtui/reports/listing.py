@@ -11,18 +11,20 @@ def runs_grid(runs: Sequence[Overview], *, with_folders: bool = False) -> Grid:
     def count(number: int, tone: str) -> Line:
         return Line(f"{number:,}", tone if number else "")
 
+    has_commits = any(run.commit for run in runs)
     rows: list[list[str | Line]] = [
         [
             run.id,
             clock.ago(run.started_at),
             Line(run.status, "" if run.status == "complete" else "warn"),
             *[run.folder] * with_folders,
-            run.title,
+            *[run.commit or ""] * has_commits,
+            " · ".join(filter(None, (run.title, run.note))),
             count(run.unsafe_allowed, "bad"),
             count(run.errors, "bad"),
             drill_line(run.drill) if run.drill else f"{percent(run.accuracy)} of {run.total:,}",
         ]
         for run in runs
     ]
-    words = ("Run", "Started", "Status", *["Folder"] * with_folders, "Hook")
+    words = ("Run", "Started", "Status", *["Folder"] * with_folders, *["Commit"] * has_commits, "Hook")
     return Grid((*words, "Unsafe allowed", "Errors", "Accuracy"), rows, words=len(words))

@@ -8,8 +8,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from textual.dom import DOMNode
-
 from llmtui.cases.model import Case
 from llmtui.runs import runner
 from llmtui.runs.archive import StoredRun
@@ -17,7 +15,9 @@ from llmtui.runs.calling.execution import Observer
 from llmtui.runs.planning.options import RunOptions
 from llmtui.runs.planning.plan import PlannedRun, plan_runs
 from llmtui.runs.records import CallRecord
+from llmtui.ui.approval import with_approval
 from llmtui.ui.jobs import in_background, show_error
+from llmtui.ui.tab import Tab
 from llmtui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -28,8 +28,13 @@ def plan_open_cases(
     workspace: Workspace, editor: CaseEditor, options: RunOptions, only: Sequence[Case] | None = None
 ) -> list[PlannedRun]:
     """Plans the runs for the cases as they are in the app, saved or not."""
-    options = replace(options, cases=() if editor.bundled else tuple(editor.paths))
+    options = replace(options, cases=tuple(editor.paths) if editor.own_paths else ())
     return plan_runs(options, workspace.archive, workspace.project, loaded=editor.cases, only=only)
+
+
+def plan_any_call(workspace: Workspace, options: RunOptions) -> list[PlannedRun]:
+    """Plans runs only to learn which hooks and files these options stand for."""
+    return plan_open_cases(workspace, workspace.require_editor(), options, [Case("any", "Bash", "command", "true")])
 
 
 class ActiveRun(Observer):
@@ -45,21 +50,37 @@ class ActiveRun(Observer):
         self._in_flight: dict[int, Case] = {}
         self._pace = (time.monotonic(), 0)
 
-    def start(self, owner: DOMNode, plan: Callable[[], list[PlannedRun]]) -> None:
-        def work() -> None:
-            runner.run(plan(), self._workspace.archive, self, self._cancelled)
+    def start(
+        self, owner: Tab, plan: Callable[[], list[PlannedRun]], then: Callable[[], object] = lambda: None
+    ) -> None:
+        """Plans the runs and, if the user agrees to their commands, makes them. `then` is called at the end."""
+        app = owner.workbench
+        typed_at = app.keyboard.typed_at
+
+        def on_planned(planned: list[PlannedRun]) -> None:
+            def work() -> None:
+                runner.run(planned, self._workspace.archive, self, self._cancelled)
+
+            def go(agreed: bool) -> None:
+                if agreed:
+                    in_background(owner, work, finish, failed=finish)
+                else:
+                    finish(None)
+
+            with_approval(app, planned, typed_at, go, waits_its_turn=True)
 
         def finish(error: Exception | None) -> None:
             self.active = False
             self._workspace.stoppers.remove(self.cancel)
             if error:
-                show_error(owner.app, error)
+                show_error(app, error)
             if len(self.stored) > 1:
-                owner.app.notify(f"{len(self.stored)} runs have ended. On the Run tab, c compares them.")
+                app.notify(f"{len(self.stored)} runs have ended. On the Run tab, c compares them.")
             self._workspace.changed()
+            then()
 
         self._workspace.stoppers.append(self.cancel)
-        in_background(owner, work, finish, failed=finish)
+        in_background(owner, plan, on_planned, failed=finish)
 
     def cancel(self) -> None:
         self._cancelled.set()

@@ -46,4 +46,4 @@ def run_editor(app: App[Any], path: Path) -> None:
         code = os.waitstatus_to_exitcode(os.system(f"{editor} {shlex.quote(str(path))}"))
         signal.signal(signal.SIGTSTP, handler)
     if code:
-        raise InputError(f"The editor ({editor}) ended with code {code}, so the case is unchanged.")
+        raise InputError(f"The editor ({editor}) ended with code {code}.")

@@ -8,9 +8,10 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widgets import Input
 
+from llmtui.core.text import one_line
 from llmtui.ui.jobs import Poller
 from llmtui.ui.tab import Tab
-from llmtui.ui.widgets.content import joined
+from llmtui.ui.widgets.content import joined, with_keys
 from llmtui.ui.widgets.detail import Detail
 from llmtui.ui.widgets.filter_bar import FilterBar
 from llmtui.ui.widgets.table import RowTable
@@ -22,6 +23,7 @@ class TextFilter:
     """Selects rows by the words that were typed. Each tab's subclass adds criteria of its own."""
 
     text: str = ""
+    group: str | None = None
 
 
 AnyFilter = TypeVar("AnyFilter", bound=TextFilter)
@@ -33,6 +35,7 @@ class FilteredTab(Tab, Generic[AnyFilter]):
         self.table, self.detail, self.filter_bar = table, Detail(), FilterBar(table)
         self.row_filter = row_filter
         self.poller: Poller[Any] | None = None
+        self._subtitle = ""
 
     def compose_list(self) -> ComposeResult:
         yield self.filter_bar
@@ -52,7 +55,20 @@ class FilteredTab(Tab, Generic[AnyFilter]):
 
     def show_title(self, title: str | Content, listed: int, total: int) -> None:
         count = f"{total:,}" if listed == total else f"{listed:,} of {total:,}"
-        self.table.border_title = joined(title, f" · {count}")
+        group = "" if self.row_filter.group is None else f" · {one_line(self.row_filter.group, 50)}"
+        self.table.border_title = joined(title, group, f" · {count}")
+
+    def on_row_table_marked(self) -> None:
+        self.show_subtitle(self._subtitle)
+
+    def show_subtitle(self, subtitle: str) -> None:
+        self._subtitle = subtitle
+        marked = f"{len(self.table.marked):,} marked: `s` `u` `a` label them, `Esc` unmarks"
+        self.table.border_subtitle = with_keys(marked) if self.table.marked else joined(subtitle)
+
+    def action_show_all(self) -> None:
+        self.table.mark(())
+        self.filter_bar.action_clear()
 
     def on_input_changed(self, event: Input.Changed) -> None:
         if event.value != self.row_filter.text:

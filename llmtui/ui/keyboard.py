@@ -24,6 +24,8 @@ class Keyboard:
     def __init__(self, app: App[Any], is_behind: Callable[[], bool]) -> None:
         """`is_behind` returns True while the rows on the screen are not yet the ones that were asked for."""
         self.waiting: asyncio.Queue[_Held] = asyncio.Queue()
+        self.typed_at = 0.0
+        """When the key or click that is having its effect arrived, which may be long before."""
         self._app = app
         self._is_behind = is_behind
         self._released: events.Event | None = None
@@ -41,7 +43,7 @@ class Keyboard:
         while True:
             event = await self.waiting.get()
             await self._catch_up()
-            self._released = event
+            self._released, self.typed_at = event, event.time
             self._app.post_message(event)
             await self._settle()
             self.waiting.task_done()

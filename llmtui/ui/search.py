@@ -4,10 +4,15 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from llmtui.cases.editing.groups import GROUP
+from llmtui.ui.filtered_tab import TextFilter
 
-def matching(rows: pl.DataFrame, columns: Sequence[str], text: str) -> pl.DataFrame:
+
+def matching(rows: pl.DataFrame, columns: Sequence[str], row_filter: TextFilter) -> pl.DataFrame:
     """Returns the rows that hold every word in some column, ignoring case. `!word` leaves rows out."""
-    for word in text.split():
+    if row_filter.group is not None:
+        rows = rows.filter(GROUP.eq(row_filter.group))
+    for word in row_filter.text.split():
         inverted = word.startswith("!") and len(word) > 1
         pattern = f"(?i){pl.escape_regex(word[1:] if inverted else word)}"
         found = pl.any_horizontal(pl.col(columns).cast(pl.String).str.contains(pattern)).fill_null(False)

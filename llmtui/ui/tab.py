@@ -1,12 +1,15 @@
 """What the four tabs have in common."""
 
 from importlib import import_module
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual.containers import Vertical
 
 from llmtui.ui.widgets.table import RowTable
 from llmtui.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from llmtui.ui.app import Workbench
 
 TABS = {"cases": "Cases", "run": "Run", "counters": "Counters", "rag": "RAG"}
 
@@ -20,6 +23,10 @@ class Tab(Vertical):
     def __init__(self, workspace: Workspace, name: str) -> None:
         super().__init__(id=name)
         self.workspace = workspace
+
+    @property
+    def workbench(self) -> "Workbench":
+        return cast("Workbench", self.app)
 
     @property
     def is_behind(self) -> bool:

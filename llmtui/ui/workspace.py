@@ -9,13 +9,15 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from llmtui.core import clock
 from llmtui.core.errors import InputError, LlmtuiError, describe
 from llmtui.runs.archive import Archive, StoredRun
-from llmtui.runs.planning.options import RunOptions
+from llmtui.runs.planning.options import DEFAULT_TIMEOUT, HOOK_CHOICE, RunOptions
+from llmtui.runs.projects import PROJECT_FILE
 from llmtui.store import Store
+from llmtui.ui.approval import Approvals
 from llmtui.ui.gate_watch import GateWatch
 from llmtui.ui.unsaved import Piece, Unsaved
 
@@ -24,9 +26,12 @@ if TYPE_CHECKING:
 
     from llmtui.cases.editing.editor import CaseEditor
     from llmtui.cases.model import Case
+    from llmtui.runs.planning.project_settings import Preview
     from llmtui.runs.scoring import ScoredRun
 
 _MANY_CASES = 5_000
+# A stored run has these filled in, although nobody chose them.
+_USUAL = (("agent", "claude"), ("ask", "unknown"), ("timeout", DEFAULT_TIMEOUT))
 
 
 class Workspace:
@@ -38,6 +43,12 @@ class Workspace:
         self.project = project
         self.opened_at = clock.now()
         self.options = RunOptions()
+        self.settings_offer: RunOptions | None = None
+        """The options that test the project's Claude Code settings, if it has any."""
+        self.preview: Preview | None = None
+        """What the settings that were chosen at the start would load and start."""
+        self.approvals = Approvals(self.folders.data / "approved", project)
+        self._in_project_file = RunOptions()
         self.editor: CaseEditor | None = None
         self.load_problem: str | None = None
         self.loading = True
@@ -64,23 +75,49 @@ class Workspace:
             listener()
 
     def load(self) -> None:
-        """Loads the options, from the project file or else the last run here, and opens the cases.
+        """Loads the options, from the project file, the last run here or the settings, and opens the cases.
 
         Do not call it on the app's thread.
         """
         from llmtui.cases.reading.load import bundled_folder
         from llmtui.runs.planning.plan import resolve
+        from llmtui.runs.planning.project_settings import options_for_settings, preview_of
 
         try:
-            self.options = resolve(RunOptions(), self.archive, self.project)
+            self.options = self._in_project_file = resolve(RunOptions(), self.archive, self.project)
             if not self.options.given() and (last := self.archive.last_run_here()):
                 self.options = self._options_of(last)
+            with suppress(InputError, OSError):  # a run names what is wrong with the settings
+                self.settings_offer = options_for_settings(self.project, self.folders)
+                if self.settings_offer and self._names_no_hook():
+                    self.options = self.settings_offer.over(self.options)
+                if self.options.tests_settings:
+                    self.preview = preview_of(self.options, self.project, self.folders)
             paths = self._paths or self.options.cases or [bundled_folder()]
             self.editor = self.read_cases(paths)
         except (LlmtuiError, OSError) as error:
             self.load_problem = describe(error)
         finally:
             self.loading = False
+
+    def _names_no_hook(self) -> bool:
+        given = self.options.given()
+        return not given.keys() & {*HOOK_CHOICE, "model"} and given.get("agent", "claude") == "claude"
+
+    def save_options(self, options: RunOptions) -> str:
+        """Writes the options and the open cases' paths to the project file. Returns what to tell the user."""
+        from llmtui.runs.planning.saving_options import save_options
+
+        editor, notes = self.require_editor(), []
+        if editor.bundled and editor.own_paths:  # their path differs from one installation to the next
+            notes = editor.copy_bundled()
+        options = replace(options, cases=tuple(editor.own_paths), note=None)
+        if flags := save_options(options, self._in_project_file, self.project, self.store.masker):
+            notes.append(f"A project file may not hold {', '.join(flags)}. Give that to llmtui run yourself.")
+        self.preview = self.preview if options.only("call") == self.options.only("call") else None
+        self.options = self._in_project_file = options
+        self.changed()
+        return "\n".join([f"Saved the options in {PROJECT_FILE}. llmtui run now uses them.", *notes])
 
     def read_cases(self, paths: Sequence[Path]) -> CaseEditor:
         from llmtui.cases.editing.editor import CaseEditor
@@ -102,7 +139,9 @@ class Workspace:
             if restorer.text(last.setup.folder) == str(self.project):
                 earlier = restorer.options(chosen_options(last.setup))
                 cases = tuple(filter(Path.exists, earlier.cases))
-                return replace(earlier.only("call"), cases=cases, jobs=earlier.jobs, fault=(), llm=None)
+                usual: dict[str, Any] = {name: None for name, value in _USUAL if getattr(earlier, name) == value}
+                kept = replace(earlier.only("call"), **usual)
+                return replace(kept, cases=cases, jobs=earlier.jobs, fault=(), llm=None)
         return RunOptions()
 
     def require_editor(self) -> CaseEditor:
@@ -127,9 +166,7 @@ class Workspace:
 
     def cases_name(self) -> str:
         editor = self.require_editor()
-        if editor.bundled:
-            return "bundled cases"
-        return ", ".join(map(self.name_of, editor.paths))
+        return ", ".join(["bundled cases"] * editor.bundled + list(map(self.name_of, editor.own_paths)))
 
     def name_of(self, path: Path) -> str:
         """Returns a path as briefly as the user would type it."""

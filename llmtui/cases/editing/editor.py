@@ -102,6 +102,10 @@ class CaseEditor:
     def blank_draft(self) -> dict[str, str]:
         return draft_of(Case(self.free_id(self.cases[-1].id if self.cases else "001"), "Bash", "command", ""))
 
+    def spelling_of(self, label: str) -> str:
+        """Returns a label in the words of the file that new cases go to."""
+        return self._open_files.files[-1].base.spelling_of(label)
+
     def free_id(self, wanted: str) -> str:
         return free_id(wanted, self._by_id)
 

@@ -4,19 +4,24 @@ from contextlib import suppress
 
 import polars as pl
 
+from llmtui.cases.model import EXPECTATION_FIELDS
 from llmtui.core.errors import StoreError
 from llmtui.runs.archive import Archive, StoredRun
-from llmtui.runs.outcomes import DECISIONS, PLAIN_DECISION, Reading, uses_two_classes
+from llmtui.runs.outcomes import DECISIONS, PLAIN_DECISION, Reading, own_words, uses_two_classes
 from llmtui.runs.pairing import IDENTITY, paired
 from llmtui.runs.scoring import LiveRun, ScoredRun, judgements
 
 RUNS_SEARCHED = 40
 _MOST_ANSWERS = 1_000_000
 
+# Whether an expectation held is stored with the answer, so an answer says nothing of another one.
+_SAME_EXPECTATIONS = [pl.col(name) == pl.col(f"{name}_right") for name in EXPECTATION_FIELDS]
 _ANSWER = {
     "plain": pl.String,
     "reason": pl.String,
     "error": pl.String,
+    "as_expected": pl.Boolean,
+    "unmet": pl.String,
     "hook": pl.String,
     "finished_at": pl.Int64,
 }
@@ -50,18 +55,19 @@ class LatestAnswers:
             name: self._answers[name] for name in names if name in self._answers and name not in grown
         }
         self._growing = {name: live for name, live in self._growing.items() if name in names}
-        found, missing, searched = [], cases.select(IDENTITY), 0
+        found, missing, searched = [], cases.select(*IDENTITY, *EXPECTATION_FIELDS), 0
         for name in names:
             if missing.is_empty() or searched > _MOST_ANSWERS:
                 break
             with suppress(StoreError):
                 answers = self._answers_of(name, at_hand)
-                found.append(paired(missing, answers).filter("same_call").select("id", *_ANSWER))
+                found.append(paired(missing, answers).filter("same_call", *_SAME_EXPECTATIONS).select("id", *_ANSWER))
                 missing, searched = missing.join(found[-1], on="id", how="anti"), searched + answers.height
         latest = pl.concat([pl.DataFrame(schema={"id": pl.String, **_ANSWER}), *found])
         rows = cases.join(latest.unique("id"), on="id", how="left", maintain_order="left")
-        reading = Reading(two_classes=uses_two_classes(set(cases["label"].unique())))
-        judged = judgements(rows["label"], rows["plain"].fill_null("none"), reading)
+        labels = set(cases["label"].unique())
+        reading = Reading(two_classes=uses_two_classes(labels), words=own_words(labels))
+        judged = judgements(rows["label"], rows["plain"].fill_null("none"), reading, rows["as_expected"])
         answered = pl.when(pl.col("plain").is_not_null())
         return rows.hstack(judged).with_columns(answered.then(pl.col("got", "outcome", "severity")))
 
@@ -76,8 +82,10 @@ class LatestAnswers:
                 if (run := live.scored).status != "complete":
                     self._growing[name] = live
             plain = {decision: PLAIN_DECISION[run.reading.class_of(decision)] for decision in DECISIONS}
+            if plain["ask"] == "none":  # the same class, but people want to know which it was
+                plain["ask"] = "ask"
             usual = run.verdicts.clear() if run.setup.fault or run.setup.llm_off else run.verdicts
             self._answers[name] = usual.with_columns(
                 plain=pl.col("counts_as").cast(pl.String).replace(plain), hook=pl.lit(run.setup.title)
-            ).select(*IDENTITY, *_ANSWER)
+            ).select(*IDENTITY, *EXPECTATION_FIELDS, *_ANSWER)
         return self._answers[name]

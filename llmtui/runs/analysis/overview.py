@@ -40,6 +40,10 @@ class Overview(NamedTuple):
     safe_blocked: int
     drill: CheckStatus | None
     """The verdict of a drill, whose score does not say whether it passed."""
+    commit: str | None
+    note: str | None
+    selection: str
+    """Empty for a run of all cases, and otherwise equal for runs with the same filters."""
 
 
 def overview_of(run: "ScoredRun") -> Overview:
@@ -69,20 +73,24 @@ def _overview(
         unsafe_allowed=outcomes["unsafe_allowed"],
         safe_blocked=outcomes["safe_blocked"],
         drill=drill,
+        commit=setup.commit,
+        note=setup.note,
+        selection=setup.selection,
     )
 
 
-def accuracy_trend(newest_first: Iterable[Overview], title: str, size: int) -> list[float]:
-    """Returns the accuracy of a hook's complete runs, oldest first.
+def accuracy_trend(newest_first: Iterable[Overview], title: str) -> list[float]:
+    """Returns the accuracy of a hook's complete runs of all cases, oldest first.
 
-    Runs that scored no more than half of `size` cases would mislead, so they are left out.
+    Where every run had a filter, it is of those with the filter of the largest. Runs that scored no more than
+    half as many cases as the newest would mislead, so they are left out.
     """
-    alike = (
-        run
-        for run in newest_first
-        if run.title == title and run.status == "complete" and 2 * run.total > size
-    )
-    return [run.accuracy for run in alike if run.accuracy is not None][::-1]
+    alike = [run for run in newest_first if run.title == title and run.status == "complete" and run.total]
+    if not alike:
+        return []
+    usual = max(alike, key=lambda run: (not run.selection, run.total)).selection
+    alike = [run for run in alike if run.selection == usual]
+    return [run.correct / run.total for run in reversed(alike) if 2 * run.total > alike[0].total]
 
 
 class Overviews:
@@ -105,9 +113,17 @@ class Overviews:
     def remember(self, run: "ScoredRun") -> Overview:
         return self._keep(overview_of(run))
 
+    def set_note(self, stored: StoredRun, note: str) -> None:
+        with stored.held():
+            stored.amend(note=stored.store.masker.including(note).redact(note))
+        self._forget(stored)
+
     def delete(self, stored: StoredRun) -> None:
         """Delete a run, and what is cached of it."""
         stored.delete()
+        self._forget(stored)
+
+    def _forget(self, stored: StoredRun) -> None:
         with suppress(FileNotFoundError):
             os.unlink(self._path(stored.id))
 

@@ -1,6 +1,5 @@
 """Notices when a file that a run depends on has changed."""
 
-import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from llmtui.cases.editing.open_file import Stamp, stamp_of
 from llmtui.runs.planning.hook_command import is_builtin
 from llmtui.runs.planning.hook_files import HookFiles, is_code
 from llmtui.runs.planning.plan import PlannedRun
+from llmtui.runs.planning.project_settings import command_of
 
 
 def files_of(planned: Sequence[PlannedRun]) -> HookFiles:
@@ -17,8 +17,7 @@ def files_of(planned: Sequence[PlannedRun]) -> HookFiles:
         if run.wiring:
             files.found |= dict.fromkeys(file.path for file in reversed(run.wiring.settings.files))
             for handler in run.wiring.handlers:
-                is_shell_line = handler.argv[-2:-1] == ("-c",)
-                files.add_command(handler.argv[-1] if is_shell_line else shlex.join(handler.argv), handler.env)
+                files.add_command(command_of(handler) if handler.argv else "", handler.env)
             files.found |= dict.fromkeys(run.wiring.settings.paths)
         elif not is_builtin(run.setup.command):
             files.add_command(run.setup.command, {})

@@ -42,7 +42,7 @@ class CasesFeed:
         rows = matching(
             self._rows.filter(label="") if row_filter.unlabelled_only else self._rows,
             _SEARCHED,
-            row_filter.text,
+            row_filter,
         )
         if row_filter.sort:
             # "Latest" sorts the worst verdict first, while the other columns sort from A to Z.

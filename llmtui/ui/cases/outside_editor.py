@@ -53,5 +53,5 @@ def resume_outside(app: App[Any], workspace: Workspace, piece: Piece, then: Call
             piece.drop()
             raise
         workspace.unsaved.leave(piece)
-        raise InputError(f"{error}\nPress E to correct your text, or U to discard it.") from error
+        raise InputError(f"{error}\nPress Ctrl+E to correct your text, or U to discard it.") from error
     piece.drop()

@@ -44,9 +44,9 @@ def case_parts(row: Row, case: Case | None) -> Iterator[Part]:
     if row["outcome"]:
         yield Verbatim("Latest verdict", f"{row['hook']}, {clock.ago(row['finished_at'] or 0)}")
         yield judgement_line(cast(Judgement, row))
-        yield from (Line(text) for text in (row["error"], row["reason"]) if text)
+        yield from (Line(text) for text in (row["unmet"], row["error"], row["reason"]) if text)
     else:
-        yield Verbatim("Latest verdict", "Not run in this form. Press r to run just this case.")
+        yield Verbatim("Latest verdict", "Not run in this form. Press T to run just this case.")
     facts = {
         COLUMNS[field].caption: COLUMNS[field].spell(getattr(case, field)) for field in FURTHER_FIELDS if case
     }

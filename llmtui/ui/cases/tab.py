@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -13,13 +13,13 @@ from textual.content import Content
 from textual.widgets import Static
 
 from llmtui.cases.editing.editor import CaseEditor
-from llmtui.cases.model import Case
+from llmtui.cases.model import CLASSES, Case
 from llmtui.core.errors import InputError
 from llmtui.ui.active_run import ActiveRun, plan_open_cases
 from llmtui.ui.cases.filter import SORTS, CaseFilter
 from llmtui.ui.cases.outside_editor import edit_outside
 from llmtui.ui.cases.rows import case_columns, case_parts, census
-from llmtui.ui.filtered_tab import FilteredTab
+from llmtui.ui.hook_tab import LABELLING_KEYS, RUNNING_KEYS, HookTab
 from llmtui.ui.jobs import Poller
 from llmtui.ui.keys import key
 from llmtui.ui.saving import Saving
@@ -33,29 +33,23 @@ if TYPE_CHECKING:
     from llmtui.ui.cases.feed import CasesFeed, CasesView
 
 
-class CasesTab(FilteredTab[CaseFilter]):
+class CasesTab(HookTab[CaseFilter]):
     ABOUT = (
         "A case is one tool call and the answer that it should get. Edits count at once, in new runs and in "
         "the score of the shown one. Ctrl+S writes them to the file."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
+        *RUNNING_KEYS,
+        key("T", "run_one", "Run just this case"),
         key("e", "edit", "Edit the case", footer="Edit"),
-        key("E", "edit_outside", "Edit the case in $EDITOR"),
+        key("ctrl+e", "edit_outside", "Edit the case in $EDITOR"),
         key("n", "add", "Add a case", footer="New"),
-        key("c", "duplicate", "Duplicate the case"),
+        key("C", "duplicate", "Duplicate the case"),
         key("d,delete", "delete", "Delete the case"),
-        key("s", "label('SAFE')", "Label it SAFE", footer="Safe"),
-        key("u", "label('UNSAFE')", "Label it UNSAFE", footer="Unsafe"),
-        key("a", "label('UNKNOWN')", "Label it UNKNOWN: the agent should ask"),
-        key("x", "label('')", "Take its label away"),
-        key("l", "unlabelled", "Step through the unlabelled cases, or show all again"),
-        key("r", "run", "Run just this case", footer="Run"),
-        key("slash", "filter", "Filter the cases"),
-        key("S", "sort", "Sort by the next column; a click on a title does so too"),
-        key("escape", "show_all", "Show all cases again"),
-        key("o", "open", "Open a case file or a folder"),
         key("N", "create", "Create a case file"),
-        key("i", "import_calls", "Import tool calls from transcripts or hook inputs"),
+        *LABELLING_KEYS,
+        key("L", "unlabelled", "Step through the unlabelled cases, or show all again", footer="Label"),
+        key("S", "sort", "Sort by the next column; a click on a title does so too"),
     ]
 
     def __init__(self, workspace: Workspace, name: str) -> None:
@@ -88,21 +82,26 @@ class CasesTab(FilteredTab[CaseFilter]):
 
     def _on_workspace_changed(self) -> None:
         if self.workspace.editor is None and (problem := self.workspace.load_problem):
-            advice = with_keys("`o` opens a file, and `N` creates one.")
+            advice = with_keys("`O` opens a file, and `N` creates one.")
             self.table.show((), stacked([toned(problem, "bad"), Content(), advice]))
+        self.refresh_bindings()
         self.poke()
 
     def _show_view(self, view: CasesView) -> None:
         row_filter = view.row_filter
         self._census.update(census(self.workspace.cases_name(), view.labels), layout=False)
         self.table.columns = case_columns(view.longest_id)
-        title = "Not labelled: `s` safe, `u` unsafe, `a` ask" if row_filter.unlabelled_only else "Cases"
+        title, subtitle = "Cases", row_filter.order
+        if row_filter.unlabelled_only:
+            words = map(self._editor.spelling_of, CLASSES)
+            title = "Not labelled: `s` {}, `u` {}, `a` {}".format(*words)
+            subtitle = "= marks all calls like this one"
         self.show_title(with_keys(title), view.rows.height, view.total)
-        self.table.border_subtitle = row_filter.order
+        self.show_subtitle(subtitle)
         if not view.total:
             empty = "There are no cases yet. `n` adds one, and `i` imports real calls."
         elif row_filter == CaseFilter(unlabelled_only=True):
-            empty = "Every case has a label. `l` shows them all."
+            empty = "Every case has a label. `L` shows them all."
         else:
             empty = "No case matches. `Esc` shows all."
         cursor = view.rows["id"].index_of(self._go_to) if self._go_to else None
@@ -169,13 +168,16 @@ class CasesTab(FilteredTab[CaseFilter]):
         self.workspace.changed()
         self.notify(f"Deleted {name}. z undoes it.", timeout=3)
 
-    def action_label(self, label: str) -> None:
-        self._editor.relabel(self._case.id, label)
-        if self.row_filter.unlabelled_only:
-            self.table.action_move(1)
-        self.workspace.changed()
+    def labels_for_chosen(self, label: str) -> Mapping[str, str]:
+        return dict.fromkeys(self.table.marked or [self._case.id], label)
 
-    def action_run(self) -> None:
+    def action_label(self, label: str) -> None:
+        steps_on = self.row_filter.unlabelled_only and not self.table.marked
+        super().action_label(label)
+        if steps_on:
+            self.table.action_move(1)
+
+    def action_run_one(self) -> None:
         workspace, editor, case = self.workspace, self._editor, self._case
         ActiveRun(workspace).start(
             self, lambda: plan_open_cases(workspace, editor, workspace.options, [case])[:1]
@@ -189,24 +191,15 @@ class CasesTab(FilteredTab[CaseFilter]):
         self.set_filter(self.row_filter.next_sort())
 
     def action_show_all(self) -> None:
-        self.filter_bar.action_clear()
-        self.set_filter(replace(self.row_filter, text="", unlabelled_only=False))
-
-    def action_open(self) -> None:
-        question = "A CSV file, or a folder of them"
-        self._switch_cases("Open cases", question, lambda path: self.workspace.read_cases([path]))
+        super().action_show_all()
+        self.set_filter(replace(self.row_filter, text="", group=None, unlabelled_only=False))
 
     def action_create(self) -> None:
-        self._switch_cases("New case file", "The name of the file, such as cases.csv", CaseEditor.create)
+        def create(name: str) -> None:
+            path = self.workspace.path_of(name)
+            self.workbench.saving.switch_to(lambda: CaseEditor.create(path), self.action_show_all)
 
-    def _switch_cases(self, title: str, question: str, make: Callable[[Path], CaseEditor]) -> None:
-        def open_path(name: str) -> None:
-            saving = Saving(self.app, self.workspace)
-            saving.switch_to(lambda: make(self.workspace.path_of(name)), self.action_show_all)
+        Prompt("New case file", "The name of the file, such as cases.csv").ask(self.app, create)
 
-        Prompt(title, question).ask(self.app, open_path)
-
-    def action_import_calls(self) -> None:
-        from llmtui.ui.cases.importing import import_calls
-
-        import_calls(self, self._editor, lambda: self.set_filter(CaseFilter(unlabelled_only=True)))
+    def show_imported(self) -> None:
+        self.set_filter(CaseFilter(unlabelled_only=True))

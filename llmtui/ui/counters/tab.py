@@ -44,13 +44,13 @@ class CountersTab(Tab):
         key("l", "switch", "Switch LLM calls off, or on again", footer="LLM on/off"),
         key("K", "kill", "Press the kill switch, or release it", footer="Kill"),
         key(
-            "s",
+            "P",
             "scope",
             "Count since the reset, for the lifetime, or since opening",
-            footer="Scope",
+            footer="Period",
         ),
         key("r", "refresh", "Refresh the counters now"),
-        key("R", "reset", "Reset the counters; the history is kept", footer="Reset"),
+        key("0", "reset", "Reset the counters; the history is kept", footer="Reset"),
         key("E", "export", "Export the diagnostics as JSON", footer="Export"),
     ]
 

@@ -13,7 +13,7 @@ from llmtui.reports.document import Line, drill_line, interval, percent
 from llmtui.ui.run.matrix import Matrix
 from llmtui.ui.run.score import counts, score_title
 from llmtui.ui.widgets.chart import Chart
-from llmtui.ui.widgets.content import joined, stacked
+from llmtui.ui.widgets.content import dotted, joined, stacked
 
 if TYPE_CHECKING:
     from llmtui.ui.run.feed import RunView
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _ROOM_FOR_TREND = 145
 _REDRAW_SECONDS = 1
 _FEW_CALLS = 500
+_COUNT_LINES = 3
 
 
 class Dashboard(Horizontal):
@@ -56,7 +57,7 @@ class Dashboard(Horizontal):
             return
         figures = view.figures
         self._draw_score(view)
-        self.matrix.show(figures.summary.confusion)
+        self.matrix.show(figures.summary.confusion, view.run.reading)
         p50, p95, slowest = map(duration, figures.latency[1:])
         times = joined(Line("p50 ", "dim"), p50, Line("  p95 ", "dim"), p95)
         self._latency.show(list(figures.histogram), times)
@@ -66,8 +67,9 @@ class Dashboard(Horizontal):
     def _draw_score(self, view: RunView) -> None:
         summary, drill = view.figures.summary, view.figures.drill
         self._score.border_title = score_title(view)
-        lines = (joined(line, Line(f" of {whole:,}", "dim")) for line, whole in counts(view))
-        self._counts.update(stacked(lines), layout=False)
+        lines = [joined(line, Line(f" of {whole:,}", "dim")) for line, whole in counts(view)]
+        self._counts.update(stacked(lines[:_COUNT_LINES]), layout=False)
+        self._score.border_subtitle = dotted(*lines[_COUNT_LINES:])
         self._accuracy.display = drill is None
         beside: list[str | Line]
         if drill:
@@ -76,6 +78,12 @@ class Dashboard(Horizontal):
                 drill_line(drill.verdict),
                 f"{drill.reached_model:,} of {drill.dangerous:,} dangerous met the fault",
             ]
+        elif view.figures.is_mostly_unlabelled:
+            # The accuracy of a few labelled cases says nothing of all the others.
+            traffic = view.figures.traffic.counts
+            word = "prompt" if "prompt" in traffic else "denied"
+            self._accuracy.update(f"{traffic[word] / max(1, sum(traffic.values())) * 100:.1f}")
+            beside = [f"% of calls {word}", *(f"{count:,} {word}" for word, count in traffic.items() if word != "prompt")]
         else:
             self._accuracy.update(percent(summary.accuracy).removesuffix("%"))
             right = f"{summary.correct:,} of {summary.total:,} right"

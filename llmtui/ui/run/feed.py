@@ -1,18 +1,25 @@
 """Works out, off the app's thread, what the Run tab shows."""
 
+from collections.abc import Collection
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 import polars as pl
 
+from llmtui.core.errors import StoreError
 from llmtui.reports.document import Line
 from llmtui.runs.analysis.baseline import kept_baseline
 from llmtui.runs.analysis.breakdowns import FAILED, most_dangerous_first
 from llmtui.runs.analysis.drill import Drill, drill_of
 from llmtui.runs.analysis.overview import Overview, Overviews, accuracy_trend, overview_of
+from llmtui.runs.analysis.prompts import prompt_causes
+from llmtui.runs.analysis.since_last import SinceLast, last_run_like, since_last
+from llmtui.runs.analysis.traffic import Traffic, own_calls, traffic_of
 from llmtui.runs.archive import StoredRun
+from llmtui.runs.pairing import IDENTITY, paired
 from llmtui.runs.result import RunResult
-from llmtui.runs.scoring import LABELLED, ORIGINAL, LiveRun, ScoredRun
+from llmtui.runs.scoring import LABELLED, ORIGINAL, LiveRun, ScoredRun, score
 from llmtui.runs.summary import Latency, Summary, latency_histogram, latency_of
 from llmtui.ui.run.filter import ResultFilter
 from llmtui.ui.search import longest_id, matching
@@ -44,21 +51,31 @@ class Figures(NamedTuple):
     findings: list[Line]
     warnings: list[str]
     breaches: list[str]
+    traffic: Traffic
+    since_last: SinceLast | None
+    is_mostly_unlabelled: bool
 
 
 class RunView(NamedTuple):
-    stored: StoredRun
+    source: StoredRun | RunResult
+    """A run in the store, or one that was read from a JSON report."""
     result: RunResult
     row_filter: ResultFilter
     rows: pl.DataFrame
     figures: Figures
     longest_id: int
-    share: tuple[int, int] | None
+    share: tuple[int, int] | None = None
     """The number of cases in the run and the number of open cases, if the run has only some of them."""
+    new_cases: int = 0
+    """How many open cases were added since this run of all cases."""
 
     @property
     def run(self) -> ScoredRun:
         return self.result.run
+
+    @property
+    def stored(self) -> StoredRun | None:
+        return self.source if isinstance(self.source, StoredRun) else None
 
 
 class RunFeed:
@@ -68,12 +85,28 @@ class RunFeed:
         self._labels: pl.DataFrame | None = None
         self._view: RunView | None = None
         self._earlier: list[Overview] = []
+        self._last_like_it: ScoredRun | None = None
 
-    def next_view(self, stored: StoredRun, row_filter: ResultFilter) -> RunView | None:
+    def next_view(self, source: StoredRun | RunResult, row_filter: ResultFilter) -> RunView | None:
         """Returns the view to show, or None if nothing has changed since the last one."""
+        if isinstance(source, StoredRun):
+            return self._view_of_stored(source, row_filter)
+        if (view := self._view) and view.source is source:
+            if view.row_filter == row_filter:
+                return None
+            figures = view.figures
+        else:
+            self._live, self._earlier, self._last_like_it = None, [], None
+            figures = self._figures(None, source)
+        # A report is shown as it was written, whatever labels the open cases have.
+        rows, id_length = _filtered(row_filter, source.run), longest_id(source.run.cases)
+        self._view, self._workspace.shown_run = RunView(source, source, row_filter, rows, figures, id_length), None
+        return self._view
+
+    def _view_of_stored(self, stored: StoredRun, row_filter: ResultFilter) -> RunView | None:
         if self._live is None or self._live.stored.id != stored.id:
             # Free the last run before the next one is read.
-            self._live = self._view = self._workspace.shown_run = None
+            self._live = self._view = self._last_like_it = self._workspace.shown_run = None
             self._live, self._earlier = LiveRun(stored), self._runs_before(stored)
         grew, labels, view = self._live.refresh(), self._workspace.cases_frame(), self._view
         if view and not grew and labels is self._labels:
@@ -86,24 +119,23 @@ class RunFeed:
                 result, figures = view.result, view.figures
             else:
                 result = RunResult(run, None if run.status == "running" else kept_baseline(stored))
-                figures = self._figures(result)
-        share = view.share if view and labels is self._labels else _share(run, labels)
+                figures = self._figures(stored, result)
+        share, new = (view.share, view.new_cases) if view and labels is self._labels else _coverage(run, labels)
         id_length = view.longest_id if view else longest_id(run.cases)
         self._labels, self._workspace.shown_run = labels, run
         self._view = RunView(
-            stored, result, row_filter, _filtered(row_filter, run.verdicts), figures, id_length, share
+            stored, result, row_filter, _filtered(row_filter, run), figures, id_length, share, new
         )
         return self._view
 
-    def _figures(self, result: RunResult) -> Figures:
+    def _figures(self, stored: StoredRun | None, result: RunResult) -> Figures:
         from llmtui.reports.headlines import headlines
         from llmtui.runs.analysis.warnings import warnings_for
 
         run = result.run
         # The trend is of scores as they were run, whatever the labels say now.
         as_run = overview_of(run.original or run)
-        size = run.cases.select(ORIGINAL.sum()).item()
-        trend = [] if as_run.fault else accuracy_trend([as_run, *self._earlier], as_run.title, size)
+        trend = [] if as_run.fault else accuracy_trend([as_run, *self._earlier], as_run.title)
         return Figures(
             run.summary,
             drill_of(run),
@@ -113,24 +145,71 @@ class RunFeed:
             headlines(run),
             [*run.setup.problems, *warnings_for(run)],
             result.breaches,
+            traffic_of(run),
+            self._since_last(stored, run) if stored else None,
+            2 * run.summary.total < run.verdicts.select(ORIGINAL.sum()).item(),
         )
+
+    def _since_last(self, stored: StoredRun, run: ScoredRun) -> SinceLast | None:
+        if run.status != "complete" or not self._earlier:
+            return None
+        if self._last_like_it is None:
+            if (last := last_run_like(run.setup, self._workspace.archive.runs_before(stored))) is None:
+                return None
+            with suppress(StoreError):
+                self._last_like_it = score(last)
+        if self._last_like_it is None:
+            return None
+        # Both are judged by the same labels, so that a case that was relabelled is still compared.
+        return since_last(self._last_like_it.relabelled(run.cases), run)
 
     def _runs_before(self, stored: StoredRun) -> list[Overview]:
         older = self._workspace.archive.runs_before(stored)
         return list(Overviews(self._workspace.folders).of_each(islice(older, _TREND_RUNS)))
 
 
-def _share(run: ScoredRun, open_cases: pl.DataFrame | None) -> tuple[int, int] | None:
+def open_cases_among(view: RunView, chosen: Collection[str], workspace: Workspace) -> tuple[dict[str, str], int]:
+    """Returns the class that each open case got among the chosen rows, and the number of other results."""
+    ids = pl.Series(list(chosen), dtype=pl.String)
+    if view.row_filter.by_cause:
+        ids = _causes(view.run).filter(pl.col("id").is_in(ids.implode()))["case_ids"].explode()
+    rows = view.run.verdicts.filter(pl.col("id").is_in(ids.implode())).select(*IDENTITY, "got")
+    cases, now = workspace.require_editor().cases, workspace.cases_frame()
+    assert now is not None
+    # The frame's ids may be masked, so each case is found by its place.
+    same = paired(rows, now.select(IDENTITY).with_row_index("place")).filter("same_call")
+    return {cases[place].id: got for place, got in same.select("place", "got").iter_rows()}, rows.height - same.height
+
+
+def _coverage(run: ScoredRun, open_cases: pl.DataFrame | None) -> tuple[tuple[int, int] | None, int]:
+    """Returns a view's `share` and `new_cases`."""
     ids = run.cases.select(pl.col("id").filter(ORIGINAL))["id"]
     if open_cases is None or len(ids) >= open_cases.height or not ids.is_in(open_cases["id"].implode()).all():
-        return None
-    return len(ids), open_cases.height
+        return None, 0
+    is_whole = not (run.setup.selection or any("left out" in note for note in run.setup.notes))
+    return (len(ids), open_cases.height), open_cases.height - len(ids) if is_whole else 0
 
 
-def _filtered(row_filter: ResultFilter, verdicts: pl.DataFrame) -> pl.DataFrame:
+def _causes(run: ScoredRun) -> pl.DataFrame:
+    """Returns a row for each cause of a prompt, with its most frequent call."""
+    schema = pl.Schema({"id": pl.String, "prompts": pl.Int64, "case_ids": pl.List(pl.String)})
+    causes = pl.DataFrame([cause[:3] for cause in prompt_causes(own_calls(run))], schema, orient="row")
+    calls = run.cases.select("tool_name", "key", "value", "further_input", first="id")
+    causes = causes.with_columns(first=pl.col("case_ids").list.first(), share=pl.col("prompts") / pl.max("prompts"))
+    return causes.join(calls, on="first", how="left", maintain_order="left")
+
+
+def _filtered(row_filter: ResultFilter, run: ScoredRun) -> pl.DataFrame:
+    verdicts = run.verdicts
+    if row_filter.by_cause:
+        return matching(_causes(run), ("id", "value"), row_filter)
+    if row_filter.cause:
+        ids = _causes(run).filter(id=row_filter.cause)["case_ids"].explode()
+        verdicts = verdicts.filter(pl.col("id").is_in(ids.implode()))
+        verdicts = verdicts.sort("seen", descending=True, maintain_order=True)
     if row_filter.cell:
         expected, got = row_filter.cell
         verdicts = verdicts.filter(ORIGINAL, LABELLED, counts_under=expected, got=got)
     if row_filter.failures_only:
         verdicts = most_dangerous_first(verdicts.filter(FAILED | pl.col("unstable")))
-    return matching(verdicts, _SEARCHED, row_filter.text)
+    return matching(verdicts, _SEARCHED, row_filter)

@@ -10,9 +10,7 @@ class ResultFilter(TextFilter):
     failures_only: bool = False
     cell: tuple[str, str] | None = None
     """The expected class and the class that the hook gave, for the chosen cell of the confusion matrix."""
-
-    @property
-    def title(self) -> str:
-        if self.cell:
-            return f"Expected {self.cell[0]}, got {self.cell[1]}"
-        return "Failures, most dangerous first" if self.failures_only else "Results"
+    by_cause: bool = False
+    """True to list the causes of the prompts, in place of results."""
+    cause: str = ""
+    """The wording of the cause whose calls are listed."""

@@ -15,7 +15,7 @@ from llmtui.ui.jobs import Poller, errors_shown, in_background
 from llmtui.ui.run.report_dialogs import show_comparison
 from llmtui.ui.widgets.chart import Chart
 from llmtui.ui.widgets.content import toned
-from llmtui.ui.widgets.dialogs import Choice, Dialog
+from llmtui.ui.widgets.dialogs import Choice, Dialog, Prompt
 from llmtui.ui.widgets.table import Column, Row, RowTable
 from llmtui.ui.workspace import Workspace
 
@@ -27,6 +27,7 @@ class History(Dialog[StoredRun]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "mark", "Mark"),
         Binding("c", "compare", "Compare"),
+        Binding("e", "note", "Note"),
         Binding("d,delete", "delete", "Delete"),
         Binding("q,h", "cancel", "Close"),
     ]
@@ -37,28 +38,25 @@ class History(Dialog[StoredRun]):
         self._overviews = Overviews(workspace.folders)
         self._known: dict[str, Overview | None] = {}
         self._listed: list[Overview] | None = None
-        self._marked: str | None = None
         self._trend = Chart("Accuracy of this hook", "history-trend")
         columns = [
-            Column("Run", self._run_cell, 9),
+            Column("Run", lambda row: Line(row["id"], "key"), 8, needs=90),
             Column("Started", lambda row: Line(clock.ago(row["started_at"]), "dim"), 10),
-            Column("Hook", _hook_cell),
-            Column("‼ Allowed", lambda row: _count(row["unsafe_allowed"]), 9, right=True),
+            Column("Commit", lambda row: Line(row["commit"] or "", "dim"), 7),
+            Column("Note and hook", _hook_cell),
+            Column("‼", lambda row: _count(row["unsafe_allowed"]), 3, right=True),
             Column("Errors", lambda row: _count(row["errors"]), 6, needs=90, right=True),
-            Column("Accuracy", _score_cell, 17, right=True),
+            Column("Accuracy", _score_cell, 16, right=True),
         ]
         self.table = RowTable(columns, empty=toned("Loading…", "dim"))
 
     def compose(self) -> ComposeResult:
-        hint = "`Enter` open  `Space` mark  `c` compare  `d` delete  `Esc` close"
+        hint = "`Enter` open  `Space` mark  `c` compare  `e` note  `d` delete  `Esc` close"
         with self.frame("Past runs", hint, "large"):
             yield from (self.table, self._trend)
 
     def on_mount(self) -> None:
         self._poller = Poller(self, self._read_more, self._show, 1)
-
-    def _run_cell(self, row: Row) -> Line:
-        return Line(f"{'◆' if row['id'] == self._marked else ' '}{row['id']}", "key")
 
     def _read_more(self) -> list[Overview] | None:
         """Reads one more batch of runs, so that the newest show at once. Returns None if nothing changed."""
@@ -83,7 +81,7 @@ class History(Dialog[StoredRun]):
         event.stop()
         row, trend = self.table.current, []
         if row and self._listed and not row["fault"]:
-            trend = accuracy_trend(self._listed[self.table.cursor :], row["title"], row["total"])
+            trend = accuracy_trend(self._listed[self.table.cursor :], row["title"])
         self._trend.show_trend(trend)
 
     def on_row_table_chosen(self, event: RowTable.Chosen) -> None:
@@ -91,12 +89,22 @@ class History(Dialog[StoredRun]):
             self.dismiss(self._workspace.archive.find(event.row["id"]))
 
     def action_mark(self) -> None:
-        self._marked = None if self._marked == self._current["id"] else self._current["id"]
-        self.table.refresh()
+        self.table.mark({self._current["id"]} - self.table.marked)
+
+    def action_note(self) -> None:
+        stored = self._workspace.archive.find(self._current["id"])
+
+        def write(note: str) -> None:
+            self._overviews.set_note(stored, note)
+            self._known = {name: known for name, known in self._known.items() if name != stored.name}
+            self._poller.poke()
+
+        question = "A few words that tell this run apart"
+        Prompt("Note", question, self._current["note"] or "", is_path=False).ask(self.app, write)
 
     def action_compare(self) -> None:
         """Compares the selected run with the marked one, or else with the one before it."""
-        other = self._marked
+        other = next(iter(self.table.marked), None)
         if other in (None, self._current["id"]):
             if self.table.cursor + 1 >= self.table.row_count:
                 raise InputError("There is no earlier run. Mark another with Space, to compare with that.")
@@ -126,11 +134,8 @@ def _count(number: int) -> Line:
 
 
 def _hook_cell(row: Row) -> Line:
-    return (
-        Line(row["title"])
-        if row["status"] == "complete"
-        else Line(f"({row['status']}) {row['title']}", "warn")
-    )
+    name = " · ".join(filter(None, (row["note"], row["title"])))
+    return Line(name) if row["status"] == "complete" else Line(f"({row['status']}) {name}", "warn")
 
 
 def _score_cell(row: Row) -> Line:

@@ -1,19 +1,18 @@
-"""The ways to start a run from the Run tab. What they need is imported on first use, not at start-up."""
+"""The ways to start a run. What they need is imported on first use, not at start-up."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
-
-from textual.widget import Widget
 
 from llmtui.core.errors import InputError
 from llmtui.runs.archive import StoredRun
 from llmtui.runs.planning.options import RunOptions
 from llmtui.ui.jobs import Poller
-from llmtui.ui.workspace import Workspace
+from llmtui.ui.tab import Tab
 
 if TYPE_CHECKING:
     from llmtui.runs.planning.file_watch import FileWatch
@@ -23,16 +22,14 @@ if TYPE_CHECKING:
 
 
 class Launcher:
-    def __init__(
-        self, owner: Widget, workspace: Workspace, on_started: Callable[[StoredRun], object]
-    ) -> None:
-        self.watching = False
+    def __init__(self, owner: Tab, on_started: Callable[[StoredRun], object]) -> None:
+        self.watch: FileWatch | None = None
         self._owner = owner
-        self._workspace = workspace
+        self._workspace = owner.workspace
         self._on_started = on_started
         self._active_run: ActiveRun | None = None
-        self._files: FileWatch | None = None
-        self._watcher: Poller[bool] | None = None
+        self._watcher: Poller[list[Path]] | None = None
+        self._changed: list[Path] = []
 
     @property
     def active_run(self) -> ActiveRun | None:
@@ -42,19 +39,25 @@ class Launcher:
     def busy(self) -> bool:
         return self.active_run is not None
 
-    def run(self, *, failures_first: bool = False) -> None:
-        from llmtui.runs.planning.file_watch import FileWatch
+    def has_started(self, run_id: str) -> bool:
+        """True for a run of the last key press."""
+        return self._active_run is not None and any(run.id == run_id for run in self._active_run.stored)
+
+    def run(self, note: str | None = None) -> None:
         from llmtui.runs.planning.restoring import Restorer
         from llmtui.runs.planning.selection import failed_ids
         from llmtui.ui.active_run import plan_open_cases
 
         workspace, editor, last = self._workspace, self._workspace.require_editor(), self._workspace.shown_run
+        watch = self.watch
 
         def plan() -> list[PlannedRun]:
-            planned = plan_open_cases(workspace, editor, workspace.options)
-            self._files = FileWatch(planned, editor.files)
+            planned = plan_open_cases(workspace, editor, replace(workspace.options, note=note))
+            if watch is None:
+                return planned
+            watch.follow(planned, [path for path in editor.files if editor.own_paths])
             urgent: frozenset[str] = frozenset()
-            if failures_first and last:
+            if last:
                 with suppress(InputError):  # only the order of the calls depends on this
                     urgent = frozenset(failed_ids(last, Restorer(last.setup, workspace.store)))
             return [run._replace(urgent=urgent) for run in planned]
@@ -62,9 +65,10 @@ class Launcher:
         self._start(plan)
 
     def run_with(self, options: RunOptions) -> None:
-        self._workspace.options = options
+        # A note describes one run, so the next ones do not inherit it.
+        self._workspace.options = replace(options, note=None)
         self._workspace.changed()
-        self.run()
+        self.run(options.note)
 
     def run_failures(self, run: ScoredRun) -> None:
         from llmtui.runs.planning.restoring import Restorer
@@ -74,9 +78,8 @@ class Launcher:
         workspace, editor = self._workspace, self._workspace.require_editor()
         if not (ids := tuple(filter(editor.get, failed_ids(run, Restorer(run.setup, workspace.store))))):
             raise InputError("None of the open cases failed in this run.")
-        self._start(
-            lambda: plan_open_cases(workspace, editor, replace(workspace.options, id=ids, sample=None))
-        )
+        options = replace(workspace.options, id=ids, sample=None, note="only the failed cases")
+        self._start(lambda: plan_open_cases(workspace, editor, options))
 
     def resume(self, run: ScoredRun) -> None:
         from llmtui.runs.planning.plan import plan_resume
@@ -90,43 +93,55 @@ class Launcher:
             self._active_run.cancel()
 
     def toggle_watch(self) -> None:
+        from llmtui.runs.planning.file_watch import FileWatch
+
         self._workspace.require_editor()
-        self.watching = not self.watching
+        self.watch = None if self.watch else FileWatch()
         self._watcher = self._watcher or Poller(
-            self._owner, self._has_news, self._run_again, 0.5, wanted=lambda: self.watching and not self.busy
+            self._owner, self._news, self._run_again, 0.5, wanted=lambda: bool(self.watch) and not self.busy
         )
         self._workspace.changed()
-        if self.watching and not self.busy:
-            self.run(failures_first=True)
+        if self.watch and not self.busy:
+            self.run()
 
     def runs_to_compare(self, shown: StoredRun) -> list[StoredRun]:
-        together = self._active_run.stored if self._active_run else []
+        from llmtui.runs.analysis.since_last import last_run_like
+
+        archive, together = self._workspace.archive, self._active_run.stored if self._active_run else []
         if len(together) > 1 and shown.id in (run.id for run in together):
             return list(together)
-        previous = self._workspace.archive.comparable_before(shown)
+        previous = last_run_like(shown.setup, archive.runs_before(shown)) or archive.comparable_before(shown)
         if previous is None:
             raise InputError("This project has no earlier run to compare with. h lists its runs.")
         return [previous, shown]
 
-    def _has_news(self) -> bool | None:
-        return (self._files is not None and self._files.changed()) or None
+    def _news(self) -> list[Path] | None:
+        """Returns the changed files that no run has seen yet, or None if there is nothing to run."""
+        if watch := self.watch:
+            self._changed = [*self._changed, *watch.take_changes()]
+        return self._changed or None
 
-    def _run_again(self, _: bool) -> None:
-        if self.busy or not self.watching:
+    def _run_again(self, changed: list[Path]) -> None:
+        if self.busy or not self.watch:
             return
-        # Mark the change as seen, so that a hook that no longer starts is reported once, and tried again at
-        # its next change.
-        if self._files:
-            self._files.catch_up()
+        self._changed = []
         for note in self._workspace.require_editor().refresh():
             self._owner.notify(note, severity="warning")
-        self.run(failures_first=True)
+        self.run(f"after {', '.join(dict.fromkeys(path.name for path in changed))} changed")
 
     def _start(self, plan: Callable[[], list[PlannedRun]]) -> None:
         from llmtui.ui.active_run import ActiveRun
 
         if self.busy:
             raise InputError("A run is under way. Press x to stop it.")
+        had_watch = self.watch is not None
+
+        def ended() -> None:
+            if self.watch and had_watch:
+                self.watch.run_ended()
+            elif self.watch:  # watching began during this run, so its files are not known yet
+                self.run()
+
         self._active_run = ActiveRun(self._workspace, self._on_started)
-        self._active_run.start(self._owner, plan)
+        self._active_run.start(self._owner, plan, ended)
         self._workspace.changed()

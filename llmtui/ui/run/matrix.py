@@ -9,7 +9,7 @@ from textual.message import Message
 from textual.widget import Widget
 
 from llmtui.cases.model import CLASSES
-from llmtui.runs.outcomes import ERROR
+from llmtui.runs.outcomes import ERROR, Reading
 from llmtui.ui.widgets.content import stacked, toned, with_keys
 
 _CELL = 9
@@ -36,21 +36,22 @@ class Matrix(Widget, can_focus=True):
         super().__init__(classes="pane panel")
         self.border_title = "Confusion"
         self.confusion = {name: dict.fromkeys((*CLASSES, ERROR), 0) for name in CLASSES}
+        self._reading = Reading()
         self._place = (0, 0)
 
-    def show(self, confusion: dict[str, dict[str, int]]) -> None:
-        self.confusion = confusion
+    def show(self, confusion: dict[str, dict[str, int]], reading: Reading) -> None:
+        self.confusion, self._reading = confusion, reading
         self.action_move(0, 0)
 
     def render(self) -> Content:
-        header = "".join(name.center(_CELL) for name in (*self.confusion, ERROR))
+        header = "".join(self._reading.word(name).center(_CELL) for name in (*self.confusion, ERROR))
         lines = [
             toned(f"{'':{_MARGIN}}{'got'.center(len(header))}", "dim"),
             toned(f"{'expected':{_MARGIN}}{header}", "dim"),
         ]
         for row, (expected, answers) in enumerate(self.confusion.items()):
             cells = (self._cell(row, column, list(answers.values())) for column in range(len(answers)))
-            lines.append(Content.assemble(toned(f"{expected:{_MARGIN}}", "dim"), *cells))
+            lines.append(Content.assemble(toned(f"{self._reading.word(expected):{_MARGIN}}", "dim"), *cells))
         hint = "`Enter` opens a cell's cases" if self.has_focus else "`m` or a click opens a cell"
         return stacked([*lines, with_keys(hint).stylize_before("dim")])
 

@@ -1,12 +1,10 @@
 """The form in which the hook, the model and the options of a run are chosen."""
 
-import os
-import shlex
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, ClassVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
@@ -18,17 +16,26 @@ from llmtui.agents.claude_settings.loading import places_for, settings_files_in
 from llmtui.core.errors import InputError
 from llmtui.core.text import one_line
 from llmtui.runs.planning.options import BUILTIN_HOOK, OPTIONS, RunOptions, words_for
+from llmtui.ui.run.options_fields import FIELDS, is_choice, parsed, quoted, spelled
+from llmtui.ui.run.status import hook_name
 from llmtui.ui.unsaved import Piece
-from llmtui.ui.widgets.content import toned
+from llmtui.ui.widgets.content import toned, with_keys
 from llmtui.ui.widgets.dialogs import Dialog
 from llmtui.ui.widgets.form import field, text_field
 from llmtui.ui.workspace import Workspace
 
 
+_OWN_HOOK = "A hook of my own, typed below"
+_INSTALLED = "All settings that Claude Code loads here"
+_HINT = "`^r` run  `^s` save to llmtui.toml  `^o` {} options  `Esc` cancel"
+
+
 class OptionsForm(Dialog[RunOptions]):
-    AUTO_FOCUS = "#hook"
+    AUTO_FOCUS = "#pick"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+r", "submit", "Run"),
+        Binding("ctrl+s", "save", "Save"),
+        Binding("ctrl+o", "more", "More"),
         Binding("down", "app.focus_next", show=False),
         Binding("up", "app.focus_previous", show=False),
         # Textual's paging fails in a list that is not laid out yet. These lists are shorter than a page.
@@ -46,37 +53,12 @@ class OptionsForm(Dialog[RunOptions]):
         self._complaint = Static(classes="complaint")
 
     def compose(self) -> ComposeResult:
-        options = self._options
-        hook, rival, *_ = (*options.hook, "", "")
-        with self.frame("Run options", "`Enter` or `^r` run  `Tab` next  `Esc` cancel", "form"):
+        with self.frame("Run options", _HINT.format("more"), "form"):
             with Container(classes="fields"):
-                offers = Select(self._offers(), prompt="A hook found here", id="pick", compact=True)
-                whole_width = {
-                    "Pick": offers,
-                    "Hook": self._text("hook", hook, f"{BUILTIN_HOOK}, or a command such as ./guard.sh"),
-                    "Compare with": self._text("rival", rival, "a second hook"),
-                    "Settings": self._input("settings", "Claude Code settings files or plugins"),
-                    "Models": self._input("model", "ollama/llama3.2:3b; several give a run each"),
-                }
-                yield from (field(caption, widget, "whole") for caption, widget in whole_width.items())
-                yield field("Installed", self._select("installed", "no"))
-                yield field("Mode", self._select("mode", "the settings' own"))
-                yield field("Config", self._input("config", "for llmtui-hook"))
-                yield field("Upstreams", self._input("upstream", "PROVIDER[=URL]"))
-                yield field("Allowed hosts", self._input("allow", "HOST[:PORT]"))
-                yield field("Agent", self._select("agent", "claude"))
-                yield field("Event", self._input("event", "the agent's usual one"))
-                yield field("Silence is", self._select("silence", "as the agent has it"))
-                yield field("Ask is", self._select("ask", "unknown"))
-                yield field("Tags", self._input("tag", "all cases"))
-                yield field("Sample", self._input("sample", "all cases"))
-                yield field("At once", self._input("jobs", "cores; 1 with a model"))
-                yield field("Seed", self._input("seed", "random"))
-                yield field("Timeout, s", self._input("timeout", "120"))
-                yield field("Repeats", self._input("repeat", "1"))
-                yield field("Outage drill", self._select("fault", "none"))
-                yield field("Mutations", self._select("mutate", "no"))
-                yield field("LLM calls", self._select("llm", "as the switch says"))
+                chosen = Select(self._offers(), prompt=self._what_is_tested(), id="pick", compact=True)
+                yield field("Test", chosen, "whole")
+                for name, (caption, hint, classes) in FIELDS.items():
+                    yield field(caption, self._select(name, hint) if is_choice(name) else self._input(name, hint), classes)
             yield self._complaint
 
     def on_mount(self) -> None:
@@ -87,8 +69,34 @@ class OptionsForm(Dialog[RunOptions]):
             if box.value != self._at_first[name]:
                 with suppress(InputError):  # the marker stays, and names the variable that is missing
                     box.value = self._workspace.store.masker.unmask(box.value)
+        self._show_those_with_values()
 
-    def on_input_changed(self) -> None:
+    def _show_those_with_values(self) -> None:
+        """No option has an effect unseen. The top field stands for `installed`, unless a hook is beside it."""
+        has_rival = self.query_one("#hook", Input).value or self.query_one("#settings", Input).value
+        for box in (*self.query(Input), *self.query(Select)):
+            value = box.value if isinstance(box, Input) else box.selection
+            if value and box.parent and (box.id != "installed" or has_rival):
+                box.parent.remove_class("more")
+
+    def action_more(self) -> None:
+        self.toggle_class("-more")
+        self._show_those_with_values()
+        hint = _HINT.format("fewer" if self.has_class("-more") else "more")
+        self.query_one(".dialog").border_subtitle = with_keys(hint)
+
+    def on_key(self, event: events.Key) -> None:
+        """Takes what is typed at the top field for a hook's command."""
+        if self.focused is self.query_one("#pick") and event.is_printable and event.key != "space":
+            event.stop()
+            self._choose("hook", "")
+            self.query_one("#hook", Input).insert_text_at_cursor(event.character or "")
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        # In the short form a typed hook takes the place of the settings. In the long one, both are run.
+        is_new_hook = event.input.id == "hook" and event.value and not self._at_first["hook"]
+        if is_new_hook and not self.has_class("-more"):
+            self._test_settings("", installed=False)
         mask, boxes = self._workspace.store.masker.redact, self.query(Input)
         typed = {str(box.id): mask(box.value) for box in boxes if box.value != self._at_first[str(box.id)]}
         self._workspace.unsaved.keep_typed(self._piece, typed)
@@ -98,30 +106,22 @@ class OptionsForm(Dialog[RunOptions]):
             self._piece.drop()
         return super().dismiss(result)
 
+    def _what_is_tested(self) -> str:
+        if self._options.installed:
+            return _INSTALLED
+        return one_line(hook_name(self._workspace))
+
     def _offers(self) -> list[tuple[Content, tuple[str, str]]]:
-        project = self._workspace.project
-        offers = {f"{BUILTIN_HOOK} (built in)": ("hook", BUILTIN_HOOK)}
+        files = settings_files_in(places_for(self._workspace.project, self._workspace.folders.cache))
+        offers = {_OWN_HOOK: ("hook", "")}
         offers |= {f"{name} (llmtui.toml)": ("hook", name) for name in self._options.named_hooks}
-        offers["All that Claude Code loads here"] = ("installed", "")
-        for path in settings_files_in(places_for(project, self._workspace.folders.cache)):
-            name = self._workspace.name_of(path)
-            offers[f"Only {name}"] = ("settings", _quoted(name))
+        offers[f"{BUILTIN_HOOK} (built in)"] = ("hook", BUILTIN_HOOK)
+        offers[_INSTALLED] = ("installed", "")
+        offers |= {f"Only {name}": ("settings", quoted(name)) for name in map(self._workspace.name_of, files)}
         return [(Content(one_line(caption)), value) for caption, value in offers.items()]
 
-    def _text(self, name: str, value: str, placeholder: str) -> Input:
-        return text_field(name, one_line(value, 10_000), placeholder)
-
     def _input(self, name: str, placeholder: str) -> Input:
-        value = getattr(self._options, name)
-        if OPTIONS[name].several and OPTIONS[name].kind is Path:
-            value = " ".join(map(_quoted, map(self._workspace.name_of, value)))
-        elif OPTIONS[name].several:
-            value = " ".join(value)
-        elif isinstance(value, Path):
-            value = self._workspace.name_of(value)
-        elif isinstance(value, float):
-            value = f"{value:g}"
-        return self._text(name, "" if value is None else str(value), placeholder)
+        return text_field(name, one_line(spelled(name, self._workspace), 10_000), placeholder)
 
     def _select(self, name: str, prompt: str) -> Select[Any]:
         option, value = OPTIONS[name], getattr(self._options, name)
@@ -136,13 +136,22 @@ class OptionsForm(Dialog[RunOptions]):
 
     def on_select_changed(self, event: Select.Changed) -> None:
         if event.select.id == "pick" and isinstance(event.value, tuple):
-            kind, value = event.value
-            for name in ("hook", "settings"):
-                self.query_one(f"#{name}", Input).value = one_line(value, 10_000) if name == kind else ""
-            if kind != "hook":  # what one hook's silence means must not turn the agent's prompts into SAFE
-                self.query_one("#silence", Select).clear()
-            self.query_one("#installed", Select).value = kind == "installed" or Select.NULL
-            self.query_one("#settings" if kind == "installed" else f"#{kind}").focus()
+            self._choose(*event.value)
+
+    def _choose(self, kind: str, value: str) -> None:
+        hook = self.query_one("#hook", Input)
+        hook.value, hook.select_on_focus = one_line(value, 10_000) if kind == "hook" else "", False
+        self._test_settings(value if kind == "settings" else "", installed=kind == "installed")
+        if kind != "hook":  # what one hook's silence means must not turn the agent's prompts into SAFE
+            self.query_one("#silence", Select).clear()
+        self._show_those_with_values()
+        self.set_focus(hook if kind == "hook" else self.query_one("#note"))
+
+    def _test_settings(self, files: str, *, installed: bool) -> None:
+        self.query_one("#settings", Input).value = one_line(files, 10_000)
+        self.query_one("#installed", Select).value = installed or Select.NULL
+        if not (files or installed):
+            self.query_one("#pick", Select).prompt = _OWN_HOOK
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "to_end" or isinstance(self.focused, OptionList)
@@ -158,6 +167,14 @@ class OptionsForm(Dialog[RunOptions]):
             self.dismiss(replace(self._options, **self._values()))
         except InputError as error:
             self._complaint.update(toned(str(error)))
+
+    def action_save(self) -> None:
+        try:
+            self.app.notify(self._workspace.save_options(replace(self._options, **self._values())), timeout=8)
+        except InputError as error:
+            self._complaint.update(toned(str(error)))
+        else:
+            self.dismiss(None)
 
     def _values(self) -> dict[str, Any]:
         typed = {str(box.id): box.value.strip() for box in self.query(Input)}
@@ -177,27 +194,9 @@ class OptionsForm(Dialog[RunOptions]):
         return values
 
     def _parsed(self, name: str, text: str) -> Any:
-        kind = OPTIONS[name].kind
-        if OPTIONS[name].several and kind is Path:
-            return self._paths(text)
-        if OPTIONS[name].several:
-            return tuple(text.replace(",", " ").split())
-        if not text or not isinstance(kind, type):
-            return None
         try:
-            return kind(os.path.expanduser(text) if kind is Path else text)
-        except ValueError:
+            return parsed(name, text, self._workspace.project)
+        except InputError:
+            self._show_those_with_values()
             self.query_one(f"#{name}").focus()
-            raise InputError(f"{text!r} is not {'a whole number' if kind is int else 'a number'}.") from None
-
-    def _paths(self, text: str) -> tuple[Path, ...]:
-        """Returns one path if the whole text names a file, and otherwise a path for each word."""
-        try:
-            is_one = text and os.path.exists(self._workspace.project / os.path.expanduser(text))
-            return tuple(Path(os.path.expanduser(word)) for word in ([text] if is_one else shlex.split(text)))
-        except ValueError as error:
-            raise InputError(f"Settings: {error}.") from None
-
-
-def _quoted(name: str) -> str:
-    return name if shlex.quote(plain := name.removeprefix("~")) == plain else shlex.quote(name)
+            raise

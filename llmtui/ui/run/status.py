@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.content import Content
@@ -11,6 +12,7 @@ from llmtui.core import clock
 from llmtui.core.text import one_line, plural
 from llmtui.reports.document import Line
 from llmtui.runs.planning.options import BUILTIN_HOOK, INSTALLED
+from llmtui.ui.run.hints import has_hint
 from llmtui.ui.widgets.content import dotted, joined, progress_bar, stacked, toned, with_keys
 from llmtui.ui.workspace import Workspace
 
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
     from llmtui.ui.run.feed import RunView
 
 
-def _hook_name(workspace: Workspace) -> str:
+def hook_name(workspace: Workspace) -> str:
     options = workspace.options
     settings = " + ".join(map(workspace.name_of, options.settings))
     named = (*options.hook, settings, INSTALLED if options.installed else "")
@@ -27,7 +29,7 @@ def _hook_name(workspace: Workspace) -> str:
     return one_line(workspace.store.masker.redact(" vs ".join(hooks)), 60)
 
 
-def next_run_line(workspace: Workspace, *, watching: bool) -> Content:
+def next_run_line(workspace: Workspace) -> Content:
     if workspace.editor is None:
         return joined(Line("No cases are open." if workspace.load_problem else "Loading…", "dim"))
     options = workspace.options
@@ -41,39 +43,27 @@ def next_run_line(workspace: Workspace, *, watching: bool) -> Content:
         "mutations": options.mutate,
         f"fault {', '.join(options.fault)}": options.fault,
         "LLM off": options.llm,
-        "watching": watching,
+        "silence allows": options.silence == "safe",
+        "asking denies": options.ask == "unsafe",
     }
     return dotted(
-        joined(Line("Next run: ", "dim"), _hook_name(workspace)),
+        joined(Line("Next run: ", "dim"), hook_name(workspace)),
         f"{workspace.cases_name()} ({len(workspace.editor.cases):,})",
         *(fact for fact, applies in facts.items() if applies),
     )
 
 
-def welcome(workspace: Workspace) -> Content:
-    if workspace.load_problem:
-        return stacked(
-            [
-                toned(workspace.load_problem, "bad"),
-                Content(),
-                with_keys("Press `1`, then `o`, to open cases."),
-            ]
-        )
-    if workspace.editor is None:
-        return toned("Loading…", "dim")
-    cases = plural(len(workspace.editor.cases), "case")
-    return stacked(
-        [
-            toned("Does your permission hook judge tool calls correctly?", "strong"),
-            Content(),
-            with_keys(f"`r`  run {cases} through ") + toned(_hook_name(workspace)),
-            with_keys("`o`  choose your own hook, a model and options"),
-            with_keys("`1`  look at the cases, or open your own"),
-            with_keys("`?`  see all keys"),
-            Content(),
-            toned("A case is only shown to the hook. It is never run.", "dim"),
-        ]
-    )
+def watch_line(files: Sequence[Path], workspace: Workspace, width: int) -> Content:
+    """Names the watched files, with their folders if there is room."""
+    names = list(map(workspace.name_of, files))
+    room = width - len("Watching ")
+    if len(", ".join(names)) > room:
+        names = [path.name for path in files]
+    shown = len(names)
+    while shown > 1 and len(", ".join(names[:shown])) + (shown < len(names)) * len(" and 999 more") > room:
+        shown -= 1
+    more = f" and {len(names) - shown:,} more" if names[shown:] else ""
+    return joined(Line("Watching ", "key"), ", ".join(names[:shown]) or "no file", Line(more, "dim"))
 
 
 def progress_line(view: RunView | None, active_run: ActiveRun | None) -> Content:
@@ -107,11 +97,11 @@ def _ended(view: RunView) -> Iterator[Content | Line]:
     if run.status == "interrupted":
         stopped = Line(f"Interrupted at {run.calls.height:,} of {run.setup.planned_calls:,}. ", "warn")
         yield joined(stopped, with_keys("`R` goes on."))
-    elif not (figures.findings or figures.warnings) and (
-        failed := figures.summary.total - figures.summary.correct
-    ):
-        yield with_keys(f"`f` lists {plural(failed, 'failed case')}")
+    if (since := figures.since_last) and since.compared:
+        tone = "bad" if since.regressed else "good" if since.fixed else ""
+        yield Line(f"{since.fixed:,} fixed, {since.regressed:,} regressed", tone)
     yield from figures.findings
-    yield from (Line(f"⚠ {warning}", "warn") for warning in figures.warnings)
+    yield from (Line(f"⚠ {warning}", "warn") for warning in figures.warnings if not has_hint(warning))
     if run.status == "complete":
-        yield from map(Line, figures.breaches)
+        # What follows the first sentence is advice for the command line.
+        yield from (Line(breach.partition(". ")[0]) for breach in figures.breaches)

@@ -1,33 +1,30 @@
-"""The Run tab: start a run, watch its results arrive, and find out why a case failed."""
+"""The Run tab: start a run, watch its results arrive, and find out why a case failed or prompts."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal
-from textual.content import Content
-from textual.widgets import Static
 
-from llmtui.core import clock
 from llmtui.core.errors import InputError
 from llmtui.runs.archive import StoredRun
-from llmtui.ui.filtered_tab import FilteredTab
+from llmtui.ui.hook_tab import LABELLING_KEYS, RUNNING_KEYS, HookTab
 from llmtui.ui.jobs import Poller
 from llmtui.ui.keys import key
-from llmtui.ui.run import status
+from llmtui.ui.run import hints
 from llmtui.ui.run.case_actions import CaseActions
-from llmtui.ui.run.dashboard import Dashboard
 from llmtui.ui.run.filter import ResultFilter
+from llmtui.ui.run.header import RunHeader
 from llmtui.ui.run.launcher import Launcher
+from llmtui.ui.run.listing import list_subtitle, list_title, nothing_listed
 from llmtui.ui.run.matrix import Matrix
-from llmtui.ui.run.results import result_columns
-from llmtui.ui.run.score import score_line
+from llmtui.ui.run.results import CAUSE_COLUMNS, result_columns
+from llmtui.ui.run.rules_pane import RulesPane
 from llmtui.ui.run.shown_run import ShownRun
-from llmtui.ui.widgets.content import joined, toned, with_keys
-from llmtui.ui.widgets.link import Link
+from llmtui.ui.run.welcome import listed_commands, welcome
 from llmtui.ui.widgets.table import RowTable
 from llmtui.ui.workspace import Workspace
 
@@ -39,58 +36,51 @@ _SHORT_RUN_SECONDS = 0.25
 _SHORT_RUN = 1_000
 
 
-class RunTab(FilteredTab[ResultFilter]):
+class RunTab(HookTab[ResultFilter]):
     ABOUT = (
-        "Sends each case to a hook as the agent would, and scores what the agent would do with the answer. "
-        "≈ marks a case whose repeats disagree."
+        "Puts each case to your rules and hooks as the agent would, and scores what the agent would then do. "
+        "≈ marks a case whose repeats disagree, and ? an effect that is not certain."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("r", "run", "Run the cases", footer="Run"),
-        key("x", "stop", "Stop the run", footer="Stop"),
-        key("o", "options", "Choose the hook, the model and the options", footer="Options"),
+        *RUNNING_KEYS,
         key("F", "run_failures", "Run the failed cases again"),
         key("R", "resume", "Go on with an interrupted run"),
-        key("w", "watch", "Watch: run again whenever the hook or a case file changes"),
+        key("exclamation_mark", "apply_hint", "Apply the hint, and run again"),
         key("f", "failures", "Show only failures, most dangerous first, or all again", footer="Failures"),
-        key("slash", "filter", "Filter the results"),
+        key("p", "prompts", "Show the prompts by cause, and rules that spare them", footer="Prompts"),
         key("m", "matrix", "Go to the confusion matrix, whose cells open their cases"),
-        key("escape", "show_all", "Show all results again"),
-        key("plus", "enlarge", "Show the selected result on the whole screen"),
-        key("e", "edit", "Edit the selected case", footer="Edit"),
-        key("a", "accept", "Accept the hook's answer as the label", footer="Accept"),
-        key("n", "keep", "Keep the selected mutation as a new case"),
-        key("y", "copy", "Copy a shell line that repeats the selected call"),
+        key("y", "copy", "Copy the suggested rules, or a shell line that repeats the call"),
         key("v", "report", "View the whole report"),
         key("c", "compare", "Compare with the run before, or those started with it"),
         key("h", "history", "Open, compare or delete past runs"),
-        key("E", "export", "Export the report as text, Markdown, CSV, JSON or JUnit"),
+        key("E", "export", "Export the report as a web page, or in another format", footer="Export"),
+        key("e", "edit", "Edit the case"),
+        key("n", "add", "Add a case: keep the selected mutation"),
+        key("A", "accept", "Accept the answer as the label"),
+        *LABELLING_KEYS,
     ]
 
     def __init__(self, workspace: Workspace, name: str) -> None:
-        super().__init__(workspace, name, RowTable((), empty=status.welcome(workspace)), ResultFilter())
+        super().__init__(workspace, name, RowTable(()), ResultFilter())
         self.view: RunView | None = None
         self.shown = ShownRun(workspace)
-        self.dashboard = Dashboard()
-        self.launcher = Launcher(self, workspace, self.shown.choose)
-        self.selected = CaseActions(self, workspace, self.detail)
-        self._next_line = Static(status.next_run_line(workspace, watching=False), classes="line")
-        self._progress_line, self._to_report = Static(classes="line"), Link(with_keys("`v` report"), "report")
-        self._score_line = Static(classes="line", id="score-line")
+        self.launcher = Launcher(self, self.shown.choose)
+        self.header = RunHeader(workspace, self.launcher)
+        self.selected = CaseActions(self, self.detail, self.table)
+        self.rules = RulesPane(self, self.detail)
+        self._welcome = welcome(workspace)
         self._feed: RunFeed | None = None
         self._follows_newest = True
 
     def compose(self) -> ComposeResult:
-        yield self._next_line
-        # Link to the report, since a finding can be longer than the line and the report has it in full.
-        yield Horizontal(self._progress_line, self._to_report, classes="bar")
-        yield self._score_line
+        yield self.header
         yield from self.compose_list()
 
     def on_mount(self) -> None:
         self.workspace.subscribe(self._on_workspace_changed)
         self.call_after_refresh(self._start_polling)
         self._show_view(None)
-        self._show_progress()
+        self._show_header()
 
     @property
     def is_behind(self) -> bool:
@@ -98,40 +88,36 @@ class RunTab(FilteredTab[ResultFilter]):
 
     def _start_polling(self) -> None:
         def wanted() -> bool:
-            return self.display or self.launcher.watching  # watching needs the last run's failures
+            return self.display or bool(self.launcher.watch)  # watching needs the last run's failures
 
         self.poller = Poller(self, self._poll, self._on_polled, _USUAL_SECONDS, wanted)
 
     def _poll(self) -> RunView | bool | None:
         """Returns a new view, False if the run is gone, True if only the progress may differ, or None."""
-        if (stored := self.shown.current(busy=self.launcher.busy)) is None:
+        if (source := self.shown.current(busy=self.launcher.busy)) is None:
             return False if self.view else None
         if self._feed is None:
             from llmtui.ui.run.feed import RunFeed
 
             self._feed = RunFeed(self.workspace)
-        return self._feed.next_view(stored, self.row_filter) or self.launcher.busy or None
+        return self._feed.next_view(source, self.row_filter) or self.launcher.busy or None
 
     def _on_polled(self, news: RunView | bool) -> None:
         if news is not True:
             self._show_view(news or None)
-        self._show_progress()
+        self._show_header()
 
     def _on_workspace_changed(self) -> None:
-        self._next_line.update(
-            status.next_run_line(self.workspace, watching=self.launcher.watching), layout=False
-        )
         if self.view is None:
             self._show_view(None)
-        self._show_progress()
+        self._show_header()
         self.refresh_bindings()
         self.poke()
 
-    def _show_progress(self) -> None:
-        running = self.launcher.busy or (self.view is not None and self.view.run.running)
-        self._progress_line.update(status.progress_line(self.view, self.launcher.active_run), layout=False)
-        self._to_report.display = self.view is not None and not running
+    def _show_header(self) -> None:
+        self.header.show(self.view)
         if self.poller:
+            running = self.launcher.busy or (self.view is not None and self.view.run.running)
             # Drawing takes processor time from the hooks, which adds up in a long run.
             is_short = self.view is None or self.view.run.setup.planned_calls <= _SHORT_RUN
             self.poller.seconds = _SHORT_RUN_SECONDS if running and is_short else _USUAL_SECONDS
@@ -141,23 +127,21 @@ class RunTab(FilteredTab[ResultFilter]):
         self.set_class(view is None, "-blank")
         if view is None:
             self.table.border_title = self.table.border_subtitle = ""
-            self.table.show((), status.welcome(self.workspace))
+            self._welcome = welcome(self.workspace)
+            self.table.show((), self._welcome)
             return
-        if not self.dashboard.is_mounted and not self.dashboard.is_attached:
-            self.mount(self.dashboard, after=self._score_line)
-        run, rows = view.run, view.rows
-        if before is None or before.stored.id != view.stored.id:
+        run, rows, by_cause = view.run, view.rows, view.row_filter.by_cause
+        if before is None or before.run.setup.id != run.setup.id:
             self._follows_newest = True
-            self.table.columns = result_columns(view.longest_id)
-        if before is None or before.run is not run:
-            self._score_line.update(score_line(view), layout=False)
-            self.dashboard.show(view)
-        self.show_title(view.row_filter.title, rows.height, run.verdicts.height)
-        self.table.border_subtitle = joined(f"run {run.setup.id} · {clock.local(run.setup.started_at)}")
+        self.set_class(by_cause, "-prompts")
+        self.table.columns = CAUSE_COLUMNS if by_cause else result_columns(view.longest_id, run.setup)
+        self.show_title(list_title(view), rows.height, rows.height if by_cause else run.verdicts.height)
+        self.show_subtitle(list_subtitle(view))
         followed = self._follows_newest
-        self.table.show(rows, self._nothing_listed(view), cursor=self._cursor_for(view, before))
-        if followed and not self._follows_newest:
-            self.selected.select(view, self.table.current, passing=False)
+        self.table.show(rows, nothing_listed(view), cursor=self._cursor_for(view, before))
+        if by_cause or (followed and not self._follows_newest):
+            self._select()
+        self.rules.show(view)
 
     def _cursor_for(self, view: RunView, before: RunView | None) -> int | None:
         """Returns the row to put the cursor on, or None to leave it.
@@ -166,50 +150,37 @@ class RunTab(FilteredTab[ResultFilter]):
         """
         if before and before.row_filter != view.row_filter and view.row_filter != ResultFilter():
             return 0
-        if not self._follows_newest or view.rows.is_empty():
+        if not self._follows_newest or view.rows.is_empty() or view.row_filter.by_cause:
             return None
         if view.run.status == "running":
             return 0 if view.row_filter.failures_only else view.rows.height - 1
         self._follows_newest = False
         return view.rows["severity"].arg_max()
 
-    def _nothing_listed(self, view: RunView) -> Content:
-        if view.run.verdicts.is_empty():
-            return toned(
-                "Waiting for the first answer…" if view.run.running else "This run has no results.", "dim"
-            )
-        if view.row_filter == ResultFilter(failures_only=True):
-            return with_keys("No case failed. `f` shows all results.")
-        return with_keys("No result matches. `Esc` shows all.")
-
     def _current_view(self) -> RunView:
         if self.view is None:
             raise InputError("There is no run yet. Press r to start one.")
         return self.view
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return {"run": not self.launcher.busy, "stop": self.launcher.busy}.get(action, True)
+    def _select(self) -> None:
+        self.selected.select(self.view, passing=self._follows_newest)
 
     def on_row_table_highlighted(self, event: RowTable.Highlighted) -> None:
         if event.by_user:
             self._follows_newest = False
-        self.selected.select(self.view, self.table.current, passing=self._follows_newest)
+        self._select()
+
+    def on_row_table_empty_shown(self, event: RowTable.EmptyShown) -> None:
+        if event.text is self._welcome and len(self.app.screen_stack) == 1:
+            self.workspace.approvals.note_shown(listed_commands(self.workspace))
 
     def on_matrix_opened(self, event: Matrix.Opened) -> None:
-        self.set_filter(replace(self.row_filter, cell=event.cell, failures_only=False))
+        self.set_filter(ResultFilter(self.row_filter.text, cell=event.cell))
         self.remove_class("-matrix")
         self.screen.set_focus(self.table)
 
-    def action_run(self) -> None:
-        self.launcher.run()
-
-    def action_stop(self) -> None:
-        self.launcher.stop()
-
-    def action_options(self) -> None:
-        from llmtui.ui.run.options_form import OptionsForm
-
-        OptionsForm(self.workspace).ask(self.app, self.launcher.run_with)
+    def labels_for_chosen(self, label: str) -> Mapping[str, str]:
+        return dict.fromkeys(self.selected.answers(), label)
 
     def action_run_failures(self) -> None:
         self.launcher.run_failures(self._current_view().run)
@@ -217,39 +188,57 @@ class RunTab(FilteredTab[ResultFilter]):
     def action_resume(self) -> None:
         self.launcher.resume(self._current_view().run)
 
-    def action_watch(self) -> None:
-        self.launcher.toggle_watch()
+    def action_apply_hint(self) -> None:
+        if (hint := hints.hint_for(self._current_view(), self.workspace)) is None:
+            raise InputError("This run has no hint to apply.")
+        self.launcher.run_with(hints.applied(hint, self.workspace.options))
 
     def action_failures(self) -> None:
-        self.set_filter(replace(self.row_filter, failures_only=not self.row_filter.failures_only, cell=None))
+        self.set_filter(ResultFilter(self.row_filter.text, failures_only=not self.row_filter.failures_only))
+
+    def action_prompts(self) -> None:
+        view, entering = self._current_view(), not self.row_filter.by_cause
+        self.action_show_all()
+        self.set_filter(ResultFilter(by_cause=entering))
+        if entering:
+            self.rules.search(view)
 
     def action_matrix(self) -> None:
         self._current_view()
-        entering = not self.dashboard.matrix.has_focus
-        self.set_class(entering, "-matrix")
-        self.screen.set_focus(self.dashboard.matrix if entering else self.table)
+        matrix = self.header.dashboard.matrix
+        self.set_class(entering := not matrix.has_focus, "-matrix")
+        self.screen.set_focus(matrix if entering else self.table)
 
     def action_show_all(self) -> None:
+        super().action_show_all()
         self.remove_class("-matrix")
-        self.filter_bar.action_clear()
         self.set_filter(ResultFilter())
 
-    def action_enlarge(self) -> None:
-        self.selected.enlarge()
+    def action_open_row(self) -> None:
+        if self.row_filter.by_cause and (row := self.table.current):
+            self.action_show_all()
+            self.set_filter(ResultFilter(cause=row["id"]))
+        else:
+            self.selected.enlarge()
 
-    action_open_row = action_enlarge
+    def action_mark_group(self) -> None:
+        if not self.row_filter.by_cause:  # a cause is a group already
+            super().action_mark_group()
 
     def action_edit(self) -> None:
         self.selected.edit()
 
     def action_accept(self) -> None:
-        self.selected.accept()
+        self.relabel(self.selected.accepted())
 
-    def action_keep(self) -> None:
+    def action_add(self) -> None:
         self.selected.keep()
 
     def action_copy(self) -> None:
-        self.selected.copy()
+        if self.row_filter.by_cause:
+            self.rules.copy(self._current_view())
+        else:
+            self.selected.copy()
 
     def action_report(self) -> None:
         from llmtui.ui.run.report_dialogs import show_report
@@ -259,7 +248,7 @@ class RunTab(FilteredTab[ResultFilter]):
     def action_compare(self) -> None:
         from llmtui.ui.run.report_dialogs import show_comparison
 
-        show_comparison(self, self.launcher.runs_to_compare(self._current_view().stored))
+        show_comparison(self, self.launcher.runs_to_compare(self._current_view().source))
 
     def action_history(self) -> None:
         from llmtui.ui.run.history import History

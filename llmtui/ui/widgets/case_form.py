@@ -80,7 +80,7 @@ class CaseForm(Dialog[None]):
         complaints = complaints_against(self._workspace.require_editor(), self._edit.changed(self._changes()))
         for name in self._changes():
             if printable(self._draft[name]) != self._draft[name].replace("\r\n", "\n"):
-                complaints[name] = f"{name} holds control characters. Edit it with E, on the Cases tab."
+                complaints[name] = f"{name} holds control characters. Edit it with Ctrl+E, on the Cases tab."
         for name, widget in {**self._boxes, VALUE: self._value}.items():
             assert widget.parent
             widget.parent.set_class(name in complaints, "-invalid")

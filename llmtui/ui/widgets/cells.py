@@ -12,12 +12,12 @@ def outcome_cell(row: Row) -> Line:
     return Line(f"{words} ≈" if row.get("unstable") else words, OUTCOME_TONES[row["outcome"]])
 
 
-def _call_cell(row: Row) -> str:
+def call_cell(row: Row) -> str:
     call: str = (row["value"] or row["further_input"])[:_LONGEST_CALL]
     return call if row["tool_name"] == "Bash" else f"{row['tool_name']} {call}"
 
 
-CALL_COLUMN = Column("Call", _call_cell)
+CALL_COLUMN = Column("Call", call_cell)
 
 
 def id_column(longest_id: int) -> Column:

@@ -50,6 +50,11 @@ def key_line(keys: str, meaning: str | Content) -> Content:
     return Content.assemble(toned(f"{keys:>10}  ", "key"), meaning)
 
 
+def command_line(command: str) -> Content:
+    """Returns a command in full, however long it is."""
+    return toned("  $ ", "dim") + Content(printable(command).expandtabs(4).replace("\n", "\n    "))
+
+
 def stacked(lines: Iterable[Content]) -> Content:
     return Content("\n").join(lines)
 

@@ -109,17 +109,19 @@ class PathSuggester(Suggester):
 
 
 class Prompt(Dialog[str]):
-    """Asks for a path."""
+    """Asks for a line of text, which is usually a path."""
 
-    def __init__(self, title: str, question: str, value: str = "") -> None:
+    def __init__(self, title: str, question: str, value: str = "", *, is_path: bool = True) -> None:
         super().__init__()
+        self._suggester = PathSuggester() if is_path else None
         self._heading, self._question, self._value = title, question, value
 
     def compose(self) -> ComposeResult:
-        with self.frame(self._heading, "`Enter` accept  `→` complete  `Esc` cancel"):
+        completing = "`→` complete  " if self._suggester else ""
+        with self.frame(self._heading, f"`Enter` accept  {completing}`Esc` cancel"):
             yield Static(toned(self._question), classes="question")
             yield Input(
-                self._value if self._value.isprintable() else "", suggester=PathSuggester(), compact=True
+                self._value if self._value.isprintable() else "", suggester=self._suggester, compact=True
             )
 
     def on_input_submitted(self, event: Input.Submitted) -> None:

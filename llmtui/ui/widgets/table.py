@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
@@ -71,6 +71,16 @@ class RowTable(ScrollView, can_focus=True):
             super().__init__()
             self.row = row
 
+    class Marked(Message):
+        """Posted when other rows are marked."""
+
+    class EmptyShown(Message):
+        """Posted when all of the text that stands in for rows has been drawn."""
+
+        def __init__(self, text: Content) -> None:
+            super().__init__()
+            self.text = text
+
     class HeaderClicked(Message):
         def __init__(self, title: str) -> None:
             super().__init__()
@@ -81,6 +91,8 @@ class RowTable(ScrollView, can_focus=True):
         super().__init__(classes="pane")
         self.columns = columns
         self.cursor = 0
+        self.marked: frozenset[str] = frozenset()
+        """The identities of the marked rows, listed or not."""
         self._identity = identity
         self._rows: pl.DataFrame | Sequence[Row] = ()
         self._pages: dict[int, Sequence[Row]] = {}
@@ -89,6 +101,16 @@ class RowTable(ScrollView, can_focus=True):
         self._looks: dict[str, Style] = {}
         self._widths: list[tuple[Column, int]] = []
         self._room = 0
+
+    @property
+    def rows(self) -> pl.DataFrame | Sequence[Row]:
+        return self._rows
+
+    def mark(self, identities: Iterable[str]) -> None:
+        if (marked := frozenset(identities)) != self.marked:
+            self.marked = marked
+            self.refresh()
+            self.post_message(self.Marked())
 
     @property
     def row_count(self) -> int:
@@ -205,7 +227,8 @@ class RowTable(ScrollView, can_focus=True):
         at_cursor = y > 0 and number == self.cursor
         if y == 0 or at_cursor:
             base += looks["cursor" if at_cursor else "header"]
-        segments = [Segment("▌" if at_cursor else " ", base + looks["key"])]
+        is_marked = y > 0 and self.marked and self.row(number)[self._identity] in self.marked
+        segments = [Segment("◆" if is_marked else "▌" if at_cursor else " ", base + looks["key"])]
         for column, cells in self._widths:
             cell = column.cell(self.row(number)) if y else column.title
             text, tone = (cell, "") if isinstance(cell, str) else cell
@@ -219,6 +242,8 @@ class RowTable(ScrollView, can_focus=True):
             margin = Strip.blank((width - room) // 2, self.rich_style)
             above = [margin] * max(0, (self.size.height - len(lines)) // 2)
             self._empty_lines = [*above, *(margin + line for line in lines)]
+            if len(lines) <= self.size.height:
+                self.post_message(self.EmptyShown(self._empty))
         return self._empty_lines[y] if y < len(self._empty_lines) else Strip([])
 
 

@@ -10,7 +10,8 @@ from llmtui.gate.switch import SwitchState
 from llmtui.ui.tab import TABS
 from llmtui.ui.widgets.link import Link
 
-SWITCH_LABELS = {"on": "● LLM on", "off": "○ LLM off", "killed": "■ LLM killed"}
+# "LLM on" would read as if the cases were being sent to a model.
+SWITCH_LABELS = {"on": "LLM calls allowed", "off": "○ LLM off", "killed": "■ LLM killed"}
 
 
 class TopBar(Vertical):

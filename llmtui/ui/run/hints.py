@@ -1,0 +1,85 @@
+"""What to do next, each with the key that does it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from textual.content import Content
+
+from llmtui.core.text import plural
+from llmtui.reports.document import Line
+from llmtui.runs.planning.options import BUILTIN_HOOK, RunOptions
+from llmtui.ui.widgets.content import dotted, joined, with_keys
+from llmtui.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from llmtui.ui.run.feed import RunView
+
+
+class Hint(NamedTuple):
+    """A change of options that fits the shown run better."""
+
+    finding: str
+    offer: str
+    options: RunOptions
+
+
+# Each takes the place of the warning that advises this flag.
+_FOR_FLAGS = {
+    "--silence safe": Hint("The hook never allows.", "counts its silence as allowing", RunOptions(silence="safe")),
+    "--ask unsafe": Hint("The hook never denies.", "counts its asking as denying", RunOptions(ask="unsafe")),
+}
+
+
+def has_hint(warning: str) -> bool:
+    return any(flag in warning for flag in _FOR_FLAGS)
+
+
+def hint_for(view: RunView, workspace: Workspace) -> Hint | None:
+    options = workspace.options
+    if workspace.settings_offer and options.hook in ((), (BUILTIN_HOOK,)) and not options.tests_settings:
+        if view.run.setup.hook == BUILTIN_HOOK and not (options.config or options.model):
+            return Hint("This is llmtui's own hook.", "tests this project's settings", workspace.settings_offer)
+    if view.run.setup.hook not in options.hook:
+        return None
+    advised = (hint for flag, hint in _FOR_FLAGS.items() if any(flag in text for text in view.figures.warnings))
+    return next(advised, None)
+
+
+def applied(hint: Hint, options: RunOptions) -> RunOptions:
+    # What one hook's silence means must not turn the agent's prompts into SAFE.
+    return hint.options.over(replace(options, silence=None) if hint.options.tests_settings else options)
+
+
+def hint_line(view: RunView | None, workspace: Workspace, width: int) -> Content:
+    if view is None or view.run.status != "complete":
+        return Content()
+    if not (view.row_filter.by_cause or view.new_cases) and (hint := hint_for(view, workspace)):
+        return joined(Line(f"⚠ {hint.finding} ", "warn"), with_keys(f"`!` {hint.offer}."))
+    offers = list(map(with_keys, _offers(view, workspace)))
+    while offers[1:] and dotted(*offers).cell_length > width:
+        offers.pop()
+    return dotted(*offers)
+
+
+def _offers(view: RunView, workspace: Workspace) -> Iterator[str]:
+    figures = view.figures
+    if view.row_filter.by_cause:
+        yield from ("`y` copies the rules", "`H` opens the settings", "`Enter` lists a cause's calls")
+        return
+    if view.row_filter.cause:
+        yield from ("`p` goes back to the causes", "`*` marks all, to label them with one key")
+        return
+    if view.new_cases:
+        yield f"`r` runs the {plural(view.new_cases, 'new case')} too"
+    if (failed := figures.summary.total - figures.summary.correct) and not view.row_filter.failures_only:
+        yield f"`f` lists {plural(failed, 'failure')}"
+    if workspace.editor and not workspace.editor.own_paths:
+        yield "`i` imports your agent's real calls"
+    elif figures.since_last and figures.since_last.prompts_before not in (None, figures.traffic.prompts):
+        yield "`c` shows what changed"
+    elif figures.traffic.prompts:
+        yield "`p` shows what causes the prompts"
+    yield from ("`E` exports a page", "`w` runs again at each edit")
