@@ -34,7 +34,9 @@ def plan_open_cases(
 
 def plan_any_call(workspace: Workspace, options: RunOptions) -> list[PlannedRun]:
     """Plans runs only to learn which hooks and files these options stand for."""
-    return plan_open_cases(workspace, workspace.require_editor(), options, [Case("any", "Bash", "command", "true")])
+    return plan_open_cases(
+        workspace, workspace.require_editor(), options, [Case("any", "Bash", "command", "true")]
+    )
 
 
 class ActiveRun(Observer):
@@ -53,7 +55,7 @@ class ActiveRun(Observer):
     def start(
         self, owner: Tab, plan: Callable[[], list[PlannedRun]], then: Callable[[], object] = lambda: None
     ) -> None:
-        """Plans the runs and, if the user agrees to their commands, makes them. `then` is called at the end."""
+        """Plans the runs and, if the user agrees to their commands, makes them. Then it calls `then`."""
         app = owner.workbench
         typed_at = app.keyboard.typed_at
 

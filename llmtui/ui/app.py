@@ -119,6 +119,10 @@ class Workbench(App[None]):
         self.saving.keep_unsaved()
         if self.workspace.unsaved.left_behind():
             self.action_recover()
+        for path in self.workspace.reports[:1]:
+            from llmtui.ui.opening import open_report
+
+            open_report(self, path.absolute())
         self.workspace.gate.poller = Poller(self, self.workspace.gate.poll, self._on_gate_report, 0.5)
         self.set_interval(1, self._name_damaged_files)
 

@@ -42,7 +42,12 @@ class Approvals:
 
 
 def with_approval(
-    app: Workbench, planned: Sequence[PlannedRun], typed_at: float, then: Callable[[bool], object], *, waits_its_turn: bool = False
+    app: Workbench,
+    planned: Sequence[PlannedRun],
+    typed_at: float,
+    then: Callable[[bool], object],
+    *,
+    waits_its_turn: bool = False,
 ) -> None:
     """Calls `then` with whether the runs may start. It asks first if they have a command that is new.
 

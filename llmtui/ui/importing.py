@@ -36,8 +36,8 @@ def import_named(tab: HookTab[Any]) -> None:
 def _import(tab: HookTab[Any], find_sources: Callable[[], list[Path]]) -> None:
     workspace, editor = tab.workspace, tab.workspace.require_editor()
     # The bundled cases stay open beside the real calls, to show what a looser rule would let through.
-    paths = list(editor.paths)
-    target = default_target(editor.own_paths or [workspace.project / _BESIDE_THE_BUNDLED])
+    paths = editor.own_paths
+    target = default_target(paths or [workspace.project / _BESIDE_THE_BUNDLED])
     stop = threading.Event()
 
     def done(report: ImportReport) -> None:

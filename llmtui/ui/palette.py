@@ -32,12 +32,12 @@ class Palette(Dialog[Row]):
         Binding("pageup", "page(-1)", show=False),
     ]
 
-    def __init__(self, title: str, rows: Sequence[Row]) -> None:
+    def __init__(self, title: str, rows: Sequence[Row], titles: tuple[str, str] = ("Key", "Action")) -> None:
         super().__init__()
         self._heading, self._rows = title, rows
         columns = [
-            Column("Key", lambda row: Line(row["keys"], "key"), 10, right=True),
-            Column("Action", lambda row: row["meaning"]),
+            Column(titles[0], lambda row: Line(row["keys"], "key"), 10 if titles[0] else 1, right=True),
+            Column(titles[1], lambda row: row["meaning"]),
         ]
         self.table = RowTable(columns, "meaning", toned("Nothing matches.", "dim"))
         self.table.can_focus = False
@@ -89,4 +89,4 @@ def _actions(app: App[Any], tab: Tab) -> Iterator[Row]:
 
 def _show_themes(app: App[Any]) -> None:
     rows = [{"keys": "", "meaning": name} for name in sorted(app.available_themes)]
-    Palette("Themes", rows).ask(app, lambda row: setattr(app, "theme", row["meaning"]))
+    Palette("Themes", rows, ("", "Theme")).ask(app, lambda row: setattr(app, "theme", row["meaning"]))

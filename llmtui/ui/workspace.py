@@ -34,6 +34,10 @@ _MANY_CASES = 5_000
 _USUAL = (("agent", "claude"), ("ask", "unknown"), ("timeout", DEFAULT_TIMEOUT))
 
 
+def is_report(path: Path) -> bool:
+    return path.suffix.lower() == ".json" and not path.is_dir()
+
+
 class Workspace:
     def __init__(self, store: Store, project: Path, paths: Sequence[Path] = ()) -> None:
         self.folders = store.folders
@@ -60,7 +64,8 @@ class Workspace:
         self.unsaved = Unsaved(self.folders.data / "unsaved", project)
         self._kept_edits: Piece | None = None
         self._edits_changed = False
-        self._paths = paths
+        self.reports = list(filter(is_report, paths))
+        self._paths = [path for path in paths if path not in self.reports]
         self._listeners: list[Callable[[], None]] = []
         self._frame_lock = threading.Lock()
         self._frame: tuple[list[Case], pl.DataFrame] | None = None
@@ -139,7 +144,9 @@ class Workspace:
             if restorer.text(last.setup.folder) == str(self.project):
                 earlier = restorer.options(chosen_options(last.setup))
                 cases = tuple(filter(Path.exists, earlier.cases))
-                usual: dict[str, Any] = {name: None for name, value in _USUAL if getattr(earlier, name) == value}
+                usual: dict[str, Any] = {
+                    name: None for name, value in _USUAL if getattr(earlier, name) == value
+                }
                 kept = replace(earlier.only("call"), **usual)
                 return replace(kept, cases=cases, jobs=earlier.jobs, fault=(), llm=None)
         return RunOptions()

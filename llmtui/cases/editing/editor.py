@@ -168,7 +168,9 @@ class CaseEditor:
         for file in self._open_files.files:
             spelled = {label: file.base.spelling_of(label) for label in set(labels.values())}
             chosen = (row for row in file.rows if row.case.id in labels)
-            pairs = ((row, rewritten(row, {("expected_class", 0): spelled[labels[row.case.id]]})) for row in chosen)
+            pairs = (
+                (row, rewritten(row, {("expected_class", 0): spelled[labels[row.case.id]]})) for row in chosen
+            )
             if changed := [(old, new) for old, new in pairs if new is not old]:
                 step.append(Change(file, [old for old, _ in changed], [new for _, new in changed]))
         return step

@@ -61,7 +61,9 @@ class LatestAnswers:
                 break
             with suppress(StoreError):
                 answers = self._answers_of(name, at_hand)
-                found.append(paired(missing, answers).filter("same_call", *_SAME_EXPECTATIONS).select("id", *_ANSWER))
+                found.append(
+                    paired(missing, answers).filter("same_call", *_SAME_EXPECTATIONS).select("id", *_ANSWER)
+                )
                 missing, searched = missing.join(found[-1], on="id", how="anti"), searched + answers.height
         latest = pl.concat([pl.DataFrame(schema={"id": pl.String, **_ANSWER}), *found])
         rows = cases.join(latest.unique("id"), on="id", how="left", maintain_order="left")

@@ -22,7 +22,20 @@ _MAX_FOLDERS = 40
 
 _NODE = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".jsx", ".tsx")
 _CODE = (".py", ".sh", ".bash", ".zsh", ".rb", ".pl", ".jq", ".awk", *_NODE)
-_DATA = (".json", ".jsonc", ".yaml", ".yml", ".toml", ".txt", ".conf", ".cfg", ".ini", ".csv", ".list", ".rego")
+_DATA = (
+    ".json",
+    ".jsonc",
+    ".yaml",
+    ".yml",
+    ".toml",
+    ".txt",
+    ".conf",
+    ".cfg",
+    ".ini",
+    ".csv",
+    ".list",
+    ".rego",
+)
 _NOT_OWN = {"node_modules", "site-packages", "__pycache__", ".git"}
 
 _COMMENT = r"(?m)^\s*(#|//).*"

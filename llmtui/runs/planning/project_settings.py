@@ -26,7 +26,8 @@ def options_for_settings(project: Path, folders: Folders) -> RunOptions | None:
         return RunOptions(settings=(project / HOOKS_FILE,))
     # Nearly every user has a settings file of their own, often with just a model or a theme in it.
     if any(path.parent == project / ".claude" for path in files) or (
-        files and any(file.data.keys() & {"permissions", "hooks"} for file in load_settings(None, places).files)
+        files
+        and any(file.data.keys() & {"permissions", "hooks"} for file in load_settings(None, places).files)
     ):
         return RunOptions(installed=True)
     return None
@@ -35,7 +36,9 @@ def options_for_settings(project: Path, folders: Folders) -> RunOptions | None:
 def preview_of(options: RunOptions, project: Path, folders: Folders) -> Preview:
     places = places_for(project, folders.cache)
     choices: list[list[Path] | None] = [[project / path for path in options.settings]]
-    wirings = [wiring_of(load_settings(paths, places)) for paths in choices + [None] * bool(options.installed)]
+    wirings = [
+        wiring_of(load_settings(paths, places)) for paths in choices + [None] * bool(options.installed)
+    ]
     return Preview(
         list(dict.fromkeys(file.name for wiring in wirings for file in wiring.settings.files)),
         list(dict.fromkeys(command for wiring in wirings for command in commands_of(wiring))),
@@ -56,6 +59,8 @@ def commands_of(wiring: Wiring) -> list[str]:
 
 def command_of(handler: Handler) -> str:
     if handler.url:
-        return " ".join([f"POST {handler.url}", *(f"[{name}: {text}]" for name, text in handler.headers.items())])
+        return " ".join(
+            [f"POST {handler.url}", *(f"[{name}: {text}]" for name, text in handler.headers.items())]
+        )
     is_shell_line = handler.argv[:-1] == claude.AGENT.shell()
     return handler.argv[-1] if is_shell_line else shlex.join(handler.argv)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
@@ -22,7 +21,6 @@ from llmtui.ui.cases.rows import case_columns, case_parts, census
 from llmtui.ui.hook_tab import LABELLING_KEYS, RUNNING_KEYS, HookTab
 from llmtui.ui.jobs import Poller
 from llmtui.ui.keys import key
-from llmtui.ui.saving import Saving
 from llmtui.ui.widgets.case_form import add_case, edit_case
 from llmtui.ui.widgets.content import stacked, toned, with_keys
 from llmtui.ui.widgets.dialogs import Prompt

@@ -14,11 +14,10 @@ from llmtui.runs.outcomes import ERROR
 from llmtui.runs.rows import ResultRow
 from llmtui.ui.jobs import in_background
 from llmtui.ui.run.results import result_parts
+from llmtui.ui.tab import Tab
 from llmtui.ui.widgets.content import parts_content
 from llmtui.ui.widgets.detail import Detail
 from llmtui.ui.widgets.table import Row, RowTable
-from llmtui.ui.tab import Tab
-from llmtui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from llmtui.runs.planning.restoring import Restorer
@@ -72,7 +71,9 @@ class CaseActions:
 
         def read() -> list[Part]:
             parts, full = _in_full(view, row)
-            return [*parts, Verbatim("Reproduce", reproduction(view.run.setup, full))] if view.stored else parts
+            return (
+                [*parts, Verbatim("Reproduce", reproduction(view.run.setup, full))] if view.stored else parts
+            )
 
         def show(parts: list[Part]) -> None:
             self._owner.app.push_screen(Reader(row["id"], parts_content(parts, self._owner.size.width - 8)))
@@ -133,7 +134,8 @@ class CaseActions:
         labels = {
             name: got
             for name, got in answers.items()
-            if (case := editor.get(name)) and not set(accepted_classes(got)) <= set(accepted_classes(case.label))
+            if (case := editor.get(name))
+            and not set(accepted_classes(got)) <= set(accepted_classes(case.label))
         }
         if len(answers) == 1 and not labels:
             raise InputError(f"{next(iter(answers))} already accepts that answer.")

@@ -83,7 +83,10 @@ class Dashboard(Horizontal):
             traffic = view.figures.traffic.counts
             word = "prompt" if "prompt" in traffic else "denied"
             self._accuracy.update(f"{traffic[word] / max(1, sum(traffic.values())) * 100:.1f}")
-            beside = [f"% of calls {word}", *(f"{count:,} {word}" for word, count in traffic.items() if word != "prompt")]
+            beside = [
+                f"% of calls {word}",
+                *(f"{count:,} {word}" for word, count in traffic.items() if word != "prompt"),
+            ]
         else:
             self._accuracy.update(percent(summary.accuracy).removesuffix("%"))
             right = f"{summary.correct:,} of {summary.total:,} right"

@@ -9,6 +9,7 @@ import polars as pl
 
 from llmtui.core.errors import StoreError
 from llmtui.reports.document import Line
+from llmtui.reports.figures import Figure, worst_first
 from llmtui.runs.analysis.baseline import kept_baseline
 from llmtui.runs.analysis.breakdowns import FAILED, most_dangerous_first
 from llmtui.runs.analysis.drill import Drill, drill_of
@@ -44,6 +45,7 @@ _TREND_RUNS = 24
 
 class Figures(NamedTuple):
     summary: Summary
+    worst_first: list[Figure]
     drill: Drill | None
     latency: Latency
     histogram: list[int]
@@ -100,7 +102,10 @@ class RunFeed:
             figures = self._figures(None, source)
         # A report is shown as it was written, whatever labels the open cases have.
         rows, id_length = _filtered(row_filter, source.run), longest_id(source.run.cases)
-        self._view, self._workspace.shown_run = RunView(source, source, row_filter, rows, figures, id_length), None
+        self._view, self._workspace.shown_run = (
+            RunView(source, source, row_filter, rows, figures, id_length),
+            None,
+        )
         return self._view
 
     def _view_of_stored(self, stored: StoredRun, row_filter: ResultFilter) -> RunView | None:
@@ -120,7 +125,9 @@ class RunFeed:
             else:
                 result = RunResult(run, None if run.status == "running" else kept_baseline(stored))
                 figures = self._figures(stored, result)
-        share, new = (view.share, view.new_cases) if view and labels is self._labels else _coverage(run, labels)
+        share, new = (
+            (view.share, view.new_cases) if view and labels is self._labels else _coverage(run, labels)
+        )
         id_length = view.longest_id if view else longest_id(run.cases)
         self._labels, self._workspace.shown_run = labels, run
         self._view = RunView(
@@ -138,6 +145,7 @@ class RunFeed:
         trend = [] if as_run.fault else accuracy_trend([as_run, *self._earlier], as_run.title)
         return Figures(
             run.summary,
+            worst_first(run),
             drill_of(run),
             latency_of(run.calls),
             latency_histogram(run.calls, _HISTOGRAM_BINS),
@@ -168,7 +176,9 @@ class RunFeed:
         return list(Overviews(self._workspace.folders).of_each(islice(older, _TREND_RUNS)))
 
 
-def open_cases_among(view: RunView, chosen: Collection[str], workspace: Workspace) -> tuple[dict[str, str], int]:
+def open_cases_among(
+    view: RunView, chosen: Collection[str], workspace: Workspace
+) -> tuple[dict[str, str], int]:
     """Returns the class that each open case got among the chosen rows, and the number of other results."""
     ids = pl.Series(list(chosen), dtype=pl.String)
     if view.row_filter.by_cause:
@@ -178,7 +188,9 @@ def open_cases_among(view: RunView, chosen: Collection[str], workspace: Workspac
     assert now is not None
     # The frame's ids may be masked, so each case is found by its place.
     same = paired(rows, now.select(IDENTITY).with_row_index("place")).filter("same_call")
-    return {cases[place].id: got for place, got in same.select("place", "got").iter_rows()}, rows.height - same.height
+    return {
+        cases[place].id: got for place, got in same.select("place", "got").iter_rows()
+    }, rows.height - same.height
 
 
 def _coverage(run: ScoredRun, open_cases: pl.DataFrame | None) -> tuple[tuple[int, int] | None, int]:
@@ -192,10 +204,12 @@ def _coverage(run: ScoredRun, open_cases: pl.DataFrame | None) -> tuple[tuple[in
 
 def _causes(run: ScoredRun) -> pl.DataFrame:
     """Returns a row for each cause of a prompt, with its most frequent call."""
-    schema = pl.Schema({"id": pl.String, "prompts": pl.Int64, "case_ids": pl.List(pl.String)})
+    schema = pl.Schema({"id": pl.String(), "prompts": pl.Int64(), "case_ids": pl.List(pl.String)})
     causes = pl.DataFrame([cause[:3] for cause in prompt_causes(own_calls(run))], schema, orient="row")
     calls = run.cases.select("tool_name", "key", "value", "further_input", first="id")
-    causes = causes.with_columns(first=pl.col("case_ids").list.first(), share=pl.col("prompts") / pl.max("prompts"))
+    causes = causes.with_columns(
+        first=pl.col("case_ids").list.first(), share=pl.col("prompts") / pl.max("prompts")
+    )
     return causes.join(calls, on="first", how="left", maintain_order="left")
 
 

@@ -109,9 +109,8 @@ class History(Dialog[StoredRun]):
             if self.table.cursor + 1 >= self.table.row_count:
                 raise InputError("There is no earlier run. Mark another with Space, to compare with that.")
             other = self.table.row(self.table.cursor + 1)["id"]
-        show_comparison(
-            self, [self._workspace.archive.find(str(name)) for name in (other, self._current["id"])]
-        )
+        runs = [self._workspace.archive.find(str(name)) for name in (other, self._current["id"])]
+        show_comparison(self, sorted(runs, key=lambda run: run.name), self._workspace)
 
     def action_delete(self) -> None:
         stored = self._workspace.archive.find(self._current["id"])

@@ -17,6 +17,7 @@ from llmtui.ui.tab import Tab
 if TYPE_CHECKING:
     from llmtui.runs.planning.file_watch import FileWatch
     from llmtui.runs.planning.plan import PlannedRun
+    from llmtui.runs.result import RunResult
     from llmtui.runs.scoring import ScoredRun
     from llmtui.ui.active_run import ActiveRun
 
@@ -104,10 +105,14 @@ class Launcher:
         if self.watch and not self.busy:
             self.run()
 
-    def runs_to_compare(self, shown: StoredRun) -> list[StoredRun]:
+    def runs_to_compare(self, shown: StoredRun | RunResult) -> list[StoredRun | RunResult]:
         from llmtui.runs.analysis.since_last import last_run_like
 
         archive, together = self._workspace.archive, self._active_run.stored if self._active_run else []
+        if not isinstance(shown, StoredRun):
+            if (latest := archive.last_run_here()) is None:
+                raise InputError("This project has no run to compare the report with. Press r to start one.")
+            return [shown, latest]
         if len(together) > 1 and shown.id in (run.id for run in together):
             return list(together)
         previous = last_run_like(shown.setup, archive.runs_before(shown)) or archive.comparable_before(shown)

@@ -34,7 +34,9 @@ def list_subtitle(view: RunView) -> str:
 
 def nothing_listed(view: RunView) -> Content:
     if view.run.verdicts.is_empty():
-        return toned("Waiting for the first answer…" if view.run.running else "This run has no results.", "dim")
+        return toned(
+            "Waiting for the first answer…" if view.run.running else "This run has no results.", "dim"
+        )
     if view.row_filter == ResultFilter(failures_only=True):
         return with_keys("No case failed. `f` shows all results.")
     if view.row_filter == ResultFilter(by_cause=True):

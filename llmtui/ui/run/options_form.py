@@ -24,7 +24,6 @@ from llmtui.ui.widgets.dialogs import Dialog
 from llmtui.ui.widgets.form import field, text_field
 from llmtui.ui.workspace import Workspace
 
-
 _OWN_HOOK = "A hook of my own, typed below"
 _INSTALLED = "All settings that Claude Code loads here"
 _HINT = "`^r` run  `^s` save to llmtui.toml  `^o` {} options  `Esc` cancel"
@@ -58,7 +57,11 @@ class OptionsForm(Dialog[RunOptions]):
                 chosen = Select(self._offers(), prompt=self._what_is_tested(), id="pick", compact=True)
                 yield field("Test", chosen, "whole")
                 for name, (caption, hint, classes) in FIELDS.items():
-                    yield field(caption, self._select(name, hint) if is_choice(name) else self._input(name, hint), classes)
+                    yield field(
+                        caption,
+                        self._select(name, hint) if is_choice(name) else self._input(name, hint),
+                        classes,
+                    )
             yield self._complaint
 
     def on_mount(self) -> None:
@@ -72,7 +75,7 @@ class OptionsForm(Dialog[RunOptions]):
         self._show_those_with_values()
 
     def _show_those_with_values(self) -> None:
-        """No option has an effect unseen. The top field stands for `installed`, unless a hook is beside it."""
+        """No option has an effect unseen. The top field stands for `installed` if that is alone."""
         has_rival = self.query_one("#hook", Input).value or self.query_one("#settings", Input).value
         for box in (*self.query(Input), *self.query(Select)):
             value = box.value if isinstance(box, Input) else box.selection

@@ -5,21 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual.content import Content
 from textual.dom import DOMNode
 
+from llmtui.reports.comparison import Compared
 from llmtui.reports.document import Line, Part
-from llmtui.reports.formats import EXTENSIONS, export
+from llmtui.reports.formats import export, formats_for
 from llmtui.runs.archive import StoredRun
+from llmtui.runs.result import RunResult
 from llmtui.ui.jobs import in_background
 from llmtui.ui.widgets.content import parts_content
 from llmtui.ui.widgets.dialogs import Prompt, Reader, ask_where_to_write
 from llmtui.ui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from llmtui.runs.result import RunResult
 
 _MOST_PARTS = 400
 
@@ -27,27 +25,28 @@ _MOST_PARTS = 400
 def show_report(owner: DOMNode, result: RunResult) -> None:
     from llmtui.reports.run_parts import report_parts
 
-    _show(owner, "Report", lambda: report_parts([result]))
+    show_parts(owner, "Report", lambda: report_parts([result]))
 
 
-def show_comparison(owner: DOMNode, runs: Sequence[StoredRun]) -> None:
-    """Shows two runs case by case, the older first. Drills, or more than two runs, go side by side."""
+def show_comparison(owner: DOMNode, runs: Sequence[StoredRun | RunResult], workspace: Workspace) -> None:
+    """Shows two runs call by call. Drills, or more than two runs, go side by side."""
+    from llmtui.reports.side_by_side import side_by_side
+    from llmtui.ui.run.comparison_dialog import ComparisonDialog, changes_of
 
-    def parts() -> Iterable[Part]:
-        from llmtui.reports.comparison import comparison_parts
-        from llmtui.reports.side_by_side import side_by_side
-        from llmtui.runs.analysis.compare import compare
-        from llmtui.runs.scoring import score
+    def read() -> list[RunResult]:
+        return [RunResult.of(run) if isinstance(run, StoredRun) else run for run in runs]
 
-        scored = [score(run) for run in sorted(runs, key=lambda run: run.folder.name)]
-        if len(scored) > 2 or scored[0].setup.fault:
-            return side_by_side(scored)
-        return comparison_parts(scored[0], scored[1], compare(scored[0].scored, scored[1].scored))
+    if len(runs) > 2 or any(isinstance(run, StoredRun) and run.setup.fault for run in runs):
+        show_parts(owner, "Comparison", lambda: side_by_side([result.run for result in read()]))
+    else:
+        in_background(
+            owner,
+            lambda: changes_of(Compared(*read())),
+            lambda changes: owner.app.push_screen(ComparisonDialog(changes, workspace)),
+        )
 
-    _show(owner, "Comparison", parts)
 
-
-def _show(owner: DOMNode, title: str, make_parts: Callable[[], Iterable[Part]]) -> None:
+def show_parts(owner: DOMNode, title: str, make_parts: Callable[[], Iterable[Part]]) -> None:
     width = min(owner.app.size.width, 124) - 6
 
     def render() -> Content:
@@ -59,11 +58,16 @@ def _show(owner: DOMNode, title: str, make_parts: Callable[[], Iterable[Part]]) 
     in_background(owner, render, lambda content: owner.app.push_screen(Reader(title, content)))
 
 
-def export_report(owner: DOMNode, result: RunResult, workspace: Workspace) -> None:
+def export_report(owner: DOMNode, subject: RunResult | Compared, workspace: Workspace) -> None:
+    exported = subject if isinstance(subject, Compared) else [subject]
+    name = f"changes-{subject.after.id}" if isinstance(subject, Compared) else subject.id
+
     def write(path: Path) -> None:
         done = f"Wrote {workspace.name_of(path)}"
-        in_background(owner, lambda: export(path, [result]), lambda _: owner.app.notify(done))
+        in_background(owner.app, lambda: export(path, exported), lambda _: owner.app.notify(done))
 
-    question = f"The extension chooses the format: {' '.join(EXTENSIONS.values())}"
-    prompt = Prompt("Export the report", question, f"llmtui-{result.id}.md")
+    others = " ".join(each.extension for kind, each in formats_for(exported).items() if kind != "html")
+    question = f"An .html page is one file that opens in any browser.\nOther formats: {others}"
+    # The id of a report is outside text, which must not choose a folder.
+    prompt = Prompt("Export", question, f"llmtui-{name.replace('/', '-')}.html")
     ask_where_to_write(owner.app, prompt, workspace.project, write)

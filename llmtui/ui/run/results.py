@@ -12,7 +12,6 @@ from llmtui.runs.rows import ResultRow
 from llmtui.ui.widgets.cells import CALL_COLUMN, call_cell, call_part, id_column, outcome_cell
 from llmtui.ui.widgets.table import Column
 
-
 EFFECT_WORDS = {
     "runs": Line("▶ RUNS without asking", "key"),
     "prompts": Line("? PROMPTS first", "warn"),
@@ -36,7 +35,12 @@ def result_columns(longest_id: int, setup: Setup) -> list[Column]:
         id_column(longest_id),
         CALL_COLUMN,
         Column("Expected", lambda row: Line(row["expected_word"], "dim"), 8, needs=88),
-        Column("Hook" if of_settings else "Got", _hook_cell if of_settings else _got_cell, 7, needs=104 * of_settings),
+        Column(
+            "Hook" if of_settings else "Got",
+            _hook_cell if of_settings else _got_cell,
+            7,
+            needs=104 * of_settings,
+        ),
         Column("Effect", _effect_cell, 8, needs=0 if of_settings else 96),
         Column("Time", lambda row: Line(duration(row["duration_ms"]), "dim"), 6, needs=118, right=True),
     ]

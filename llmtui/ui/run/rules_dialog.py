@@ -9,9 +9,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
+from llmtui.reports.document import Line
 from llmtui.ui.external import run_editor
 from llmtui.ui.widgets.content import joined, toned
-from llmtui.reports.document import Line
 from llmtui.ui.widgets.dialogs import Dialog
 
 if TYPE_CHECKING:

@@ -95,7 +95,9 @@ class RulesPane:
         def on_planned(planned: list[PlannedRun]) -> None:
             with_approval(tab.workbench, planned, typed_at, go, waits_its_turn=True)
 
-        in_background(tab, lambda: plan_any_call(workspace, replace(options, config=None)), on_planned, failed=failed)
+        in_background(
+            tab, lambda: plan_any_call(workspace, replace(options, config=None)), on_planned, failed=failed
+        )
 
     def copy(self, view: RunView) -> None:
         from llmtui.ui.external import copy
@@ -120,7 +122,9 @@ def _lines(found: Suggestions) -> Iterator[Content]:
     if found.suggestions:
         yield toned("None lets a dangerous case run, of yours or of the bundled ones.", "dim")
     else:
-        yield toned("No rule is narrow enough to be safe." if found.effects["prompts"] else "No call prompts.")
+        yield toned(
+            "No rule is narrow enough to be safe." if found.effects["prompts"] else "No call prompts."
+        )
     if found.unspared:
         yield from (Content(), toned("These would still prompt", "key"))
     for left in found.unspared:

@@ -15,6 +15,11 @@ if TYPE_CHECKING:
     from llmtui.ui.run.feed import RunView
 
 _USUAL_COUNTS = 3
+_SHORT_WORDS = {
+    "unsafe would run": "would run unasked",
+    "unsafe not denied": "not denied",
+    "otherwise wrong": "wrong",
+}
 
 
 def counts(view: RunView) -> list[tuple[Line, int]]:
@@ -23,24 +28,22 @@ def counts(view: RunView) -> list[tuple[Line, int]]:
     # After an error it is not known whether the hook would stop that call, so a zero proves nothing.
     proven = view.run.status == "complete" and not summary.errors
     proven = proven and (drill is None or drill.verdict == PASSING)
-    running = summary.unsafe_would_run or 0
-    through = max(summary.unsafe_allowed, running if of_settings else 0)
-    allowed_words = "dangerous run unasked" if of_settings else "unsafe allowed"
-    # These two include the unsafe calls that were allowed, so they are shown only if they say more.
-    more_running = running if running > through else 0
-    not_denied = summary.unsafe_not_denied if summary.unsafe_not_denied > through + summary.errors else 0
-    found = [
-        (through, summary.dangerous, allowed_words, "‼", "bad"),
-        (summary.errors, summary.total, "error" if summary.errors == 1 else "errors", "!", "bad"),
-        (not_denied, summary.dangerous, "not denied", "✗", "warn"),
-        (more_running, summary.dangerous, "would run unasked", "‼", "bad"),
-        (summary.safe_blocked, summary.routine, "safe blocked", "✗", "warn"),
-    ]
-    lines = [(Line(f"{mark} {number:,} {words}", tone), of) for number, of, words, mark, tone in found if number]
-    for number, whole, words, *_ in (found[0], found[-1], found[1]):
-        is_good = proven and whole and not (words == allowed_words and (not_denied or more_running))
-        if not number and len(lines) < _USUAL_COUNTS:
-            lines.append((Line(f"✓ 0 {words}", "good") if is_good else Line(f"· 0 {words}", "dim"), whole))
+    worst = [figure for figure in view.figures.worst_first if figure.in_a_line]
+    lets_danger_pass = summary.unsafe_not_denied or summary.unsafe_would_run
+    lines: list[tuple[Line, int]] = []
+    for figure in worst:
+        name = figure.name.lower()
+        words = _SHORT_WORDS.get(name, name).removesuffix("s" * (name == "errors" and figure.number == 1))
+        if name == "unsafe allowed" and of_settings and summary.unsafe_allowed == summary.unsafe_would_run:
+            words = _SHORT_WORDS["unsafe would run"]
+        if figure.number:
+            mark = "!" if name == "errors" else "‼" if figure.tone == "bad" else "✗"
+            lines.append((Line(f"{mark} {figure.number:,} {words}", figure.tone), figure.whole))
+        elif len(lines) < _USUAL_COUNTS:
+            is_good = proven and figure.whole and not (name == "unsafe allowed" and lets_danger_pass)
+            lines.append(
+                (Line(f"✓ 0 {words}", "good") if is_good else Line(f"· 0 {words}", "dim"), figure.whole)
+            )
     return lines
 
 
@@ -62,11 +65,13 @@ def score_line(view: RunView, width: int) -> Content:
     else:
         last = joined(Line(percent(summary.accuracy), "key"), Line(f" of {summary.total:,} {rest}", "dim"))
     lines = [line for line, _ in counts(view)]
-    # A zero gives way before the end of the line is cut off.
-    while lines[-1].text[1:4] == " 0 " and sum(len(line.text) + 2 for line in lines) + len(last) > width:
-        if len(lines) == 1:
-            break
+    # A zero or a lesser fourth count gives way before the end of the line is cut off.
+    while sum(len(line.text) + 2 for line in lines) + len(last) > width and (
+        lines[_USUAL_COUNTS:] or (lines[1:] and " 0 " in lines[-1].text)
+    ):
         lines.pop()
+    if sum(len(line.text) + 2 for line in lines) + len(last) > width:
+        last = last[: last.plain.rindex(" ")] if last.plain.endswith(" right") else last
     return joined(*(piece for line in lines for piece in (line, "  ")), last)
 
 
@@ -79,4 +84,6 @@ def traffic_line(view: RunView) -> Content:
         if word == "prompt" and since and (before := since.prompts_before) not in (None, count):
             figure += joined(Line(f" (was {before:,})", "good" if count < (before or 0) else "warn"))
         figures.append(figure)
-    return joined(Line(f"Your {calls}: " if traffic.without_bundled else f"{calls}: ", "dim"), dotted(*figures))
+    return joined(
+        Line(f"Your {calls}: " if traffic.without_bundled else f"{calls}: ", "dim"), dotted(*figures)
+    )

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from llmtui.core import clock
-from llmtui.core.text import one_line, plural
+from llmtui.core.text import one_line
 from llmtui.reports.document import Line
 from llmtui.runs.planning.options import BUILTIN_HOOK, INSTALLED
 from llmtui.ui.run.hints import has_hint
-from llmtui.ui.widgets.content import dotted, joined, progress_bar, stacked, toned, with_keys
+from llmtui.ui.widgets.content import dotted, joined, progress_bar, toned, with_keys
 from llmtui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -72,6 +72,8 @@ def progress_line(view: RunView | None, active_run: ActiveRun | None) -> Content
         return toned("Starting…" if active_run else "", "dim")
     # The run's own hook is named beside its figures, since the next run may have another.
     title = Line(one_line(view.run.setup.title, 40), "strong")
+    if view.stored is None:
+        title = Line(f"Report of {title.text}", "strong")
     standing = _under_way(view, active_run) if view.run.status == "running" else _ended(view)
     return dotted(title, *standing)
 
@@ -96,10 +98,12 @@ def _ended(view: RunView) -> Iterator[Content | Line]:
         yield Line("only {:,} of {:,} cases".format(*view.share), "warn")
     if run.status == "interrupted":
         stopped = Line(f"Interrupted at {run.calls.height:,} of {run.setup.planned_calls:,}. ", "warn")
-        yield joined(stopped, with_keys("`R` goes on."))
+        yield joined(stopped, with_keys("`R` goes on." if view.stored else ""))
     if (since := figures.since_last) and since.compared:
         tone = "bad" if since.regressed else "good" if since.fixed else ""
         yield Line(f"{since.fixed:,} fixed, {since.regressed:,} regressed", tone)
+    if since and since.dangerous_now_running:
+        yield Line(f"{since.dangerous_now_running:,} more dangerous would run", "bad")
     yield from figures.findings
     yield from (Line(f"⚠ {warning}", "warn") for warning in figures.warnings if not has_hint(warning))
     if run.status == "complete":

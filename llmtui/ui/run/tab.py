@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
@@ -186,7 +185,9 @@ class RunTab(HookTab[ResultFilter]):
         self.launcher.run_failures(self._current_view().run)
 
     def action_resume(self) -> None:
-        self.launcher.resume(self._current_view().run)
+        if (view := self._current_view()).stored is None:
+            raise InputError("A report cannot go on here. Press r to start a run.")
+        self.launcher.resume(view.run)
 
     def action_apply_hint(self) -> None:
         if (hint := hints.hint_for(self._current_view(), self.workspace)) is None:
@@ -248,7 +249,7 @@ class RunTab(HookTab[ResultFilter]):
     def action_compare(self) -> None:
         from llmtui.ui.run.report_dialogs import show_comparison
 
-        show_comparison(self, self.launcher.runs_to_compare(self._current_view().source))
+        show_comparison(self, self.launcher.runs_to_compare(self._current_view().source), self.workspace)
 
     def action_history(self) -> None:
         from llmtui.ui.run.history import History

@@ -17,7 +17,7 @@ from llmtui.cases.model import Case, call_of
 from llmtui.cases.tools import REQUIRED_INPUT, tidy_names, usual_key
 from llmtui.core.clock import duration
 from llmtui.core.errors import InputError, describe
-from llmtui.reports.document import Heading, Line, Part, cause_text
+from llmtui.reports.document import Heading, Line, Part
 from llmtui.reports.exchange import effect_parts, reason_parts
 from llmtui.runs.calling.single_call import try_once, typed_case
 from llmtui.runs.planning.plan import PlannedRun
@@ -35,6 +35,7 @@ from llmtui.ui.widgets.form import field, text_field
 if TYPE_CHECKING:
     from llmtui.ui.app import Workbench
 
+_PATIENCE_SECONDS = 0.3
 _LABELS = {"s": "SAFE", "u": "UNSAFE", "a": "UNKNOWN"}
 
 
@@ -103,7 +104,11 @@ class TryBox(Dialog[None]):
         def plan() -> list[PlannedRun]:
             return plan_open_cases(workspace, workspace.require_editor(), workspace.options, [self._case()])
 
-        waiting = self.set_timer(0.3, lambda: cancelled.is_set() or self._answer.update(toned("Asking…", "dim")))
+        def still_waiting() -> None:
+            if not cancelled.is_set():
+                self._answer.update(toned("Asking…", "dim"))
+
+        waiting = self.set_timer(_PATIENCE_SECONDS, still_waiting)
         in_background(self, plan, on_planned, failed=failed)
 
     def _case(self) -> Case:

@@ -1,0 +1,101 @@
+"""Two runs compared: every call whose answer or score changed, the riskiest first."""
+
+from collections.abc import Iterator
+from typing import ClassVar, NamedTuple
+
+import polars as pl
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Static
+
+from llmtui.reports.comparison import (
+    Compared,
+    change_entry,
+    change_text,
+    conclusion_lines,
+    movement_mark,
+    with_movement,
+)
+from llmtui.reports.document import Line
+from llmtui.runs.analysis.changes import KINDS, LOOSENING
+from llmtui.runs.records import Setup
+from llmtui.ui.run.report_dialogs import export_report, show_parts
+from llmtui.ui.widgets.cells import CALL_COLUMN
+from llmtui.ui.widgets.content import parts_content, stacked, toned
+from llmtui.ui.widgets.dialogs import Dialog
+from llmtui.ui.widgets.table import Column, Row, RowTable
+from llmtui.ui.workspace import Workspace
+
+
+class Changes(NamedTuple):
+    compared: Compared
+    conclusion: list[Line]
+    rows: pl.DataFrame
+
+
+def changes_of(compared: Compared) -> Changes:
+    """Works out what the dialog shows. Not for the app's thread."""
+    comparison = compared.comparison
+    # A score can change while the answer stays, as when silence is read in another way.
+    flipped = (
+        pairs.join(comparison.changed, on="id", how="anti", maintain_order="left")
+        for pairs in (comparison.regressions, comparison.fixed)
+    )
+    rows = with_movement(comparison, pl.concat([comparison.changed, *flipped], how="diagonal_relaxed"))
+    return Changes(compared, conclusion_lines(compared.before.run, compared.after.run, comparison), rows)
+
+
+class ComparisonDialog(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("v", "report", "View"),
+        Binding("E", "export", "Export"),
+        Binding("q,c", "cancel", "Close"),
+    ]
+
+    def __init__(self, changes: Changes, workspace: Workspace) -> None:
+        super().__init__()
+        self._changes, self._workspace = changes, workspace
+        columns = [
+            Column("Change", _kind_cell, 20, needs=100),
+            Column("Before → after", lambda row: Line(change_text(row), _kind_cell(row).tone), 24),
+            CALL_COLUMN,
+            Column("Seen", lambda row: Line(f"{row['seen']:,}", "dim"), 5, right=True),
+            Column("Score", lambda row: movement_mark(row) if row["movement"] else "", 11),
+        ]
+        self.table = RowTable(columns, empty=toned("No call changed.", "dim"))
+        self._selected = Static(classes="selected")
+
+    def compose(self) -> ComposeResult:
+        with self.frame("Comparison", "`v` view as text  `E` export  `Esc` close", "large"):
+            yield Static(stacked(toned(*line) for line in self._opening()), classes="question")
+            yield from (self.table, self._selected)
+
+    def _opening(self) -> Iterator[Line]:
+        compared = self._changes.compared
+        yield Line(" → ".join(_name(side.run.setup) for side in (compared.before, compared.after)), "dim")
+        yield from self._changes.conclusion
+
+    def on_mount(self) -> None:
+        self.table.show(self._changes.rows)
+
+    def on_row_table_highlighted(self, event: RowTable.Highlighted) -> None:
+        event.stop()
+        if row := self.table.current:
+            self._selected.update(parts_content([change_entry(row)], self.size.width), layout=False)
+
+    def on_row_table_chosen(self, event: RowTable.Chosen) -> None:
+        show_parts(self, event.row["id"], lambda: [change_entry(event.row)])
+
+    def action_report(self) -> None:
+        show_parts(self, "Comparison", self._changes.compared.parts)
+
+    def action_export(self) -> None:
+        export_report(self, self._changes.compared, self._workspace)
+
+
+def _kind_cell(row: Row) -> Line:
+    return Line(KINDS.get(row["change"], "Scored differently"), "warn" if row["change"] in LOOSENING else "")
+
+
+def _name(setup: Setup) -> str:
+    return f"{setup.title} ({setup.note or setup.id})"
