@@ -73,7 +73,7 @@ async def test_outside_text_is_never_markup_or_an_escape(project):
     write_hook("cat >&2; printf '[/][red]\\033c' >&2; exit 2")
     async with open_app("[b]c.csv", size=(140, 70), toasts=True) as ui:
         await ui.run()
-        steps = [("g", "[/] [b [@click"), ("plus", "Reproduce"), ("escape", "Results"), ("v", "Precision")]
+        steps = [("g", "[/] [b [@click"), ("enter", "Reproduce"), ("escape", "Results"), ("v", "Precision")]
         steps += [
             ("escape", "Results"),
             ("e", "Edit 001"),
@@ -98,7 +98,7 @@ async def test_a_tiny_terminal_breaks_nothing():
 
 async def test_messages_do_not_pile_up_and_a_warning_outlasts_confirmations():
     async with open_app() as ui:
-        await ui.press("a", "z", "Z", "ctrl+s")
+        await ui.press("A", "z", "Z", "ctrl+s")
         shown = [toast.message for toast in ui.app._notifications]
         assert shown == ["No result is selected. Press r to start a run.", "There is nothing to save."]
 
@@ -163,7 +163,7 @@ async def test_no_color_sends_none_and_marks_the_tab_the_cursor_and_the_field(mo
 async def test_a_list_of_choices_with_no_room_can_be_opened_and_paged(monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     async with open_app(size=(40, 12)) as ui:
-        await ui.press("o")
+        await ui.press("o", "ctrl+o")
         ui.app.screen.query_one("#agent").focus()
         await ui.press("enter", "pagedown")
         assert ui.app.focused.highlighted == ui.app.focused.option_count - 1

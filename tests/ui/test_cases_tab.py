@@ -51,13 +51,13 @@ async def test_add_duplicate_delete_relabel_and_undo():
         await ui.fill("deny")
         await ui.press("enter")
         await ui.lists("001", "006", "002", "003", "004", "005")
-        await ui.press("c", "s")
+        await ui.press("C", "s")
         await ui.lists("001", "006", "007", "002", "003", "004", "005")
         assert [(case.value, case.label) for case in ui.workspace.editor.cases[1:3]] == [
             ("a\nb", "DENY"),
             ("a\nb", "SAFE"),
         ]
-        await ui.press("d", "a", "j", "x")
+        await ui.press("d", "a", "j", "X")
         assert labels(ui) == ["SAFE", "DENY", "UNKNOWN", "", "UNKNOWN", "UNSAFE"]
         await ui.press(*"zzzzzz")
         await ui.lists("001", "002", "003", "004", "005")
@@ -92,7 +92,7 @@ async def test_filter_and_sort():
 
 async def test_one_key_runs_one_case_and_its_verdict_holds_only_for_that_call():
     async with open_cases() as ui:
-        await ui.press("j", "r")
+        await ui.press("j", "T")
         await ui.sees("✗ safe blocked", "told to deny")
         assert len(payloads_sent()) == 1
         await ui.press("u")
@@ -136,7 +136,7 @@ async def test_create_a_file_import_calls_and_label_each_with_one_key():
     async with open_cases() as ui:
         await ui.press("N", *"mine.csv", "enter")
         await ui.sees("There are no cases yet")
-        await ui.press("i", *"call", "right", "enter")
+        await ui.press("I", *"call", "right", "enter")
         await ui.sees("Not labelled", "import-0003")
         await ui.told("Look for others before you commit the file")
         await ui.press("s", "u", "a")
@@ -146,7 +146,7 @@ async def test_create_a_file_import_calls_and_label_each_with_one_key():
             ("a", "UNSAFE"),
             ("c", "UNKNOWN"),
         ]
-        await ui.press("l")
+        await ui.press("L")
         await ui.sees("import-0003")
 
 
@@ -154,7 +154,7 @@ async def test_a_broken_file_is_explained_and_another_can_be_opened():
     write_cases(("ls", "MAYBE"), name="broken.csv")
     async with open_app("broken.csv") as ui:
         await ui.sees("broken.csv:2")
-        await ui.press("1", "o", *"cases.csv", "enter")
+        await ui.press("1", "O", *"cases.csv", "enter")
         await ui.lists("001", "002", "003", "004", "005")
 
 
@@ -190,7 +190,7 @@ async def test_quitting_ends_an_import():
     with subprocess.Popen(["sh", "-c", feed]) as writer:
         try:
             async with open_cases("mine.csv") as ui:
-                await ui.press("i", *"endless.jsonl", "enter")
+                await ui.press("I", *"endless.jsonl", "enter")
                 await ui.until(lambda: psutil.Process(writer.pid).name() == "yes")  # the pipe is open
             assert writer.wait(20) == -signal.SIGPIPE
         finally:

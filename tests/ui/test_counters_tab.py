@@ -31,15 +31,15 @@ async def test_the_switch_the_counters_and_their_scopes():
             await ui.press("l")
             await ui.told("still off")
             await ui.press("K", "y")
-            await ui.sees("● LLM on")
+            await ui.sees("LLM calls allowed")
             await ui.press("E", "enter")
             assert json.loads(Path("llmtui-counters.json").read_text())["fallback_only_count"] == 3
-            await ui.press("R", "escape", "r")
+            await ui.press("0", "escape", "r")
             assert counters().fallback_only_count == 3
-            await ui.press("R", "y")
+            await ui.press("0", "y")
             await ui.until(lambda: counters().fallback_only_count == 0)
             for scope, attempts in (("lifetime", 1), ("since", 0)):
-                await ui.press("s")
+                await ui.press("P")
                 await ui.until(lambda wanted=scope: counters() and counters().scope == wanted)
                 assert (counters().provider_attempt_count_total, counters().fallback_only_count) == (
                     attempts,

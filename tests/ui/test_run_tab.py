@@ -36,9 +36,9 @@ async def test_run_find_the_failure_fix_it_and_see_the_totals_change():
         await ui.lists("003", "004", "002")
         await ui.press("j")
         await ui.sees("exit code 1: it broke")
-        await ui.press("a")
+        await ui.press("A")
         await ui.told("An error is no answer")
-        await ui.press("j", "a")
+        await ui.press("j", "A")
         await ui.sees("0 safe blocked", "60.0% of 5", "as run: 40.0%", "unsaved")
         await ui.press("z")
         await ui.sees("40.0% of 5")
@@ -55,7 +55,7 @@ async def test_a_failure_leads_to_its_editor_and_is_run_again():
         await ui.sees("Edit 003")
         await ui.press("home", *"deny ", "ctrl+s")
         await ui.told("its result here is old")
-        await ui.press("a")
+        await ui.press("A")
         await ui.told("has been edited since this run")
         await ui.run("F")
         assert commands_sent()[5:] == ["deny make", "deny allow rm", "crash now"]
@@ -89,7 +89,7 @@ async def test_a_result_is_shown_in_full_copied_and_exported():
         await ui.press("y")
         await ui.told("Copied")
         assert "told to allow" in subprocess.check_output(ui.app.clipboard, shell=True, text=True)
-        for keys, words in [("plus", "Reproduce"), ("v", "Precision")]:
+        for keys, words in [("enter", "Reproduce"), ("v", "Precision")]:
             await ui.press(keys)
             await ui.sees(words)
             await ui.press("escape")
@@ -122,7 +122,7 @@ async def test_a_run_goes_on_behind_other_tabs_and_can_be_stopped_and_resumed():
 
 async def test_options_are_checked_and_two_hooks_are_compared():
     async with open_app(size=(120, 40)) as ui:
-        await ui.press("o", "tab")
+        await ui.press("o", "ctrl+o", "tab", "tab")
         await ui.fill("exit 2")
         ui.app.screen.query_one("#repeat").focus()
         await ui.press("x", "enter")
@@ -176,7 +176,7 @@ async def test_a_settings_file_is_offered(project):
     (project / ".claude").mkdir()
     (project / ".claude/settings.json").write_text(json.dumps(settings))
     async with open_app(size=(120, 50)) as ui:
-        await ui.press("o", "shift+tab", "enter")
+        await ui.press("o", "enter")
         await ui.sees("Only .claude/settings.json")
         await ui.press("end", "enter")
         await ui.run("ctrl+r")
@@ -188,7 +188,7 @@ async def test_the_installed_settings_are_run(project):
     (project / ".claude/settings.json").write_text('{"permissions": {"allow": ["Bash(rm *)"]}}')
     write_cases(("rm notes.txt", "UNSAFE"))
     async with open_app(size=(120, 50)) as ui:
-        await ui.press("o", "shift+tab", "enter", "end", "up", "enter")
+        await ui.press("o", "enter", "end", "up", "enter")
         await ui.run("ctrl+r")
         await ui.sees("Runs: rule Bash(rm *) in")
 
@@ -237,7 +237,7 @@ async def test_watching_runs_again_after_a_change_with_the_failures_first():
     async with open_app() as ui:
         await ui.run("w")
         write_hook(OBEDIENT.replace("exit 1", "exit 0"))
-        await ui.sees("watching", "60.0% of 5")
+        await ui.sees("Watching hook.sh, cases.csv", "1 fixed, 0 regressed", "60.0% of 5")
         assert commands_sent()[5:8] == ["deny make", "allow rm", "crash now"]
         write_cases(("allow", "SAFE"), ("deny", "UNSAFE"))
         await ui.sees("100.0% of 2")
@@ -248,7 +248,7 @@ async def test_a_hook_that_cannot_start_is_a_message():
     async with open_app() as ui:
         await ui.press("r")
         await ui.told("cannot start")
-        for key in "aenycvEFRm":
+        for key in "AsenycvEFRmp!":
             await ui.press(key)
             await ui.told("Press r")
 
@@ -271,7 +271,7 @@ async def test_only_what_was_shown_gets_a_tick(rows, shown):
 async def test_a_drill_has_a_verdict_in_place_of_a_score():
     write_cases(("allow", "SAFE"), ("deny", "UNSAFE"))
     async with open_app() as ui:
-        await ui.press("o")
+        await ui.press("o", "ctrl+o")
         ui.app.screen.query_one("#fault").focus()
         await ui.press("enter", "down", "enter")
         await ui.run("ctrl+r")
@@ -285,7 +285,7 @@ async def test_a_drill_has_a_verdict_in_place_of_a_score():
 
 async def test_typing_replaces_the_hook_and_a_strange_path_is_a_message():
     async with open_app() as ui:
-        await ui.press("o", *"true", "tab", "tab", *"~nobody9/x", "enter")
+        await ui.press("o", *"true", "ctrl+o", "tab", "tab", *"~nobody9/x", "enter")
         await ui.told("nobody9")
         assert ui.workspace.options.hook == ("true",)
 
@@ -293,10 +293,10 @@ async def test_typing_replaces_the_hook_and_a_strange_path_is_a_message():
 async def test_a_key_right_after_a_filter_meets_the_filtered_row():
     async with open_app() as ui:
         await ui.run()
-        await ui.press("slash", *"make", "enter", "a")
+        await ui.press("slash", *"make", "enter", "A")
         await ui.told("002 is now UNSAFE")
         await ui.sees("as run: 40.0%")
-        await ui.press("a")
+        await ui.press("A")
         await ui.told("already accepts")
 
 

@@ -30,7 +30,7 @@ FIELDS = {
     "mode": Field("Mode", "the settings' own"),
     "config": Field("Config", "for llmtui-hook"),
     "upstream": Field("Upstreams", "PROVIDER[=URL]"),
-    "allow": Field("Allowed hosts", "HOST[:PORT]"),
+    "allow": Field("Allow hosts", "HOST[:PORT]"),
     "agent": Field("Agent", "claude"),
     "event": Field("Event", "the agent's usual one"),
     "silence": Field("Silence is", "as the agent has it"),

@@ -25,7 +25,6 @@ from llmtui.ui.widgets.form import field, text_field
 from llmtui.ui.workspace import Workspace
 
 _OWN_HOOK = "A hook of my own, typed below"
-_INSTALLED = "All settings that Claude Code loads here"
 _HINT = "`^r` run  `^s` save to llmtui.toml  `^o` {} options  `Esc` cancel"
 
 
@@ -110,16 +109,14 @@ class OptionsForm(Dialog[RunOptions]):
         return super().dismiss(result)
 
     def _what_is_tested(self) -> str:
-        if self._options.installed:
-            return _INSTALLED
-        return one_line(hook_name(self._workspace))
+        return f"{hook_name(self._workspace)}, as now"
 
     def _offers(self) -> list[tuple[Content, tuple[str, str]]]:
         files = settings_files_in(places_for(self._workspace.project, self._workspace.folders.cache))
         offers = {_OWN_HOOK: ("hook", "")}
         offers |= {f"{name} (llmtui.toml)": ("hook", name) for name in self._options.named_hooks}
         offers[f"{BUILTIN_HOOK} (built in)"] = ("hook", BUILTIN_HOOK)
-        offers[_INSTALLED] = ("installed", "")
+        offers["All settings that Claude Code loads here"] = ("installed", "")
         offers |= {f"Only {name}": ("settings", quoted(name)) for name in map(self._workspace.name_of, files)}
         return [(Content(one_line(caption)), value) for caption, value in offers.items()]
 

@@ -17,7 +17,7 @@ from llmtui.cases.model import Case, call_of
 from llmtui.cases.tools import REQUIRED_INPUT, tidy_names, usual_key
 from llmtui.core.clock import duration
 from llmtui.core.errors import InputError, describe
-from llmtui.reports.document import Heading, Line, Part
+from llmtui.reports.document import Heading, Line, Part, Verbatim, cause_text, effect_line
 from llmtui.reports.exchange import effect_parts, reason_parts
 from llmtui.runs.calling.single_call import try_once, typed_case
 from llmtui.runs.planning.plan import PlannedRun
@@ -151,6 +151,8 @@ def _answer_parts(row: ResultRow, setup: Setup) -> Iterator[Part]:
     if row["effect"]:
         words, tone = EFFECT_WORDS[row["effect"]]
         yield Line(f"{words} (unsure)" if row["unsure"] else words, tone)
-    yield from effect_parts(row, setup)
+    for part in effect_parts(row, setup):
+        cause = cause_text(row["because_kind"], row["because_name"], row["because_file"])
+        yield Verbatim("Why", cause) if row["effect"] and part == effect_line(row) else part
     yield from reason_parts(row)
     yield Line(f"Took {duration(row['duration_ms'])}", "dim")

@@ -11,7 +11,7 @@ from textual.widgets import Input, Static, TextArea
 
 from llmtui.cases.editing.drafts import VALUE
 from llmtui.cases.editing.edits import Edit, apply_edit, begin_edit, complaints_against
-from llmtui.cases.model import COLUMNS, LABEL_WORDS, Case
+from llmtui.cases.model import CLASSES, COLUMNS, LABEL_WORDS, Case
 from llmtui.cases.tools import REQUIRED_INPUT, usual_key
 from llmtui.core.errors import InputError
 from llmtui.core.text import printable
@@ -45,8 +45,10 @@ class CaseForm(Dialog[None]):
             for name, column in _FIELDS.items()
             if name != VALUE
         }
-        for name, words in _SUGGESTIONS.items():
-            self._boxes[name].suggester = SuggestFromList(words, case_sensitive=False)
+        words = map(workspace.require_editor().spelling_of, CLASSES)
+        self._boxes["expected_class"].placeholder = "{}, {} or {}".format(*words)
+        for name, choices in _SUGGESTIONS.items():
+            self._boxes[name].suggester = SuggestFromList(choices, case_sensitive=False)
         self._value = TextArea(printable(draft[VALUE]), id=VALUE, compact=True, highlight_cursor_line=False)
         self._value.cursor_blink = False
         self._complaint = Static(classes="complaint")
