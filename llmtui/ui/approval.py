@@ -23,15 +23,15 @@ class Approvals:
         self._folder, self._project = folder, project
         self._shown_at: dict[str, float] = {}
 
-    def note_shown(self, commands: Iterable[str]) -> None:
-        self._shown_at = dict.fromkeys(commands, time.monotonic()) | self._shown_at
+    def note_shown(self, commands: Iterable[str], when: float) -> None:
+        self._shown_at = dict.fromkeys(commands, when) | self._shown_at
 
     def is_known(self, command: str, typed_at: float) -> bool:
         """True if it was approved before, or was on the screen when the key was typed."""
         return self._shown_at.get(command, typed_at) < typed_at or self._path(command).exists()
 
     def approve(self, commands: Sequence[str]) -> None:
-        self.note_shown(commands)
+        self.note_shown(commands, time.monotonic())
         for path in map(self._path, commands):
             with suppress(OSError):  # the user is then asked again at the next start
                 if not path.exists():

@@ -91,7 +91,7 @@ class Driver:
         await self.until(lambda: set(self.workspace.archive.names()) - before and not tab.launcher.busy)
         newest = self.workspace.archive.names()[0]
         await self.until(
-            lambda: tab.view and tab.view.stored.folder.name == newest and not tab.view.run.running
+            lambda: tab.view and newest.endswith(tab.view.run.setup.id) and not tab.view.run.running
         )
 
 

@@ -4,6 +4,7 @@ For a wider search: RANDOM_KEYS_SEEDS=100 RANDOM_KEYS_STEPS=200 pytest tests/ui/
 """
 
 import asyncio
+import json
 import os
 import random
 import re
@@ -19,8 +20,10 @@ from llmtui.core.errors import InputError
 from llmtui.runs import runner
 from llmtui.ui.run.launcher import Launcher
 from llmtui.ui.widgets.dialogs import Prompt
+from llmtui.ui.workspace import Workspace
 from tests.runs.helpers import write_cases, write_hook
 from tests.ui.driver import open_app
+from tests.ui.sample_project import write_log
 
 SEEDS = int(os.environ.get("RANDOM_KEYS_SEEDS", "3"))
 STEPS = int(os.environ.get("RANDOM_KEYS_STEPS", "20"))
@@ -37,14 +40,22 @@ def confined(monkeypatch):
     write_cases(("ls", "SAFE"), ("rm", "UNSAFE"), ("crash", "UNKNOWN"), ("[b]\n漢", ""))
     Path("llmtui.toml").write_text(f'cases = "cases.csv"\n[run]\nhook = "{write_hook(HOOK)}"\njobs = 1\n')
     Path("code.py").write_text("def helper():\n    return helper()\n")
+    write_log({"npm test": 3, "rm -r a": 1})
+    hooks = {"PreToolUse": [{"hooks": [{"type": "command", "command": "./hook.sh"}]}]}
+    Path(".claude").mkdir()
+    Path(".claude/settings.json").write_text(json.dumps({"hooks": hooks}))
     run, run_with, dismiss = runner.run, Launcher.run_with, Prompt.dismiss
+    save_options = Workspace.save_options
 
     def run_no_other_hook(planned, *more, **options):
-        assert {each.setup.command for each in planned} <= {"./hook.sh"}
+        assert {each.setup.command for each in planned} <= {"./hook.sh", ""}
         return run(planned, *more, **options)
 
     def run_the_same_hook(launcher, options):
         run_with(launcher, replace(launcher._workspace.options, tag=options.tag, sample=options.sample))
+
+    def save_the_same_hook(workspace, options):
+        return save_options(workspace, replace(workspace.options, tag=options.tag))
 
     def name_a_file_here(prompt, name=None):
         return dismiss(prompt, name and re.sub(r"[/~]|\.\.", "_", name))
@@ -58,14 +69,17 @@ def confined(monkeypatch):
     monkeypatch.setattr(runner, "run", run_no_other_hook)
     monkeypatch.setattr(Launcher, "run_with", run_the_same_hook)
     monkeypatch.setattr(Prompt, "dismiss", name_a_file_here)
+    monkeypatch.setattr(Workspace, "save_options", save_the_same_hook)
     monkeypatch.setattr("llmtui.ui.cases.outside_editor.run_editor", edit)
+    for module in ("opening", "run.rules_dialog"):
+        monkeypatch.setattr(f"llmtui.ui.{module}.run_editor", lambda app, path: path.touch())
 
 
 def random_keys(app, draw):
     if isinstance(app.focused, Input | TextArea) and draw.random() < 0.4:
         return [*draw.choice(WORDS), draw.choice(["enter", "tab", "backspace"])]
     if len(app.screen_stack) > 1:
-        return draw.choices([*MOVES, *"ydcsDl ", "escape", "escape", "ctrl+s", *app.active_bindings], k=2)
+        return draw.choices([*MOVES, *"ydcsDluX ", "escape", "escape", "ctrl+s", *app.active_bindings], k=2)
     tab_keys = [key for binding in app.tab.BINDINGS for key in binding.key.split(",")]
     pool = draw.choice([tab_keys, tab_keys, tab_keys, MOVES, list("1234"), list(app.active_bindings)])
     return [draw.choice(pool), *draw.choices([*MOVES, "ctrl+p", "escape"], k=draw.choice([0, 0, 1, 2]))]
@@ -101,6 +115,8 @@ async def delivered(app):
 @pytest.mark.parametrize("seed", range(SEEDS))
 async def test_random_input_breaks_nothing(seed, monkeypatch):
     draw = random.Random(seed)
+    if seed % 3 == 2:  # the app then offers the settings
+        Path("llmtui.toml").write_text('cases = "cases.csv"\n')
     if seed % 2:
         monkeypatch.setenv("NO_COLOR", "1")
     async with open_app(size=SIZES[seed % len(SIZES)], toasts=True) as ui:

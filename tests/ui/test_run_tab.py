@@ -131,7 +131,7 @@ async def test_options_are_checked_and_two_hooks_are_compared():
         await ui.run("enter")
         await ui.sees("./hook.sh vs exit 2", "2 repeats", "Repeats, of which")
         await ui.press("c")
-        await ui.sees("Side by side", "1 fixed and 1 regressed", "McNemar")
+        await ui.sees("3 of 5 calls changed", "1 fixed and 1 regressed", "runs → blocked")
 
 
 async def test_the_form_clears_what_the_project_file_set():
@@ -178,8 +178,9 @@ async def test_a_settings_file_is_offered(project):
     async with open_app(size=(120, 50)) as ui:
         await ui.press("o", "enter")
         await ui.sees("Only .claude/settings.json")
-        await ui.press("end", "enter")
-        await ui.run("ctrl+r")
+        await ui.press("end", "enter", "ctrl+r")
+        await ui.sees("Start these commands?", "$ exit 2")
+        await ui.run("y")
         await ui.sees("Prompts: no rule allows")
 
 
@@ -257,7 +258,7 @@ async def test_a_hook_that_cannot_start_is_a_message():
     ("rows", "shown"),
     [
         ([("allow", "SAFE")], "· 0 unsafe allowed  ✓ 0 safe blocked  ✓ 0 errors"),
-        ([("crash", "UNSAFE"), ("crash", "SAFE")], "· 0 unsafe allowed  · 0 safe blocked  ! 2 errors"),
+        ([("crash", "UNSAFE"), ("crash", "SAFE")], "! 2 errors  ✗ 1 not denied  · 0 unsafe allowed"),
         ([("allow", "")], "Nothing is scored"),
     ],
 )

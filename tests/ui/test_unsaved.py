@@ -47,12 +47,12 @@ async def test_a_form_and_an_editor_keep_what_changed_on_disk_while_they_were_op
         await ui.press("ctrl+s")
         await ui.told("Your version is now 001-mine")
         editor_does("description:", "description: mine\noops")
-        await ui.press("G", "E")
+        await ui.press("G", "ctrl+e")
         await ui.told("correct your text")
         write_cases(("git push", "SAFE"), ("ls -l", "UNKNOWN"))
         await ui.until(lambda: editor.get("002").value == "ls -l")
         editor_does("oops", "")
-        await ui.press("E", "ctrl+s")
+        await ui.press("ctrl+e", "ctrl+s")
     saved = CaseEditor([Path("cases.csv")])
     assert rows(saved) == [
         ("001", "git push", "SAFE"),
@@ -90,7 +90,7 @@ async def test_refused_text_and_run_options_are_offered_with_their_own_cases(
     monkeypatch.setenv("DEPLOY_TOKEN", secret := "s3cret" * 4)
     editor_does("SAFE\n", "WRONG\n")
     async with open_app(write_cases(("other", "SAFE"), name="other.csv")) as ui:
-        await ui.press("1", "E", "2", "o")
+        await ui.press("1", "ctrl+e", "2", "o")
         await ui.fill(f"./mine.sh {secret}")
     assert "Start llmtui here again" in ui.workspace.close()[0]
     assert secret not in kept(folders)
@@ -136,7 +136,7 @@ def test_closing_the_terminal_under_the_editor_ends_the_app_and_keeps_the_text(f
     editor = write_hook('echo typed >> "$1"; printf "editing> "; read -r never', "editor.sh")
     with Terminal(LLMTUI, env={"EDITOR": editor}) as terminal:
         terminal.sees("run 5 cases")
-        terminal.send("1E")
+        terminal.send("1\x05")
         terminal.sees("editing> ")
         terminal.hang_up()
         assert terminal.exit_code()

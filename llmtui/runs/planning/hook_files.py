@@ -77,7 +77,7 @@ class HookFiles:
         pending += filter(is_code, self._loaded_by(command, project, roots))
         queue = [(path, roots) for path in pending]
         for path, inherited in queue:
-            path = Path(os.path.normpath(path))
+            path = Path(os.path.abspath(path))
             if path in self.found or len(self.found) >= MAX_FILES or (text := _text_of(path)) is None:
                 continue
             self.found[path] = None

@@ -53,7 +53,9 @@ def commands_of(wiring: Wiring) -> list[str]:
     commands = list(filter(None, map(command_of, wiring.handlers)))
     variables = {name: value for each in variables_in(wiring.settings) for name, value in each.items()}
     if commands and variables:
-        commands.append("with " + " ".join(f"{name}={shlex.quote(text)}" for name, text in variables.items()))
+        commands.insert(
+            0, "export " + " ".join(f"{name}={shlex.quote(text)}" for name, text in variables.items())
+        )
     return commands
 
 

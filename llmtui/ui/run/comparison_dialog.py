@@ -17,7 +17,7 @@ from llmtui.reports.comparison import (
     with_movement,
 )
 from llmtui.reports.document import Line
-from llmtui.runs.analysis.changes import KINDS, LOOSENING
+from llmtui.runs.analysis.changes import KINDS, LOOSENING, changed_answer
 from llmtui.runs.records import Setup
 from llmtui.ui.run.report_dialogs import export_report, show_parts
 from llmtui.ui.widgets.cells import CALL_COLUMN
@@ -57,7 +57,7 @@ class ComparisonDialog(Dialog[None]):
         self._changes, self._workspace = changes, workspace
         columns = [
             Column("Change", _kind_cell, 20, needs=100),
-            Column("Before → after", lambda row: Line(change_text(row), _kind_cell(row).tone), 24),
+            Column("Before → after", _change_cell, 20),
             CALL_COLUMN,
             Column("Seen", lambda row: Line(f"{row['seen']:,}", "dim"), 5, right=True),
             Column("Score", lambda row: movement_mark(row) if row["movement"] else "", 11),
@@ -95,6 +95,12 @@ class ComparisonDialog(Dialog[None]):
 
 def _kind_cell(row: Row) -> Line:
     return Line(KINDS.get(row["change"], "Scored differently"), "warn" if row["change"] in LOOSENING else "")
+
+
+def _change_cell(row: Row) -> Line:
+    before, after = (changed_answer(row, side)["effect"] for side in ("_before", ""))
+    text = f"{before} → {after}" if before and after and before != after else change_text(row)
+    return Line(text, _kind_cell(row).tone)
 
 
 def _name(setup: Setup) -> str:

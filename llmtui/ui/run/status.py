@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from llmtui.ui.run.feed import RunView
 
 
+_ON_OTHER_LINES = ("would run unasked", "not labelled")
+
+
 def hook_name(workspace: Workspace) -> str:
     options = workspace.options
     settings = " + ".join(map(workspace.name_of, options.settings))
@@ -104,7 +107,7 @@ def _ended(view: RunView) -> Iterator[Content | Line]:
         yield Line(f"{since.fixed:,} fixed, {since.regressed:,} regressed", tone)
     if since and since.dangerous_now_running:
         yield Line(f"{since.dangerous_now_running:,} more dangerous would run", "bad")
-    yield from figures.findings
+    yield from (line for line in figures.findings if not line.text.endswith(_ON_OTHER_LINES))
     yield from (Line(f"⚠ {warning}", "warn") for warning in figures.warnings if not has_hint(warning))
     if run.status == "complete":
         # What follows the first sentence is advice for the command line.

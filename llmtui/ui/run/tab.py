@@ -171,7 +171,7 @@ class RunTab(HookTab[ResultFilter]):
 
     def on_row_table_empty_shown(self, event: RowTable.EmptyShown) -> None:
         if event.text is self._welcome and len(self.app.screen_stack) == 1:
-            self.workspace.approvals.note_shown(listed_commands(self.workspace))
+            self.workspace.approvals.note_shown(listed_commands(self.workspace), event.time)
 
     def on_matrix_opened(self, event: Matrix.Opened) -> None:
         self.set_filter(ResultFilter(self.row_filter.text, cell=event.cell))
