@@ -40,6 +40,17 @@ def _import(tab: HookTab[Any], find_sources: Callable[[], list[Path]]) -> None:
     target = default_target(paths or [workspace.project / _BESIDE_THE_BUNDLED])
     stop = threading.Event()
 
+    def work() -> ImportReport:
+        return import_cases(
+            find_sources(),
+            target,
+            paths,
+            _MOST_ADDED,
+            stop,
+            project=workspace.project,
+            folders=workspace.folders,
+        )
+
     def done(report: ImportReport) -> None:
         lines = report._replace(file=workspace.name_of(Path(report.file))).summary()
         tab.notify("\n".join([*lines, *report.notes, *editor.also_open(target)]), timeout=8)
@@ -48,4 +59,4 @@ def _import(tab: HookTab[Any], find_sources: Callable[[], list[Path]]) -> None:
 
     tab.notify("Importing…", timeout=2)
     workspace.stoppers.append(stop.set)
-    in_background(tab, lambda: import_cases(find_sources(), target, paths, _MOST_ADDED, stop), done)
+    in_background(tab, work, done)

@@ -220,7 +220,7 @@ def test_edits_land_in_their_own_file_and_many_new_cases_are_one_step():
     assert [case.id for case in editor.cases] == list("12xy4")
     editor.save()
     assert load_cases(paths) == editor.cases
-    assert (editor.undo(), editor.undo(), editor.undo()) == ("3", "x", None)
+    assert (editor.undo(), editor.undo(), editor.undo()) == ("3", "2 cases", None)
     assert [case.id for case in editor.cases] == list("1234")
 
 

@@ -90,7 +90,7 @@ async def test_refused_text_and_run_options_are_offered_with_their_own_cases(
     monkeypatch.setenv("DEPLOY_TOKEN", secret := "s3cret" * 4)
     editor_does("SAFE\n", "WRONG\n")
     async with open_app(write_cases(("other", "SAFE"), name="other.csv")) as ui:
-        await ui.press("1", "ctrl+e", "2", "o")
+        await ui.press("1", "ctrl+e", "2", "o", "tab")
         await ui.fill(f"./mine.sh {secret}")
     assert "Start llmtui here again" in ui.workspace.close()[0]
     assert secret not in kept(folders)
@@ -146,7 +146,7 @@ def test_closing_the_terminal_under_the_editor_ends_the_app_and_keeps_the_text(f
 def test_ctrl_z_in_the_editor_gives_the_shell_and_fg_returns_with_the_edit():
     editor = write_hook('printf "editing> "; read -r more; echo "$more" >> "$1"', "editor.sh")
     with Terminal(["sh", "-i"], env={"EDITOR": editor, "PS1": "prompt> ", "ENV": ""}) as terminal:
-        steps = [("llmtui\n", "run 5 cases"), ("1E", "editing> "), ("\x1a", "prompt> ")]
+        steps = [("llmtui\n", "run 5 cases"), ("1\x05", "editing> "), ("\x1a", "prompt> ")]
         for keys, words in (*steps, ("fg\ntyped\n", "unsaved"), ("qs", "prompt> ")):
             terminal.send(keys)
             terminal.sees(words)

@@ -98,6 +98,7 @@ class RowTable(ScrollView, can_focus=True):
         self._pages: dict[int, Sequence[Row]] = {}
         self._empty = empty or Content()
         self._empty_lines: list[Strip] | None = None
+        self._empty_size = Size()
         self._looks: dict[str, Style] = {}
         self._widths: list[tuple[Column, int]] = []
         self._room = 0
@@ -186,7 +187,6 @@ class RowTable(ScrollView, can_focus=True):
                 self.action_choose()
 
     def on_resize(self) -> None:
-        self._empty_lines = None
         self._reveal_cursor()
 
     def notify_style_update(self) -> None:
@@ -236,7 +236,8 @@ class RowTable(ScrollView, can_focus=True):
         return Strip(segments).adjust_cell_length(self._room, base)
 
     def _empty_line(self, y: int, width: int) -> Strip:
-        if self._empty_lines is None:
+        if self._empty_lines is None or self._empty_size != self.size:
+            self._empty_size = self.size
             room = max(1, min(width - 4, max(map(cell_len, self._empty.plain.split("\n")))))
             lines = Visual.to_strips(self, self._empty, room, None, self.visual_style, apply_selection=False)
             margin = Strip.blank((width - room) // 2, self.rich_style)
