@@ -13,7 +13,6 @@ from llmtui.ui.jobs import in_background
 from llmtui.ui.widgets.dialogs import Prompt
 
 _MOST_ADDED = 10_000
-_BESIDE_THE_BUNDLED = "imported.csv"
 
 
 def import_project_logs(tab: HookTab[Any]) -> None:
@@ -37,7 +36,7 @@ def _import(tab: HookTab[Any], find_sources: Callable[[], list[Path]]) -> None:
     workspace, editor = tab.workspace, tab.workspace.require_editor()
     # The bundled cases stay open beside the real calls, to show what a looser rule would let through.
     paths = editor.own_paths
-    target = default_target(paths or [workspace.project / _BESIDE_THE_BUNDLED])
+    target = default_target(paths or [workspace.imported_file])
     stop = threading.Event()
 
     def work() -> ImportReport:

@@ -45,6 +45,8 @@ class Workspace:
         self.archive = Archive(store, project)
         self.gate = GateWatch(store)
         self.project = project
+        self.imported_file = project / "imported.csv"
+        """Where real calls go while only the bundled cases are open."""
         self.opened_at = clock.now()
         self.options = RunOptions()
         self.settings_offer: RunOptions | None = None
@@ -98,7 +100,11 @@ class Workspace:
                     self.options = self.settings_offer.over(self.options)
                 if self.options.tests_settings:
                     self.preview = preview_of(self.options, self.project, self.folders)
-            paths = self._paths or self.options.cases or [bundled_folder()]
+            paths = (
+                self._paths
+                or self.options.cases
+                or [bundled_folder(), *filter(Path.is_file, [self.imported_file])]
+            )
             self.editor = self.read_cases(paths)
         except (LlmtuiError, OSError) as error:
             self.load_problem = describe(error)
