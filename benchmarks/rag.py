@@ -53,6 +53,8 @@ CTAGS = ["ctags", "-R", "--languages=Python,JavaScript,TypeScript", "-f", "../ta
 
 
 def main() -> None:
+    from benchmarks import search  # it imports this module
+
     DOWNLOADS.mkdir(parents=True, exist_ok=True)
     for corpus in (DJANGO, EFFECT):
         if not (DOWNLOADS / corpus.archive).exists():
@@ -66,6 +68,7 @@ def main() -> None:
             idling()
             if corpus is DJANGO:
                 growth(project)
+    search.main()
 
 
 def unpack(corpus: Corpus, folder: Path) -> Path:
@@ -122,7 +125,7 @@ def indexing(corpus: Corpus) -> None:
     took = side_by_side({"cold": lambda: cold_index().seconds, "ctags": lambda: run(CTAGS).seconds}, rounds=3)
     cold, ctags = took["cold"], took["ctags"]
     row("Cold index", beside(cold, "ctags", ctags), "4 s, or 8x ctags", cold <= max(4, 8 * ctags))
-    megabytes = Repository(".", Folders.locate()).index_file.path.stat().st_size / 1e6
+    megabytes = Repository(".", Folders.locate()).build().index_bytes / 1e6
     row("Index on disk", f"{megabytes:.1f} MB", "30 MB", megabytes <= 30)
     seconds = statistics.median(again() for _ in range(5))
     row("One changed file", f"{seconds * 1000:.0f} ms", "300 ms", seconds <= 0.3)
@@ -133,6 +136,7 @@ def queries(corpus: Corpus) -> None:
         "Where-used by CLI": ["where-used", corpus.symbol],
         f"Where-used of a common name (`{corpus.common_symbol}`)": ["where-used", corpus.common_symbol],
         "Search": ["search", corpus.symbol],
+        "Search in plain words": ["search", "how", "is", "an", "interrupted", "request", "handled"],
         "Lineage, 3 levels": ["lineage", corpus.symbol, "--depth", "3"],
         "Status": ["status"],
     }
