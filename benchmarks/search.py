@@ -1,7 +1,7 @@
 """How often search has a right file among its first five items, and the size of an MCP answer in tokens.
 
-The questions in questions/ are model-written, and their right files were fixed before any run. The ranking
-was tuned on the sets named `-tuning` alone. The peer is FTS5's own BM25 over whole files, with Porter stems,
+The questions in questions/ are model-written, and their right files were fixed before any run. The weights
+for plain words were tuned on the sets named `-tuning` alone. The peer is FTS5's own BM25 over whole files, with Porter stems,
 the question's words joined by OR, and the scores of tests halved. Tokens are those of o200k_base, counted
 with js-tiktoken, which ships the vocabulary. ripgrep searches the Python files, and its output is cut to as
 many lines as there are items.
@@ -132,7 +132,14 @@ def tokens(repository: Repository) -> None:
     texts = []
     for symbol in SYMBOLS.split():
         answer = repository.where_used(symbol)
-        command = ["rg", "--line-number", "--word-regexp", "--sort=path", "--type=py", symbol.rpartition(".")[2]]
+        command = [
+            "rg",
+            "--line-number",
+            "--word-regexp",
+            "--sort=path",
+            "--type=py",
+            symbol.rpartition(".")[2],
+        ]
         lines = subprocess.check_output(command, cwd=repository.root, stdin=subprocess.DEVNULL, text=True)
         texts += [text_of(answer), "\n".join(lines.splitlines()[: len(answer.items)])]
     counted = subprocess.check_output(

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from llmtui.rag import Repository
-from tests.rag.support import SHOP, commit, llmc_status, validate, write
+from tests.rag.support import SHOP, commit, llmc_database, llmc_status, validate, write
 from tests.support import LLMTUI, modules_loaded_by
 
 
@@ -125,3 +125,19 @@ def test_a_near_miss_does_not_repeat_a_line(llmtui, project):
 def test_an_index_without_a_commit_shows_only_its_age(llmtui):
     llmtui("rag", "index")
     assert re.search(r"Indexed  \d+ s ago", llmtui("rag", "status").stdout)
+
+
+def test_a_query_is_narrowed_and_paged(head, llmtui):
+    narrowed = ("--path", "cart.py", "--match", "resolved", "--kind", "call", "--kind", "import")
+    done = llmtui("rag", "where-used", "total", *narrowed, "--offset", "1")
+    assert done.stdout == "shop/cart.py:5: [call] return total(items)\n"
+    assert "items 2 to 2 of 2" in done.stderr
+
+
+def test_another_tools_index_is_listed_and_can_be_required(project, head, llmtui):
+    llmc_database(project, SHOP | {"shop/cart.py": "older"})
+    done = llmtui("rag", "status", "--require-fresh")
+    assert (done.returncode, "Only the llmtui index decides" in done.stderr) == (0, True)
+    assert re.search(r"llmc index: STALE.*changed  shop/cart.py", done.stdout, re.DOTALL)
+    done = llmtui("rag", "status", "--require-fresh", "--index", "llmc", "--format", "json")
+    assert (done.returncode, json.loads(done.stdout)["changed_files"]) == (1, ["shop/cart.py"])

@@ -37,7 +37,7 @@ def rank_names(
             score = sum(fits) / len(terms) + sum(in_name) / max(len(parts), len(terms))
             whole = "".join(terms)
             if whole == "".join(parts):
-                score += 1 + 0.25 * (definition.name == query)
+                score += 1 + 0.25 * (definition.name == query) + 0.05 * (not owner)
             elif whole == "".join(owner + parts):  # `queryset filter` for QuerySet.filter
                 score += 1.5
             score += _WEIGHT_OF_KIND.get(definition.kind, 0) - 0.5 * (file.path in aside)

@@ -24,6 +24,7 @@ class FilePassages(NamedTuple):
     path: str
     digest: bytes
     is_generated: bool
+    length: int
     packed: bytes
 
 
@@ -59,7 +60,7 @@ def passages_of(entry: Entry, text: str, terms: Terms) -> FilePassages:
         if first is not None and (body := take(first, start + WINDOW_LINES)):
             passages[first + 1] = (first + 1, body, "", "", "")
     packed = zlib.compress(marshal.dumps(sorted(passages.values())), 1)
-    return FilePassages(entry.path, entry.digest, is_generated(lines), packed)
+    return FilePassages(entry.path, entry.digest, is_generated(lines), len(text), packed)
 
 
 def _has_body(definition: Definition) -> bool:

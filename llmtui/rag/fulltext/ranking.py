@@ -1,5 +1,6 @@
 """Ranks passages against a question in plain words. benchmarks/search.py measures any change to this."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from itertools import pairwise
@@ -16,7 +17,8 @@ _COLUMN_WEIGHTS = (1.0, 3.0, 2.0, 3.0)  # body, name, class or path, documentati
 _FLATTENING = 0.7  # a power below 1, so that one rare word does not outweigh several common ones
 _COVERAGE = 0.75  # the power of the share of the terms that a passage holds
 _JOINED = 0.5  # the weight of two words read as one, as `log out` for logout
-_FILE = 0.5  # the weight of a term's best passage for the rest of its file
+_BEST, _PATH = 0.25, 0.5  # what a term's best passage, and its place in the path, add to the whole file
+_K1, _B = 1.2, 0.75  # BM25's usual constants
 _ASIDE, _MARKUP = 0.5, 0.7
 _MARKUP_SUFFIXES = (".html", ".htm", ".css", ".scss", ".less")
 _SAME_FILE = 0.7  # each further passage of one file counts this much less
@@ -35,20 +37,27 @@ def rank(table: PassageTable, question: str, is_wanted: Callable[[str], bool]) -
     joined = ["".join(pair) for pair in pairwise(parts_of(question)[:MAX_TERMS])]
     of_passage: dict[tuple[int, int], list[float]] = defaultdict(list)
     of_file: dict[int, float] = defaultdict(float)
+    lengths = {held.id: held.length for held in table.files.values()}
+    usual_length = (sum(lengths.values()) + 1) / (len(lengths) + 1)
     absent = []
     for term, weight in (dict.fromkeys(joined, _JOINED) | dict.fromkeys(terms, 1.0)).items():
         best: dict[int, float] = {}
         in_path: dict[int, float] = {}
+        holders: Counter[int] = Counter()
         for file, line, bm25 in table.scores(term, _COLUMN_WEIGHTS):
             score = weight * bm25**_FLATTENING
+            holders[file] += 1
             if line == PATH_LINE:
                 in_path[file] = score
             else:
                 of_passage[file, line].append(score)
                 best[file] = max(best.get(file, 0), score)
-        for file in best.keys() | in_path.keys():
-            of_file[file] += _FILE * best.get(file, 0) + in_path.get(file, 0)
-        if term in terms and not (best or in_path):
+        # A file is also scored whole, by BM25 over the number of its passages that hold the term.
+        rarity = weight * math.log1p(len(lengths) / (len(holders) + 1))
+        for file, count in holders.items():
+            whole = rarity * count * (_K1 + 1) / (count + _K1 * (1 - _B + _B * lengths[file] / usual_length))
+            of_file[file] += whole + _BEST * best.get(file, 0) + _PATH * in_path.get(file, 0)
+        if term in terms and not holders:
             absent.append(term)
     wants_tests = not {"test", "tests"}.isdisjoint(terms[:1])
     files = {

@@ -24,7 +24,7 @@ FILE_NAME = "passages.sqlite"
 # The body comes first, since a term takes two bytes more in any other column.
 _TABLES = """
     PRAGMA page_size = 16384;
-    CREATE TABLE files (id INTEGER PRIMARY KEY, path BLOB, digest BLOB, is_generated INTEGER);
+    CREATE TABLE files (id INTEGER PRIMARY KEY, path BLOB, digest BLOB, is_generated INTEGER, length INTEGER);
     CREATE TABLE packed (id INTEGER PRIMARY KEY, passages BLOB);
     CREATE VIRTUAL TABLE passages
         USING fts5(body, name, place, documentation, content='', tokenize='porter ascii');
@@ -39,6 +39,7 @@ class Held(NamedTuple):
     id: int
     digest: bytes
     is_generated: bool
+    length: int
 
 
 class PassageTable:
@@ -51,7 +52,7 @@ class PassageTable:
         if not self._is_saved:
             self._database.executescript(_TABLES)
         rows = self._database.execute("SELECT * FROM files")
-        self.files = {os.fsdecode(path): Held(id, digest, bool(flag)) for id, path, digest, flag in rows}
+        self.files = {os.fsdecode(path): Held(number, *about) for number, path, *about in rows}
 
     def __del__(self) -> None:
         self._database.close()
@@ -64,13 +65,16 @@ class PassageTable:
 
     def add(self, file: FilePassages) -> None:
         run = self._database.execute
-        about = (os.fsencode(file.path), file.digest, file.is_generated)
-        number = run("INSERT INTO files VALUES (NULL, ?, ?, ?)", about).lastrowid or 0
+        about = (file.digest, file.is_generated, file.length)
+        number = (
+            run("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", (os.fsencode(file.path), *about)).lastrowid
+            or 0
+        )
         run("INSERT INTO packed VALUES (?, ?)", (number, file.packed))
         self._database.executemany(
             f"INSERT INTO passages ({_COLUMNS}) VALUES (?, ?, ?, ?, ?)", _rows(number, file.packed)
         )
-        self.files[file.path], self._is_saved = Held(number, file.digest, file.is_generated), False
+        self.files[file.path], self._is_saved = Held(number, *about), False
 
     def scores(self, term: str, weights: tuple[float, ...]) -> Iterator[tuple[int, int, float]]:
         """Yields the file's id, the line and the BM25 score of each passage that holds a term's stem."""
