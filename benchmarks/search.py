@@ -1,10 +1,10 @@
 """How often search has a right file among its first five items, and the size of an MCP answer in tokens.
 
 The questions in questions/ are model-written, and their right files were fixed before any run. The weights
-for plain words were tuned on the sets named `-tuning` alone. The peer is FTS5's own BM25 over whole files, with Porter stems,
-the question's words joined by OR, and the scores of tests halved. Tokens are those of o200k_base, counted
-with js-tiktoken, which ships the vocabulary. ripgrep searches the Python files, and its output is cut to as
-many lines as there are items.
+for plain words were tuned on the sets named `-tuning` alone. The peer is FTS5's own BM25 over whole files,
+with names split into words, Porter stems, the question's words joined by OR, and the scores of tests halved.
+Tokens are those of o200k_base, counted with js-tiktoken, which ships the vocabulary. ripgrep searches the
+Python files, and its output is cut to as many lines as there are items.
 """
 
 import json

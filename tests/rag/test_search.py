@@ -17,6 +17,7 @@ CODE = {
     "net/backoff.py": f"LIMIT = 3\n\n{RETRY}",
     "net/pool.go": "package net\n\n// Evicts connections that have been idle.\nfunc sweep() {}\n",
     "web/form.ts": "export function check(form) {\n  return form.emailAddress.includes('@')\n}\n",
+    "web/db.ts": "set(MAX, 3)\n",
     "lib/tax.rb": "# Rates\n" + "x = 1\n" * 50 + "rounded = vat_amount.round(2)\n",
     "lib/größe.py": "def messen():\n    # Die Größe der Datei\n    pass\n",
 }
@@ -36,6 +37,7 @@ def test_a_question_finds_a_docstring_a_comment_or_a_body_by_word_stems(indexed)
         "validate email addresses": ("web/form.ts", 1, "definition"),
         "rounding of the VAT": ("lib/tax.rb", 52, "text"),
         "DATEI und Größe": ("lib/größe.py", 1, "definition"),
+        "the maximum for a database": ("web/db.ts", 1, "text"),
         "retrying": ("net/backoff.py", 3, "definition"),
         "pool.go": ("net/pool.go", 1, "text"),
     }.items():

@@ -3,26 +3,24 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from itertools import pairwise
 from typing import NamedTuple
 
 from llmtui.rag.fulltext.passages import PATH_LINE
 from llmtui.rag.fulltext.standing import is_aside
 from llmtui.rag.fulltext.table import PassageTable
-from llmtui.rag.fulltext.terms import parts_of, terms_of
-
-MAX_TERMS = 30
+from llmtui.rag.fulltext.question import Lookup, lookups_of
 
 _COLUMN_WEIGHTS = (1.0, 3.0, 2.0, 3.0)  # body, name, class or path, documentation
 _FLATTENING = 0.7  # a power below 1, so that one rare word does not outweigh several common ones
 _COVERAGE = 0.75  # the power of the share of the terms that a passage holds
-_JOINED = 0.5  # the weight of two words read as one, as `log out` for logout
 _BEST, _PATH = 0.25, 0.5  # what a term's best passage, and its place in the path, add to the whole file
 _K1, _B = 1.2, 0.75  # BM25's usual constants
-_ASIDE, _MARKUP = 0.5, 0.7
+_ASIDE, _MARKUP = 0.4, 0.7
 _MARKUP_SUFFIXES = (".html", ".htm", ".css", ".scss", ".less")
 _SAME_FILE = 0.7  # each further passage of one file counts this much less
 _WEAKEST = 0.5  # a passage is listed if it has this share of the best score
+
+_Place = tuple[int, int]  # a file's id and a line
 
 
 class Ranking(NamedTuple):
@@ -33,45 +31,59 @@ class Ranking(NamedTuple):
 
 
 def rank(table: PassageTable, question: str, is_wanted: Callable[[str], bool]) -> Ranking:
-    terms = list(dict.fromkeys(terms_of(question)))[:MAX_TERMS]
-    joined = ["".join(pair) for pair in pairwise(parts_of(question)[:MAX_TERMS])]
-    of_passage: dict[tuple[int, int], list[float]] = defaultdict(list)
-    of_file: dict[int, float] = defaultdict(float)
+    lookups = lookups_of(question)
     lengths = {held.id: held.length for held in table.files.values()}
-    usual_length = (sum(lengths.values()) + 1) / (len(lengths) + 1)
+    of_passage: dict[_Place, float] = defaultdict(float)
+    covered: dict[_Place, float] = defaultdict(float)
+    of_file: dict[int, float] = defaultdict(float)
     absent = []
-    for term, weight in (dict.fromkeys(joined, _JOINED) | dict.fromkeys(terms, 1.0)).items():
-        best: dict[int, float] = {}
-        in_path: dict[int, float] = {}
-        holders: Counter[int] = Counter()
-        for file, line, bm25 in table.scores(term, _COLUMN_WEIGHTS):
-            score = weight * bm25**_FLATTENING
-            holders[file] += 1
-            if line == PATH_LINE:
-                in_path[file] = score
-            else:
-                of_passage[file, line].append(score)
-                best[file] = max(best.get(file, 0), score)
-        # A file is also scored whole, by BM25 over the number of its passages that hold the term.
-        rarity = weight * math.log1p(len(lengths) / (len(holders) + 1))
-        for file, count in holders.items():
-            whole = rarity * count * (_K1 + 1) / (count + _K1 * (1 - _B + _B * lengths[file] / usual_length))
-            of_file[file] += whole + _BEST * best.get(file, 0) + _PATH * in_path.get(file, 0)
-        if term in terms and not holders:
-            absent.append(term)
-    wants_tests = not {"test", "tests"}.isdisjoint(terms[:1])
+    for lookup in lookups:
+        scores = _passage_scores(table, lookup)
+        for place, score in scores.items():
+            of_passage[place] += lookup.weight * score
+            covered[place] += lookup.weight
+        for file, score in _file_scores(scores, lengths).items():
+            of_file[file] += lookup.weight * score
+        if lookup.term and not scores:
+            absent.append(lookup.term)
+    wants_tests = any(lookup.term in ("test", "tests") for lookup in lookups[:1])
     files = {
         held.id: (path, _weight(path, held.is_generated, wants_tests))
         for path, held in table.files.items()
         if held.id in of_file and is_wanted(path)
     }
+    whole = sum(lookup.weight for lookup in lookups if lookup.term) or 1
     scored = []
-    for (file, line), scores in of_passage.items():
-        if file in files:
+    for (file, line), score in of_passage.items():
+        if file in files and line != PATH_LINE:
             path, weight = files[file]
-            score = sum(scores) * (len(scores) / max(len(terms), 1)) ** _COVERAGE + of_file[file]
-            scored.append((score * weight, path, line))
+            own = score * (covered[file, line] / whole) ** _COVERAGE
+            scored.append(((own + of_file[file]) * weight, path, line))
     return Ranking(_spread(scored), absent)
+
+
+def _passage_scores(table: PassageTable, lookup: Lookup) -> dict[_Place, float]:
+    """Returns the score of one word in each passage that holds it, by its best spelling there."""
+    scores: dict[_Place, float] = {}
+    for spelling, share in lookup.spellings.items():
+        for file, line, bm25 in table.scores(spelling, _COLUMN_WEIGHTS):
+            scores[file, line] = max(share * bm25**_FLATTENING, scores.get((file, line), 0))
+    return scores
+
+
+def _file_scores(scores: dict[_Place, float], lengths: dict[int, int]) -> dict[int, float]:
+    """Scores each file for one word, by BM25 over its passages that hold it, their best, and its path."""
+    holding: dict[int, list[float]] = defaultdict(list)
+    for (file, _), score in scores.items():
+        holding[file].append(score)
+    rarity = math.log1p(len(lengths) / (len(holding) + 1))
+    usual_length = (sum(lengths.values()) + 1) / (len(lengths) + 1)
+    return {
+        file: rarity * len(held) * (_K1 + 1) / (len(held) + _K1 * (1 - _B + _B * lengths[file] / usual_length))
+        + _BEST * max(held)
+        + _PATH * scores.get((file, PATH_LINE), 0)
+        for file, held in holding.items()
+    }
 
 
 def _weight(path: str, is_generated: bool, wants_tests: bool) -> float:
