@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from llmtui.rag.fulltext.passages import PATH_LINE
+from llmtui.rag.fulltext.question import Lookup, lookups_of
 from llmtui.rag.fulltext.standing import is_aside
 from llmtui.rag.fulltext.table import PassageTable
-from llmtui.rag.fulltext.question import Lookup, lookups_of
 
 _COLUMN_WEIGHTS = (1.0, 3.0, 2.0, 3.0)  # body, name, class or path, documentation
 _FLATTENING = 0.7  # a power below 1, so that one rare word does not outweigh several common ones
@@ -79,7 +79,10 @@ def _file_scores(scores: dict[_Place, float], lengths: dict[int, int]) -> dict[i
     rarity = math.log1p(len(lengths) / (len(holding) + 1))
     usual_length = (sum(lengths.values()) + 1) / (len(lengths) + 1)
     return {
-        file: rarity * len(held) * (_K1 + 1) / (len(held) + _K1 * (1 - _B + _B * lengths[file] / usual_length))
+        file: rarity
+        * len(held)
+        * (_K1 + 1)
+        / (len(held) + _K1 * (1 - _B + _B * lengths[file] / usual_length))
         + _BEST * max(held)
         + _PATH * scores.get((file, PATH_LINE), 0)
         for file, held in holding.items()
