@@ -14,9 +14,8 @@ from llmtui.runs.result import RunResult
 
 # GitHub refuses a comment above 65,536 characters, and a bot may add some of its own.
 _MOST_BYTES = 60_000
-_LINES_OF_ONE = 190
-_LINES_OF_SEVERAL = 390
-_LIST_LENGTHS = (10, 5, 3, 1)
+# The length of each list, and the lines that the whole may then take.
+_ATTEMPTS = ((10, 190), (5, 190), (3, 390), (1, 390))
 _MOST_NOTES = 3
 _NOTE_CHARACTERS = 240
 _WHERE = "This is a summary. The page that -o report.html writes has every case, with filters."
@@ -30,11 +29,11 @@ def markdown_report(results: Sequence[RunResult]) -> str:
         for result in results:
             yield from run_parts(result, most, with_classes=False)
 
-    return _fitted(parts, _LINES_OF_ONE if len(results) == 1 else _LINES_OF_SEVERAL)
+    return _fitted(parts)
 
 
 def markdown_comparison(compared: Compared) -> str:
-    return _fitted(compared.parts, _LINES_OF_ONE)
+    return _fitted(compared.parts)
 
 
 def _verdicts(results: Sequence[RunResult]) -> Iterator[Part]:
@@ -46,9 +45,9 @@ def _verdicts(results: Sequence[RunResult]) -> Iterator[Part]:
         yield from verdict_lines(result, f" ({one_line(result.run.setup.title, 100)})")
 
 
-def _fitted(parts_with: Callable[[int], Iterable[Part]], most_lines: int) -> str:
+def _fitted(parts_with: Callable[[int], Iterable[Part]]) -> str:
     """Returns the report with the longest lists that fit. If none do, it is cut between two parts."""
-    for most in _LIST_LENGTHS:
+    for most, most_lines in _ATTEMPTS:
         blocks = [as_markdown([_shortened(part)]) + "\n" for part in parts_with(most)]
         sizes = accumulate(len(block.encode()) for block in blocks)
         lines = accumulate(block.count("\n") for block in blocks)

@@ -36,6 +36,8 @@ from llmtui.runs.result import RunResult
 from llmtui.runs.scoring import ScoredRun
 from llmtui.runs.summary import latency_of, llm_use_of
 
+_LEAST_TAGS = 5
+
 
 def text_report(results: Sequence[RunResult]) -> str:
     return as_text(report_parts(results))
@@ -65,7 +67,7 @@ def run_parts(result: RunResult, most: int | None, *, with_classes: bool = True)
         yield from baseline_parts(against_baseline(result), most)
         if with_classes and run.summary.total:
             yield from (class_grid(run), confusion_grid(run))
-        yield from tag_parts(run, most)
+        yield from tag_parts(run, most and max(most, _LEAST_TAGS))
         yield from finding_parts(run, most)
         yield from _failures(run, most)
         yield from rewrite_parts(run, most)

@@ -12,8 +12,10 @@ from markupsafe import Markup
 from llmtui import __version__
 from llmtui.core.text import plural, printable
 from llmtui.reports.comparison import Compared
+from llmtui.reports.html.comparison_view import comparison_view
 from llmtui.reports.html.lists import MOST_ITEMS
-from llmtui.reports.html.views import Section, View, comparison_view, run_view, sections_of
+from llmtui.reports.html.run_view import run_view
+from llmtui.reports.html.views import Section, View, sections_of
 from llmtui.reports.side_by_side import side_by_side
 from llmtui.runs.result import RunResult
 

@@ -62,11 +62,6 @@ class Comparison(NamedTuple):
         return self.changed.filter(ORIGINAL, ~judged, pl.col("change").is_in(LOOSENING), NO_LONGER_STOPPED)
 
     @property
-    def tally(self) -> str:
-        """The change of the score in a few words, such as `15 fixed, 1 regressed`."""
-        return f"{self.fixed.height:,} fixed, {self.regressions.height:,} regressed"
-
-    @property
     def conclusion(self) -> str:
         if not self.compared:
             return "The runs have no unchanged, labelled case in common, so no score can be compared."
