@@ -238,3 +238,15 @@ def open_mangled(store, place, value):
 def test_any_misfit_is_read_or_refused_in_words(store, data):
     places = list(places_in(json.loads(render("json", [rich_result()]))))
     assert open_mangled(store, data.draw(st.sampled_from(places)), data.draw(st.sampled_from(MISFITS)))
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        ("results", 2, "refused", 0, "host"),
+        ("results", 2, "fired", 0),
+        ("record", "baseline", "differs", 2, "rewritten_input"),
+    ],
+)
+def test_a_misfit_inside_a_json_column_is_refused_in_words(store, place):
+    assert open_mangled(store, ("runs", 0, *place), "\ud800")
