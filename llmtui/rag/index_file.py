@@ -46,7 +46,7 @@ def extractor_version() -> str:
     """Returns a version that changes with the grammars and with the code that turns a file into an entry."""
     here = Path(__file__).parent
     code = [here / f"{name}.py" for name in ("entries", "ignoring", "index_file", "languages", "listing")]
-    code += sorted((here / "parsing").glob("*.py"))
+    code += sorted((here / "parsing").rglob("*.py"))
     # The names of the installed distributions hold their versions, and importlib.metadata is slow to load.
     spec = find_spec("tree_sitter")
     beside = os.listdir(Path(spec.origin).parent.parent) if spec and spec.origin else []

@@ -105,7 +105,7 @@ def test_inheritance_constructors_and_shadowing(project, repository):
         def factory(): return make().hook()
     """
     write(project, {"a.py": source})
-    assert nodes(repository.lineage("a.py:helper")) == [("helper", "scope"), ("shadowed", "name")]
+    assert nodes(repository.lineage("a.py:helper")) == [("helper", "scope")]
     assert nodes(repository.lineage("Base.helper")) == [("hook", "scope")]
     assert nodes(repository.lineage("Child.hook")) == [("__init__", "name"), ("factory", "name")]
     assert nodes(repository.lineage("Base.__init__")) == [("make", "scope")]

@@ -66,11 +66,11 @@ def test_a_rust_call_on_another_type_is_no_caller(project, repository):
     """
     env = "pub struct Env;\nimpl Env { fn new() {} }\nimpl Open for Env { fn open() {} }\n"
     write(project, {"tests/all.rs": source, "tests/env/mod.rs": env})
-    assert callers(repository, "Env::new") == [("a", "import"), ("c", "name")]
+    assert callers(repository, "Env::new") == [("a", "import"), ("c", "scope")]
     assert callers(repository, "Env::open") == [("d", "name")]
 
 
-# `given` and `made` call A's method. `other` is declared as B, which need not rule out A.
+# `given` and `made` call A's method. `other` is declared as B, which rules out A unless B is an interface.
 DECLARED = {
     "a.py": "class A:\n def save(s): pass\nclass B:\n def save(s): pass\ndef given(x: A): x.save()\n"
     "def made():\n x = A()\n x.save()\ndef other(x: B): x.save()\n",
@@ -88,10 +88,14 @@ DECLARED = {
 @pytest.mark.parametrize("name", DECLARED)
 def test_a_declared_type_ties_a_call(project, repository, name):
     write(project, {name: DECLARED[name]})
-    assert callers(repository, "A.save") == [("given", "type"), ("made", "type"), ("other", "name")]
+    assert callers(repository, "A.save") == [
+        ("given", "type"),
+        ("made", "type"),
+        *[("other", "name")] * (name == "a.go"),
+    ]
 
 
-def test_a_type_is_not_taken_from_one_of_two_assignments_or_from_a_field(project, repository):
+def test_a_type_is_not_taken_from_an_earlier_assignment_or_from_a_descriptor(project, repository):
     source = """\
         class A:
             def save(self): pass
@@ -99,8 +103,10 @@ def test_a_type_is_not_taken_from_one_of_two_assignments_or_from_a_field(project
             x = A()
             x = other
             x.save()
+        class Column(A):
+            def __get__(self, row, owner): return row.value
         class Row:
-            column = A()
+            column = Column()
             def field(self): self.column.save()
     """
     write(project, {"a.py": source})

@@ -6,25 +6,26 @@ from itertools import count
 
 from llmtui.core.text import one_line
 from llmtui.rag.languages import TEXT, language_of
+from llmtui.rag.navigation.inference.values import Hit
 from llmtui.rag.navigation.items import Found, Item, up_to
-from llmtui.rag.navigation.resolve import Resolver
+from llmtui.rag.navigation.resolve import Resolver, symbols_in
+from llmtui.rag.navigation.spellings import spellings_of
 from llmtui.rag.navigation.subject import Subject, caveats, subject_of
-from llmtui.rag.navigation.usages import Site, may_mean, sites_of, use_item, word_matches
+from llmtui.rag.navigation.usages import Site, sites_of, use_item, word_matches
 from llmtui.rag.navigation.view import Symbol, View
-from llmtui.rag.parsing.facts import CALL, TOP, uses_of
-
-_CONSTRUCTORS = ("__init__", "constructor")
+from llmtui.rag.parsing.expressions import CALL_OF, has_tag
+from llmtui.rag.parsing.facts import CALL, REFERENCE, TOP, uses_of
 
 # A call, and the definitions that it leads to: the caller or the callees.
 _Branch = tuple[Site, tuple[Symbol, ...]]
 
 
 def lineage(view: View, text: str, upstream: bool, depth: int, limit: int) -> Found:
-    resolver = Resolver(view)
+    resolver = Resolver.of(view)
     subject = subject_of(resolver, text)
     if subject.symbols is None and not subject.qualifier:
         subject = Subject(subject.name, resolver.definitions(subject.name) or None)
-    notes, shown = caveats(view, subject), one_line(text)
+    notes, shown = [], one_line(text)
     if not subject.symbols and not subject.qualifier:
         notes.append(f"No definition of {shown} was found in a parsed language.")
     elif len(titles := [*dict.fromkeys(f"{s.file.path}:{s.title}" for s in subject.symbols or ())]) > 1:
@@ -32,7 +33,8 @@ def lineage(view: View, text: str, upstream: bool, depth: int, limit: int) -> Fo
             f"{shown} has {len(titles):,} definitions. To follow just one, name it as in {titles[0]}."
         )
     tree = _Tree(resolver, upstream, depth)
-    found = up_to(limit, tree.grow(subject), notes)
+    items = list(tree.grow(subject))
+    found = up_to(limit, items, caveats(resolver, subject) + notes)
     if tree.stopped_at_a_guess:
         found.notes.append("A match by name alone was not followed where several definitions have that name.")
     return found
@@ -89,51 +91,81 @@ class _Tree:
 
 def _callers(resolver: Resolver, subject: Subject) -> Iterator[_Branch]:
     seen = set()
-    for called in (subject, *_constructed(subject)):
-        for site in sites_of(resolver, called, CALL):
-            if (place := (site.file, site.use.line, site.use.scope)) not in seen:
+    for called in (subject, *_constructed(resolver, subject)):
+        functions = [symbol for symbol in called.symbols or () if _is_function(symbol)]
+        # Reading a property calls it, so even a doubtful read counts.
+        bindings = (binding for symbol in functions for binding in resolver.bindings_of(symbol))
+        is_property = any(has_tag(binding.value, CALL_OF) for binding in bindings)
+        for site in sites_of(resolver, called, (CALL, REFERENCE) if functions else (CALL,)):
+            place = site.file, site.use.line, site.use.scope
+            is_passed = site.match != "name" and _passed(resolver, site)
+            if place not in seen and (site.use.kind == CALL or is_passed or is_property):
                 seen.add(place)
                 yield site, () if site.use.scope == TOP else (Symbol(site.file, site.use.scope),)
 
 
-def _constructed(subject: Subject) -> Iterator[Subject]:
-    """Yields the class of each constructor in `subject`, since code calls a constructor by that name."""
+def _is_function(symbol: Symbol) -> bool:
+    return symbol.definition.kind in ("function", "property")
+
+
+def _passed(resolver: Resolver, site: Site) -> tuple[Symbol, ...]:
+    """Returns the functions that a reference reads or passes on."""
+    found = resolver.resolve(site.file, site.use)
+    return tuple(filter(_is_function, (*found.symbols, *found.held)))
+
+
+def _constructed(resolver: Resolver, subject: Subject) -> Iterator[Subject]:
+    """Yields each class whose constructor is in `subject`, since code calls a constructor by that name."""
+    evaluator = resolver.evaluator
     for symbol in subject.symbols or ():
         definition = symbol.definition
-        if (
-            definition.name in (*_CONSTRUCTORS, definition.owner)
-            and definition.owner
-            and definition.scope != TOP
-        ):
-            yield Subject(definition.owner, [Symbol(symbol.file, definition.scope)])
+        is_constructor = definition.name in (evaluator.language(symbol.file).constructor, definition.owner)
+        if not is_constructor or not definition.owner or definition.scope == TOP:
+            continue
+        classes = [Symbol(symbol.file, definition.scope)]
+        for parent in classes:
+            yield Subject(parent.definition.name, [parent])
+            for child in _naming_as_base(resolver, parent):
+                made = evaluator.type_of([Hit(binding) for binding in resolver.bindings_of(child)])
+                inherited = symbols_in(evaluator.names.members(made, definition.name, CALL))
+                if symbol in inherited and child not in classes:
+                    classes.append(child)
+
+
+def _naming_as_base(resolver: Resolver, parent: Symbol) -> Iterator[Symbol]:
+    name = parent.definition.name
+    for file, spellings in spellings_of(resolver, Subject(name, [parent]), {parent}).items():
+        for number, definition in enumerate(file.outline.definitions):
+            if any(base in spellings for base in definition.bases):
+                yield Symbol(file, number)
 
 
 def _callees(resolver: Resolver, subject: Subject) -> Iterator[_Branch]:
     seen: set[tuple[str, int, str, str]] = set()
     for symbol in subject.symbols or ():
-        for site in _calls_in(symbol):
-            file, use, _ = site
-            if (place := (file.path, use.line, use.qualifier, use.name)) in seen:
+        for site in _uses_in(symbol):
+            file, use = site.file, site.use
+            place = file.path, use.line, use.qualifier, use.name
+            if place in seen or (use.kind != CALL and not _passed(resolver, site)):
                 continue
             seen.add(place)
-            match, callees, _ = resolver.resolve(file, use)
+            found = resolver.resolve(file, use)
+            # Of a variable and the function that it holds, the function is what goes on.
+            match, callees = found.match, found.held[-1:] or found.symbols
             if match == "name":
-                candidates = tuple(
-                    found for found in resolver.definitions(use.name) if may_mean(resolver, site, found)
+                fitting = tuple(
+                    s for s in resolver.definitions(use.name) if resolver.may_mean(file, found, s)
                 )
-                match, callees = (
-                    "name" if candidates else "external",
-                    candidates if len(candidates) == 1 else (),
-                )
+                match, callees = "name" if fitting else "external", fitting if len(fitting) == 1 else ()
             yield Site(file, use, match), callees
 
 
-def _calls_in(symbol: Symbol) -> list[Site]:
-    """Returns the calls in a definition, and in those nested in it, in order of line."""
+def _uses_in(symbol: Symbol) -> list[Site]:
+    """Returns the calls and references in a definition, and in those nested in it, in order of line."""
     file, inside = symbol.file, {symbol.number}
     for number, definition in enumerate(file.outline.definitions):
         if definition.scope in inside:
             inside.add(number)
-    names = [name for name, fields in file.uses.items() if not inside.isdisjoint(fields[2::4])]
-    calls = [use for name in names for use in uses_of(file.uses, name) if use.kind == CALL]
-    return [Site(file, use) for use in sorted(calls, key=lambda use: (use.line, use)) if use.scope in inside]
+    uses = (use for name in file.uses for use in uses_of(file.uses, name))
+    found = [use for use in uses if use.kind in (CALL, REFERENCE) and use.scope in inside]
+    return [Site(file, use) for use in sorted(found, key=lambda use: (use.line, use.kind, use.name))]

@@ -4,9 +4,12 @@ import re
 from typing import NamedTuple
 
 from llmtui.core.text import one_line, plural
-from llmtui.rag.languages import TEXT
-from llmtui.rag.navigation.resolve import Resolver, Target
-from llmtui.rag.navigation.view import Symbol, View
+from llmtui.rag.languages import TEXT, family_of
+from llmtui.rag.navigation.inference.values import Hit, Module, Value
+from llmtui.rag.navigation.resolve import Resolver, symbols_in
+from llmtui.rag.navigation.settings import join
+from llmtui.rag.navigation.view import File, Symbol, View
+from llmtui.rag.parsing.facts import IMPORT, STATIC
 
 
 class Subject(NamedTuple):
@@ -20,36 +23,97 @@ class Subject(NamedTuple):
 
 
 def subject_of(resolver: Resolver, text: str) -> Subject:
-    """Reads `name`, `Class.name`, `module.name`, `Type::name`, `Class#name` or `path/file.py:name`."""
-    text = text.removesuffix("()").removeprefix(f"{resolver.view.survey.root}/").removeprefix("./")
-    *qualifiers, name = re.split(r"::|[.:/]|(?<=\w)#", text.removeprefix("crate::"))
+    """Reads `name`, `Class.name`, `module.name`, `Type::name`, `Class#name`, `file:name` or `file:line`."""
+    view = resolver.view
+    text = text.removesuffix("()")
+    if text.startswith(f"{view.survey.root}/"):
+        text = "." + text.removeprefix(str(view.survey.root))
+    files, rest = _split_path(view, text)
+    if place := files and re.fullmatch(r"(\d{1,9})(:\d+)?:?", rest):
+        found = [symbol for file in files for symbol in _at_line(resolver, file, int(place[1]))]
+        return Subject(found[0].definition.name, found) if found else Subject(text)
+    *qualifiers, name = re.split(r"::|[.:/]|(?<=\w)#", rest.removeprefix("./").removeprefix("crate::"))
     if not name or not all(qualifiers[1:]):
         return Subject(text)
-    if not any(qualifiers):
+    if not files and not any(qualifiers):
         return Subject(name)
-    symbols = _named(resolver, qualifiers, name)
-    return Subject(name, symbols) if symbols else Subject(name, None, ".".join(qualifiers))
+    symbols = _named(resolver, files, qualifiers, name)
+    if f"#{name}" in rest:
+        symbols = [symbol for symbol in symbols if not _is_static(resolver, symbol)] or symbols
+    if symbols:
+        return Subject(symbols[0].definition.name, symbols)
+    return Subject(name, None, ".".join(qualifiers) if qualifiers else text.removesuffix(f":{rest}"))
 
 
-def _named(resolver: Resolver, qualifiers: list[str], name: str) -> list[Symbol]:
-    """Returns the definitions that a dotted name means, also through inheritance or a re-export."""
-    ending = ".".join(["", *qualifiers, name])
-    found: list[Target] = [
-        symbol
-        for symbol in resolver.definitions(name)
-        if any(
-            f".{place}.{symbol.title}".replace("/", ".").endswith(ending)
-            for place in (symbol.file.path, resolver.modules.full_name(symbol.file.path))
-        )
-    ]
-    if qualifiers and resolver.definitions(name):
-        modules = resolver.modules.ending_with("/".join(qualifiers))
-        holders: list[Target] = [*modules, *_named(resolver, qualifiers[:-1], qualifiers[-1])]
-        found += (member for holder in holders for member in resolver.member(holder, name))
-    return list(dict.fromkeys(one for one in found if isinstance(one, Symbol)))
+def _split_path(view: View, text: str) -> tuple[list[File], str]:
+    """Splits `path:rest`. The path is from the root if such a file exists, and otherwise the end of one."""
+    for colon in re.finditer("::?", text):
+        path, rest = text[: colon.start()].replace("\\", "/"), text[colon.end() :]
+        if join(path) in view.entries:
+            return [view.file(join(path))], rest
+        if files := [view.file(other) for other in view.entries if other.endswith(f"/{path}")]:
+            return files, rest
+    return [], text
 
 
-def caveats(view: View, subject: Subject) -> list[str]:
+def _at_line(resolver: Resolver, file: File, line: int) -> list[Symbol]:
+    """Returns the definition that starts on a line, with its overloads, or else the innermost around it."""
+    symbols = [symbol for named in file.defined.values() for symbol in named]
+    around = [one for one in symbols if one.definition.line <= line <= one.definition.end_line]
+    if not around:
+        return []
+    found = max(around, key=lambda one: (one.definition.line, -one.number))
+    alike = (one for one in file.defined[found.definition.name] if one.title == found.title)
+    if found.definition.kind == "property":
+        return [found]
+    return [one for one in alike if _is_static(resolver, one) == _is_static(resolver, found)]
+
+
+def _is_static(resolver: Resolver, symbol: Symbol) -> bool:
+    return any(binding.name.startswith(STATIC) for binding in resolver.bindings_of(symbol))
+
+
+def _named(resolver: Resolver, files: list[File], qualifiers: list[str], name: str) -> list[Symbol]:
+    """Returns the definitions that a dotted name means, also through inheritance or a re-export.
+
+    With `files`, the name starts in one of them.
+    """
+    evaluator, title = resolver.evaluator, ".".join([*qualifiers, name])
+    if files:
+        named = [symbol for file in files for symbol in file.defined.get(name, ())]
+        found = [symbol for symbol in named if symbol.title == title]
+        found = found or [symbol for symbol in named if f".{symbol.title}".endswith(f".{title}")]
+    else:
+        found = [symbol for symbol in resolver.definitions(name) if _has_ending(resolver, symbol, title)]
+    if files and found:
+        return found
+    holders: list[Value] = [evaluator.language(file).module_of(file.path) for file in files if not qualifiers]
+    if qualifiers:
+        holders += () if files else _modules_ending(resolver, "/".join(qualifiers))
+        for symbol in _named(resolver, files, qualifiers[:-1], qualifiers[-1]):
+            types = (evaluator.type_of([Hit(binding)]) for binding in resolver.bindings_of(symbol))
+            holders += (value for type_ in types for value in type_)
+    inherited = symbols_in(evaluator.names.members(tuple(holders), name, IMPORT))
+    return list(dict.fromkeys([*found, *inherited]))
+
+
+def _has_ending(resolver: Resolver, symbol: Symbol, title: str) -> bool:
+    path = symbol.file.path
+    places = path, resolver.evaluator.language(symbol.file).full_name(path)
+    return any(f".{place}.{symbol.title}".replace("/", ".").endswith(f".{title}") for place in places)
+
+
+def _modules_ending(resolver: Resolver, name: str) -> set[Module]:
+    last, found = name.rpartition("/")[2], set()
+    for path in resolver.view.entries:
+        if last in path and family_of(path) != TEXT:
+            language = resolver.evaluator.languages[family_of(path)]
+            if f"/{language.full_name(path)}".endswith(f"/{name}"):
+                found.add(language.module_of(path))
+    return found
+
+
+def caveats(resolver: Resolver, subject: Subject) -> list[str]:
     """Returns notes on why an answer about the subject may be incomplete."""
     notes = []
     if subject.qualifier:
@@ -58,7 +122,11 @@ def caveats(view: View, subject: Subject) -> list[str]:
             f"No definition of {one_line(subject.qualifier)}.{name} was found, so only uses that are "
             f"written that way are listed. Ask for {name} alone to see all."
         )
-    files = view.mentioning(subject.name)
+    if unreadable := resolver.settings.unreadable:
+        notes.append(
+            f"{one_line(unreadable[0])} is not valid JSON, so imports that it maps are not followed."
+        )
+    files = resolver.view.mentioning(subject.name)
     if rough := [file.path for file in files if file.family != TEXT and not file.facts.is_exact]:
         notes.append(
             f"{plural(len(rough), 'file')} with this name in it could not be parsed in full, such as "

@@ -3,19 +3,23 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from llmtui.rag.entries import Entry, read_content, words_in
 from llmtui.rag.languages import family_of
 from llmtui.rag.navigation.items import Location
+from llmtui.rag.parsing.expressions import Expression
 from llmtui.rag.parsing.facts import (
+    NO_DEFINITION,
     TOP,
     Definition,
     Facts,
-    Import,
     Outline,
+    Place,
+    Scopes,
     Uses,
     unpack_outline,
+    unpack_scopes,
     unpack_uses,
 )
 from llmtui.rag.stamps import UNSETTLED
@@ -64,6 +68,30 @@ class Symbol(NamedTuple):
         return ".".join(filter(None, [chain[-1].owner, *(link.name for link in reversed(chain))]))
 
 
+class Binding:
+    """One statement's giving of a value to a name. There is one object for each, so identity is equality."""
+
+    __slots__ = ("block", "file", "kind", "name", "number", "place", "source", "value")
+
+    def __init__(
+        self,
+        file: "File",
+        name: Any,
+        block: int,
+        place: Place,
+        kind: int,
+        value: Expression,
+        number: int,
+        source: Expression,
+    ) -> None:
+        self.file, self.name, self.block, self.place = file, name, block, place
+        self.kind, self.value, self.number, self.source = kind, value, number, source
+
+    @property
+    def symbol(self) -> Symbol | None:
+        return None if self.number == NO_DEFINITION else Symbol(self.file, self.number)
+
+
 class File:
     """One source file, whose facts are unpacked or parsed when they are first needed."""
 
@@ -72,6 +100,7 @@ class File:
         self._entry = entry
         self.path = entry.path
         self.family = family_of(entry.path)
+        self._bound: dict[Any, dict[int, list[Binding]]] = {}
 
     @cached_property
     def outline(self) -> Outline:
@@ -90,19 +119,24 @@ class File:
         return dict(by_name)
 
     @cached_property
-    def imported(self) -> dict[str, list[Import]]:
-        by_name = defaultdict(list)
-        for found in self.outline.imports:
-            by_name[found.local].append(found)
-        return dict(by_name)
+    def scopes(self) -> Scopes:
+        return unpack_scopes(self.facts.scopes)
 
-    @cached_property
-    def hints(self) -> dict[tuple[int, str], list[str]]:
-        """The types that a name is declared with in a scope."""
-        by_place = defaultdict(list)
-        for scope, name, hint in self.outline.hints:
-            by_place[scope, name].append(hint)
-        return dict(by_place)
+    def bound(self, name: Any) -> dict[int, list[Binding]]:
+        """Returns the bindings of a name in each block, in the order in which they were made."""
+        if name not in self._bound:
+            by_block: dict[int, list[Binding]] = {}
+            for record in self.scopes.bindings.get(name, ()):
+                by_block.setdefault(record[0], []).append(Binding(self, name, *record))
+            self._bound[name] = by_block
+        return self._bound[name]
+
+    def bound_in(self, block: int, name: Any) -> list[Binding]:
+        return self.bound(name).get(block, []) if name in self.scopes.bindings else []
+
+    def may_hold(self, name: str) -> bool:
+        """False if the file surely lacks a name. It parses and unpacks nothing."""
+        return f" {name} " in self._entry.words or not name.isidentifier()
 
     @property
     def lines(self) -> list[str]:
@@ -119,9 +153,8 @@ class File:
         return f" {name} " in self.facts.declared
 
     def aliases_of(self, name: str) -> list[str]:
-        """Returns the other names under which the file imports or exports `name`."""
-        imports = self.outline.imports if self.declares(name) else ()
-        return [found.local for found in imports if found.name == name != found.local]
+        """Returns the other names that the file binds to `name`."""
+        return self.outline.aliases.get(name, []) if self.declares(name) else []
 
 
 class View:
@@ -131,6 +164,8 @@ class View:
         self.moved: list[str] = []
         self.texts: dict[str, list[str]] = {}
         """The lines of each file that the current query has read."""
+        self.resolver: Any = None
+        """What earlier queries have worked out, for as long as it holds."""
         self._files: dict[str, File] = {}
         self._by_word: dict[str, list[str]] = defaultdict(list)
         self._scanned: dict[str, list[str]] = {}
@@ -138,6 +173,18 @@ class View:
     @property
     def skipped(self) -> list[str]:
         return [entry.skipped for entry in self.entries.values() if entry.skipped]
+
+    @cached_property
+    def folders(self) -> dict[str, list[str]]:
+        """The files directly in each folder that has source files in it or below it."""
+        folders: dict[str, list[str]] = {"": []}
+        for path in self.entries:
+            folder = above = path.rpartition("/")[0]
+            while above not in folders:
+                folders[above] = []
+                above = above.rpartition("/")[0]
+            folders[folder].append(path)
+        return folders
 
     def begin_query(self) -> None:
         self.texts.clear()
@@ -165,6 +212,7 @@ class View:
             if content.digest != entry.digest:
                 self.entries[path] = Entry.of(path, UNSETTLED, content)
                 self._files.pop(path, None)
+                self.resolver = None
                 self._by_word.clear()
                 self._scanned.clear()
                 self.moved.append(path)

@@ -5,13 +5,33 @@ import zlib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-# The ways in which a name is used, most informative first. A binding is a parameter or a local variable.
-DEFINITION, CALL, IMPORT, REFERENCE, BINDING = range(5)
-KIND_NAMES = ("definition", "call", "import", "reference", "reference")
+from llmtui.rag.parsing.expressions import Expression, dotted
+
+# The ways in which a name is used, most informative first. A key names a field in a literal or a call, a
+# mention is in a string that no compiler checks, and a binding makes a parameter or a local variable.
+DEFINITION, CALL, IMPORT, REFERENCE, TYPE, EXPORT, KEY, MENTION, BINDING = range(9)
+KIND_NAMES = ("definition", "call", "import", *["reference"] * 6)
+
+# The kinds of block. A loose block only orders what happens, and a dead end is a loose block that control
+# never leaves by its end. Members are reached through an object, and a function's body runs later.
+SCOPE, LOOSE, DEAD_END, MEMBERS, BODY = range(5)
+
+# The kinds of binding. An alias is another name for the very same thing, as an import is. A typed variable
+# has a declared type, and a field is only assigned to. The last three change the type of an existing name.
+ALIAS, FUNCTION, CLASS, TYPE_NAME, TYPED, VARIABLE, FIELD, ASSIGNED, NARROWED, EXCLUDED = range(10)
 
 TOP = -1  # the scope of code that is outside every definition
-UNKNOWN_OBJECT = "?"  # the qualifier of `make().name`
-EVERYTHING = "*"
+NO_DEFINITION = -1
+FILE_BLOCK, EXPORTS_BLOCK, NO_BLOCK = 0, 1, -1
+BARE = ""  # the receiver of a name that follows no dot
+EVERYTHING = "*"  # the name that a wildcard import binds
+DEFAULT, WHOLE_MODULE = "default", "module.exports"  # JavaScript's exports that have no name of their own
+STATIC = "static "  # starts the bound name of a static member, where it may share its name with another
+PACKAGE = "package name"  # bound to the name in a package clause
+UNNAMED_IMPORT = "import"  # bound to each Go package that is imported under its own name
+
+# A point in a file: the enclosing definition, the enclosing block, and the number of bindings before it.
+Place = tuple[int, int, int]
 
 
 class Definition(NamedTuple):
@@ -25,34 +45,61 @@ class Definition(NamedTuple):
     """The index of the enclosing definition among the file's definitions, or TOP."""
     owner: str
     """The type that it is a member of, also where Go or Rust define it outside that type."""
-    receiver: str
-    """The name of a Go method's receiver."""
     bases: list[str]
-
-
-class Import(NamedTuple):
-    local: str
-    """The name that it binds, or EVERYTHING."""
-    module: str
-    """The module, with slashes and a leading dot if it is relative. Empty for an alias within the file."""
-    name: str
-    """What is taken from the module. Empty for the module itself."""
 
 
 class Outline(NamedTuple):
     definitions: list[Definition]
-    imports: list[Import]
-    hints: list[tuple[int, str, str]]
-    """The scope, the name and the type of each variable that is declared with one."""
+    aliases: dict[str, list[str]]
+    """For a name, the other names that are bound to it by an import, an export or an assignment."""
+
+
+class Shape(NamedTuple):
+    """A class, or an object or type that is written in place."""
+
+    place: Place
+    bases: tuple[Expression, ...]
+    type_parameters: tuple[str, ...]
+    name: str
+    is_interface: bool
+    """True if a class can stand in for it without inheriting from it."""
+
+
+class Signature(NamedTuple):
+    """A function, or a type alias, which is a function from type arguments to a type."""
+
+    place: Place
+    parameters: tuple[Expression, ...]
+    result: Expression
+    type_parameters: tuple[str, ...]
+    is_overload: bool
+
+
+class Scopes(NamedTuple):
+    """What each name of a file is bound to. The records are plain tuples until they are needed."""
+
+    blocks: list[tuple[int, int, int]]
+    """For each block: its parent, its kind, and a number that it shares with the other branches of an if."""
+    bindings: dict[Any, list[tuple[Any, ...]]]
+    shapes: dict[int, tuple[Any, ...]]
+    signatures: list[tuple[Any, ...]]
 
 
 class Use(NamedTuple):
     name: str
     line: int
     kind: int
-    scope: int
-    qualifier: str
-    """The `a.b` of `a.b.name`."""
+    place: Place
+    receiver: Expression
+    """The `a.b` of `a.b.name`, or BARE."""
+
+    @property
+    def scope(self) -> int:
+        return self.place[0]
+
+    @property
+    def qualifier(self) -> str:
+        return dotted(self.receiver)
 
 
 # For each name, the other `Use` fields of all its uses in one flat list, which packs far faster than records.
@@ -61,7 +108,7 @@ Uses = dict[str, list[Any]]
 
 class Facts(NamedTuple):
     declared: str
-    """The names that are defined, inherited from or part of an alias, separated by spaces.
+    """The names that are defined, inherited from or given an alias, separated by spaces.
 
     A query checks here first, to avoid unpacking `outline`.
     """
@@ -69,30 +116,35 @@ class Facts(NamedTuple):
     """True if the grammar read the whole file. If not, its names have to be matched as words too."""
     outline: bytes
     uses: bytes
+    scopes: bytes
 
 
-NO_FACTS = Facts("", False, b"", b"")
+NO_FACTS = Facts("", False, b"", b"", b"")
 
 
-def pack(uses: Uses, outline: Outline, *, is_exact: bool) -> Facts:
-    definitions, imports, hints = outline
+def empty_scopes() -> Scopes:
+    return Scopes([(NO_BLOCK, SCOPE, 0), (NO_BLOCK, MEMBERS, 0)], {}, {}, [])
+
+
+def pack(uses: Uses, outline: Outline, scopes: Scopes, *, is_exact: bool) -> Facts:
+    definitions, aliases = outline
     declared = {definition.name for definition in definitions}
-    declared.update(base.rpartition(".")[2] for definition in definitions for base in definition.bases)
-    declared.update(
-        name for one in imports if one.name not in ("", one.local) for name in (one.name, one.local)
-    )
-    plain = list(map(tuple, definitions)), list(map(tuple, imports)), hints
-    packed = (zlib.compress(marshal.dumps(part), 1) for part in (plain, uses))
-    return Facts(f" {' '.join(declared)} ", is_exact, *packed)
+    declared.update(aliases, (base for definition in definitions for base in definition.bases))
+    parts: list[Any] = [(list(map(tuple, definitions)), aliases), uses, tuple(scopes)]
+    return Facts(f" {' '.join(declared)} ", is_exact, *(zlib.compress(marshal.dumps(p), 1) for p in parts))
 
 
 def unpack_outline(packed: bytes) -> Outline:
-    definitions, imports, hints = marshal.loads(zlib.decompress(packed)) if packed else ((), (), [])
-    return Outline(list(map(Definition._make, definitions)), list(map(Import._make, imports)), hints)
+    definitions, aliases = marshal.loads(zlib.decompress(packed)) if packed else ((), {})
+    return Outline(list(map(Definition._make, definitions)), aliases)
 
 
 def unpack_uses(packed: bytes) -> Uses:
     return marshal.loads(zlib.decompress(packed)) if packed else {}
+
+
+def unpack_scopes(packed: bytes) -> Scopes:
+    return Scopes(*marshal.loads(zlib.decompress(packed))) if packed else empty_scopes()
 
 
 def uses_of(uses: Uses, name: str) -> Iterator[Use]:

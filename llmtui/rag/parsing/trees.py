@@ -25,7 +25,7 @@ _UNSEPARATED_OVERLOAD = re.compile(
 
 def parse(source: bytes, language: str) -> Node | None:
     """Returns the root of the syntax tree, or None if the file is past a limit."""
-    loaded, _ = grammar(language)
+    loaded = grammar(language)
     root = _parse(source, loaded)
     if root and root.has_error and language == "typescript":
         mended, count = _UNSEPARATED_OVERLOAD.subn(rb"\1;<", source)  # keeps every byte offset

@@ -1,0 +1,1 @@
+"""Where-used beside the language servers of pyright, TypeScript and gopls."""

@@ -1,0 +1,1 @@
+"""Works out what names and expressions stand for, from the facts of each file."""

@@ -1,0 +1,97 @@
+"""The rules of JavaScript and TypeScript for modules and scopes."""
+
+import re
+from functools import cached_property
+
+from llmtui.rag.navigation.inference.values import OUTSIDE, Hit, Module, Object, Type
+from llmtui.rag.navigation.languages.base import LIBRARY, Language
+from llmtui.rag.navigation.languages.javascript.specifiers import Specifiers, without_suffix
+from llmtui.rag.navigation.view import Binding, File
+from llmtui.rag.parsing.facts import (
+    ALIAS,
+    CLASS,
+    DEFAULT,
+    EVERYTHING,
+    EXPORT,
+    EXPORTS_BLOCK,
+    FILE_BLOCK,
+    IMPORT,
+    MEMBERS,
+    TYPE,
+    TYPE_NAME,
+    WHOLE_MODULE,
+    Place,
+)
+
+_NODE_MODULE = re.compile(
+    r"node:.*|(assert|child_process|crypto|events|fs|https?|os|path|stream|url|util)(/.*)?"
+)
+_STUBBED = ("react", "preact/hooks", "preact/compat")
+
+
+class JavaScript(Language):
+    suffix = ".ts"
+    constructor = "constructor"
+    sequence = "Array"
+
+    @cached_property
+    def _specifiers(self) -> Specifiers:
+        return Specifiers(self.view, self.settings)
+
+    def module_of(self, path: str) -> Module:
+        """A module's key is the path of its file, since several files may differ in their suffix alone."""
+        return Module(self.family, path)
+
+    def full_name(self, path: str) -> str:
+        return f"/{without_suffix(path)}".removesuffix("/index")[1:]
+
+    def find_module(self, name: str, importer: File) -> Type:
+        if paths := self._specifiers.files(name, importer.path):
+            return tuple(map(self.module_of, paths))
+        if name in _STUBBED:
+            return (Module(self.family, LIBRARY),)
+        return OUTSIDE if _NODE_MODULE.fullmatch(name) else ()
+
+    def member(self, module: Module, name: str, kind: int) -> list[Hit]:
+        return (
+            [Hit(module)] if (module.key, name) == (LIBRARY, DEFAULT) else super().member(module, name, kind)
+        )
+
+    def exported(self, module: Module, name: str, kind: int) -> list[Hit]:
+        file, names = self.view.file(module.key), self.evaluator.names
+        if name == DEFAULT:
+            found = names.through(file.bound_in(EXPORTS_BLOCK, name), kind)
+            return found or [*self.whole(module, kind), Hit(module)]
+        if not file.may_hold(name) and not file.declares(EVERYTHING):
+            return []
+        found = names.through(file.bound_in(EXPORTS_BLOCK, name), kind)
+        found = found or names.by_wildcard(file, EXPORTS_BLOCK, name, kind)
+        whole = self.evaluator.type_of(self.whole(module, kind)) if not found else ()
+        return found or names.members(tuple(one for one in whole if not isinstance(one, Module)), name, kind)
+
+    def whole(self, module: Module, kind: int) -> list[Hit]:
+        if module.key == LIBRARY:
+            return []
+        return self.evaluator.names.through(
+            self.view.file(module.key).bound_in(EXPORTS_BLOCK, WHOLE_MODULE), kind
+        )
+
+    def importers(self, file: File) -> list[File]:
+        found = [
+            other for word in self._specifiers.words_for(file.path) for other in self.view.mentioning(word)
+        ]
+        folder, _, name = file.path.rpartition("/")
+        if without_suffix(name) == "index":  # `import a from ".."` names nothing
+            found += (self.view.file(path) for path in self.view.entries if path.startswith(folder))
+        return [other for other in found if other.family == self.family]
+
+    def fits(self, binding: Binding, kind: int) -> bool:
+        if kind in (IMPORT, EXPORT) or binding.kind in (ALIAS, CLASS):
+            return True
+        return (binding.kind == TYPE_NAME) == (kind == TYPE)
+
+    def visible(self, bindings: list[Binding], place: Place, form: int, is_later: bool) -> list[Binding]:
+        return [] if form == MEMBERS else bindings
+
+    def attached(self, holder: Object, name: str) -> list[Binding]:
+        return holder.file.bound_in(FILE_BLOCK, f"{holder.shape.name}.{name}")

@@ -1,0 +1,1 @@
+"""Walks JavaScript and TypeScript."""

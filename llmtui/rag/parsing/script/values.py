@@ -1,0 +1,279 @@
+"""Reads the expressions of JavaScript and TypeScript."""
+
+import re
+
+from tree_sitter import Node
+
+from llmtui.rag.parsing.expressions import (
+    APPLY,
+    ARGUMENT,
+    AWAIT,
+    CALL_OF,
+    INDEX,
+    INSTANCE,
+    MEMBER,
+    MODULE,
+    PLAIN,
+    Expression,
+    builtin,
+    called,
+    element,
+    has_tag,
+    instance,
+    items,
+    last_name,
+    union,
+)
+from llmtui.rag.parsing.facts import (
+    CALL,
+    DEFAULT,
+    FUNCTION,
+    KEY,
+    MEMBERS,
+    MENTION,
+    NO_DEFINITION,
+    REFERENCE,
+    VARIABLE,
+)
+from llmtui.rag.parsing.script.functions import FUNCTION_VALUES, held
+from llmtui.rag.parsing.script.types import Types, as_accessed
+from llmtui.rag.parsing.walker import Walker
+
+_GUARD = re.compile(r"[$_]?(is|has)[A-Z]")
+_LOADERS = ("lazy", "dynamic", "loadable", "defineAsyncComponent")
+_TAKES_EXPECTED = frozenset({*FUNCTION_VALUES, "object", "array"})
+
+
+class Values(Types):
+    on_identifier = Walker.use
+    on_this = on_super = Walker.text
+    on_string = on_number = on_true = on_false = on_regex = on_comment = on_jsx_text = Walker.plain
+    on_null = on_undefined = Walker.nothing
+    on_parenthesized_expression = on_non_null_expression = on_sequence_expression = Walker.inner
+    on_jsx_expression = Walker.inner
+    _lazy_export: Expression = None
+
+    def on_property_identifier(self, node: Node) -> Expression:
+        self.use(node, KEY, None)
+
+    on_private_property_identifier = on_property_identifier
+    on_shorthand_property_identifier = on_shorthand_property_identifier_pattern = Walker.use
+
+    def expecting(self, node: Node | None, expected: Expression) -> Expression:
+        while (
+            node
+            and node.type in ("parenthesized_expression", "jsx_expression")
+            and node.named_child_count == 1
+        ):
+            node = node.named_child(0)
+        if node and expected and node.type in _TAKES_EXPECTED:
+            return self.handlers[node.kind_id](self, node, expected)  # type: ignore[call-arg]
+        return self.visit(node)
+
+    def on_arrow_function(self, node: Node, expected: Expression = None) -> Expression:
+        name = node.child_by_field_name("name")
+        return self.function(node, self.define(name, node, "function") if name else NO_DEFINITION, expected)
+
+    on_function_expression = on_generator_function = on_arrow_function
+
+    def named_function(
+        self, node: Node, number: int, expected: Expression, this: Expression = None
+    ) -> Expression:
+        """Reads a function that is the value of the definition `number`."""
+        self.use(node.child_by_field_name("name"), KEY, None)
+        return self.function(node, number, expected, this)
+
+    def on_member_expression(self, node: Node, kind: int = REFERENCE) -> Expression:
+        return self.member(self.field(node, "object"), node.child_by_field_name("property"), kind)
+
+    on_nested_identifier = on_member_expression
+
+    def on_subscript_expression(self, node: Node) -> Expression:
+        holder, key = self.field(node, "object"), node.child_by_field_name("index")
+        self.visit(key)
+        written = self.text(key) if key and key.type in ("string", "number") else ""
+        if written.startswith(("'", '"')):
+            return MEMBER, holder, written[1:-1]
+        return INDEX, holder, int(written) if len(written) == 1 else None
+
+    def callee(self, node: Node | None) -> Expression:
+        match node and node.type:
+            case "identifier":
+                return self.use(node, CALL)
+            case "member_expression" | "nested_identifier" if node:
+                return self.on_member_expression(node, CALL)
+            case "non_null_expression" | "parenthesized_expression" if node and node.named_child_count == 1:
+                return self.callee(node.named_child(0))
+            case "super" if node:
+                self.use_as("constructor", node, CALL, "super")
+        return self.visit(node)
+
+    def on_decorator(self, node: Node) -> Expression:
+        for child in node.named_children:
+            self.callee(child)
+
+    def on_call_expression(self, node: Node) -> Expression:
+        target = node.child_by_field_name("function") or node.child_by_field_name("constructor")
+        listed, given = node.child_by_field_name("arguments"), node.child_by_field_name("type_arguments")
+        operators = []
+        # The grammar reads `await f<T>()` and `!f<T>()` as if the operator came before the call.
+        while (
+            given and target and target.type in ("await_expression", "unary_expression", "binary_expression")
+        ):
+            self.field(target, "left")
+            operators.append(self.text(target.child(0)))
+            target = target.named_children[-1]
+        if (
+            target
+            and listed
+            and self.text(target) in ("require", "import")
+            and (module := self._module(listed))
+        ):
+            return module if target.type != "import" else builtin("Promise", module)
+        function = self.callee(target)
+        type_arguments = tuple(self.parts(given))
+        arguments: list[Expression] = []
+        self._lazy_export = None
+        for argument in listed.named_children if listed else ():
+            if argument.type in _TAKES_EXPECTED and function:
+                call = CALL_OF, function, tuple(arguments), type_arguments
+                arguments.append(self.expecting(argument, (ARGUMENT, call, len(arguments))))
+            elif not argument.is_extra:
+                arguments.append(self.visit(argument))
+        value: Expression = CALL_OF, function, tuple(arguments), type_arguments
+        if arguments and last_name(function) in _LOADERS:
+            value = self._lazy_export or (AWAIT, called(arguments[0]))
+        elif arguments and _GUARD.match(last_name(function)):
+            value = self.type_test(arguments[0], (APPLY, value, "__guarded__"))
+        for operator in reversed(operators):
+            value = (
+                (AWAIT, value) if operator == "await" else self.negated(value) if operator == "!" else None
+            )
+        return value
+
+    on_new_expression = on_call_expression
+
+    def _module(self, arguments: Node) -> Expression:
+        first = next((child for child in arguments.named_children if not child.is_extra), None)
+        if first is None or first.type not in ("string", "template_string") or "${" in self.text(first):
+            return None
+        module = MODULE, self.text(first)[1:-1]
+        call = arguments.parent
+        # What is given `() => import("a")` most likely takes the default export from it.
+        if call and call.parent and call.parent.type == "arrow_function":
+            self.use_as(DEFAULT, first, MENTION, module)
+            self._lazy_export = MEMBER, module, DEFAULT
+        return module
+
+    def on_await_expression(self, node: Node) -> Expression:
+        value = self.inner(node)
+        if has_tag(value, INSTANCE) and value[2] and has_tag(value[2][0], MODULE):
+            return value[2][0]
+        return AWAIT, value
+
+    def on_as_expression(self, node: Node) -> Expression:
+        value, *types = (child for child in node.named_children if not child.is_extra)
+        wanted = self.visit(types[0]) if types else None
+        found = self.expecting(value, wanted)
+        return wanted if types and node.type == "as_expression" else found
+
+    on_satisfies_expression = on_as_expression
+
+    def on_instantiation_expression(self, node: Node) -> Expression:
+        return self.parts(node)[0]
+
+    def on_type_assertion(self, node: Node) -> Expression:
+        wanted = self.parts(node.named_child(0))
+        self.visit(node.named_children[-1])
+        return wanted[0] if wanted else None
+
+    def on_unary_expression(self, node: Node) -> Expression:
+        value = self.field(node, "argument")
+        return self.negated(value) if self.source.startswith(b"!", node.start_byte) else PLAIN
+
+    def on_binary_expression(self, node: Node) -> Expression:
+        operator = self.text(node.child_by_field_name("operator"))
+        if operator in ("&&", "||", "??"):
+            return self.logical(node, operator == "&&")
+        left, right = self.field(node, "left"), self.field(node, "right")
+        return self.type_test(left, (INSTANCE, right, ())) if operator == "instanceof" else PLAIN
+
+    def on_ternary_expression(self, node: Node) -> Expression:
+        test = self.field(node, "condition")
+        first = self.visit_assuming(test, True, node.child_by_field_name("consequence"))
+        return union(first, self.visit_assuming(test, False, node.child_by_field_name("alternative")))
+
+    def on_spread_element(self, node: Node) -> Expression:
+        return element(self.inner(node))
+
+    def on_array(self, node: Node, expected: Expression = None) -> Expression:
+        each = expected and (INDEX, expected, None)
+        nodes = [child for child in node.named_children if not child.is_extra]
+        parts = items([self.expecting(child, each) for child in nodes])
+        is_spread = any(child.type == "spread_element" for child in nodes)
+        return builtin("Array", union(*parts[1:])) if is_spread else parts
+
+    def on_object(self, node: Node, expected: Expression = None) -> Expression:
+        # The values are read outside the block of the members, so that each sees what the object does.
+        outer = self.enter(MEMBERS)
+        block, spread = self.place[1], []
+        self.leave(outer)
+        for part in node.named_children:
+            if part.type == "spread_element":
+                spread.append(self.inner(part))
+            elif part.type == "shorthand_property_identifier":
+                if expected:
+                    self.use(part, KEY, expected)
+                self.bind(name := self.use(part), VARIABLE, name, block=block, source=name)
+            elif part.type in ("pair", "method_definition"):
+                self.entry(part, block, expected)
+            else:
+                self.visit(part)
+        self.add_shape(block, reversed(spread))
+        return instance(block)
+
+    def entry(self, node: Node, block: int, expected: Expression) -> None:
+        key = node.child_by_field_name("key") or node.child_by_field_name("name")
+        value = node.child_by_field_name("value") or node
+        is_named = key is not None and key.type == "property_identifier"
+        name = self.use(key, KEY, expected) if is_named else self.text(key).strip("'\"")
+        if not is_named:
+            self.visit(key)
+        wanted = expected and (MEMBER, expected, name)
+        if value.type not in (*FUNCTION_VALUES, "method_definition"):
+            found = self.expecting(value, wanted) if value != node else None
+            self.bind(name, VARIABLE, found, block=block, source=held(found))
+            return
+        number = self.add_definition(name, key, node, "property", "") if key and is_named else NO_DEFINITION
+        this = self.here(expected) or instance(block)
+        if value == node:
+            found = as_accessed(
+                self.function(node, number, wanted, this), [part.type for part in node.children]
+            )
+        else:
+            found = self.named_function(value, number, wanted, this)
+        self.bind(name, FUNCTION, found, number, block)
+
+    def on_jsx_opening_element(self, node: Node) -> Expression:
+        name = node.child_by_field_name("name")
+        component = self.callee(name) if self._is_component(name) else None
+        props = component and (ARGUMENT, (CALL_OF, component, (), ()), 0)
+        self.field(node, "type_arguments")
+        for attribute in node.children_by_field_name("attribute"):
+            parts = attribute.named_children
+            if attribute.type != "jsx_attribute" or not parts:
+                self.visit(attribute)
+                continue
+            key = self.use(parts[0], KEY, props)
+            for value in parts[1:]:
+                self.expecting(value, props and (MEMBER, props, key))
+
+    on_jsx_self_closing_element = on_jsx_opening_element
+
+    def on_jsx_closing_element(self, node: Node) -> Expression:
+        if self._is_component(name := node.child_by_field_name("name")):
+            self.visit(name)
+
+    def _is_component(self, name: Node | None) -> bool:
+        """False for `<form>`, which is an HTML element whatever variables there are."""
+        return name is not None and not (name.type == "identifier" and self.text(name)[:1].islower())
