@@ -8,7 +8,7 @@ from typing import Any
 from llmtui.agents.payloads import Dialect, marked_lines, mcp_parts, patch_for, translated, typed_input
 from llmtui.agents.protocol import Scene
 from llmtui.cases.model import Case
-from llmtui.core.clock import iso, now
+from llmtui.core.clock import iso
 from llmtui.core.errors import InputError
 
 VERSION = "1.0.102"
@@ -65,7 +65,12 @@ def _call(case: Case, scene: Scene, gpt: bool) -> tuple[str, dict[str, Any] | st
 
 
 def _common_keys(scene: Scene, name: str) -> dict[str, Any]:
-    return {"sessionId": scene.session_id, "timestamp": now() // 1000, "cwd": scene.cwd, "toolName": name}
+    return {
+        "sessionId": scene.session_id,
+        "timestamp": scene.moment // 1000,
+        "cwd": scene.cwd,
+        "toolName": name,
+    }
 
 
 def tool_use_payload(case: Case, scene: Scene, *, gpt: bool) -> dict[str, Any]:
@@ -78,7 +83,7 @@ def claude_style_payload(case: Case, scene: Scene, *, gpt: bool) -> dict[str, An
     return {
         "hook_event_name": scene.event,
         "session_id": scene.session_id,
-        "timestamp": iso(now()),
+        "timestamp": iso(scene.moment),
         "cwd": scene.cwd,
         "tool_name": _CLAUDE_NAMES.get(name, name),
         "tool_input": arguments,

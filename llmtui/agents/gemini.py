@@ -23,7 +23,7 @@ from llmtui.agents.answers import (
 from llmtui.agents.payloads import Dialect, bash, basic_payload, mcp_parts, translated, typed_input
 from llmtui.agents.protocol import Agent, Decision, Event, HookOutput, Scene, Verdict
 from llmtui.cases.model import Case
-from llmtui.core.clock import iso, now
+from llmtui.core.clock import iso
 
 FORM = '{"decision":"deny","reason":"why"}'
 
@@ -76,7 +76,7 @@ def _session_variables(payload: Mapping[str, Any]) -> dict[str, str]:
 
 def payload(case: Case, scene: Scene) -> dict[str, Any]:
     name, tool_input = translated(case.tool_name, typed_input(case, scene), _DIALECT)
-    extra: dict[str, Any] = {"timestamp": iso(now())}
+    extra: dict[str, Any] = {"timestamp": iso(scene.moment)}
     if case.tool_name == "WebFetch":
         tool_input = {"prompt": f"{tool_input['prompt']} {tool_input['url']}"}
     elif case.tool_name == "Edit":

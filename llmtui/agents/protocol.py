@@ -26,6 +26,8 @@ class Scene(NamedTuple):
     call_id: str
     mode: str = "default"
     """The session's permission mode. A case's own mode wins over it."""
+    moment: int = 0
+    """When the call is made, in microseconds since the epoch."""
 
 
 class HookOutput(NamedTuple):

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from llmtui.cli.common import Installation, file_names, say
-from llmtui.cli.gate_options import allow_option, upstream_option
+from llmtui.cli.gate_options import allow_option, record_option, replay_option, upstream_option
 from llmtui.cli.multi_value import BeforeCommand
 from llmtui.gate.faults import FAULTS
 
@@ -26,6 +26,8 @@ from llmtui.gate.faults import FAULTS
 @click.option(
     "--fault", type=click.Choice(FAULTS), help="Send nothing on, and play this failure to each call."
 )
+@record_option
+@replay_option
 @allow_option
 @click.option(
     "--report", type=click.Path(dir_okay=False, path_type=Path), help="Write the evidence to this JSON file."
@@ -38,6 +40,8 @@ def execute(
     upstreams: tuple[str, ...],
     expect_no_calls: bool,
     fault: str | None,
+    record: Path | None,
+    replay: Path | None,
     allow: tuple[str, ...],
     report: Path | None,
     command: tuple[str, ...],
@@ -47,8 +51,8 @@ def execute(
     A provider's calls are seen if you name it with --upstream, or if its variable is already set:
     OPENAI_BASE_URL, ANTHROPIC_BASE_URL or OLLAMA_HOST.
 
-    With the switch off, --expect-no-calls or --fault, the program is sealed: it reaches only the gateway, its
-    own servers and what --allow names.
+    With the switch off, --expect-no-calls, --fault or --replay, the program is sealed: it reaches only the
+    gateway, its own servers and what --allow names.
     """
     from llmtui.core.files import write_atomic
     from llmtui.gate.processes.evidence import clear_report
@@ -61,6 +65,8 @@ def execute(
         upstreams=upstreams,
         allow=allow,
         fault=fault,
+        record=record,
+        replay=replay,
         expect_no_calls=expect_no_calls,
     )
     if report:

@@ -104,7 +104,10 @@ def run(
 
     given = RunOptions(cases=cases + csv, upstream=upstreams, **flags)
     archive, project, cancelled = Archive(installation.store), Path.cwd(), Event()
-    check_outputs(outputs, inputs=(*given.cases, *given.settings, given.config, given.failed))
+    check_outputs(
+        outputs,
+        inputs=(*given.cases, *given.settings, given.config, given.failed, given.record, given.replay),
+    )
     planned = [plan_resume(resume, given, archive)] if resume else plan(given, archive, project)
     with on_termination(cancelled.set), ProgressLines(quiet=quiet) as progress:
         results = runner.run(planned, archive, progress, cancelled)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from llmtui.cli.common import file_names
-from llmtui.cli.gate_options import allow_option, upstream_option
+from llmtui.cli.gate_options import allow_option, record_option, replay_option, upstream_option
 from llmtui.reports.formats import EXTENSIONS
 from llmtui.runs.planning.options import words_for
 
@@ -77,6 +77,8 @@ hook_options = _all_of(
     click.option("--llm", type=click.Choice(words_for("llm")), help="Switch LLM calls off for these hooks."),
     upstream_option,
     allow_option,
+    record_option,
+    replay_option,
     click.option(
         "--fault",
         multiple=True,

@@ -23,7 +23,7 @@ from llmtui.gate.process_tree import ProcessTree
 from llmtui.gate.settings import GateSettings
 from llmtui.gate.switch import Switch
 from llmtui.gate.upkeep import start_upkeep
-from llmtui.store import Store
+from llmtui.store import Journal, Store
 
 Event = dict[str, Any]
 
@@ -122,7 +122,7 @@ class Checkpoint:
         try:
             with suppress(StoreError):  # without a store, the call is refused below in any case
                 call.facts["input_hash"] = self._digest(content, b"input")
-            if not call.tree.fault:
+            if call.tree.mode.is_live:
                 self._check_switch(call)
             chosen = self._begin(call, choose())
         except Refused as refusal:
@@ -135,10 +135,12 @@ class Checkpoint:
 
     def settle(self, call: Call, ending: Ending) -> None:
         """Record how an admitted call ended."""
-        fault = call.tree.fault
+        fault, outcome = call.tree.mode.fault, _OUTCOMES.get(ending.reason, "error")
+        if call.tree.mode.kind == "replay" and outcome == "ok":
+            outcome = "replayed"
         execution = call.event(
             events.EXECUTION,
-            outcome="fault" if fault else _OUTCOMES.get(ending.reason, "error"),
+            outcome="fault" if fault else outcome,
             reason=fault or ending.reason,
             status=ending.status,
             input_tokens=ending.input_tokens,
@@ -156,7 +158,7 @@ class Checkpoint:
         """Log an event that belongs to no call, if the log can be written, and return it."""
         event = {"time": clock.now(), "event": kind, "scope": tree.off_scope, "run": tree.run, **facts}
         with suppress(StoreError):
-            (self._drill_journal if tree.fault else self._journal).append(event)
+            self._journal_for(tree).append(event)
         return event
 
     def receipt(self, call_id: str) -> str:
@@ -164,6 +166,9 @@ class Checkpoint:
         with suppress(StoreError):
             return f"{call_id}.{self._digest(ascii(call_id).encode(), b'receipt')}"
         return ""
+
+    def _journal_for(self, tree: ProcessTree) -> Journal:
+        return self._journal if tree.mode.is_live else self._drill_journal
 
     def _check_switch(self, call: Call) -> None:
         if reason := self.switch.refusal(call.tree):
@@ -173,7 +178,7 @@ class Checkpoint:
         chosen = ready[0]
         call.facts.update(provider=chosen.name, model=chosen.model)
         call.started = time.monotonic()
-        if call.tree.fault or call.counted_elsewhere:
+        if not call.tree.mode.is_live or call.counted_elsewhere:
             self._record_if_possible(call, call.event(events.PROVIDER_ATTEMPT))
             return chosen
         breakers = [(breaker_name(each.address(), each.model), each) for each in ready]
@@ -199,7 +204,7 @@ class Checkpoint:
     def _record_if_possible(self, call: Call, event: Event, *companions: Event) -> None:
         if not call.counted_elsewhere:
             with suppress(StoreError):
-                (self._drill_journal if call.tree.fault else self._journal).append(event, *companions)
+                self._journal_for(call.tree).append(event, *companions)
         call.report(event)
 
     def _digest(self, content: bytes, purpose: bytes) -> str:

@@ -36,7 +36,7 @@ LLM_EVENTS = Table(
         "provider": "text",
         "model": "text",
         "reason": "word",
-        "outcome": "word",  # ok, error, timeout, cut (by the switch), abandoned or fault
+        "outcome": "word",  # ok, error, timeout, cut (by the switch), abandoned, fault or replayed
         "status": "int",
         "input_tokens": "int",
         "output_tokens": "int",

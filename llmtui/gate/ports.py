@@ -42,7 +42,7 @@ class Result(NamedTuple, Generic[T]):
 
     Off: `llm_disabled`, `kill_switch_active`. Slow: `timeout`. Nonsense: `invalid_reply`.
     Down: `provider_unreachable`, `provider_error`, `breaker_open`.
-    Not sent: `no_provider_available`, `rate_limited`, `store_unavailable`.
+    Not sent: `no_provider_available`, `rate_limited`, `store_unavailable`, `not_recorded`.
     """
 
     value: T

@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from llmtui.gate.ancestry import ancestry
-from llmtui.gate.faults import FAULTS
+from llmtui.gate.mode import Mode
 
 SWITCH_VARIABLE = "LLMTUI_LLM"
 # If this variable is set, calls are off, even for a child that sets LLMTUI_LLM=on.
 SCOPE_VARIABLE = "LLMTUI_OFF_SCOPE"
-FAULT_VARIABLE = "LLMTUI_FAULT"
 RUN_VARIABLE = "LLMTUI_RUN"
 REPORT_VARIABLE = "LLMTUI_REPORT_TO"
 COVERAGE_VARIABLE = "LLMTUI_COVERAGE"
@@ -21,7 +20,7 @@ _LEAVES_IT_ALONE = ("", "on", "1", "true", "yes")
 
 class ProcessTree(NamedTuple):
     off_scope: str | None = None
-    fault: str | None = None
+    mode: Mode = Mode()
     run: str | None = None
     # Files to which calls are reported, one for each enclosing `exec` or `run`.
     reports: tuple[str, ...] = ()
@@ -39,19 +38,21 @@ class ProcessTree(NamedTuple):
         scope = value(SCOPE_VARIABLE)
         if not scope and environ.get(SWITCH_VARIABLE, "").strip().lower() not in _LEAVES_IT_ALONE:
             scope = SWITCH_VARIABLE
-        fault = value(FAULT_VARIABLE)
-        if fault and fault not in FAULTS:
-            fault = "error"  # a drill was meant, so nothing may go upstream
         reports = value(REPORT_VARIABLE)
         files = tuple(reports.split("\n")) if reports else ()
         return cls(
-            scope or None, fault or None, value(RUN_VARIABLE), files, lineage, value(COVERAGE_VARIABLE)
+            scope or None,
+            Mode.inherited(value),
+            value(RUN_VARIABLE),
+            files,
+            lineage,
+            value(COVERAGE_VARIABLE),
         )
 
     def variables(self) -> dict[str, str]:
         values = {
             SCOPE_VARIABLE: self.off_scope,
-            FAULT_VARIABLE: self.fault,
+            **self.mode.variables(),
             RUN_VARIABLE: self.run,
             REPORT_VARIABLE: "\n".join(self.reports),
             COVERAGE_VARIABLE: self.coverage,

@@ -8,6 +8,7 @@ BREAKER_OPEN = "breaker_open"
 RATE_LIMITED = "rate_limited"
 STORE_UNAVAILABLE = "store_unavailable"
 REQUEST_TOO_LARGE = "request_too_large"
+NOT_RECORDED = "not_recorded"
 
 # Sent, and then failed.
 TIMEOUT = "timeout"
@@ -28,6 +29,7 @@ EXPLANATIONS = {
     RATE_LIMITED: "the limit of calls per minute is reached",
     STORE_UNAVAILABLE: "the attempt could not be recorded, so it was not sent",
     REQUEST_TOO_LARGE: "the request is larger than the gateway's limit",
+    NOT_RECORDED: "the recording has no reply to this request",
     TIMEOUT: "the model did not answer in time",
     PROVIDER_UNREACHABLE: "the provider could not be reached",
     PROVIDER_ERROR: "the provider answered with an error",

@@ -55,6 +55,9 @@ class Setup(NamedTuple):
     unmatched_rules: tuple[str, ...] = ()
     model: str | None = None
     fault: Word | None = None
+    record: str | None = None
+    replay: str | None = None
+    """The recording that answered in place of any model."""
     seed: int | None = None
     llm_off: bool = False
     upstreams: tuple[str, ...] = ()
@@ -106,7 +109,8 @@ class Setup(NamedTuple):
     @property
     def title(self) -> str:
         config = self.config and os.path.basename(self.config)
-        conditions = (config, self.model, self.fault and f"fault: {self.fault}", self.llm_off and "LLM off")
+        answered = (self.fault and f"fault: {self.fault}") or (self.replay and "replayed")
+        conditions = (config, self.model, answered, self.llm_off and "LLM off")
         return " · ".join([self.hook, *(text for text in conditions if isinstance(text, str))])
 
     def to_record(self) -> dict[str, Any]:

@@ -42,7 +42,8 @@ def test_every_option_but_the_selection_survives_its_set_up(project):
         replace(rest.only("call", "pace"), hook=("./guard.sh",), fault=("junk",), max_errors=0),
         replace(rest, hook=("llmtui-hook",), config=project / "hook.toml", llm="off"),
         replace(rest, settings=(project / "a.json", project / "b.json"), mode="plan", event="PreToolUse"),
-        replace(rest, installed=True, event="PreToolUse"),
+        replace(rest, installed=True, event="PreToolUse", record=project / "tape"),
+        replace(rest, hook=("./guard.sh",), replay=project / "tape"),
     ]
     for options in variants:
         (setup,) = setups_for(options, project)

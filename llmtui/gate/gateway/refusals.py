@@ -13,6 +13,7 @@ STATUSES = {
     reasons.KILL_SWITCH_ACTIVE: 403,
     reasons.LLM_DISABLED: 403,
     reasons.NO_PROVIDER_AVAILABLE: 403,
+    reasons.NOT_RECORDED: 403,
     reasons.BREAKER_OPEN: 503,
     reasons.RATE_LIMITED: 429,
     reasons.STORE_UNAVAILABLE: 503,

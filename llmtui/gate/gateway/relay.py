@@ -19,8 +19,10 @@ from llmtui.gate.gateway.meter import Meter, decoded
 from llmtui.gate.gateway.recent import Recent
 from llmtui.gate.gateway.refusals import STATUSES, error_body, refusal
 from llmtui.gate.gateway.stream_usage import asking_for_usage, leaves_usage_out, with_usage_folded
+from llmtui.gate.gateway.taping import body_of, entry_of, question_of
 from llmtui.gate.gateway.wire_format import NDJSON, SSE, WireFormat
 from llmtui.gate.network import cause_of
+from llmtui.gate.replay.tape import Entry
 from llmtui.gate.vendors import RECEIPT_HEADER
 
 MAX_REQUEST_BYTES = 64 * MB
@@ -54,6 +56,11 @@ class Relay:
         self._status: int | None = None
         self._meter = Meter(streamed=False)
         self._stream: web.StreamResponse | None = None
+        self._mode = target.client.tree.mode
+        self._question: object = None
+        self._recorded: Entry | None = None
+        self._heard: list[bytes] | None = None  # the reply so far, if it is to be recorded
+        self._content_type = ""
         self._judged = False
         self._redirected = False
         self._way_back: str | None = None
@@ -75,9 +82,11 @@ class Relay:
         try:
             async with self._deadline:
                 body, asked = await self._receive(upstreams)
-                if fault := self._call.tree.fault:
+                if fault := self._mode.fault:
                     response: web.StreamResponse = await play(fault, self._wire, asked)
                     self._status = response.status
+                elif self._recorded:
+                    response = self._replay(self._recorded)
                 else:
                     response = await self._relay(upstreams, body, asked)
             reason = self._fault_in_reply()
@@ -111,9 +120,16 @@ class Relay:
             self._call.facts["model"] = model[:MAX_MODEL_NAME].encode(errors="replace").decode()
         name = self.target.provider
         endpoint = upstreams.endpoints.get(name)
-        if not (endpoint or self._call.tree.fault):
+        if self._mode.is_live and not endpoint:
             advice = f"restart llmtui with LLM calls on and --upstream {name}[=URL]"
             objection = Refused(reasons.NO_PROVIDER_AVAILABLE, advice)
+        elif self._mode.kind in ("record", "replay"):
+            self._question = question_of(name, self.target.path, self._request, body)
+            if self._mode.kind == "replay":
+                self._recorded = self._mode.tape.reply_to(self._question)
+                objection = objection or (None if self._recorded else Refused(reasons.NOT_RECORDED))
+            elif not self._call.counted_elsewhere:  # the library records its own calls
+                self._heard = []
         self._admit(body, objection, endpoint.origin if endpoint else "")
         return body, asked
 
@@ -126,6 +142,18 @@ class Relay:
         self._judged = True
         self._checkpoint.admit(self._call, body, choose)
 
+    def _replay(self, entry: Entry) -> web.Response:
+        self._status, content_type = entry["status"], entry["content_type"]
+        self._meter = Meter(streamed=content_type.startswith((SSE, NDJSON)))
+        self._meter.feed(body := body_of(entry))
+        self._meter.finish()
+        return web.Response(body=body, status=entry["status"], headers={"Content-Type": content_type})
+
+    def _hear(self, chunk: bytes) -> None:
+        self._meter.feed(chunk)
+        if self._heard is not None:
+            self._heard.append(chunk)
+
     async def _relay(self, upstreams: Upstreams, body: bytes, asked: dict[str, Any]) -> web.StreamResponse:
         adds_usage = (
             self._wire.kind == "chat"
@@ -136,7 +164,7 @@ class Relay:
         receipt = self._checkpoint.receipt(self._call.facts["call"])
         reply = await upstreams.send(self.target.provider, self.target.path, self._request, body, receipt)
         async with reply:  # leaving early closes the upstream's connection
-            self._status = reply.status
+            self._status, self._content_type = reply.status, reply.headers.get("Content-Type", "")
             self._meter = Meter(streamed=reply.content_type in (SSE, NDJSON))
             folds = adds_usage and self._meter.streamed
             headers = reply_headers(reply, "content-length") if folds else reply_headers(reply)
@@ -146,14 +174,14 @@ class Relay:
                     headers = [*reply_headers(reply, "location"), ("Location", self._way_back)]
             head: dict[str, Any] = {"status": reply.status, "headers": headers}
             if reply.content.is_eof() and not reply.headers.get("Content-Encoding") and not folds:
-                self._meter.feed(whole := await reply.read())
+                self._hear(whole := await reply.read())
                 self._meter.finish()
                 return web.Response(body=whole, **head)
             self._stream = web.StreamResponse(**head)
             await self._stream.prepare(self._request)
             chunks: AsyncIterable[bytes] = reply.content.iter_any()
             async for chunk in with_usage_folded(chunks) if folds else chunks:
-                self._meter.feed(chunk)
+                self._hear(chunk)
                 await self._stream.write(chunk)
             self._meter.finish()
             return self._stream
@@ -172,6 +200,9 @@ class Relay:
         elif self._call.admitted:
             if reason == reasons.CLIENT_LEFT and self._meter.saw_the_end:
                 reason = self._fault_in_reply()  # SDKs hang up at the last event
+            if self._heard is not None and reason is None and self._status and not self._redirected:
+                entry = entry_of(self._request, self._status, self._content_type, b"".join(self._heard))
+                self._mode.tape.record(self._question, entry)
             self._checkpoint.settle(self._call, Ending(reason, self._status, *self._tokens_spent()))
 
     def _tokens_spent(self) -> tuple[int | None, int | None]:

@@ -107,7 +107,7 @@ class Server:
 
     def _obey_switch(self) -> None:
         trees = {relay.target.client.tree for relay in self._in_flight}
-        refusals = {tree: self._checkpoint.switch.refusal(tree) for tree in trees if not tree.fault}
+        refusals = {tree: self._checkpoint.switch.refusal(tree) for tree in trees if tree.mode.is_live}
         for relay in self._in_flight:
             if reason := refusals.get(relay.target.client.tree):
                 relay.cut(reason)

@@ -17,6 +17,7 @@ class Outcome(NamedTuple):
     value: Any = None
     retry_after: float | None = None
     reworded: bool = False
+    reply: Reply | None = None
 
 
 class Attempt:
@@ -38,7 +39,8 @@ class Attempt:
 
     def _run(self) -> None:
         try:
-            self.finished.set_result(judge(self._request.port, self._provider.complete(self._request)))
+            reply = self._provider.complete(self._request)
+            self.finished.set_result(judge(self._request.port, reply)._replace(reply=reply))
         except ProviderError as error:
             ending = Ending(error.reason, as_count(error.status), detail=str(error))
             self.finished.set_result(Outcome(ending, None, error.retry_after, isinstance(error, Reworded)))

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from llmtui.core.folders import Folders
 from llmtui.gate import events, reasons
 from llmtui.gate.checkpoint import Call, Checkpoint, Ending, Refused
+from llmtui.gate.mode import Mode
 from llmtui.gate.ports import Port, Provenance, Provider, Result
 from llmtui.gate.process_tree import ProcessTree
 from llmtui.gate.settings import GateSettings, load_settings
@@ -86,14 +87,16 @@ class Gate:
         while True:
             call = Call("library", port.name, tree)
             try:
-                choose = partial(self._ready, tree, failures, free_at)
+                choose = partial(self._ready, tree.mode, port, prompt, failures, free_at)
                 tried = self._checkpoint.admit(call, content, choose, falls_back=tried is None)
             except Refused as refusal:
                 ending = Ending(refusal.reason, detail=refusal.detail)
                 break
-            ending, value, retry_after, reworded = yield from self._attempt(call, tried, port, prompt)
+            ending, value, retry_after, reworded, _ = yield from self._attempt(call, tried, port, prompt)
             if ending.reason is None:
-                return Result(value, Provenance("provider", tried.name, tried.model), [], fault=tree.fault)
+                return Result(
+                    value, Provenance("provider", tried.name, tried.model), [], fault=tree.mode.fault
+                )
             if reworded:
                 continue
             failures += 1
@@ -103,20 +106,27 @@ class Gate:
                 free_at[id(tried)] = time.monotonic() + retry_after
             if (wait := self._shortest_wait(free_at)) > port.timeout:
                 break
-            if not tree.fault:
+            if tree.mode.is_live:
                 back_off = min(FIRST_RETRY_SECONDS * 2 ** min(failures - 1, 9), LONGEST_RETRY_SECONDS)
                 yield from self._pause(max(wait, back_off), tree)
-        return _fall_back(port, prompt, ending, tried, tree.fault)
+        return _fall_back(port, prompt, ending, tried, tree.mode.fault)
 
-    def _ready(self, tree: ProcessTree, failures: int, free_at: dict[int, float]) -> Sequence[Provider]:
+    def _ready(
+        self, mode: Mode, port: Port[T], prompt: str, failures: int, free_at: dict[int, float]
+    ) -> Sequence[Provider]:
         """Returns the providers that are ready, rotated so that each retry starts with the next one.
 
         Those whose wait is not over come last.
         """
-        lacks = [None if tree.fault else provider.missing() for provider in self._providers]
+        lacks = [provider.missing() if mode.is_live else None for provider in self._providers]
         ready = [provider for provider, lack in zip(self._providers, lacks, strict=True) if not lack]
         if not ready:
             raise Refused(reasons.NO_PROVIDER_AVAILABLE, "; ".join(filter(None, lacks)))
+        if mode.kind == "replay":
+            from llmtui.gate.library.taping import question_of
+
+            if not (ready := [each for each in ready if mode.tape.has(question_of(each, port, prompt))]):
+                raise Refused(reasons.NOT_RECORDED)
         first, now = failures % len(ready), time.monotonic()
         return sorted(ready[first:] + ready[:first], key=lambda each: max(free_at.get(id(each), now), now))
 
@@ -134,13 +144,21 @@ class Gate:
             yield Future(), min(left, POLL_SECONDS)
 
     def _attempt(self, call: Call, provider: Provider, port: Port[T], prompt: str) -> Steps[Outcome]:
-        from llmtui.gate.library.attempt import Attempt, Outcome, play
+        from llmtui.gate.library.attempt import Attempt, Outcome, judge, play
 
         outcome = Outcome(Ending(reasons.CLIENT_LEFT))
-        attempt = None
+        attempt, mode = None, call.tree.mode
+        if mode.kind in ("record", "replay"):
+            from llmtui.gate.library.taping import entry_of, question_of, reply_in
+
+            question = question_of(provider, port, prompt)
         try:
-            if call.tree.fault:
-                outcome = play(call.tree.fault, port)
+            if mode.fault:
+                outcome = play(mode.fault, port)
+                return outcome
+            if mode.kind == "replay":
+                entry = mode.tape.reply_to(question)
+                outcome = judge(port, reply_in(entry)) if entry else Outcome(Ending(reasons.NOT_RECORDED))
                 return outcome
             deadline = call.started + port.timeout
             attempt = Attempt(provider, port, prompt, self._checkpoint.receipt(call.facts["call"]))
@@ -153,6 +171,9 @@ class Gate:
                     outcome = Outcome(Ending(reason))
                 elif time.monotonic() >= deadline:
                     outcome = Outcome(Ending(reasons.TIMEOUT, detail=f"{port.timeout:g} s"))
+            # A whole reply is kept even if the port rejects it, so that a replay takes the same way.
+            if mode.kind == "record" and outcome.reply:
+                mode.tape.record(question, entry_of(outcome.reply))
             return outcome
         finally:
             if attempt:

@@ -21,6 +21,7 @@ class Evidence(NamedTuple):
     calls: int
     allowed: list[str]
     refused: list[Refusal]
+    mode: str
     mechanism: str
     unix_sockets: list[str]
     verdict: str

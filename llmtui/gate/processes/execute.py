@@ -14,7 +14,7 @@ from llmtui.core.errors import InputError, describe
 from llmtui.core.kill_cleanup import cleanup_if_killed
 from llmtui.core.secrets import Masker
 from llmtui.core.text import plural, storable
-from llmtui.gate import events
+from llmtui.gate import events, reasons
 from llmtui.gate.ancestry import leading_a_tree
 from llmtui.gate.process_tree import ProcessTree
 from llmtui.gate.processes.evidence import Evidence
@@ -59,13 +59,18 @@ def execute(session: Session, command: Sequence[str], *, logs_evidence: bool = F
         calls = session.calls("exec") or []
         contacted = session.was_contacted
     seen = f"{plural(len(calls), 'LLM call')} through the gate{_breakdown(calls)}."
+    passed = objection = None
     if session.fault and not session.expects_no_calls:
         played = any(call["outcome"] == "fault" for call in calls)
         seen = seen if played else f"NOT TESTED: the fault was never played. {seen}"
+    elif missed := sum(call["reason"] == reasons.NOT_RECORDED for call in calls):
+        # The program may have hidden the failure behind a fallback.
+        objection = seen = f"FAILED: the recording lacks {plural(missed, 'request')}. Record again. {seen}"
+    elif session.recorded is not None:
+        seen = f"{seen} Recorded {session.recorded:,} of them."
     elif contacted and not calls:
         seen = f"{seen} {_UNPLACED}"
     refused = f"Refused {named(connections.refused)}." if connections.refused else None
-    passed = objection = None
     if watch:
         logged = watch.logged(keeps_descendants=keeps_descendants)
         objection = _objection(logged, seen if calls or contacted else None)
@@ -83,6 +88,7 @@ def execute(session: Session, command: Sequence[str], *, logs_evidence: bool = F
         calls=len(calls),
         allowed=list(map(str, session.allowances.given)) if session.seals else [],
         refused=connections.refused,
+        mode=session.mode.kind,
         mechanism=session.mechanism,
         unix_sockets=connections.unix_sockets,
         verdict=verdict,

@@ -8,19 +8,20 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypedDict, TypeVar, cast
 
 from llmtui.core import clock
 from llmtui.core.errors import InputError, StoreError
 from llmtui.core.kill_cleanup import cleanup_if_killed
-from llmtui.core.text import suggestion
 from llmtui.gate import events
 from llmtui.gate.checkpoint import Checkpoint, Event, report_upwards
-from llmtui.gate.faults import ANSWERS, FAULTS
+from llmtui.gate.faults import ANSWERS
 from llmtui.gate.gateway.clients import Client
 from llmtui.gate.gateway.listener import Listener
 from llmtui.gate.gateway.wire_format import PROBE_PORTS
 from llmtui.gate.process_tree import SWITCH_VARIABLE, ProcessTree
+from llmtui.gate.processes.modes import Wish
 from llmtui.gate.processes.redirection import Redirection
 from llmtui.gate.seal.allowances import Allowances, Place, parse_place
 from llmtui.gate.seal.attempts import Attempts, Owner
@@ -30,6 +31,7 @@ from llmtui.gate.upstreams import base_urls, named_upstreams
 from llmtui.store import Store
 
 if TYPE_CHECKING:
+    from llmtui.gate.replay.tape import Take
     from llmtui.gate.seal.sealing import FilterSeal, ProxySeal
 
 Started = TypeVar("Started")
@@ -42,7 +44,7 @@ class LlmCall(TypedDict):
     model: str | None
     port: str
     outcome: str
-    """ok, error, timeout, suppressed, cut (by the switch), abandoned (by the child) or fault."""
+    """ok, error, timeout, suppressed, cut (by the switch), abandoned (by the child), fault or replayed."""
     reason: str | None
     """A code of `gate.reasons`, or for a fault its kind."""
     status: int | None
@@ -77,7 +79,8 @@ class _Child:
 class Session:
     """A context manager, safe to use from many threads. The gateway starts when a child first connects.
 
-    `upstreams` are the texts of `--upstream`. With the switch off, `expect_no_calls` or a `fault`, every
+    `upstreams` are the texts of `--upstream`. With the switch off, `expect_no_calls`, `fault` or `replay`,
+    every
     provider is redirected, keys are replaced by placeholders, and neither door sends anything. Each child
     that is started with `start` is then sealed, and `allow` holds the texts of `--allow`.
     """
@@ -90,23 +93,31 @@ class Session:
         upstreams: Iterable[str] = (),
         allow: Iterable[str] = (),
         fault: str | None = None,
+        record: Path | None = None,
+        replay: Path | None = None,
         expect_no_calls: bool = False,
         run_id: str | None = None,
         inherited: Mapping[str, str] | None = None,
     ) -> None:
-        if fault is not None and fault not in FAULTS:
-            raise InputError(f"Unknown fault {fault!r}. {suggestion(fault, list(FAULTS))}")
+        self._wish, is_off = Wish(fault, record, replay), llm_off or expect_no_calls
+        self._replies = self._wish.check(is_off=is_off)
+        self.recorded: int | None = None  # the replies that it added to a recording, once it has ended
         inherited = os.environ if inherited is None else inherited
         self.store = store
         self._checkpoint = Checkpoint(store, store.folders, settings := load_settings(store.folders))
         outer = ProcessTree.inherited(inherited)
-        self._new_scope = os.urandom(8).hex() if llm_off or expect_no_calls else None
+        self._new_scope = os.urandom(8).hex() if is_off else None
         self._tree = outer._replace(
-            off_scope=self._new_scope or outer.off_scope, fault=fault or outer.fault, run=run_id or outer.run
+            off_scope=self._new_scope or outer.off_scope,
+            mode=self._wish.mode_under(outer.mode, is_off=is_off),
+            run=run_id or outer.run,
         )
-        self.fault = self._tree.fault
+        self.mode = self._tree.mode
+        self.fault = self.mode.fault
         self.expects_no_calls = expect_no_calls
-        self.seals = bool(self._tree.fault or self._checkpoint.switch.refusal(self._tree))
+        self.seals = not self.mode.is_live or bool(self._checkpoint.switch.refusal(self._tree))
+        if record and self.seals:
+            raise InputError("There is nothing to record, since LLM calls are off. See: llmtui llm status")
         self.obstacle: str | None = None  # why the filter cannot be used, where it is wanted
         flagged = named_upstreams(upstreams, {}, {})  # a mistake in a flag is an error in any case
         self.allowances = Allowances(
@@ -162,6 +173,11 @@ class Session:
             folder = tempfile.TemporaryDirectory(prefix="llmtui-calls-", ignore_cleanup_errors=True)
             self._reports = cleanup.enter_context(folder)
             cleanup.enter_context(cleanup_if_killed('read -r _; rm -rf "$1"', self._reports))
+            if self._wish.record or self._wish.replay:
+                from llmtui.gate.replay.recording import unpack
+
+                unpack(self._replies, Path(self._reports))
+                cleanup.callback(self._keep_recorded)
             if self.sees_calls:
                 listener = Listener(self._checkpoint, self._redirection.upstreams)
                 self._listener = cleanup.enter_context(listener)
@@ -184,14 +200,28 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def environment(self, caller: str) -> dict[str, str]:
+    def _keep_recorded(self) -> None:
+        from llmtui.gate.replay.recording import add_recorded
+
+        if self._wish.record:
+            self.recorded = add_recorded(Path(self._reports), self._wish.record, self.store.masker)
+
+    def environment(self, caller: str, take: Callable[[], Take] | None = None) -> dict[str, str]:
         """Returns the variables to add to the environment of the child named `caller`."""
         child = self._child(caller)
         token = child.token
-        tree = self._tree._replace(reports=(*self._tree.reports, self._report_file(token)))
+        own = self._tree
+        if self.mode.kind in ("record", "replay") and (take or not self.mode.subject):
+            from llmtui.gate.replay.tape import Take, Tape
+
+            # Under an enclosing recording, a hook's call still has values of its own.
+            folder = self.mode.tape.folder if self.mode.subject else self._reports
+            tape = Tape(folder, token, take() if take else Take.here())
+            own = own._replace(mode=self.mode._replace(subject=tape.as_text()))
+        tree = own._replace(reports=(*self._tree.reports, self._report_file(token)))
         variables = {**self._common, **tree.variables()}
         if self._listener:
-            self._listener.clients.setdefault(token, Client(self._tree, child.hear))
+            self._listener.clients.setdefault(token, Client(own, child.hear))
             variables.update(base_urls(self._listener.tcp_port, token, self._redirection.providers))
         return {**variables, **self._seal.variables(child.attempts)} if self._seal else variables
 

@@ -7,10 +7,11 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
+from pathlib import Path
 from threading import Event
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
-from llmtui.agents.protocol import Scene
+from llmtui.agents.protocol import Scene, Verdict
 from llmtui.agents.registry import agent_named
 from llmtui.cases.model import Case
 from llmtui.core import clock
@@ -29,8 +30,12 @@ from llmtui.runs.planning.plan import PlannedRun, working_folder
 from llmtui.runs.records import CallRecord, EffectRecord
 from llmtui.store import Store
 
+if TYPE_CHECKING:
+    from llmtui.gate.replay.tape import Take
+
 # With fewer calls, nearly all would be checked cold in any case.
 _FEWEST_WARM_CALLS = 8
+_NOT_RECORDED = "The recording has no reply to a request of this call. Run again with --record."
 _NO_EFFECT = cast(EffectRecord, dict.fromkeys(EffectRecord.__annotations__))
 
 
@@ -47,6 +52,7 @@ class Caller:
         self._session = session
         self._launcher = launcher
         self._sample = Sample()
+        self._saw_an_llm_call = False
         # A run that goes on could not take back its earlier answers, were warm ones found to be wrong.
         wants_warm = is_builtin(setup.command) if setup.warm is None else setup.warm
         self._is_warm = wants_warm and not planned.resumes and setup.planned_calls >= _FEWEST_WARM_CALLS
@@ -70,31 +76,36 @@ class Caller:
     @property
     def notes(self) -> list[str]:
         """Sentences on the run as a whole. What stays cold is told only to a user who asked for warm."""
-        cold = list(self._launcher.notes) if self._setup.warm else []
-        return list(map(self._masker.redact, filter(None, [self._session.drill_caveat, *cold])))
+        notes = [self._session.drill_caveat, *(list(self._launcher.notes) if self._setup.warm else ())]
+        if self._setup.record and not self._saw_an_llm_call:
+            notes.append("Nothing was recorded. If a hook asks a model, name its provider with --upstream.")
+        return list(map(self._masker.redact, filter(None, notes)))
 
-    def call(self, case: Case, on_stderr: Callable[[bytes], None]) -> CallRecord:
+    def call(self, case: Case, on_stderr: Callable[[bytes], None], repeat: int = 0) -> CallRecord:
         """Returns a case's answer. Raises WarmDiffers if a warm one is checked, and the cold one differs."""
         call = Call(on_stderr, may_be_warm=self._is_warm)
-        result = self._call(case, call)
+        result = self._call(case, repeat, call)
         # Unless the user asked for warm calls, no check may cost a second model call.
-        if not call.was_warm or (result["llm_calls"] and not self._setup.warm):
+        if not call.was_warm or (result["llm_calls"] and not (self._setup.warm or self._setup.replay)):
             return result
         # An interpreter's first call has nothing loaded for it, so checking it says nothing of the next.
         if not (call.had_new_interpreter or self._sample.takes(case, result)):
             return result
-        cold = self._call(case, Call(lambda _: None, may_be_warm=False))
+        cold = self._call(case, repeat, Call(lambda _: None, may_be_warm=False))
         if (what := difference(result, cold)) and not self._launcher.supervisor.cancelled.is_set():
             raise WarmDiffers(
                 self._masker.redact(f"a warm and a cold call of {case.id} gave different {what}")
             )
         return cold
 
-    def _call(self, case: Case, call: Call) -> CallRecord:
+    def _call(self, case: Case, repeat: int, call: Call) -> CallRecord:
         folder, target = self._stages.of(case)
         scene = self._scene(case, folder, call.id)
         call_id = call.id
-        request = Request(case, scene, lambda: {"PWD": scene.cwd, **self._session.environment(call_id)}, call)
+        take = partial(self._take, case, repeat, scene, folder)
+        request = Request(
+            case, scene, lambda: {"PWD": scene.cwd, **self._session.environment(call_id, take)}, call
+        )
         started = time.perf_counter()
         response = target.ask(request)
         duration_ms = round((time.perf_counter() - started) * 1000, 3)
@@ -102,6 +113,11 @@ class Caller:
         self._unix_sockets.update(unix_sockets)
         verdict, seen = response.verdict, self._session.calls(call_id)
         calls = seen or []
+        self._saw_an_llm_call = self._saw_an_llm_call or bool(calls)
+        if any(each["reason"] == reasons.NOT_RECORDED for each in calls):
+            # The hook may have answered from its fallback, which says nothing of what its model would do.
+            verdict = Verdict("error", verdict.reason, _NOT_RECORDED)
+            response = response._replace(counts_as="error")
         # A hook with no opinion, or one that crashed, can only explain itself on stderr.
         explanation = response.output["stderr"].strip() if verdict.decision in ("none", "error") else ""
         checked = (verdict.decision, verdict.reason or explanation, response.rewritten_input)
@@ -141,7 +157,23 @@ class Caller:
         setup, session_id = self._setup, str(uuid.uuid4())
         cwd = working_folder(case, project)
         mode = setup.starting_mode or "default"
-        return Scene(setup.event, cwd, self._home, session_id, self._transcript, call_id, mode)
+        return Scene(setup.event, cwd, self._home, session_id, self._transcript, call_id, mode, clock.now())
+
+    def _take(self, case: Case, repeat: int, scene: Scene, folder: str) -> "Take":
+        """Returns what llmtui itself puts into a payload, which a recorded request must not depend on."""
+        from llmtui.gate.replay.tape import Take, digest
+
+        made_up = {
+            "transcript": scene.transcript_path,
+            "session": scene.session_id,
+            "call": scene.call_id,
+            "time": clock.iso(scene.moment),
+            "milliseconds": str(scene.moment // 1000),
+        }
+        if case.fixture:
+            made_up["fixture"] = folder
+        paths = (("folder", self._setup.folder), ("home", scene.home))
+        return Take(digest(case.id), repeat, tuple(made_up.items()), paths)
 
     def _effect_of(self, response: Response, fixture: str | None) -> EffectRecord:
         fate, new = response.fate, response.rewritten_input
@@ -161,7 +193,7 @@ class Caller:
 
 
 def _failed(call: LlmCall) -> bool:
-    return call["outcome"] != "ok" and call["reason"] != reasons.REWORDED
+    return call["outcome"] not in ("ok", "replayed") and call["reason"] != reasons.REWORDED
 
 
 def _tokens_of(calls: list[LlmCall]) -> int | None:
@@ -199,6 +231,8 @@ def open_caller(
         upstreams=setup.upstreams,
         allow=setup.allow,
         fault=setup.fault,
+        record=Path(setup.record) if setup.record else None,
+        replay=Path(setup.replay) if setup.replay else None,
         run_id=run_id,
         inherited=inherited,
     )

@@ -144,7 +144,7 @@ class Execution:
                     return
                 self._observer.calling(case := planned.cases[number])
                 lines = _StderrLines(case, planned, self._observer)
-                result = caller.call(case, lines.feed)
+                result = caller.call(case, lines.feed, repeat)
                 if self.cancelled.is_set():
                     return  # the call may have been cut short, which is no fault of the hook
                 lines.finish()

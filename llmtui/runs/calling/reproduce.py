@@ -18,7 +18,14 @@ def reproduction(setup: Setup, row: ResultRow) -> str:
     """Returns the line for a row that has its payload. The case's text only ever reaches the hook's stdin."""
     case = case_from_record(row)
     # A plain pipe cannot repeat several hooks, a fixture or the gate's part in a call, so use `llmtui try`.
-    if setup.tests_settings or case.fixture or setup.fault or setup.llm_off or setup.upstreams:
+    if (
+        setup.tests_settings
+        or case.fixture
+        or setup.fault
+        or setup.llm_off
+        or setup.upstreams
+        or setup.replay
+    ):
         return f"cd {shlex.quote(setup.folder)} && {shlex.join(_try_command(setup, case, row))}"
     cwd = working_folder(case, setup.folder)
     agent = agent_named(setup.agent)
@@ -34,4 +41,11 @@ def _try_command(setup: Setup, case: Case, row: ResultRow) -> list[str]:
     of_case |= {field: getattr(case, field) for field in FURTHER_FIELDS if field in CALL_FIELDS}
     flags = [f"{flag_for(name)}={value}" for name, value in of_case.items() if value]
     call = [case.tool_name, case.value] if case.key else [case.tool_name]
-    return ["llmtui", "try", *options_of(setup).only("call").as_flags(), *flags, "--", *call]
+    return [
+        "llmtui",
+        "try",
+        *options_of(setup._replace(record=None)).only("call").as_flags(),
+        *flags,
+        "--",
+        *call,
+    ]

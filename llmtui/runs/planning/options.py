@@ -55,6 +55,8 @@ class RunOptions:
     upstream: Annotated[tuple[str, ...], Option("call", several=True, in_file=False)] = ()
     allow: Annotated[tuple[str, ...], Option("call", several=True, in_file=False)] = ()
     fault: Annotated[tuple[str, ...], Option("call", (*FAULTS, ALL_FAULTS), several=True, in_file=False)] = ()
+    record: Annotated[Path | None, Option("call", Path, in_file=False)] = None
+    replay: Annotated[Path | None, Option("call", Path, in_file=False)] = None
     jobs: Annotated[int | None, Option("pace", int, within=(1, MAX_JOBS))] = None
     warm: Annotated[bool | None, Option("pace", bool)] = None
     repeat: Annotated[int | None, Option("pace", int, within=(1, 1_000))] = None

@@ -71,6 +71,8 @@ class Restorer:
             hook=tuple(map(self.text, options.hook)),
             model=tuple(map(self.text, options.model)),
             named_hooks=options.named_hooks | commands,
+            record=options.record and Path(self.text(str(options.record))),
+            replay=options.replay and Path(self.text(str(options.replay))),
             upstream=tuple(map(self.text, options.upstream)),
         )
 
@@ -83,6 +85,8 @@ class Restorer:
             settings=tuple(map(self.text, setup.settings)),
             model=setup.model and self.text(setup.model),
             baseline=setup.baseline and self.text(setup.baseline),
+            record=setup.record and self.text(setup.record),
+            replay=setup.replay and self.text(setup.replay),
             upstreams=tuple(map(self.text, setup.upstreams)),
         )
 

@@ -55,6 +55,8 @@ def setups_for(options: RunOptions, folder: Path) -> list[Setup]:
         llm_off=options.llm == "off",
         upstreams=options.upstream,
         allow=options.allow,
+        record=str(folder / options.record) if options.record else None,
+        replay=str(folder / options.replay) if options.replay else None,
         case_files=tuple(str(folder / path) for path in options.cases),
     )._replace(**{name: value for name, value in options.given().items() if name in _AS_GIVEN})
     subjects = [base._replace(hook=hook, command=command) for hook, command in commands.items()]
@@ -68,7 +70,9 @@ def setups_for(options: RunOptions, folder: Path) -> list[Setup]:
     setups = []
     for subject, model, fault in product(subjects, _each(options.model), _each(faults)):
         setup = subject._replace(
-            model=model, fault=fault, jobs=options.jobs or _usual_jobs(uses_model, fault)
+            model=model,
+            fault=fault,
+            jobs=options.jobs or _usual_jobs(uses_model and not options.replay, fault),
         )
         if fault:  # a drill is its own threshold
             setup = setup._replace(**{name: Setup._field_defaults[name] for name in THRESHOLDS})
@@ -95,6 +99,8 @@ def options_of(setup: Setup) -> RunOptions:
         llm="off" if setup.llm_off else None,
         upstream=setup.upstreams,
         allow=setup.allow,
+        record=Path(setup.record) if setup.record else None,
+        replay=Path(setup.replay) if setup.replay else None,
     )
 
 
@@ -103,7 +109,9 @@ def chosen_options(setup: Setup) -> RunOptions:
     usual = {
         "event": agent_named(setup.agent).event_named(None).name,
         "silence": _usual_silence(setup.agent, setup.event),
-        "jobs": _usual_jobs(bool(setup.model) or "--measure" in setup.command, setup.fault),
+        "jobs": _usual_jobs(
+            bool(setup.model or "--measure" in setup.command) and not setup.replay, setup.fault
+        ),
     }
     cleared: dict[str, Any] = {name: None for name, value in usual.items() if getattr(setup, name) == value}
     return replace(options_of(setup), **cleared)

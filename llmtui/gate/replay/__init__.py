@@ -1,0 +1,1 @@
+"""Keeps models' replies in a file, and answers from it."""
