@@ -39,7 +39,8 @@ class Walk:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.files: list[str] = []
-        self.scripts: set[str] = set()
+        self.scripts: list[str] = []
+        self._seen_scripts: set[str] = set()  # ignored ones too
         self.nested: list[str] = []
         self.witnesses: list[str] = []
 
@@ -47,8 +48,7 @@ class Walk:
         began = time.time_ns()
         self._descend("", git)
         stamps = take_stamps(self.root, self.witnesses, read_at=began)
-        files = set(self.files)
-        sources, scripts = sorted(files - self.scripts), sorted(files & self.scripts)
+        sources, scripts = sorted(self.files), sorted(self.scripts)
         return Listing(sources, scripts, self.nested, git is not None, self.witnesses, stamps)
 
     def _descend(self, top: str, git: Git | None) -> None:
@@ -59,7 +59,8 @@ class Walk:
         while level:
             kept = sieve([path for folder in level for path in self._children(folder, top, git)])
             level = [path for path in kept if path[-1] == "/"]
-            self.files += (path for path in kept if path[-1] != "/")
+            self.files += (path for path in kept if path[-1] != "/" and path not in self._seen_scripts)
+            self.scripts += (path for path in kept if path in self._seen_scripts)
             if len(self.files) + len(self.witnesses) + len(level) > MAX_PATHS:
                 raise RagError(
                     "REPO_TOO_LARGE",
@@ -94,7 +95,7 @@ class Walk:
         if language_of(path) or (entry.is_symlink() and os.path.isdir(entry)):
             return True
         if is_script := "." not in entry.name or path.endswith(".ipynb"):
-            self.scripts.add(path)
+            self._seen_scripts.add(path)
         return is_script
 
     def _sieve(self, top: str, git: Git | None) -> Sieve:
@@ -104,7 +105,7 @@ class Walk:
         """Walk a nested repository by its own rules. False if git cannot read it."""
         path = self.root / folder
         # Whether this is a repository can change with no change to the folder, as by `git worktree prune`.
-        pointer = read_rules(path / ".git").removeprefix("gitdir:").strip()
+        pointer = read_rules(path / ".git").removeprefix("gitdir:").partition("\0")[0].strip()
         own = os.path.join(folder, pointer or ".git")
         self.witnesses += (
             f"{folder}.git" if pointer else f"{own}/objects/info",

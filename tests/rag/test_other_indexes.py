@@ -141,7 +141,7 @@ def test_llmcs_own_rules_decide_what_counts_as_added(project, repository):
     assert verdict(repository, "llmc") == ("FRESH", {})
     write(project, {"llmc.toml": '[indexing]\nexclude_dirs = ["other"]\n', "other/a.py": ""})
     assert verdict(repository, "llmc") == ("STALE", {"build/a.py": "added"})
-    write(project, {"llmc.toml": "["})
+    write(project, {"llmc.toml": "[", "ci.yml": ""})
     assert "llmc.toml is not valid TOML" in repository.route("llmc").reason
 
 

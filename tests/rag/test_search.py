@@ -94,9 +94,10 @@ def test_an_empty_answer_says_why(project, repository):
         (repository.where_used("totl"), "Did you mean total?"),
         (repository.where_used("refund"), "Search also finds a name in comments"),
         (repository.where_used("total", kind="text"), "The filters left out all of the 3 items"),
-        (repository.where_used("shop/cart.py"), "Name one of its definitions, as in shop/cart.py:checkout."),
+        (repository.where_used("cart.py"), "Name one of its definitions, as in shop/cart.py:checkout."),
         (repository.where_used("shop/cart.py:2"), "Line 2 of shop/cart.py is in no definition."),
         (repository.where_used("cart.rb:2"), "cart.rb is not a source file"),
+        (repository.where_used("a/b.py"), "a/b.py is not a source file"),
         (repository.lineage("checkout"), "No call of it was found."),
     ]:
         assert (result.items, result.total) == ([], 0)

@@ -8,11 +8,12 @@ from llmtui.core.files import MB
 from llmtui.core.text import one_line, plural
 from llmtui.rag.entries import words_in
 from llmtui.rag.fulltext.terms import parts_of
-from llmtui.rag.languages import TEXT
+from llmtui.rag.languages import TEXT, language_of
 from llmtui.rag.navigation.paging import Selection
 from llmtui.rag.navigation.view import Symbol, View
 
 _MOST_BYTES = 32 * MB  # read for one query from files that are not indexed
+_BYTES_PER_FILE = 16_000  # opening a file takes about as long as searching this much
 
 
 class NotASymbol(Exception):
@@ -22,14 +23,18 @@ class NotASymbol(Exception):
 def symbol_for(view: View, text: str) -> str:
     """Returns `path:Name` for the definition at `path:line`, and any other symbol as it is."""
     typed = text.removeprefix(f"{view.survey.root}/").removeprefix("./")
-    path, line = (
-        place.groups() if (place := re.fullmatch(r"(.+?):(\d{1,9})(?::\d+)?:?", typed)) else (typed, "")
-    )
-    # A bare `name.c` or `self.go` is more likely to be a member than a file.
-    if path not in view.entries or not (line or "/" in path or not view.declaring(path.rpartition(".")[2])):
-        if line:
-            raise NotASymbol(f"{one_line(path)} is not a source file of this repository.")
+    place = re.fullmatch(r"([^:]+)(?::(\d{1,9})(?::\d+)?:?)?", typed)
+    if not place or not language_of(place[1]):
         return text
+    name, line = place.groups()
+    paths = [name] if name in view.entries else [one for one in view.entries if one.endswith(f"/{name}")]
+    # `pool.go` and `self.c` may just as well name a member.
+    if not line and (view.declaring(name.rpartition(".")[2]) or not (paths or "/" in name)):
+        return text
+    if len(paths) != 1:
+        problem = f"could be any of {_some(paths, 'file')}" if paths else "is not a source file here"
+        raise NotASymbol(f"{one_line(name)} {problem}.")
+    [path] = paths
     file = view.file(path)
     symbols = [Symbol(file, n) for n, one in enumerate(file.outline.definitions) if one.kind != "impl"]
     around = [one for one in symbols if one.definition.line <= int(line or 0) <= one.definition.end_line]
@@ -64,7 +69,7 @@ def why_no_use(view: View, symbol: str, direction: str | None) -> str:
         return "No call of it was found. Where-used also lists uses that are not calls."
     if direction == "downstream":
         return "No call from it was found."
-    return f"No code uses {one_line(symbol, 80)}. Search also finds a name in comments and strings."
+    return f"No use of {one_line(symbol, 80)} was found. Search also finds a name in comments and strings."
 
 
 def unread_holders(view: View, symbol: str) -> list[str]:
@@ -75,12 +80,13 @@ def unread_holders(view: View, symbol: str) -> list[str]:
             f"The name is also in {_some(unparsed, 'unparsed file')}, where it is matched as a word."
         )
     too_large = [path for path, entry in view.entries.items() if entry.skipped == "too large"]
-    word = re.compile(
-        rb"%b(?!\w)(?:(?<!\w%b)|(?<=\\n%b))" % ((re.escape(name.encode(errors="replace")),) * 3)
-    )
+    # The name comes first, so that the search is quick. In a notebook, it may follow an escaped newline.
+    literal = re.escape(name.encode(errors="replace"))
+    word = re.compile(rb"%b(?!\w)(?:(?<!\w%b)|(?<=\\n%b))" % (literal, literal, literal))
     room, holders, unread = _MOST_BYTES, [], []
     for path in (*view.survey.listing.scripts, *too_large):
-        data = _code_in(f"{view.survey.root}/{path}", room, needs_mark=path not in too_large)
+        room -= _BYTES_PER_FILE
+        data = _code_in(view, path, room) if room > 0 else None
         if data is None:
             unread.append(path)
         elif word.search(data):
@@ -93,10 +99,11 @@ def unread_holders(view: View, symbol: str) -> list[str]:
     return notes
 
 
-def _code_in(path: str, room: int, *, needs_mark: bool) -> bytes | None:
-    """Returns the bytes of a script or notebook, none for other files, or None if they exceed `room`."""
-    with suppress(OSError), open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb", 0) as file:
-        if needs_mark and not path.endswith(".ipynb") and file.read(2) != b"#!":
+def _code_in(view: View, path: str, room: int) -> bytes | None:
+    """Returns the bytes of a file that holds code, none for any other, or None if they exceed `room`."""
+    flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+    with suppress(OSError), open(os.open(f"{view.survey.root}/{path}", flags), "rb", 0) as file:
+        if path not in view.entries and not path.endswith(".ipynb") and file.read(2) != b"#!":
             return b""
         size = os.fstat(file.fileno()).st_size
         return file.read(size) or b"" if size <= room else None

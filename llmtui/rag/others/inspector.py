@@ -97,7 +97,7 @@ class Inspector:
             yield state_finding(status)
             yield "FRESH", commit_remark(status, survey)
             if changes:
-                yield "STALE", f"{count_changes(changes)} since the index was built."
+                yield "STALE", f"{count_changes(changes)} since the index was built. {doubt}".strip()
             if doubt:
                 yield "UNKNOWN", doubt
             yield "FRESH", f"The index's hashes match the disk: {plural(len(hashes), 'file')} checked."

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _NO_QUESTION = (
     "`/` searches the code, and `w` shows where a name is used.\n"
     "`u` and `d` show its callers and callees. `i` builds the index.\n"
-    "After a query, path:src path:!tests match:resolved or kind:call narrows it."
+    "To narrow a query, add path:src path:!tests match:resolved kind:call"
 )
 _KIND_TONES = {"definition": "key", "call": "good"}
 _PLACE_CELLS = 30

@@ -126,7 +126,7 @@ class RagTab(Tab):
 
     def _show_routes(self) -> None:
         routes = self.view.routes if self._checked else []
-        self._indexes.display = len(routes) > 1
+        self.set_class(len(routes) > 1, "-several-indexes")
         if not routes:
             self._panel.show_problem(self.view.problem or "Checking…")
             self._changes.border_title = "Changed files"
