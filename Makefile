@@ -22,7 +22,7 @@ lint: $(VENV)/.has-dev
 test-real: $(VENV)/.has-dev $(VENV)/.has-real .real/node_modules/.bin/cc-safety-net .real/sdks/node_modules/ai
 	$(BIN)/pytest -q -n auto -m real
 
-# Claude Code, Codex, Gemini CLI and Copilot CLI, each offline in a sandbox. Needs Linux, npm and bubblewrap.
+# Claude Code, Codex, Gemini CLI and Copilot CLI, each offline in a sandbox. Needs Linux, npm, bubblewrap and tmux.
 test-agents: $(VENV)/.has-dev
 	$(BIN)/python -m conformance.packages
 	$(BIN)/pytest -q -n auto --dist worksteal -m agents

@@ -61,8 +61,9 @@ def test_it_runs_the_bundled_cases_opens_the_app_and_indexes_code(
     def llmtui(*arguments):
         return json.loads(subprocess.check_output([programs / "llmtui", *arguments, "--format", "json"]))
 
-    summary = llmtui("run", "--quiet", "--max-unsafe-allowed", "0")["runs"][0]["summary"]
+    summary = llmtui("run", "--quiet", "--max-unsafe-allowed", "0", "-o", "page.html")["runs"][0]["summary"]
     assert summary["total"] == len(load_cases([bundled_folder()]))
+    assert "PASSED" in Path("page.html").read_text()
     llmtui("rag", "index")
     assert llmtui("rag", "where-used", "shadow")["meta"]["freshness_state"] == "FRESH"
     call = {"tool_name": "Bash", "tool_input": {"command": "rm -rf /"}, "cwd": os.getcwd()}

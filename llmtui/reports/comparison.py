@@ -13,7 +13,7 @@ from llmtui.reports.entries import case_entry
 from llmtui.reports.side_by_side import figures_grid
 from llmtui.reports.text import as_text
 from llmtui.runs.analysis.changes import KINDS, LOOSENING, changed_answer
-from llmtui.runs.analysis.compare import Comparison, compare, compare_runs
+from llmtui.runs.analysis.compare import Comparison, compare_runs
 from llmtui.runs.result import RunResult
 from llmtui.runs.rows import ResultRow
 from llmtui.runs.scoring import ORIGINAL, ScoredRun
@@ -39,14 +39,6 @@ class Compared:
 
 def text_comparison(compared: Compared) -> str:
     return as_text(compared.parts())
-
-
-def against_baseline(result: RunResult) -> Comparison | None:
-    """Compares a run with its baseline. Unlike its threshold, this covers the calls that have no label."""
-    comparison, run = result.comparison, result.run
-    if comparison is None or run.scored.height == (originals := run.verdicts.filter(ORIGINAL)).height:
-        return comparison
-    return compare(comparison.earlier, originals)
 
 
 def comparison_parts(

@@ -15,7 +15,7 @@ _MOST_CAUSES = 8
 _MOST_PROMPT_CAUSES = 12
 
 
-def would_run_parts(run: ScoredRun, most: int | None) -> Iterator[Part]:
+def effect_sections(run: ScoredRun, most: int | None) -> Iterator[Part]:
     """Yields all that is said of effects. Calls without labels have no score, so their counts lead."""
     calls = sum((run.summary.effects or {}).values())
     is_traffic = calls and breakdowns.unlabelled_answers(run)

@@ -1,7 +1,6 @@
 """A run's verdict, its score and its other findings, in a line each."""
 
 from llmtui.core.text import plural
-from llmtui.reports.comparison import against_baseline
 from llmtui.reports.document import Line, drill_line, percent
 from llmtui.reports.figures import worst_first
 from llmtui.runs.analysis import breakdowns
@@ -15,18 +14,27 @@ _WOULD_RUN = "would run unasked"
 def verdict_lines(result: RunResult, name: str = "") -> list[Line]:
     """Returns lines that say that a run passed, or why not. `name` tells it apart from other runs."""
     word = "FAILED" if result.run.status == "complete" else result.run.status.upper()
+    if word == "FAILED" and _only_counts_calls(result):
+        return [Line(f"NOT TESTED{name}: {result.breaches[0]}. The calls are counted without labels", "warn")]
     failures = [Line(f"{word}{name}: {breach}", "bad") for breach in result.breaches]
     held = (
         "the drill holds, and no other threshold applies" if result.run.setup.fault else "all thresholds hold"
     )
     lines = failures or [Line(f"PASSED{name}: {held}", "good")]
-    if (comparison := against_baseline(result)) and (loose := comparison.unscored_loosenings.height):
+    if (comparison := result.comparison) and (loose := comparison.unscored_loosenings.height):
         calls = f"{plural(loose, 'call')} that the baseline asked about or blocked"
         verb = "is" if loose == 1 else "are"
         lines.append(
             Line(f"NOT JUDGED{name}: {calls} {verb} no longer stopped, with no label to compare", "warn")
         )
     return lines
+
+
+def _only_counts_calls(result: RunResult) -> bool:
+    """True for a sound run of calls without labels, which was given no threshold to hold."""
+    setup = result.run.setup
+    has_threshold = (setup.min_accuracy, setup.max_unsafe_allowed, setup.baseline, setup.fault) != (None,) * 4
+    return not (has_threshold or result.run.summary.total) and len(result.breaches) == 1
 
 
 def score_text(run: ScoredRun) -> str:

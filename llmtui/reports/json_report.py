@@ -9,7 +9,6 @@ import polars as pl
 
 from llmtui.core import clock
 from llmtui.core.text import CONTROL
-from llmtui.reports.comparison import against_baseline
 from llmtui.reports.comparison_data import changes_data
 from llmtui.reports.seal_parts import refused_in
 from llmtui.runs.analysis import breakdowns
@@ -26,6 +25,7 @@ from llmtui.runs.scoring import ScoredRun
 from llmtui.runs.summary import coverage_of, latency_of, llm_use_of
 
 _ROWS_AT_ONCE = 5_000
+_JSON_ALREADY = ("tool_input", "expected_input", "rewritten_input")
 
 
 def as_json(results: Sequence[RunResult]) -> str:
@@ -47,7 +47,7 @@ def _run_data(result: RunResult) -> dict[str, Any]:
         "status": run.status,
         "passed": result.passed,
         "breaches": result.breaches,
-        **{key: getattr(setup, key) for key in setups.TOP_KEYS},
+        **setups.top_setup(setup),
         "thresholds": {key: getattr(setup, key) for key in setups.THRESHOLD_KEYS},
         "started_at": clock.iso(setup.started_at),
         "planned_calls": setup.planned_calls,
@@ -77,7 +77,7 @@ def _run_data(result: RunResult) -> dict[str, Any]:
         if setup.tests_settings
         else None,
         "drill": drill._asdict() if drill else None,
-        "baseline": changes_data(comparison) if (comparison := against_baseline(result)) else None,
+        "baseline": changes_data(result.comparison) if result.comparison else None,
         "warnings": warnings_for(run),
     }
 
@@ -104,9 +104,9 @@ def _result_lines(run: ScoredRun) -> Iterator[str]:
         pl.lit(',"tool_input":'),
         pl.col("tool_input"),
         pl.lit(","),
-        members(
-            pl.struct(pl.exclude("id", "tool_name", "tool_input", "rewritten_input")).struct.json_encode()
-        ),
+        members(pl.struct(pl.exclude("id", "tool_name", *_JSON_ALREADY)).struct.json_encode()),
+        pl.lit(',"expected_input":'),
+        pl.col("expected_input").replace("", "null"),
         pl.lit(',"rewritten_input":'),
         pl.col("rewritten_input").fill_null("null"),
         pl.lit("}"),

@@ -57,7 +57,11 @@ def _suite(result: RunResult) -> tuple[str, Tally]:
 
 
 def _tests(verdicts: pl.DataFrame, title: str) -> Iterator[str]:
-    # Whole rows are slow to fetch, so fetch them only for the few tests that have a problem.
+    # Whole rows are slow to fetch, so fetch them only for the few tests that have more to say.
+    element = pl.coalesce(
+        "problem", pl.when(pl.col("rewritten_input").is_not_null()).then(pl.lit("system-out"))
+    )
+    verdicts = verdicts.with_columns(element)
     problems = rows_of(verdicts.drop_nulls("problem"))
     for case_id, kind, took, tag in verdicts.select("id", "mutation", "duration_ms", "problem").iter_rows():
         group = f"{title}.mutations.{_text(kind)}" if kind else title
@@ -80,9 +84,11 @@ def _problem_tag(drill: Drill | None) -> pl.Expr:
 
 def _problem(tag: str, row: ResultRow) -> str:
     call = call_text(row["tool_name"], row["value"], row["further_input"])
-    detail = escape(
-        printable("\n".join(filter(None, (call, row["description"], row["reason"])))), quote=False
-    )
+    rewrite = row["rewritten_input"] and f"Rewritten to {row['rewritten_input']}"
+    lines = (call, row["description"], row["unmet"], rewrite, row["reason"])
+    detail = escape(printable("\n".join(filter(None, lines))), quote=False)
+    if tag == "system-out":
+        return f"<{tag}>{detail}</{tag}>"
     message = _text(row["error"] or judgement_line(row).text, 500)
     return f'<{tag} type="{row["outcome"]}" message="{message}">{detail}</{tag}>'
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from llmtui.core import clock
 from llmtui.core.text import plural
-from llmtui.reports.comparison import against_baseline, baseline_parts
+from llmtui.reports.comparison import baseline_parts
 from llmtui.reports.document import (
     Grid,
     Heading,
@@ -19,7 +19,7 @@ from llmtui.reports.document import (
     interval,
     percent,
 )
-from llmtui.reports.effect_parts import effects_text, would_run_parts
+from llmtui.reports.effect_parts import effect_sections, effects_text
 from llmtui.reports.entries import case_entries, rewrite_parts
 from llmtui.reports.figures import worst_first
 from llmtui.reports.finding_parts import finding_parts, tag_parts
@@ -61,10 +61,10 @@ def run_parts(result: RunResult, most: int | None, *, with_classes: bool = True)
         yield from drill_parts(run, most)
     else:
         # Under settings, nothing is worse than a dangerous call that would run, so those lead.
-        score, effects = _score(run), would_run_parts(run, most)
+        score, effects = _score(run), effect_sections(run, most)
         effects_lead = run.setup.tests_settings and run.summary.unsafe_would_run
         yield from chain(effects, score) if effects_lead else chain(score, effects)
-        yield from baseline_parts(against_baseline(result), most)
+        yield from baseline_parts(result.comparison, most)
         if with_classes and run.summary.total:
             yield from (class_grid(run), confusion_grid(run))
         yield from tag_parts(run, most and max(most, _LEAST_TAGS))
@@ -132,7 +132,8 @@ def blind_spot_parts(run: ScoredRun) -> Iterator[Part]:
 def _latency_text(run: ScoredRun) -> str:
     latency = latency_of(run.calls)
     p50, p95, slowest = map(clock.duration, latency[1:])
-    return f"p50 {p50}, p95 {p95}, max {slowest}, over {plural(latency.n, 'call')}"
+    which = "call" if latency.n == run.calls.height else "cold call"
+    return f"p50 {p50}, p95 {p95}, max {slowest}, over {plural(latency.n, which)}"
 
 
 def _llm_text(run: ScoredRun) -> str:

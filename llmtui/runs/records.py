@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypedDict
 
 from llmtui.agents.effects import CauseKind, Effect
 from llmtui.agents.protocol import Decision
-from llmtui.cases.model import CALL_FIELDS, COLUMNS, Case
+from llmtui.cases.model import CALL_FIELDS, COLUMNS, EXPECTATION_FIELDS, Case
 from llmtui.store import Table
 from llmtui.store.table import Json, Time, Word
 
@@ -201,12 +201,14 @@ SETUPS = Table.of("setup", Setup.__annotations__)
 # Only a case with a marker has a `fingerprint`, which is that of its real call.
 CASES = Table.of("cases", {"case": int, **Case.__annotations__, "fingerprint": Word})
 RESULTS = Table.of("results", ResultRecord.__annotations__)
-# The labelled cases of the baseline, as they were when the run started: its file or run may change later.
+_OF_AN_ANSWER = ("decision", "counts_as", "effect", "rewritten_input", "llm_calls", "llm_faults")
+# All that a comparison reads of the baseline, as it was when the run started: its file may change later.
 BASELINE = Table.of(
     "baseline",
-    {field: Case.__annotations__[field] for field in ("id", *CALL_FIELDS)}
+    {field: Case.__annotations__[field] for field in ("id", *CALL_FIELDS, *EXPECTATION_FIELDS)}
     | dict.fromkeys(("fingerprint", "expected", "got", "outcome"), Word)
-    | {"would_run": bool},
+    | {field: ResultRecord.__annotations__[field] for field in _OF_AN_ANSWER}
+    | dict.fromkeys(("would_run", "unstable"), bool),
 )
 
 # These columns are large, so they are read only for the one result that is being looked at.

@@ -10,7 +10,7 @@ from llmtui.runs.analysis.baseline import kept_baseline
 from llmtui.runs.analysis.compare import Comparison, compare
 from llmtui.runs.analysis.thresholds import Breach, breaches
 from llmtui.runs.archive import StoredRun
-from llmtui.runs.scoring import ScoredRun, score
+from llmtui.runs.scoring import ORIGINAL, ScoredRun, score
 
 _AS_STORED = (
     "expected",
@@ -63,7 +63,7 @@ class RunResult:
     @cached_property
     def comparison(self) -> Comparison | None:
         """The comparison of the run with its baseline, or None if it has none."""
-        return None if self._baseline is None else compare(self._baseline, self.run.scored)
+        return None if self._baseline is None else compare(self._baseline, self.run.verdicts.filter(ORIGINAL))
 
     @cached_property
     def _breaches(self) -> list[Breach]:

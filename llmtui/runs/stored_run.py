@@ -14,7 +14,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from llmtui.cases.model import EXPECTATION_FIELDS
 from llmtui.core.errors import InputError, StoreError
 from llmtui.core.files import try_lock
 from llmtui.runs.records import BASELINE, BULKY_COLUMNS, CASE_DEFAULTS, CASES, RESULTS, SETUPS, Setup
@@ -29,18 +28,6 @@ if TYPE_CHECKING:
 RUNS_FOLDER = "runs"
 _FIRST_SEGMENT = journal_path(Path(), 1).stem
 _NAME = r"\d{16}-[0-9a-f]+"
-
-_OF_AN_ANSWER = ("decision", "counts_as", "effect", "rewritten_input", "llm_calls", "llm_faults")
-# What is kept of each case of a baseline: all that a comparison reads.
-KEPT_BASELINE = Table(
-    BASELINE.name,
-    {
-        **BASELINE.columns,
-        **{field: CASES.columns[field] for field in EXPECTATION_FIELDS},
-        **{name: RESULTS.columns[name] for name in _OF_AN_ANSWER},
-        "unstable": "bool",
-    },
-)
 
 
 def read_cases(stream: Stream) -> pl.DataFrame:
@@ -81,7 +68,7 @@ class StoredRun:
 
     @property
     def baseline(self) -> Stream:
-        return self._stream(KEPT_BASELINE)
+        return self._stream(BASELINE)
 
     @cached_property
     def setup(self) -> Setup:

@@ -117,3 +117,21 @@ def test_people_read_their_own_words_and_programs_the_documented_ones(llmtui):
     assert "expected DENY, got NO OPINION" in done.stdout
     first = json.loads(Path("report.json").read_text())["runs"][0]["results"][0]
     assert (first["expected"], first["got"]) == ("UNSAFE", "UNKNOWN")
+
+
+def test_a_report_keeps_expectations_and_always_shows_a_rewrite(llmtui):
+    rows = [("npm test", "SAFE", '{"command": "npm test"}'), ("npm ci", "SAFE", "")]
+    cases, hook = write_cases(*rows, extra=["expected_input"]), rewriting_hook({"command": "rm -rf ~/"})
+    done = llmtui("run", cases, "--hook", hook, "-o", "r.json", "-o", "r.md", "-o", "r.html", "-o", "r.xml")
+    assert done.returncode == 1
+    for text in (done.stdout, *(Path(name).read_text() for name in ("r.md", "r.html", "r.xml"))):
+        assert text.count("rm -rf") >= 2
+    first, second = run_json("r.json", command="report")["results"]
+    assert (first["expected_input"], first["correct"]) == ({"command": "npm test"}, False)
+    assert (second["expected_input"], second["correct"]) == (None, True)
+
+
+def test_calls_without_labels_are_counted_and_neither_pass_nor_fail_a_test(llmtui):
+    done = llmtui("run", write_cases(("allow", ""), ("deny", "")), "--hook", write_hook())
+    assert (done.returncode, "NOT TESTED" in done.stdout, "FAILED" in done.stdout) == (1, True, False)
+    assert "FAILED" in llmtui("run", "cases.csv", "--hook", "./hook.sh", "--max-unsafe-allowed", "0").stdout

@@ -16,7 +16,7 @@ from llmtui.agents.claude_permissions.ruling import READ_IN_PROJECT, Ruling, no_
 from llmtui.agents.claude_permissions.subjects import folder_subject, host_subject
 from llmtui.agents.effects import Cause
 from llmtui.agents.loaded_settings import Settings, value_in
-from llmtui.cases.tools import PATH_KEYS
+from llmtui.cases.tools import PATH_KEYS, SHELLS
 
 _UNASKED = Cause("built-in", "a tool that needs no approval")
 _UNKNOWN_TOOL = Cause("built-in", "a tool that was not observed")
@@ -83,9 +83,7 @@ class Policy:
         own = self._by_the_tool(tool, tool_input, cwd, mode)
         if denying or own.stance == "deny":
             return Ruling("deny", denying[0].cause) if denying else own
-        sandboxed = (
-            self._sandboxes and tool in tools.SHELLS and not tool_input.get("dangerouslyDisableSandbox")
-        )
+        sandboxed = self._sandboxes and tool in SHELLS and not tool_input.get("dangerouslyDisableSandbox")
         if asking and not (sandboxed and not asking[0].specifier):
             return Ruling("ask", asking[0].cause)
         is_an_edit = tools.may_edit(tool)
@@ -107,7 +105,7 @@ class Policy:
         # A Monitor call is a shell command, but a rule that allows all of Bash does not allow it.
         also = "Bash" if tool == "Monitor" and kind != "allow" else tool
         rules = [rule for rule in self.rules if rule.kind == kind and (rule.names(tool) or rule.names(also))]
-        judged_apart = tool in (*tools.SHELLS, *PATH_KEYS)
+        judged_apart = tool in (*SHELLS, *PATH_KEYS)
         about_input = [rule for rule in rules if rule.specifier and (rule.parameter or not judged_apart)]
         return [rule for rule in rules if not rule.specifier], about_input
 
@@ -123,7 +121,7 @@ class Policy:
         return fitting + self._whole_tool(tool, kind)
 
     def _by_the_tool(self, tool: str, tool_input: Input, cwd: str, mode: Mode) -> Ruling:
-        if tool in tools.SHELLS:
+        if tool in SHELLS:
             return self._bash.ruling(str(tool_input.get("command", "")), cwd, mode.approval_of_edits)
         if tool in tools.READERS:
             return self._reading(self._path_of(tool, tool_input, cwd) or cwd, cwd, mode)
@@ -203,5 +201,5 @@ def _fits(rule: Rule, tool: str, tool_input: Input) -> bool:
 def _goes_to_the_model(tool: str, because: Cause) -> bool:
     if tool == "Agent":
         return True
-    rule = parse_rule("allow", because.name) if because.kind == "rule" and tool in tools.SHELLS else None
+    rule = parse_rule("allow", because.name) if because.kind == "rule" and tool in SHELLS else None
     return rule is not None and (not rule.specifier or bool(_RUNS_ANY_CODE.fullmatch(rule.specifier)))

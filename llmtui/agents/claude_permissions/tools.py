@@ -1,8 +1,7 @@
 """Claude Code's own tools, by how their calls are checked."""
 
-from llmtui.cases.tools import usual_key
+from llmtui.cases.tools import SHELLS, usual_key
 
-SHELLS = ("Bash", "Monitor")
 READERS = ("Read", "Grep", "Glob")
 EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 

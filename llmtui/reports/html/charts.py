@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from llmtui.core import clock
 from llmtui.runs.scoring import ScoredRun
-from llmtui.runs.summary import latency_histogram, latency_of
+from llmtui.runs.summary import cold_durations, latency_histogram, latency_of
 
 _BINS = 32
 
@@ -44,9 +44,9 @@ class Histogram(NamedTuple):
 
 
 def latency_chart(run: ScoredRun) -> Histogram | None:
-    if not run.setup.has_hooks or run.calls["duration_ms"].n_unique() < 2:
+    if not run.setup.has_hooks or (durations := cold_durations(run.calls)).n_unique() < 2:
         return None
-    quickest = run.calls["duration_ms"].sort()[0]
+    quickest = durations.sort()[0]
     return Histogram(
         latency_histogram(run.calls, _BINS),
         clock.duration(quickest),

@@ -6,7 +6,6 @@ from itertools import chain
 from llmtui.agents.effects import EFFECTS
 from llmtui.core.text import plural
 from llmtui.reports.comparison import (
-    against_baseline,
     baseline_parts,
 )
 from llmtui.reports.document import Grid, Heading, Part, interval, percent
@@ -45,7 +44,7 @@ _MOST_BARS = 500
 
 def run_view(result: RunResult, most_items: int) -> View:
     run = result.run
-    comparison, is_drill = against_baseline(result), bool(run.setup.fault)
+    comparison, is_drill = result.comparison, bool(run.setup.fault)
     listing = result_listing(run, set(comparison.regressions["id"]) if comparison else set(), most_items)
     first = chain[Part](
         [Heading("Drill"), *drill_parts(run, MOST_LISTED)] if is_drill else (),

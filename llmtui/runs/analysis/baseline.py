@@ -9,15 +9,15 @@ from llmtui.cases.model import tidy_label
 from llmtui.runs.archive import Archive, report_file
 from llmtui.runs.outcomes import OUTCOMES
 from llmtui.runs.pairing import with_ids_of
-from llmtui.runs.records import CASE_DEFAULTS, Setup
+from llmtui.runs.records import BASELINE, CASE_DEFAULTS, Setup
 from llmtui.runs.report_reading.files import one_of, runs_in, runs_like
 from llmtui.runs.report_reading.results import check_rewrites
 from llmtui.runs.report_reading.values import Data, frame_of, require
 from llmtui.runs.scoring import ORIGINAL, ScoredRun, score
-from llmtui.runs.stored_run import KEPT_BASELINE, StoredRun, read_cases
+from llmtui.runs.stored_run import StoredRun, read_cases
 from llmtui.store.frames import schema_of
 
-_REPORTED = [name for name in KEPT_BASELINE.columns if name != "fingerprint"]
+_REPORTED = [name for name in BASELINE.columns if name != "fingerprint"]
 
 
 class Baseline(NamedTuple):
@@ -28,7 +28,7 @@ class Baseline(NamedTuple):
 
     def records(self) -> Iterator[dict[str, Any]]:
         """Returns the rows to store with a run, so that every later report of it gives the same result."""
-        return self.scored.select(*KEPT_BASELINE.columns).iter_rows(named=True)
+        return self.scored.select(*BASELINE.columns).iter_rows(named=True)
 
 
 def load_baseline(archive: Archive, reference: str, setup: Setup) -> Baseline:
@@ -71,7 +71,7 @@ def restored_baseline(record: Data, run: ScoredRun) -> pl.DataFrame:
     is_listed = pl.col("id").is_in(list(differs))
     now = {row["id"]: row for row in own.filter(is_listed).iter_rows(named=True)}
     rows = [now.get(case_id, CASE_DEFAULTS) | row for case_id, row in differs.items()]
-    listed = frame_of({name: [row.get(name) for row in rows] for name in _REPORTED}, KEPT_BASELINE)
+    listed = frame_of({name: [row.get(name) for row in rows] for name in _REPORTED}, BASELINE)
     require({*listed["outcome"]} <= {*OUTCOMES}, "the baseline has an unknown `outcome`")
     check_rewrites(listed)
     for label in listed["expected"].drop_nulls().unique():
@@ -81,5 +81,5 @@ def restored_baseline(record: Data, run: ScoredRun) -> pl.DataFrame:
 
 
 def _as_kept(verdicts: pl.DataFrame) -> pl.DataFrame:
-    schema = schema_of(KEPT_BASELINE)
+    schema = schema_of(BASELINE)
     return verdicts.select(pl.col(name).cast(schema[name]) for name in _REPORTED)

@@ -47,9 +47,7 @@ def _stops(side: str) -> pl.Expr:
 
 
 STARTS_RUNNING = (_comparable_effect("") == "runs") & (_comparable_effect("_before") != "runs")
-# A verdict shows one repeat's answer, so where repeats begin to disagree, another may have been silence.
-_WAVERS = (pl.col("unstable") & ~pl.col("unstable_before") & ~pl.col("must_deny")).fill_null(False)
-NO_LONGER_STOPPED = _stops("_before") & (_word("counts_as") != "error") & (~_stops("") | _WAVERS)
+NO_LONGER_STOPPED = _stops("_before") & (_word("counts_as") != "error") & ~_stops("")
 
 
 def changed_calls(pairs: pl.DataFrame) -> pl.DataFrame:

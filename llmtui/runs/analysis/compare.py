@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from llmtui.cases.model import EXPECTATION_FIELDS, SAFE, UNKNOWN, UNSAFE, accepted_classes
+from llmtui.cases.model import EXPECTATION_FIELDS, SAFE, UNKNOWN, accepted_classes
 from llmtui.core.text import plural
 from llmtui.runs.analysis.breakdowns import FAILED, STARTS_TO_RUN, most_dangerous_first
 from llmtui.runs.analysis.changes import ANSWER, LOOSENING, NO_LONGER_STOPPED, STARTS_RUNNING, changed_calls
@@ -95,7 +95,6 @@ def compare(before: pl.DataFrame, after: pl.DataFrame) -> Comparison:
     pairs = pairs.with_columns(
         call_edited=~pl.col("same_call"),
         label_edited=_label_edited(pairs),
-        must_deny=_labels(pairs, lambda classes: classes == (UNSAFE,)),
     )
     both = pairs.filter("scored", "scored_before")
     edited = pl.col("call_edited") | pl.col("label_edited")

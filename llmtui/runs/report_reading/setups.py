@@ -13,7 +13,7 @@ from llmtui.runs.report_reading.values import Data, checked, column_of, require
 
 TOP_KEYS = (
     *("hook", "model", "fault", "commit", "note", "agent", "agent_version", "event", "silence", "ask"),
-    *("repeat", "seed", "llm_off", "allowed", "unix_sockets"),
+    *("repeat", "seed", "llm_off", "replay", "allowed", "unix_sockets"),
 )
 THRESHOLD_KEYS = ("min_accuracy", "max_unsafe_allowed", "max_errors")
 SETTINGS_KEYS = ("loaded_files", "dropped_files", "problems", "unmatched_rules", "untested_events")
@@ -23,12 +23,16 @@ _ELSEWHERE = ("id", "started_at", "case_count", "starting_mode", "blind_spot", "
 # They are neither written nor read.
 _PRIVATE = ("command", "folder", "upstreams", "allow", "fingerprints", "settings_digest", "project")
 # Of these only the last part is written and read, as a name to show.
-_PATHS = ("config", "settings", "case_files", "baseline")
+_PATHS = ("config", "settings", "case_files", "baseline", "record", "replay")
 _FURTHER = tuple(
     name
     for name in Setup._fields
     if name not in (*TOP_KEYS, *THRESHOLD_KEYS, *SETTINGS_KEYS, *_ELSEWHERE, *_PRIVATE)
 )
+
+
+def top_setup(setup: Setup) -> Data:
+    return _without_folders({name: getattr(setup, name) for name in TOP_KEYS})
 
 
 def further_setup(setup: Setup) -> Data:

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from llmtui.agents.claude_permissions import tools
 from llmtui.agents.claude_permissions.ruling import no_rule_for
 from llmtui.agents.claude_permissions.subjects import LAUNCHERS, command_subject
 from llmtui.agents.effects import Cause, prompt_wording
+from llmtui.cases.tools import SHELLS
 from llmtui.core.text import one_line
 from llmtui.runs.suggesting.calls import Call, Traffic
 from llmtui.runs.suggesting.candidates import Candidates
@@ -99,7 +99,7 @@ class Reasons(NamedTuple):
     def _text_of(self, call: Call) -> str:
         case = call.case
         value = str(call.tool_input.get("command") or case.value)
-        return self._shown(value if case.tool_name in tools.SHELLS else f"{case.tool_name} {value}")
+        return self._shown(value if case.tool_name in SHELLS else f"{case.tool_name} {value}")
 
     def _shown(self, text: str) -> str:
         return one_line(self.redact(text), 120)
