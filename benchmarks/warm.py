@@ -27,7 +27,7 @@ def report(what: str, took: dict[str, float]) -> None:
 
 
 if __name__ == "__main__":
-    python = peer("pydantic-evals==2.85.0") / "python"
+    python = peer("pydantic-evals")
     with scratch():
         heading("Warm hooks")
         for name, hook in HOOKS.items():

@@ -45,6 +45,8 @@ class Server:
         self.stamps: dict[str, object] = {}
         self.left_out: dict[str, str] = {}
         self.patterns: set[object] = set()
+        self.environment = dict(os.environ)
+        self.known = set(sys.modules)
         self.report = mmap.mmap(-1, _REPORT_BYTES)
         if script:
             self.stamps[self.path] = stamp_of(self.path)
@@ -58,7 +60,6 @@ class Server:
 
     def serve(self, line: _socket.socket) -> None:
         while True:
-            self.known = {*sys.modules, *self.left_out}
             gc.freeze()  # a child's collector would otherwise copy every page
             (cwd, variables), pipes = receive(line)
             if changed := [path for path, stamp in self.stamps.items() if stamp_of(path) != stamp]:
@@ -85,12 +86,12 @@ class Server:
                 os.close(pipe)
             os.chdir(cwd)
             os.environ.update(variables)
-            me, environment = os.getpid(), dict(os.environ._data)  # type: ignore[attr-defined]
+            me, loaded = os.getpid(), sizes()
             main = sys.modules["__main__"] = type(sys)("__main__")
             exit_code = self.run(vars(main))
             end_like_python(vars(main))
-            if os.getpid() == me and os.getcwd() == cwd:
-                self.report_lessons(environment)
+            if sizes() != loaded and os.getpid() == me and os.getcwd() == cwd:
+                self.report_lessons()
         finally:
             os._exit(exit_code)
 
@@ -114,16 +115,15 @@ class Server:
             return 0
         return 1
 
-    def report_lessons(self, environment: dict[bytes, bytes]) -> None:
+    def report_lessons(self) -> None:
         origins = {}
-        for name in list(sys.modules) if sys.modules.keys() - self.known else ():
+        for name in list(sys.modules):
             if name not in self.known and (spec := getattr(sys.modules[name], "__spec__", None)):
                 origins[name] = spec.origin if spec.name == name else ""
         cached = getattr(sys.modules.get("re"), "_cache", {}).keys() - self.patterns
         patterns = [(text, int(flags)) for _, text, flags in cached if type(text) in (str, bytes)]
         if origins or patterns:
-            now = os.environ._data  # type: ignore[attr-defined]
-            changed = [os.fsdecode(name) for name, _ in now.items() ^ environment.items()]
+            changed = [name for name, _ in os.environ.items() ^ self.environment.items()]
             self.write_report((origins, list(map(str, sys.path)), changed, patterns))
 
     def write_report(self, value: Any) -> None:
@@ -147,6 +147,7 @@ class Server:
             self.left_out.update(refused)
         self.left_out.update(dict.fromkeys(origins.keys() - sys.modules.keys() - self.left_out.keys(), ""))
         sys.path[:] = own_path
+        self.known = {*sys.modules, *self.left_out}
         if re := sys.modules.get("re"):
             for pattern in patterns[: max(0, re._MAXCACHE // 2 - len(re._cache))]:
                 re.compile(*pattern)
@@ -172,6 +173,11 @@ class Server:
                 os._exit(0)
         os.waitpid(child, 0)
         return self.read_report()
+
+
+def sizes() -> tuple[int, int]:
+    """Returns how many modules and patterns are loaded. To look at each would copy its page of memory."""
+    return len(sys.modules), len(getattr(sys.modules.get("re"), "_cache", ()))
 
 
 def end_like_python(namespace: dict[str, Any]) -> None:
