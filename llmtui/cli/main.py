@@ -19,13 +19,13 @@ if TYPE_CHECKING:
 # The summaries stand here so that `--help` imports no command.
 COMMANDS = {
     "app": ("app:app", "Open the app. This is what plain `llmtui [CASES]` does."),
-    "run": ("run:run", "Run a hook against cases, and score it."),
-    "try": ("try_call:try_call", "Send one call to a hook, and show the whole exchange."),
+    "run": ("run:run", "Test rules or a hook against cases, and score them."),
+    "try": ("try_call:try_call", "Try one call, and show what would happen and why."),
     "runs": ("runs:runs", "List or delete stored runs."),
     "report": ("runs:report", "Show a stored run, in any format."),
-    "compare": ("runs:compare", "Show what was fixed and what regressed between two runs."),
+    "compare": ("runs:compare", "Show each call that changed between two runs."),
     "cases": ("cases:cases", "Check, import or start case files."),
-    "settings": ("settings:settings", "Check Claude Code's settings files."),
+    "settings": ("settings:settings", "Check Claude Code's settings, or suggest allow rules."),
     "hook": ("hook:hook", "Install llmtui-hook in Claude Code's settings, or remove it."),
     "llm": ("llm:llm", "Switch LLM calls on or off."),
     "counters": ("counters:counters", "Show, reset, export or audit the LLM call counters."),

@@ -2,6 +2,8 @@
 
 import json
 import re
+import shutil
+import subprocess
 
 import pytest
 
@@ -49,4 +51,23 @@ def test_switched_off_there_is_no_attempt(llmtui, ollama_server):
     assert {result["got"] for result in results} == {"UNKNOWN"}
     counted = counters(llmtui)
     assert (counted["provider_attempt_count_total"], counted["enforcement"]) == (0, "PASSING")
+    assert ollama_server.requests_seen() == before
+
+
+def test_a_recorded_model_passes_in_a_fresh_clone_that_cannot_reach_it(llmtui, ollama_server, tmp_path):
+    cases = shutil.copy(bundled_folder() / "starter.csv", "cases.csv")
+    run = ["run", cases, "--model", f"ollama/{ollama_server.models[1]}", "--max-errors", "99", "-q"]
+    llmtui(*run, "--record", "replies.jsonl", "-o", "base.json", env={"OLLAMA_HOST": ollama_server.url})
+    commit = "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm recorded"
+    subprocess.run(["sh", "-c", f'{commit} && git clone -q . "$0"', tmp_path / "clone"], check=True)
+    before = ollama_server.requests_seen()
+    elsewhere = {"cwd": tmp_path / "clone", "env": {"LLMTUI_HOME": str(tmp_path / "llmtui")}}
+    done = llmtui(*run, "--replay", "replies.jsonl", "--baseline", "base.json", "-o", "new.json", **elsewhere)
+    old, new = (
+        [(result["got"], result["reason"]) for result in json.loads(path.read_text())["runs"][0]["results"]]
+        for path in (tmp_path / "clone" / "base.json", tmp_path / "clone" / "new.json")
+    )
+    assert new == old
+    assert any(reason.startswith("[model]") for _, reason in new)
+    assert done.returncode == 0, done.stdout
     assert ollama_server.requests_seen() == before
