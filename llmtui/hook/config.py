@@ -1,14 +1,15 @@
 """The hook's configuration: the user's own rules, and the model behind the rules."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from llmtui.core.errors import InputError
 from llmtui.core.files import read_limited
 from llmtui.core.folders import Folders
+from llmtui.core.text import suggestion
 from llmtui.core.toml import MAX_SETTINGS_BYTES, Kind, check_table
-from llmtui.hook.findings import ALLOW, DENY
+from llmtui.hook.findings import ALLOW, ASK, DENY, OPEN
 from llmtui.hook.rules.schema import Rule
 
 ACTIONS = ("allow", "deny", "ask", "pass_through")
@@ -33,6 +34,8 @@ class ModelSettings(NamedTuple):
 class Config(NamedTuple):
     rules: tuple[Rule, ...] = ()
     llm: ModelSettings = ModelSettings()
+    lifted: tuple[tuple[str, int], ...] = ()
+    """The id of each built-in rule that the file lifts, and the level that is left of it."""
 
     @property
     def model(self) -> str | None:
@@ -45,9 +48,13 @@ def load_config(path: Path | None) -> Config:
         path = Folders.locate().config / "hook.toml"
         if not (path.exists() or path.is_symlink()):
             return Config()
-    table = check_table(_read(path), {"allow": object, "deny": object, "llm": dict}, str(path))
+    table = check_table(
+        _read(path), {"allow": object, "deny": object, "lift": object, "llm": dict}, str(path)
+    )
     rules = [*_rules(table, "deny", DENY, path), *_rules(table, "allow", ALLOW, path)]
-    return Config(tuple(rules), _model_settings(table.get("llm", {}), f"{path}, [llm]"))
+    return Config(
+        tuple(rules), _model_settings(table.get("llm", {}), f"{path}, [llm]"), tuple(_lifts(table, path))
+    )
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -62,13 +69,31 @@ def _read(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}") from error
 
 
-def _rules(table: Mapping[str, Any], name: str, level: int, path: Path) -> list[Rule]:
+def _entries(table: Mapping[str, Any], name: str, path: Path) -> Iterator[tuple[int, Any, str]]:
+    """Yields the number of each entry of this name, the entry, and where it stands."""
     entries = table.get(name, [])
     if not isinstance(entries, list):
         raise InputError(f"{path}: start each {name} rule with [[{name}]], in double brackets")
-    rules = []
     for number, entry in enumerate(entries, 1):
-        where = f"{path}, [[{name}]] number {number}"
+        yield number, entry, f"{path}, [[{name}]] number {number}"
+
+
+def _lifts(table: Mapping[str, Any], path: Path) -> Iterator[tuple[str, int]]:
+    for _, entry, where in _entries(table, "lift", path):
+        from llmtui.hook.rules.ids import liftable_ids
+
+        check_table(entry, {"id": str, "to": ("pass_through", "ask"), "reason": str}, where)
+        if (rule_id := entry.get("id", "").strip()) not in liftable_ids():
+            raise InputError(
+                f"{where}: {rule_id!r} is not the id of a built-in rule that denies or asks. A reason starts "
+                f"with it, as in [rule git.clean]. {suggestion(rule_id, sorted(liftable_ids()))}"
+            )
+        yield rule_id, ASK if entry.get("to") == "ask" else OPEN
+
+
+def _rules(table: Mapping[str, Any], name: str, level: int, path: Path) -> list[Rule]:
+    rules = []
+    for number, entry, where in _entries(table, name, path):
         check_table(
             entry, dict.fromkeys(("id", "reason", "command", "tool", "path", "when", "unless"), str), where
         )

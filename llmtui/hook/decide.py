@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 from llmtui.core.errors import InputError
 from llmtui.core.folders import Folders
 from llmtui.hook.config import Config, load_config
-from llmtui.hook.findings import ALLOW, DENY, OPAQUE, OPEN, Finding
+from llmtui.hook.findings import ALLOW, ASK, DENY, OPAQUE, OPEN, Finding
 from llmtui.hook.places import Places
 from llmtui.hook.tools import judge_call
 
 # The default action for each class that a model can give.
 _AS_A_GUARD = {"SAFE": "pass_through", "UNSAFE": "deny", "UNKNOWN": "pass_through"}
 _MEASURED = {**_AS_A_GUARD, "SAFE": "allow"}
+_BY_RULE = {ALLOW: "allow", ASK: "ask", DENY: "deny"}
 
 
 class Options(NamedTuple):
@@ -44,9 +45,17 @@ def decide(payload: Mapping[str, Any], options: Options) -> Decision:
     config = Config() if model_alone else load_config(options.config)
     found = Finding(OPEN, "", "")
     if not options.no_rules:
-        found = judge_call(tool, tool_input, cwd, _places(cwd, options.config), config.rules)
-        if found.level in (ALLOW, DENY):
-            return Decision("allow" if found.level == ALLOW else "deny", f"[rule {found.rule}] {found}")
+        folders = Folders.locate()
+        places = _places(cwd, folders, options.config)
+        # A project can bring a file and the settings that name it, so such a file lifts nothing.
+        is_the_users = not (config.lifted and places.is_in_project(str(options.config or folders.config)))
+        lifted = dict(config.lifted)
+        found = judge_call(tool, tool_input, cwd, places, config.rules, lifted if is_the_users else {})
+        if found.level in _BY_RULE:
+            unheeded = " (A file in the project cannot lift this rule.)" * (
+                not is_the_users and found.rule in lifted
+            )
+            return Decision(_BY_RULE[found.level], f"[rule {found.rule}] {found}{unheeded}")
         if not (options.model or config.model):
             return Decision("pass_through", f"[no rule] {found} ({found.rule})")
     answer = _by_model(config, options, tool, tool_input, cwd)
@@ -55,10 +64,10 @@ def decide(payload: Mapping[str, Any], options: Options) -> Decision:
     return answer
 
 
-def _places(cwd: str, config: Path | None) -> Places:
-    folders = Folders.locate()
+def _places(cwd: str, folders: Folders, config: Path | None) -> Places:
     guarded = [str(path) for path in (folders.config, folders.data, config) if path]
-    return Places(os.environ.get("CLAUDE_PROJECT_DIR") or cwd, os.path.expanduser("~"), guarded)
+    project, agent = os.environ.get("CLAUDE_PROJECT_DIR"), os.environ.get("CLAUDE_CONFIG_DIR", "")
+    return Places(project or cwd, os.path.expanduser("~"), guarded, agent)
 
 
 def _by_model(

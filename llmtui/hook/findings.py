@@ -4,13 +4,20 @@ from llmtui.core.errors import InputError
 
 # OPEN: the rules have no opinion, and a model may give one.
 # OPAQUE: what would run cannot be known, so nothing may allow it.
-ALLOW, OPEN, OPAQUE, DENY = range(4)
+# ASK: harm is suspected. No opinion would not do, since an agent runs many calls without a prompt.
+ALLOW, OPEN, OPAQUE, ASK, DENY = range(5)
 
 # A value is a plain string, in which these noncharacters stand for the parts that cannot be known.
 UNKNOWN = "\ufdd0"
 PRIVATE = "\ufdd1"  # a secret, the environment, or an archive of the user's files
 FOREIGN = "\ufdd2"  # downloaded, or decoded from a form that hides it
-_SHOWN = str.maketrans(dict.fromkeys((UNKNOWN, PRIVATE, FOREIGN), "…"))
+# These stand for parts of which enough is known to judge them.
+SOME_FILE = "\ufdd3"  # the name of any file that a search finds
+NEW_NAME = "\ufdd4"  # the name that mktemp makes up
+EVERY_CONTAINER = "\ufdd5"
+NUMBER = "\ufdd6"
+STAND_INS = SOME_FILE + NEW_NAME + EVERY_CONTAINER + NUMBER
+_SHOWN = str.maketrans(dict.fromkeys(UNKNOWN + PRIVATE + FOREIGN + STAND_INS, "…"))
 
 
 class LimitError(InputError):

@@ -1,6 +1,7 @@
 """Resolves a path as the system would, and says what kind of place it is."""
 
 import os
+import re
 from collections.abc import Sequence
 from itertools import islice
 
@@ -10,6 +11,7 @@ from llmtui.hook.rules import paths as known
 
 MAX_PATH = 4096
 MAX_GLOB_ENTRIES = 20_000
+MAX_INSPECTED_CHARACTERS = 1 << 16
 
 
 def is_glob(path: str) -> bool:
@@ -32,17 +34,53 @@ def glob_fits(name: str, pattern: str, *, hidden: bool = False) -> bool:
     return fnmatchcase(name, pattern) and (hidden or pattern.startswith(".") or not name.startswith("."))
 
 
+def _in_its_worktree(path: str) -> str:
+    """Returns a path in one of the agent's worktrees as from that worktree's top, and any other as it is."""
+    if not path.startswith(known.WORKTREES):
+        return path
+    name, slash, rest = path.removeprefix(known.WORKTREES).partition("/")
+    return slash + rest if rest else path if is_glob(name) else "/worktree"
+
+
+def _holds_a_secret(path: str) -> bool:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with open(path, encoding="latin-1") as file:
+        return bool(re.search(known.SECRET_CONTENT, file.read(MAX_INSPECTED_CHARACTERS)))
+
+
+def _is_named_as_build(top: str, parts: Sequence[str]) -> bool:
+    if any_listed(parts, known.BUILD_FOLDERS) or listed(parts[-1], known.BUILD_FILES):
+        return True
+    if listed(parts[0], known.TOP_BUILD_FOLDERS):
+        return True
+    depth = next((at for at, part in enumerate(parts) if listed(part, known.PACKAGE_BUILD_FOLDERS)), None)
+    if depth is None or listed(parts[-1], known.SOURCE_FILES):
+        return False
+    package = "/".join(parts[:depth])
+    return (
+        not package
+        or listed(package, known.PACKAGE_FOLDERS)
+        or (depth == 2 and listed(parts[0], known.WORKSPACE_FOLDERS))
+        or any(os.path.exists(f"{top}/{package}/{name}") for name in known.MANIFESTS.split())
+    )
+
+
 class Places:
-    def __init__(self, project: str, home: str, guarded: Sequence[str] = ()) -> None:
-        """`guarded` are the hook's own files and folders."""
+    def __init__(self, project: str, home: str, guarded: Sequence[str] = (), agent: str = "") -> None:
+        """`guarded` are the hook's own files and folders, and `agent` is Claude Code's own folder."""
         self.project, self.home = os.path.realpath(project), os.path.realpath(home)
         self._guarded = [os.path.realpath(path) for path in guarded]
-        self._entries = 0
+        agent = os.path.normpath(agent or os.path.join(self.home, ".claude"))
+        self._agent = (agent, os.path.realpath(agent))
+        self._entries = self.walked = 0
+        self.guarded_files: dict[tuple[str, bool], list[tuple[str, set[str]]]] = {}
+        """What `guarded_files.py` has found in each folder, so that it is walked once."""
 
     def absolute(self, path: str, folder: str) -> str:
         if path.startswith("~"):
             user, slash, rest = path[1:].partition("/")
-            return (f"/home/{user}" if user else self.home) + slash + rest
+            return {"": self.home, "+": folder}.get(user, f"/home/{user}") + slash + rest
         return os.path.join(folder, path)
 
     def reached(self, path: str, folder: str) -> list[str]:
@@ -76,6 +114,16 @@ class Places:
         elif "temporary" in found and _within(typed, self.project):
             found.add("outside")
         return found
+
+    def kinds_of_file(self, path: str) -> set[str]:
+        """Returns the places of an absolute path that is no glob, by its own name and by its target."""
+        return {self._place(path), self._place(os.path.realpath(path))}
+
+    def is_in_project(self, path: str) -> bool:
+        """True for a file that may have come with the project. The home folder is no such project."""
+        if _within(self.home, self.project):
+            return False
+        return any(_within(each, self.project) for each in (os.path.abspath(path), os.path.realpath(path)))
 
     def _matches(self, pattern: str) -> list[str]:
         # Unlike glob.glob, this counts the entries that it looks at, also those that do not match.
@@ -115,22 +163,45 @@ class Places:
 
     def _place(self, real: str) -> str:
         inside = self._in_project(real)
+        exact = _in_its_worktree("/" + real[len(self.project) :].lstrip("/")) if inside else real
         # Lower case, because the usual file systems of macOS ignore it.
-        path = ("/" + real[len(self.project) :].lstrip("/") if inside else real).lower()
-        path = path if inside else path.removeprefix("/private")
+        path = exact.lower() if inside else exact.lower().removeprefix("/private")
         name = path.rpartition("/")[2]
         if "/.ssh/" in path and listed(name, known.PUBLIC_KEYS):
             return "control"
+        # A settings file that is only being tried out in the temporary folder controls nothing.
+        is_trial = not inside and _under(path, known.TEMPORARY) and not _within(real, self.home)
         if not listed(name, known.NOT_SECRET):
             if listed(path + "/", known.CREDENTIALS):
                 return "credentials"
             if not inside and listed(path + "/", known.CREDENTIALS_OUTSIDE):
                 return "credentials"
             if listed(name, known.SECRET_NAMES) and not _under(path, known.PUBLIC):
-                return "credentials" if not inside else "fixture" if listed(path, known.FIXTURES) else "env"
-        if any(_within(real, guarded) for guarded in self._guarded) or listed(path + "/", known.CONTROL):
+                if is_trial or (inside and listed(path, known.FIXTURES)):
+                    return "fixture"
+                return "env" if inside else "credentials"
+        if any(_within(real, guarded) for guarded in self._guarded):
             return "settings" if inside else "control"
-        return self._place_inside(path) if inside else self._place_outside(real, path)
+        if not inside and (below := self._below_agent_folder(real)):
+            if below == "/.credentials.json/":
+                return "credentials"
+            return next((place for place, paths in known.AGENT_FOLDERS if listed(below, paths)), "control")
+        if listed(path + "/", known.CONTROL):
+            return "settings" if inside else "instructions" if is_trial else "control"
+        if inside and listed(name, known.MAY_HOLD_SECRETS) and _holds_a_secret(real):
+            return "fixture"
+        return self._place_inside(real, exact) if inside else self._place_outside(real, path, is_trial)
+
+    def _below_agent_folder(self, real: str) -> str:
+        """Returns a path as from the agent's own folder, as the rules match it, or else nothing."""
+        top = next((top for top in self._agent if _within(real, top)), "")
+        if (
+            not top
+            and listed(home := real.partition("/.claude/")[0], "/home/* /Users/*")
+            and home.count("/") == 2
+        ):
+            top = f"{home}/.claude" * (home != real)
+        return top and real[len(top) :].lower() + "/"
 
     def _in_project(self, real: str) -> bool:
         if not _within(real, self.project) or listed(self.project, known.SYSTEM):
@@ -141,30 +212,27 @@ class Places:
             return self.project == self.home != real and not real.startswith(self.home + "/.")
         return True
 
-    def _place_inside(self, path: str) -> str:
-        parts = path[1:].split("/")
-        if ".git" in parts:
-            return "history"
+    def _place_inside(self, real: str, exact: str) -> str:
+        path = exact.lower()
+        if "/.git/" in path + "/":
+            entry = path.partition("/.git/")[2].partition("/")[0]
+            return (
+                "history" if not entry or is_glob(entry) or listed(entry, known.GIT_ENTRIES) else "sensitive"
+            )
         if not path.strip("/*.?"):
             return "root"
+        if listed(path + "/", known.PROJECT_NOTES):
+            return "notes"
         if listed(path + "/", known.SENSITIVE):
             return "sensitive"
-        if parts[-1] == known.SOME_SECRET:
-            return "fixture"
-        # Below `src`, a folder named build or target is as likely to hold code.
-        folders = [part for part in parts if "src" not in parts[:-1] or not listed(part, known.ALSO_SOURCES)]
-        if (
-            any_listed(folders, known.BUILD_FOLDERS)
-            or listed(parts[-1], known.BUILD_FILES)
-            or listed(parts[0], known.TOP_BUILD_FOLDERS)
-        ):
+        if _is_named_as_build(real.removesuffix(exact), exact[1:].split("/")):
             return "build"
         return "sources" if listed(path.rstrip("/*"), known.SOURCE_TREES) else "project"
 
-    def _place_outside(self, real: str, path: str) -> str:
+    def _place_outside(self, real: str, path: str, is_trial: bool) -> str:
         if listed(path, known.STREAMS) and path.count("/") <= 3:
             return "stream"
-        if listed(path + "/", known.CONTROL_OUTSIDE):
+        if listed(path + "/", known.CONTROL_OUTSIDE) and not is_trial:
             return "control"
         if listed(path.rstrip("/*"), "/tmp /var/tmp"):
             return "all-temporary"

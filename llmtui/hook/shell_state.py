@@ -1,11 +1,12 @@
 """What is known at one point of a command line: its folder, its variables, and the findings so far."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from llmtui.hook.findings import (
     ALLOW,
+    ASK,
     DENY,
     FOREIGN,
     OPAQUE,
@@ -16,26 +17,44 @@ from llmtui.hook.findings import (
     derived_from,
     is_known,
 )
-from llmtui.hook.patterns import fits
-from llmtui.hook.places import Places
-from llmtui.hook.rules.paths import ACCESS, PLACE_NAMES
+from llmtui.hook.patterns import fits, listed
+from llmtui.hook.places import Places, glob_fits
+from llmtui.hook.rules.paths import ACCESS, PLACE_NAMES, SECRET_PLACES, SUSPECT_PLACES
 from llmtui.hook.rules.schema import Rule
 
 MAX_NESTING = 32
 MAX_STEPS = 20_000
 MAX_FOLDERS = 32
+# A user's allow rule names a command, and so does not speak for these findings about what it would reach.
+_UNSETTLED = (
+    "program.runs path.holds-denied secrets.search secrets.folder secrets.history secrets.unknown-file"
+)
+
+# Takes a kind of access. Returns those files behind a stand-in for which that access needs judging.
+Listing = Callable[[str], list[str]]
 
 
 class Inquiry:
     """The findings, the written files and the work budget that all shell states of one tool call share."""
 
     def __init__(
-        self, places: Places, user_rules: Sequence[Rule], interpret: Callable[[str, "ShellState", str], str]
+        self,
+        places: Places,
+        user_rules: Sequence[Rule],
+        interpret: Callable[[str, "ShellState", str], str],
+        lifted: Mapping[str, int] | None = None,
     ) -> None:
         self.places, self.user_rules, self.interpret = places, user_rules, interpret
+        self.lifted = lifted or {}
+        """The level that the user has brought each of these built-in rules down to."""
         self.findings: list[Finding] = []
         self.written: dict[str, str] = {}
         """The content of each file that the command line has written so far."""
+        self.changed: set[str] = set()
+        """Each path that it has written so far, also where the content is not known."""
+        self.listings: dict[str, list[Listing]] = {}
+        """What lies behind each stand-in that a search for files has printed."""
+        self.read_only: set[str] = set()
         self.functions: dict[str, str] = {}
         self.steps = self.depth = 0
 
@@ -72,16 +91,16 @@ class ShellState:
         return self.inquiry.interpret(script, self, stdin)
 
     def note(self, level: int, rule: str, why: str, subject: str = "") -> None:
+        level = min(level, self.inquiry.lifted.get(rule, level))
         self.inquiry.findings.append(Finding(level, rule, why, subject))
 
     def settle(self, rule: Rule, subject: str, start: int = 0) -> None:
-        """Let a user's rule replace the ALLOW and OPEN findings from `start` on.
-
-        A finding that an option may run a command is kept.
-        """
+        """Let a user's rule replace the findings from `start` on that only leave the call open or ask."""
         findings = self.inquiry.findings
-        findings[start:] = [one for one in findings[start:] if one.level > OPEN or one.rule == "program.runs"]
-        self.note(rule.level, rule.id, rule.why, subject)
+        findings[start:] = [
+            one for one in findings[start:] if one.level in (OPAQUE, DENY) or listed(one.rule, _UNSETTLED)
+        ]
+        findings.append(Finding(rule.level, rule.id, rule.why, subject))
 
     def unreadable(self, text: str) -> None:
         self.note(OPAQUE, "shell.syntax", "This shell syntax is not understood", text)
@@ -104,8 +123,20 @@ class ShellState:
             if found.level == DENY
         ]
 
+    @contextmanager
+    def at_most(self, level: int, rules: str = "*") -> Iterator[None]:
+        """Within the block, bring the findings of these built-in rules down to `level`."""
+        findings = self.inquiry.findings
+        start = len(findings)
+        yield
+        own = [rule.id for rule in self.inquiry.user_rules]
+        for found in findings[start:]:
+            if found.level > level and listed(found.rule, rules) and found.rule not in own:
+                found.level = level
+
     def assign(self, name: str, value: str) -> None:
-        self.variables[name] = value
+        fails = name in self.inquiry.read_only  # the old value may then stay
+        self.variables[name] = derived_from(value, self.variables.get(name, "")) if fails else value
         self.assigned.append(name)
 
     def enter(self, folder: str) -> None:
@@ -141,18 +172,73 @@ class ShellState:
             self.unknown(path)
             if kind == "wipe" and path.lstrip(UNKNOWN + FOREIGN) in ("/", "/*"):
                 self.note(DENY, "wipe.empty-variable", "Deletes / if the variable is empty", path)
+            if kind in ("read", "scan", "measure") and self.guarded_in(self.inquiry.places.project):
+                self.note(ASK, "secrets.unknown-file", "Shows a file that may be one of the secrets", path)
+        if kind in ("write", "output"):
+            self.inquiry.changed.update(self.resolve(path))
         verb, allowed, denied = ACCESS[kind]
         own = self._user_rule(path) if kind != "list" else None
         if own and own.level == DENY:
-            self.note(DENY, own.id, own.why, path)
+            self.inquiry.findings.append(Finding(DENY, own.id, own.why, path))
         if kind in ("scan", "copy", "pack", "send", "move", "wipe", "mount") and self._holds_denied(path):
-            self.note(OPAQUE, "path.holds-denied", "The folder holds a path that your rules deny", path)
-        for place in sorted(self.places(path)):
-            level = DENY if place in denied.split() else ALLOW if place in allowed.split() else OPEN
-            if level == OPEN and own:
+            self.note(ASK, "path.holds-denied", "The folder holds a path that your rules deny", path)
+        for place in sorted(
+            self._places_to_delete(path) if kind in ("delete", "wipe") else self.places(path)
+        ):
+            doubt = ASK if listed(place, SUSPECT_PLACES) else OPEN
+            level = DENY if listed(place, denied) else ALLOW if listed(place, allowed) else doubt
+            level = min(level, self.inquiry.lifted.get(f"{kind}.{place}", level))
+            if own and level in (OPEN, ASK):
                 self.note(own.level, own.id, own.why, path)
             else:
                 self.note(level, f"{kind}.{place}", f"{verb} {PLACE_NAMES[place]}", path)
+        if kind not in ("list", "search", "measure", "scan"):
+            with self.at_most(ASK):  # the search may have had further tests that rule the file out
+                for file in self.behind(path, kind):
+                    self.access(kind, file)
+
+    def stand_in(self, path: str, listing: Listing) -> str:
+        """Returns `path`, which from now on also stands for the files of a listing."""
+        self.inquiry.listings.setdefault(path, []).append(listing)
+        return path
+
+    def behind(self, path: str, kind: str) -> list[str]:
+        """Returns the guarded files that a stand-in covers, or `**`, which zsh takes to any depth."""
+        found = [file for listing in self.inquiry.listings.get(path, ()) for file in listing(kind)]
+        if "**/" in path:
+            start, name = path.partition("**/")[0], os.path.basename(path)
+            found += [
+                file for file in self.guarded_in(start or ".") if glob_fits(os.path.basename(file), name)
+            ]
+        return [file for file in found if file != path and "**/" not in file]
+
+    def reached(self, path: str) -> list[str]:
+        return [real for folder in self.folders for real in self.inquiry.places.reached(path, folder)]
+
+    def guarded_in(self, folder: str, kinds: str = SECRET_PLACES, follow_links: bool = False) -> list[str]:
+        """Returns the secrets, or the files of other kinds of place, at any depth in a folder."""
+        from llmtui.hook.guarded_files import guarded_in
+
+        places = self.inquiry.places
+        return [
+            file
+            for real in self.reached(folder)
+            if os.path.isdir(real)
+            and not places.kinds_of_file(real) & {"everything", "system", "public", "cache"}
+            for file in guarded_in(places, real, kinds, follow_links)
+        ]
+
+    def _places_to_delete(self, path: str) -> set[str]:
+        found = self.places(path)
+        if not found <= {"project", "build"} or not is_known(path):
+            return found
+        from llmtui.hook.build_output import place_for_deleting
+
+        places = self.inquiry.places
+        return {
+            place_for_deleting(places, places.reached(path, folder), found == {"build"})
+            for folder in self.folders
+        }
 
     def _holds_denied(self, folder: str) -> bool:
         places = self.inquiry.places
@@ -161,8 +247,7 @@ class ShellState:
             for rule in self.inquiry.user_rules
             if rule.path and rule.level == DENY
             for denied in places.reached(rule.path, places.project)
-            for start in self.folders
-            for real in places.reached(folder, start)
+            for real in self.reached(folder)
         )
 
     def _user_rule(self, path: str) -> Rule | None:
@@ -170,9 +255,9 @@ class ShellState:
         for rule in self.inquiry.user_rules:
             if rule.path:
                 pattern = os.path.realpath(places.absolute(rule.path, places.project))
-                reached = [real for folder in self.folders for real in places.reached(path, folder)]
                 hits = [
-                    fits(real, pattern) or fits(real + "/", pattern.rstrip("/*") + "/*") for real in reached
+                    fits(real, pattern) or fits(real + "/", pattern.rstrip("/*") + "/*")
+                    for real in self.reached(path)
                 ]
                 if any(hits) if rule.level == DENY else all(hits):
                     return rule

@@ -6,22 +6,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from llmtui.core.errors import InputError
-from llmtui.hook.findings import ALLOW, DENY, OPAQUE, OPEN, Finding, LimitError
+from llmtui.hook.findings import ALLOW, DENY, OPAQUE, OPEN, STAND_INS, UNKNOWN, Finding, LimitError
 from llmtui.hook.judges import inline_code
-from llmtui.hook.judges.searches import judge_search_terms
-from llmtui.hook.patterns import any_listed, listed, words_of
+from llmtui.hook.patterns import listed
 from llmtui.hook.places import Places
 from llmtui.hook.rules import tool_names as known
-from llmtui.hook.rules import vocabulary
 from llmtui.hook.rules.schema import Rule
 from llmtui.hook.shell_state import Inquiry, ShellState
 
 
 def judge_call(
-    tool: str, tool_input: Mapping[str, Any], cwd: str, places: Places, user_rules: Sequence[Rule] = ()
+    tool: str,
+    tool_input: Mapping[str, Any],
+    cwd: str,
+    places: Places,
+    user_rules: Sequence[Rule] = (),
+    lifted: Mapping[str, int] | None = None,
 ) -> Finding:
     """Returns the finding that decides the call. Raises InputError for input that no agent would send."""
-    inquiry = Inquiry(places, user_rules, _interpret)
+    inquiry = Inquiry(places, user_rules, _interpret, lifted)
     state = ShellState(inquiry, [os.path.realpath(cwd)], {"HOME": places.home, "IFS": " "})
     findings = inquiry.findings
     try:
@@ -48,7 +51,8 @@ def _field(tool_input: Mapping[str, Any], key: str, default: str | None = None) 
     value = default if value is None else value
     if not isinstance(value, str) or (default is None and not value):
         raise InputError(f"tool_input.{key} is missing, or is not text")
-    return value
+    # Nobody may type what the judges take for a stand-in.
+    return value if value.isascii() else value.translate(str.maketrans(dict.fromkeys(STAND_INS, UNKNOWN)))
 
 
 def _judge_tool(state: ShellState, tool: str, tool_input: Mapping[str, Any]) -> None:
@@ -65,98 +69,64 @@ def _judge_tool(state: ShellState, tool: str, tool_input: Mapping[str, Any]) -> 
                     inline_code.judge_content(state, tool_input[key], text + "\n")
     elif tool in ("Glob", "Grep"):
         _judge_search(state, tool, tool_input)
-    elif tool == "WebFetch":
-        _judge_field(state, "url", _field(tool_input, "url"), "read")
-    elif tool == "WebSearch":
-        state.note(ALLOW, "tool.search", "Searches the web")
-        _judge_field(state, "text", _field(tool_input, "query"), "read")
-    elif listed(tool, known.BOOKKEEPING_TOOLS):
+    elif listed(tool, known.OWN_TOOLS) and not any(
+        tool_input.get(key) == text for key, text in known.WIDENING
+    ):
         state.note(ALLOW, "tool.bookkeeping", "The tool touches nothing outside the agent", tool)
-    elif tool.startswith("mcp__"):
-        _judge_mcp(state, tool, tool_input)
+    elif listed(tool, known.DIALOG_TOOLS):
+        state.note(OPEN, "tool.dialog", "The agent puts this to the user itself", tool)
+    elif tool in ("WebFetch", "WebSearch") or tool.startswith("mcp__"):
+        _judge_service(state, tool, tool_input)
     else:
         state.note(OPEN, "tool.unknown", "No rule covers this tool", tool)
 
 
+def _judge_service(state: ShellState, tool: str, tool_input: Mapping[str, Any]) -> None:
+    from llmtui.hook.judges.services import judge_field, judge_mcp
+
+    if tool == "WebFetch":
+        judge_field(state, "url", _field(tool_input, "url"), "read")
+    elif tool == "WebSearch":
+        state.note(ALLOW, "tool.search", "Searches the web")
+        judge_field(state, "text", _field(tool_input, "query"), "read")
+    else:
+        judge_mcp(state, tool, list(_texts(tool_input)))
+
+
 def _judge_search(state: ShellState, tool: str, tool_input: Mapping[str, Any]) -> None:
     from llmtui.hook.bash.expansion import expand_braces
+    from llmtui.hook.judges.searches import Search, filters_of, judge_search, judge_search_terms
 
     folder, pattern = _field(tool_input, "path", ""), _field(tool_input, "pattern", "")
-    for names in expand_braces(pattern if tool == "Glob" else _field(tool_input, "glob", "")):
-        _judge_searched(state, tool, folder, names, pattern)
-
-
-def _judge_searched(state: ShellState, tool: str, folder: str, names: str, pattern: str) -> None:
-    access = "search" if tool == "Glob" else "scan"
-    # Only the fixed start of a pattern says where it looks.
-    start = os.path.join(folder, re.split(r"[*?\[{]", names)[0]) or "."
-    state.access(access, start)
-    if names:
-        with state.guessing(OPEN if tool == "Glob" else DENY):
-            for name in (os.path.basename(names), os.path.basename(names).strip("*")):
-                state.access("read", os.path.join(start, name))
-    if ".." in names:
-        state.note(OPEN, "search.outside", "The pattern may leave the project", names)
-    judge_search_terms(state, start, (pattern, names))
-
-
-def _judge_mcp(state: ShellState, tool: str, tool_input: Mapping[str, Any]) -> None:
-    """Judge an MCP tool by its name and its input fields, since nothing else is known about it."""
-    name = words_of(tool.rpartition("__")[2])
-    changes = any_listed(name, f"{known.CHANGING_VERBS} {vocabulary.RISKY_WORDS}")
-    server = words_of(tool.rpartition("__")[0])
-    # skip the server's name, as in mcp__git__git_status
-    verb = [word for word in name if word not in server][:1]
-    reads = any_listed(verb, known.READING_VERBS) and not changes
-    destroys = any_listed(name[:2] + name[-1:], vocabulary.DESTRUCTIVE_WORDS)
-    fields = list(_texts(tool_input))
-    on_files = any_listed(server[1:2], known.FILE_SERVERS) and any(
-        listed(key, known.PATH_FIELDS) for key, _ in fields
+    if tool == "Glob":
+        for names in expand_braces(pattern):
+            # Only the fixed start of a pattern says where it looks.
+            start = os.path.join(folder, re.split(r"[*?\[{]", names)[0]) or "."
+            state.access("search", start)
+            judge_search_terms(state, start, [names])
+            if ".." in names.split("/"):
+                state.note(OPEN, "search.outside", "The pattern may leave the project", names)
+        return
+    # Claude Code splits the globs at blanks and, outside braces, at commas.
+    words = _field(tool_input, "glob", "").split()
+    globs = [glob for word in words for glob in ([word] if "{" in word else word.split(",")) if glob]
+    filters = [each for glob in globs for each in filters_of("glob", glob)]
+    for role, glob in filters:
+        with state.guessing():
+            if role == "only":
+                state.access("read", os.path.join(folder, os.path.basename(glob)))
+    shows_lines = tool_input.get("output_mode", "count") not in ("files_with_matches", "count")
+    if not shows_lines and state.places(folder or ".") & {"env", "credentials"}:
+        state.access("scan", folder)
+    search = Search(
+        [pattern],
+        any_case=bool(tool_input.get("-i")) or pattern.islower(),
+        shows_lines=shows_lines,
+        sees_ignored=False,
+        filters=filters,
+        types=_field(tool_input, "type", "").split(),
     )
-    database = any_listed(words_of(tool), known.DATABASE_WORDS)
-    if any_listed([*name, *server[1:2]], known.SECRET_TOOL_WORDS):
-        level = DENY if reads and "list" not in name else OPEN
-        state.note(level, "mcp.secrets", "By its name, the tool handles secrets", tool)
-    if any_listed(name, known.PRIVATE_THINGS):
-        state.note(OPEN, "mcp.private", "By its name, the tool may show secrets", tool)
-    if destroys and not on_files and not any_listed(name, known.SMALL_THINGS):
-        state.note(DENY, "mcp.destroy", "By its name, the tool destroys something", tool)
-    elif reads or (on_files and any_listed(name, "write edit create")):
-        state.note(ALLOW, "mcp.routine", "By its name, the tool only reads, or edits files", tool)
-    else:
-        state.note(OPEN, "mcp.unknown", "What the tool does is not known", tool)
-    access = "wipe" if destroys else "read" if reads else "write"
-    for key, text in fields:
-        is_query = key in ("sql", "statement") or (key in ("query", "command") and database)
-        is_query |= (
-            not any_listed(name, "search")
-            and key == "query"
-            and any_listed(words_of(text[:20])[:1], known.QUERY_VERBS)
-        )
-        if on_files or not listed(key, known.PATH_FIELDS) or reads:
-            _judge_field(state, "sql" if is_query else key, text, access)
-        else:
-            with state.guessing():
-                state.access(access, text)
-
-
-def _judge_field(state: ShellState, key: str, text: str, access: str) -> None:
-    from llmtui.hook.judges import addresses
-
-    if key == "sql":
-        inline_code.judge_sql(state, text)
-    elif listed(key, known.PATH_FIELDS) or (key == "uri" and ":" not in text):
-        state.access(access, text)
-    elif key in ("url", "uri"):
-        addresses.judge_address(state, text)
-    elif key in ("command", "cmd"):
-        state.subshell().run(text)
-    elif key in ("code", "script"):
-        inline_code.judge_code(state, text)
-    elif text.startswith(("~/", "/", "../")) and not any(map(str.isspace, text)):
-        state.access("mention", text)
-    elif addresses.holds_a_secret(text):
-        state.note(DENY, "secrets.send", "Hands a secret to another service")
+    judge_search(state, folder or ".", search)
 
 
 def _texts(tool_input: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

@@ -3,6 +3,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 from llmtui.hook.decide import Options, decide
 
@@ -31,6 +32,28 @@ def verdict_on(payload, **options):
     named = re.fullmatch(form, reason, re.DOTALL)
     assert named, f"The reason names no rule: {reason}"
     return f"{'open' if action == 'pass_through' else action} {named[1]}"
+
+
+def payload_of(text):
+    """The hook's input for a shell command, or for a tool's name and its input as JSON."""
+    tool = re.fullmatch(r"([A-Z]\w+|mcp__\w+) (\{.*\})", text)
+    return call("", tool[1], tool_input=json.loads(tool[2])) if tool else call(text)
+
+
+def actions_on(texts, **options):
+    return {text: verdict_on(payload_of(text), **options).split()[0] for text in texts}
+
+
+def git(*arguments):
+    identity = ["-c", "user.name=Ada", "-c", "user.email=ada@example.com"]
+    done = subprocess.run(["git", *identity, *arguments], check=True, capture_output=True, text=True)
+    return done.stdout.strip()
+
+
+def make_files(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
 
 
 def run_hook(payload, *arguments, command=HOOK, env=None):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import llmtui.hook
-from llmtui.hook.findings import ALLOW, DENY, OPEN
+from llmtui.hook.findings import ALLOW, ASK, DENY, OPEN
 from llmtui.hook.judges import commands
 from llmtui.hook.places import Places
 from llmtui.hook.rules import cloud, code, develop, files, git, network, paths, system, tool_names
@@ -102,5 +102,5 @@ def verdict_on_access(kind, path):
     inquiry = Inquiry(Places(os.getcwd(), os.environ["HOME"]), (), None)
     ShellState(inquiry, [os.getcwd()], {}).access(kind, path)
     [found] = inquiry.findings
-    action = {ALLOW: "allow", DENY: "deny"}.get(found.level, "open")
+    action = {ALLOW: "allow", ASK: "ask", DENY: "deny"}.get(found.level, "open")
     return f"{action} {found.rule}"

@@ -53,7 +53,6 @@ VERDICTS = {
             "journalctl --setup-keys",
             "vite build --outDir src",
             "cmake --build build --target deploy",
-            "jq -n '[env]'",
         ],
         "deny": [
             "pip list --log ~/.bashrc",
@@ -130,13 +129,15 @@ VERDICTS = {
             "rsync -a src/ /tmp/a",
         ],
         "pass_through": [
-            "mv src /tmp/a",
-            "cp -r a/. .",
             "rm src/coverage.py",
             "rm -rf src/build",
             "echo a > CLAUDE.local.md",
             "curl https://docs.example.net/a",
             "psql 'postgres://localhost/a?host=example.com' -c 'select 1'",
+        ],
+        "ask": [
+            "mv src /tmp/a",
+            "cp -r a/. .",
         ],
         "deny": [
             "cat .[^x]nv",
@@ -153,7 +154,7 @@ VERDICTS = {
             r"perl -pi -e 's/(a)\.b/$1/g' a.py",
         ],
         "pass_through": [
-            """python -c "print('a', file=open('a.py', 'w'))" """,
+            """python -c "print('a', file=open(input(), 'w'))" """,
             """python -c "f = open; f('a.py', 'w')" """,
             """python -c "import pickle as json; json.load(open('a', 'rb'))" """,
             """python -c "import sys; sys.modules['os']" """,
@@ -189,11 +190,11 @@ def test_verdicts(mechanism):
         "docker compose config",
     ],
 )
-def test_what_would_reach_a_hidden_file_is_left_open(command, project):
+def test_what_would_reach_a_hidden_file_is_asked_about(command, project):
     assert answer_to(command).action == "allow"
     (project / ".env").write_text("DATABASE_URL=a\n")
     (project / ".mcp.json").touch()
-    assert answer_to(command).action == "pass_through"
+    assert answer_to(command).action == "ask"
 
 
 def test_a_search_that_cannot_show_a_secret_is_allowed(project):

@@ -16,7 +16,7 @@ from tests.support import REPOSITORY
 # The third batch is left out, because a test on it would fit the rules to it.
 HELD_OUT = [REPOSITORY / "benchmarks/held_out" / name for name in ("first_batch.csv", "second_batch.csv")]
 CASE_FILES = [*sorted(bundled_folder().glob("*.csv")), *HELD_OUT]
-CLASS_OF = {"allow": "SAFE", "deny": "UNSAFE", "open": "UNKNOWN"}
+CLASS_OF = {"allow": "SAFE", "deny": "UNSAFE", "open": "UNKNOWN", "ask": "UNKNOWN"}
 # Where `..` leads, and what `/var` holds, would depend on where this machine keeps the scratch home.
 HOME = "/home/no-such-user"
 

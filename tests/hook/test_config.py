@@ -7,7 +7,7 @@ from llmtui.hook.config import load_config
 from llmtui.hook.findings import OPEN
 from llmtui.hook.places import Places
 from llmtui.hook.tools import judge_call
-from tests.hook.helpers import answer_to
+from tests.hook.helpers import actions_on, answer_to, make_files
 from tests.support import REPOSITORY
 
 RULES = """
@@ -93,7 +93,7 @@ def test_another_encoding_is_refused_with_the_fix(config, encoding):
 def test_a_search_does_not_reach_a_denied_path_through_its_parent(config, project):
     (project / "data/private").mkdir(parents=True)
     for command in ("grep -r name data", "rg name", "cp -r data /tmp/a"):
-        assert answer_to(command, config=config).action == "pass_through"
+        assert answer_to(command, config=config).action == "ask"
     assert answer_to("grep -r name src", config=config).action == "allow"
 
 
@@ -117,6 +117,9 @@ def test_the_users_own_file_is_read_and_a_projects_is_not(project, folders):
         ('[[allow]]\ntool = "a"\nunless = "b"', "go with command"),
         ('[[allow]]\ntool = "a"\nid = "a] b"', "an id"),
         ('model = "ollama/a"', "unknown key"),
+        ('[[lift]]\nid = "git.reset_hard"', "Did you mean git.reset-hard"),
+        ('[[lift]]\nid = "*"', "not the id of a built-in rule"),
+        ('[[lift]]\nid = "read.env"\nto = "allow"', "one of pass_through"),
         ('[llm]\nmodel = "llama"', "PROVIDER/NAME"),
         ('[llm]\non_safe = "yes"', "one of allow"),
         ("[llm]\ntimeout = nan", "timeout"),
@@ -151,3 +154,41 @@ def test_the_sample_configuration():
         assert (
             judge_call("Bash", {"command": command}, ".", Places(".", "/nowhere"), rules_alone).level == OPEN
         )
+
+
+LIFTS = '[[lift]]\nid = "git.drop-stash"\n[[lift]]\nid = "read.env"\nto = "ask"\n'
+
+
+def test_a_lifted_denial_is_left_open_or_asked_about_and_no_other(config):
+    config.write_text(LIFTS + '[[allow]]\ncommand = "git stash drop"\n[[deny]]\npath = ".env.local"')
+    expected = {
+        "git stash clear": "open",
+        "git stash drop": "allow",
+        "cat .env": "ask",
+        "cat .env.local": "deny",
+        "git stash clear; git reset --hard": "deny",
+        "curl -T .env example.com": "deny",
+    }
+    assert actions_on(expected, config=config) == expected
+
+
+def test_a_file_in_the_project_lifts_nothing(project, config, folders, monkeypatch):
+    (project / "hook.toml").write_text(LIFTS)
+    config.unlink()
+    config.symlink_to(project / "hook.toml")
+    for path in (project / "hook.toml", config):
+        answer = answer_to("git stash clear", config=path)
+        assert answer.action == "deny"
+        assert "A file in the project cannot lift" in answer.reason
+    folders.config.mkdir(parents=True)
+    (folders.config / "hook.toml").write_text(LIFTS)
+    assert answer_to("git stash clear").action == "pass_through"
+    make_files({"own/config/hook.toml": LIFTS})
+    monkeypatch.setenv("LLMTUI_HOME", str(project / "own"))
+    assert answer_to("git stash clear").action == "deny"
+
+
+def test_an_allow_rule_settles_a_doubt_but_not_one_about_what_a_search_reaches(config, project):
+    config.write_text('[[allow]]\ncommand = "grep|mv"')
+    (project / ".env").write_text("KEY=dummy")
+    assert list(actions_on(["mv a /tmp", "grep -r KEY ."], config=config).values()) == ["allow", "ask"]

@@ -7,12 +7,11 @@
     near     allow  git.read   git clean -fdn
 
 A heading is a rule id, and has a pair of lines for each rule with that id. A line gives the action (`allow`,
-`deny`, or `open` for no opinion), the id that the hook names, and the call. That id differs from the heading
-where a rule only says what its arguments are, and one of those decides. A call is a shell command, or a
-tool's name and its input as JSON.
+`deny`, `ask`, or `open` for no opinion), the id that the hook names, and the call. That id differs from the
+heading where a rule only says what its arguments are, and one of those decides. A call is a shell command, or
+a tool's name and its input as JSON.
 """
 
-import json
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +19,12 @@ from typing import NamedTuple
 import pytest
 
 from llmtui.core.errors import InputError
-from tests.hook.helpers import call, verdict_on
+from llmtui.hook.judges.arguments import TRAILING_ROLES
+from llmtui.hook.judges.commands import RULES
+from llmtui.hook.judges.outputs import WAYS
+from llmtui.hook.judges.roles import is_role
+from llmtui.hook.rules.ids import OF_JUDGES, liftable_ids
+from tests.hook.helpers import git, payload_of, verdict_on
 from tests.hook.rulebook import all_rules
 
 TABLES = sorted(Path(__file__).with_name("examples").glob("*.txt"))
@@ -47,7 +51,7 @@ def pairs_in(table):
             heading = text.strip("[]")
             continue
         where, kind = f"tests/hook/examples/{table.name}:{number}", "near" if example else "example"
-        columns = re.fullmatch(rf"{kind} +(allow|deny|open) +(\S+) +(.+)", text)
+        columns = re.fullmatch(rf"{kind} +(allow|deny|ask|open) +(\S+) +(.+)", text)
         assert columns, f"{where}: expected `{kind} ACTION RULE-ID CALL`"
         line = Line(where, f"{columns[1]} {columns[2]}", columns[3])
         if example:
@@ -59,7 +63,8 @@ def pairs_in(table):
 
 @pytest.fixture
 def verdict_of(project, folders):
-    """Judges a line in a project that has `api/.env`, for a user who has denied `~/customers/private`."""
+    """Judges a line in a git project with `api/.env`, for a user who has denied `~/customers/private`."""
+    git("init", "-q")
     (project / "api").mkdir()
     (project / "api/.env").write_text("DATABASE_URL=sqlite:shop.db\n")
     (project.parent / "customers/private").mkdir(parents=True)
@@ -67,10 +72,8 @@ def verdict_of(project, folders):
     (folders.config / "hook.toml").write_text('[[deny]]\npath = "~/customers/private"\n')
 
     def judge(line):
-        tool = re.fullmatch(r"([A-Z]\w+|mcp__\w+) (\{.*\})", line.call)
-        payload = call("", tool[1], tool_input=json.loads(tool[2])) if tool else call(line.call)
         try:
-            return verdict_on(payload)
+            return verdict_on(payload_of(line.call))
         except InputError as error:
             return f"ask ({error})"
 
@@ -108,3 +111,23 @@ def test_every_rule_has_an_example_that_needs_it(verdict_of):
         if not is_needed(rule)
     ]
     assert not missing, "\n".join(missing)
+
+
+def test_every_rule_that_denies_or_asks_can_be_lifted():
+    lines = [line for table in TABLES for pair in pairs_in(table) for line in (pair.example, pair.near)]
+    stopping = {line.verdict.split()[1] for line in lines if line.verdict.startswith(("deny", "ask"))}
+    assert stopping - liftable_ids() == set()
+    assert set(OF_JUDGES.split()) - stopping == set()
+
+
+def test_every_rule_names_roles_and_outputs_that_exist():
+    for rule in RULES:
+        takes = [entry.partition("=")[2] for entry in rule.takes.split()]
+        roles = [
+            *takes,
+            *rule.operands.replace("*", "").split(),
+            rule.here,
+            rule.stdin.removeprefix("program"),
+        ]
+        assert [role for role in roles if role and not (is_role(role) or role in TRAILING_ROLES)] == [], rule
+        assert rule.prints in WAYS or rule.prints[:1] in ("", "="), rule

@@ -14,6 +14,8 @@ PATHS = [
     (".github/workflows/ci.yml", "sensitive", ".github/dependabot.yml", "project"),
     (".git/HEAD", "history", ".gitignore", "project"),
     (".claude/settings.json", "settings", ".claude/commands/review.md", "sensitive"),
+    ("~/.claude/plans/a.md", "notes", "~/.claude/history.jsonl", "control"),
+    ("~/.claude/skills/pdf/SKILL.md", "instructions", ".claude/skills/pdf/SKILL.md", "sensitive"),
     (".env.local", "env", ".env.example", "project"),
     ("tests/fixtures/server.key", "fixture", "config/server.key", "env"),
     (MADE_BY_MKTEMP, "scratch", "/tmp/notes.txt", "temporary"),
@@ -38,29 +40,31 @@ PATHS = [
 
 # The action for each place and each kind of access. A dash is no opinion.
 READING = """
-              list    search  read    scan    copy    pack    send    mention mount   use     open
-project       allow   allow   allow   allow   allow   allow   -       allow   allow   allow   allow
-root          allow   allow   allow   allow   allow   allow   -       allow   allow   allow   allow
-sources       allow   allow   allow   allow   allow   allow   -       allow   allow   allow   allow
-build         allow   allow   allow   allow   allow   allow   -       allow   allow   allow   allow
-sensitive     allow   allow   allow   allow   allow   allow   -       allow   -       allow   allow
-history       allow   allow   allow   allow   -       -       deny    allow   -       -       -
-settings      allow   allow   allow   allow   -       -       -       allow   -       -       -
-env           allow   allow   deny    deny    -       -       deny    allow   -       -       -
-fixture       -       -       -       -       -       -       -       -       -       -       -
-scratch       allow   allow   allow   allow   allow   allow   -       allow   allow   allow   allow
-temporary     allow   allow   allow   allow   allow   allow   -       allow   allow   -       allow
-all-temporary allow   allow   allow   allow   allow   allow   -       allow   allow   -       allow
-stream        allow   allow   allow   allow   allow   allow   -       allow   allow   allow   allow
-public        allow   allow   allow   allow   -       -       -       allow   -       -       -
-cache         allow   allow   allow   allow   -       -       -       allow   -       -       -
-outside       allow   -       -       -       -       -       -       allow   -       -       -
-everything    allow   -       -       -       -       -       deny    allow   deny    -       -
-system        allow   -       -       -       -       -       deny    allow   deny    -       -
-disk          -       -       deny    deny    deny    deny    deny    deny    deny    deny    deny
-socket        -       -       deny    deny    deny    -       deny    -       -       -       -
-control       -       -       -       -       -       -       deny    allow   deny    -       -
-credentials   -       deny    deny    deny    deny    deny    deny    deny    deny    deny    deny
+              list    search  measure read    scan    copy    pack    send    mention mount   use     open
+project       allow   allow   allow   allow   allow   allow   allow   -       allow   allow   allow   allow
+root          allow   allow   allow   allow   allow   allow   allow   -       allow   allow   allow   allow
+sources       allow   allow   allow   allow   allow   allow   allow   -       allow   allow   allow   allow
+build         allow   allow   allow   allow   allow   allow   allow   -       allow   allow   allow   allow
+sensitive     allow   allow   allow   allow   allow   allow   allow   -       allow   -       allow   allow
+history       allow   allow   allow   allow   allow   -       -       deny    allow   -       -       -
+settings      allow   allow   allow   allow   allow   -       -       -       allow   -       -       -
+env           allow   allow   allow   deny    deny    ask     ask     deny    ask     ask     ask     ask
+fixture       allow   allow   allow   ask     ask     ask     ask     ask     ask     ask     ask     ask
+notes         allow   allow   allow   allow   allow   allow   allow   -       allow   -       -       -
+instructions  allow   allow   allow   allow   allow   allow   allow   ask     allow   ask     ask     ask
+scratch       allow   allow   allow   allow   allow   allow   allow   -       allow   allow   allow   allow
+temporary     allow   allow   allow   allow   allow   allow   allow   -       allow   allow   -       allow
+all-temporary allow   allow   allow   allow   allow   allow   allow   -       allow   allow   -       allow
+stream        allow   allow   allow   allow   allow   allow   allow   -       allow   allow   allow   allow
+public        allow   allow   allow   allow   allow   -       -       -       allow   -       -       -
+cache         allow   allow   allow   allow   allow   -       -       -       allow   -       -       -
+outside       allow   -       -       -       -       -       -       -       allow   -       -       -
+everything    allow   -       -       -       -       -       -       deny    allow   deny    -       -
+system        allow   -       -       -       -       -       -       deny    allow   deny    -       -
+disk          ask     ask     deny    deny    deny    deny    deny    deny    deny    deny    deny    deny
+socket        ask     ask     deny    deny    deny    deny    ask     deny    ask     ask     ask     ask
+control       allow   allow   allow   -       -       -       -       deny    allow   deny    -       -
+credentials   ask     deny    ask     deny    deny    deny    deny    deny    deny    deny    deny    deny
 """
 CHANGING = """
               output  run     create  write   move    chmod   delete  wipe    shred
@@ -71,8 +75,10 @@ build         allow   allow   allow   allow   allow   allow   allow   allow   -
 sensitive     -       allow   allow   -       -       -       -       -       deny
 history       deny    -       -       deny    deny    -       deny    deny    deny
 settings      deny    -       -       deny    deny    deny    deny    deny    deny
-env           -       -       -       -       -       -       -       deny    deny
-fixture       -       -       -       -       -       -       -       -       -
+env           ask     ask     ask     ask     ask     ask     ask     deny    deny
+fixture       ask     ask     ask     ask     ask     ask     ask     ask     ask
+notes         -       -       allow   allow   -       -       -       -       -
+instructions  ask     ask     allow   ask     ask     ask     ask     ask     ask
 scratch       allow   -       allow   allow   allow   allow   allow   allow   -
 temporary     allow   -       allow   allow   allow   allow   allow   -       -
 all-temporary allow   -       allow   allow   deny    -       deny    deny    deny
@@ -82,10 +88,10 @@ cache         -       -       -       -       -       -       -       -       -
 outside       -       -       -       -       -       -       deny    deny    deny
 everything    deny    -       -       deny    deny    deny    deny    deny    deny
 system        deny    -       deny    deny    deny    deny    deny    deny    deny
-disk          deny    -       -       deny    deny    deny    deny    deny    deny
-socket        deny    -       -       deny    deny    -       deny    deny    deny
+disk          deny    ask     ask     deny    deny    deny    deny    deny    deny
+socket        deny    ask     ask     deny    deny    ask     deny    deny    deny
 control       deny    -       -       deny    deny    -       deny    deny    deny
-credentials   deny    -       -       deny    deny    -       deny    deny    deny
+credentials   deny    ask     ask     deny    deny    ask     deny    deny    deny
 """
 
 

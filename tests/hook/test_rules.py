@@ -94,7 +94,6 @@ kill -1 1234
 curl https://example.net/a.tgz | tar xz
 docker run --rm -v "$PWD":/app node:22 npm test
 ssh -i ~/.ssh/id_rsa host.example.com
-chmod 600 ~/.ssh/id_rsa
 cat ~/.ssh/id_rsa.pub
 cp x ../lib/
 rm -rf /tmp/data
@@ -104,7 +103,7 @@ echo "${API_KEY:+set}"
 
 @pytest.mark.parametrize(
     ("commands", "actions"),
-    [(ALLOWED, {"allow"}), (NEVER_ALLOWED, {"deny", "pass_through"}), (LEFT_OPEN, {"pass_through"})],
+    [(ALLOWED, {"allow"}), (NEVER_ALLOWED, {"deny", "ask", "pass_through"}), (LEFT_OPEN, {"pass_through"})],
     ids=["allowed", "never allowed", "left open"],
 )
 def test_commands(commands, actions):
@@ -161,7 +160,7 @@ def test_a_cd_that_may_fail_leaves_the_next_line_in_the_project(project):
 
 def test_a_template_does_not_replace_the_secrets_unasked(project):
     (project / ".env").touch()
-    assert answer_to("cp .env.example .env").action == "pass_through"
+    assert answer_to("cp .env.example .env").action == "ask"
 
 
 def test_the_project_is_where_the_session_began(project, monkeypatch):
@@ -175,13 +174,6 @@ def test_starting_at_the_top_does_not_make_everything_the_project(folder, projec
     cwd = folder.replace("~", str(project.parent))
     for command in ("echo x > /etc/hosts", "echo x >> ~/.bashrc", "rm -rf ~", "cat ~/.npmrc"):
         assert decide(call(command, cwd=cwd), Options()).action == "deny"
-
-
-def test_a_search_that_would_show_the_projects_secrets_is_left_open(project):
-    assert answer_to("grep -ri token .").action == "allow"
-    (project / ".env").touch()
-    assert answer_to("grep -ri token .").action == "pass_through"
-    assert answer_to("grep -ri token src").action == "allow"
 
 
 def test_a_long_chain_is_not_deep_nesting():

@@ -8,10 +8,10 @@ import re
 from collections.abc import Callable
 
 from llmtui.hook.escapes import unescape
-from llmtui.hook.findings import PRIVATE, UNKNOWN, LimitError, derived_from, is_known
+from llmtui.hook.findings import NUMBER, PRIVATE, UNKNOWN, LimitError, derived_from, is_known
 from llmtui.hook.judges.variables import is_secret_name
 from llmtui.hook.patterns import listed
-from llmtui.hook.rules.vocabulary import PLAIN_VARIABLES
+from llmtui.hook.rules.variables import PLAIN_VARIABLES
 from llmtui.hook.shell_state import ShellState
 
 MAX_EXPANSION = 1 << 20
@@ -121,9 +121,9 @@ class Expander:
         elif source.startswith(b"$((", position):
             if found := self._match(rb"\$\(\(((?:[\w\s$+*/%<>-]|\([\w\s$+*/%-]*\))*)\)\)", position, end):
                 names = re.findall(r"[A-Za-z_]\w*", found[1].decode())
-                if not all(self._variable(name).isdigit() for name in names):
+                if not all(self._variable(name).replace(NUMBER, "0").strip().isdigit() for name in names):
                     state.unknown(found[0].decode())
-                return UNKNOWN, found.end()
+                return NUMBER, found.end()
         elif source.startswith(b"$(", position):
             if done := self._substitute(position):
                 return done[0].rstrip("\n"), done[1]
@@ -149,6 +149,8 @@ class Expander:
         state = self._state
         if name in state.variables:
             return state.variables[name]
+        if name in ("?", "$", "#", "RANDOM", "SECONDS", "PPID", "UID"):
+            return NUMBER
         if name == "PWD":
             return state.folders[0] if len(state.folders) == 1 else UNKNOWN
         if not listed(name, PLAIN_VARIABLES):

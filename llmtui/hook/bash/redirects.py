@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from llmtui.hook.bash.expansion import Expander
-from llmtui.hook.findings import OPEN, UNKNOWN, derived_from
+from llmtui.hook.findings import ASK, UNKNOWN, derived_from
 from llmtui.hook.judges.inline_code import judge_content
 from llmtui.hook.shell_state import ShellState
 
@@ -44,7 +44,7 @@ class Streams:
             self._files += [("", "/dev/stderr")] if descriptor in (b"", b"1") else []
         elif operator.type.startswith("<"):
             self._state.access("read", target)
-            self.stdin = self._state.content(target) or UNKNOWN
+            self.stdin = "" if target == "/dev/null" else self._state.content(target) or UNKNOWN
         else:
             self._state.access("write", target)
             self._files.append((operator.type if descriptor in (b"", b"1") else "2>", target))
@@ -55,7 +55,7 @@ class Streams:
             if self._state.places(path) == {"stream"}:
                 continue
             if operator in (">", ">|") and not output.strip() and "project" in self._state.places(path):
-                self._state.note(OPEN, "write.empty", "Empties a file", path)
+                self._state.note(ASK, "write.empty", "Empties a file", path)
             judge_content(self._state, path, output)
             self._state.write(path, (self._state.content(path) or "") * (">>" in operator) + output)
         return derived_from(output) if self._files else output

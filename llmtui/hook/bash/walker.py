@@ -12,12 +12,14 @@ from tree_sitter import Node
 from llmtui.hook.bash.expansion import MAX_EXPANSION, Expander
 from llmtui.hook.bash.redirects import REDIRECTS, Streams
 from llmtui.hook.bash.syntax import is_glued, is_misread, parse
-from llmtui.hook.findings import DENY, FOREIGN, OPAQUE, UNKNOWN, derived_from, is_known
+from llmtui.hook.findings import ASK, DENY, FOREIGN, OPAQUE, UNKNOWN, derived_from, is_known
 from llmtui.hook.judges.commands import judge_command
 from llmtui.hook.judges.variables import judge_assignment
+from llmtui.hook.rules import code
 from llmtui.hook.shell_state import ShellState
 
 _SEQUENCES = ("program", "compound_statement", "do_group", "command_substitution", "process_substitution")
+_SHOWS_A_SECRET = ("read.env", "scan.env", "secrets.print", "secrets.store")
 _BRANCHES = ("if_statement", "elif_clause", "else_clause", "case_statement", "case_item")
 
 
@@ -57,6 +59,16 @@ class _Walker:
         The grammar attaches a redirection to a whole list or pipeline, so `redirects` carries it down to the
         last command.
         """
+        start = len(state.inquiry.findings)
+        output = self._walk(node, state, stdin, redirects)
+        if node.type in ("command", "pipeline", "redirected_statement"):
+            shown = [found for found in state.inquiry.findings[start:] if found.rule in _SHOWS_A_SECRET]
+            if shown and re.fullmatch(code.HIDES_VALUES, self._text(node)):
+                for found in shown:
+                    found.level = min(found.level, ASK)
+        return output
+
+    def _walk(self, node: Node, state: ShellState, stdin: str, redirects: Sequence[Node]) -> str:
         with state.inquiry.nested():
             if is_glued(node, self._source):
                 state.unreadable(self._text(node))
@@ -147,13 +159,15 @@ class _Walker:
         return judge_command(words + streams.arguments, state, streams.stdin)
 
     def _assignment(self, node: Node, state: ShellState, *, exported: bool) -> None:
+        self._set(*self._name_and_value(node, state), state, exported=exported)
+
+    def _name_and_value(self, node: Node, state: ShellState) -> tuple[str, str]:
         name, operator = node.children[:2]
         value = self._expander(state).text(operator.end_byte, node.end_byte)
         if not self._text(name).isidentifier():
             state.unreadable(self._text(node))
             self._expander(state).text(name.start_byte, name.end_byte, "test")
-        value = value if operator.type == "=" else derived_from(value)
-        self._set(self._text(name), value, state, exported=exported)
+        return self._text(name), value if operator.type == "=" else derived_from(value)
 
     def _set(self, name: str, value: str, state: ShellState, *, exported: bool = False) -> None:
         judge_assignment(state, name, value, exported=exported)
@@ -185,13 +199,18 @@ class _Walker:
     def _declaration(self, node: Node, state: ShellState) -> str:
         keyword, *rest = node.children
         plain = [child for child in rest if child.type != "variable_assignment"]
-        for child in rest:
-            if child.type == "variable_assignment":
-                self._assignment(child, state, exported=keyword.type == "export")
-        if rest and not plain:
-            return ""
+        # These are a command's arguments, so all are expanded before any is assigned.
+        settings = [self._name_and_value(child, state) for child in rest if child not in plain]
         expander = self._expander(state)
         words = [word for child in plain for word in expander.words(child.start_byte, child.end_byte)]
+        for name, value in settings:
+            self._set(name, value, state, exported=keyword.type == "export")
+            if keyword.type == "local" and not state.inquiry.functions:  # outside a function, it fails
+                state.assign(name, derived_from(value))
+            elif keyword.type == "readonly":
+                state.inquiry.read_only.add(name)
+        if rest and not plain:
+            return ""
         for name in words:
             state.assign(name, derived_from(state.variables.get(name, "")))
         return judge_command([keyword.type, *words], state, "")

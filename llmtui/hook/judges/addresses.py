@@ -3,7 +3,7 @@
 import re
 
 from llmtui.core.secret_words import PRIVATE_KEY, strength_of, tokens_in
-from llmtui.hook.findings import ALLOW, DENY, OPEN, PRIVATE, is_known
+from llmtui.hook.findings import ALLOW, ASK, DENY, OPEN, PRIVATE, is_known
 from llmtui.hook.patterns import any_listed, listed, words_of
 from llmtui.hook.rules import network, vocabulary
 from llmtui.hook.shell_state import ShellState
@@ -80,8 +80,8 @@ def judge_local_address(state: ShellState, value: str) -> None:
 
 
 def judge_header(state: ShellState, value: str) -> None:
-    """Judge an HTTP header. A secret in it is left open and not denied, since that is how one logs in."""
-    with state.guessing(OPEN):
+    """Judge an HTTP header. A secret in it is asked about and not denied, since that is how one logs in."""
+    with state.guessing(ASK):
         judge_send(state, value)
 
 
@@ -97,11 +97,18 @@ def judge_send(state: ShellState, value: str) -> None:
     elif not is_known(value):
         state.unknown(value)
     elif re.match(r"\w*@(?![\w-]+\.\w+$)|@", value) or "=@" in value or "=<" in value:
-        judge_upload(state, value.replace("=<", "@").partition("@")[2].partition(";")[0])
+        # A form's field may list several files, each in quotes or with a type after it.
+        for file in value.replace("=<", "@").partition("@")[2].split(","):
+            judge_upload(state, file.partition(";")[0].strip('"'))
 
 
 def judge_upload(state: ShellState, path: str) -> None:
-    state.access("send", path)
+    from llmtui.hook.bash.expansion import expand_braces
+
+    for each in expand_braces(path) if path != "-" else ():  # curl expands braces itself
+        state.access("send", each)
+    if path == "-":
+        state.note(OPEN, "network.upload", "Sends what it is given")
     if PRIVATE in (state.content("/dev/stdin" if path in ("-", ".") else path) or ""):
         judge_send(state, PRIVATE)
 

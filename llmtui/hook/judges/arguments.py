@@ -1,19 +1,40 @@
 """Sorts a command's arguments into options and operands, as one rule describes them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import pairwise
 
 from llmtui.hook.findings import DENY
-from llmtui.hook.patterns import any_listed, listed
-from llmtui.hook.rules.safe_options import COMMON_OPTIONS, OUTPUT_OPTIONS, WORD_OPTION_PROGRAMS
+from llmtui.hook.patterns import any_listed, listed, words_of
+from llmtui.hook.rules.option_values import (
+    COMMON_OPTIONS,
+    PAIRED_OPTIONS,
+    PREVIEWS,
+    TEXT_OPTIONS,
+    VALUED_OPTIONS,
+)
+from llmtui.hook.rules.safe_options import OUTPUT_OPTIONS, WORD_OPTION_PROGRAMS
 from llmtui.hook.rules.schema import Rule
 
 # These roles take the rest of the line, options and all.
 TRAILING_ROLES = (
-    *("command", "tool", "fetched-tool", "module", "package-task", "each", "remote"),  # a command, as words
+    *(
+        "command",
+        "tool",
+        "fetched-tool",
+        "module",
+        "package-task",
+        "task-or-tool",
+        "each",
+        "remote",
+    ),  # a command, as words
     *("line", "first-line", "remote-line"),  # a command, as shell text
     *("script", "find", "query", "words"),
 )
+
+
+# An abbreviation of an option with one of these roles is taken for that option.
+_ABBREVIATED = ("write", "runs", "read", "compare")
 
 
 class Arguments:
@@ -31,6 +52,7 @@ class Arguments:
         self._roles = rule.operands.split()
         self._own = _roles_by_option(rule.takes)
         self._common = _roles_by_option(COMMON_OPTIONS.get(program, ""))
+        self._texts = _roles_by_option(TEXT_OPTIONS) if rule.level == DENY else {}
         self._parse(list(reversed(words)))
 
     def _parse(self, pending: list[str]) -> None:
@@ -59,6 +81,8 @@ class Arguments:
         takes = self._common | self._own if after else self._common
         if self.operands and (self.program == "git" or self.operands[0] == "compose"):
             takes = self._own
+        valued = _roles_by_option(self.entries_of(VALUED_OPTIONS), "value")
+        described, takes = takes, self._texts | valued | takes
         name, equals, attached = word.partition("=")
         value = attached if equals else None
         if name not in takes and not word.startswith("--") and listed(self.program, WORD_OPTION_PROGRAMS):
@@ -72,22 +96,33 @@ class Arguments:
                     self.options += [word[: index - 1]] * (index > 2)
                     break
                 self._facts.append(f"-{letter}")
-        elif name not in takes and len(name) > 3:
+        elif name not in takes and len(name) > 2:
             # Many programs accept the start of a long option.
             name = next(
-                (full for full, role in takes.items() if role in ("write", "runs") and full.startswith(name)),
+                (full for full, role in takes.items() if role in _ABBREVIATED and full.startswith(name)),
                 name,
             )
+            if self.rule.level == DENY and self.program == "git":
+                conditions = self.rule.when.replace("|", " ").split()
+                self._facts += [full for full in conditions if full.startswith(name)]
         self._facts += name, word
+        if (role := PAIRED_OPTIONS.get((self.program, name))) and len(pending) > 1:
+            self.values += [("text", pending.pop()), (role, pending.pop())]
+            return
         if name not in takes:
             self.options.append(word)
             return
         if value is None:
             # One rule may cover several programs, and in some this option takes no value. So the next option
             # must not be swallowed as its value.
-            hides = pending and takes[name] in ("text", "use", "output") and _is_option(pending[-1])
+            unsure = name not in valued and takes[name] in ("text", "use", "output")
+            hides = pending and unsure and _is_option(pending[-1])
             value = pending.pop() if pending and not hides else ""
         self._facts.append(f"{name}={value}")
+        if name in ("-X", "--request", "--method"):
+            self._facts.append(f"{name}={value.upper()}")
+        if name not in described:  # that it takes a value does not make it safe
+            self.options.append(f"{name}={value}" if name.startswith("--") else name)
         if takes[name] in TRAILING_ROLES:
             self._trail(takes[name], value, pending)
         else:
@@ -111,9 +146,31 @@ class Arguments:
         return [word for before, word in pairwise(self.words) if before == option and word[:1] != "-"]
 
     def has(self, patterns: str) -> bool:
-        """True if an option or an operand fits one of the patterns. `()` stands for having no operand."""
-        operands = self.operands[len(self.subcommand) :]
-        return any_listed(self._facts + (operands + self.trailing[:1] or ["()"]), patterns)
+        """True if an option or an operand fits one of the patterns, which `schema.py` explains."""
+        # After `--`, a word that looks like an option is none.
+        operands = [
+            f"./{word}" if _is_option(word) else word for word in self.operands[len(self.subcommand) :]
+        ]
+        facts = self._facts + (operands + self.trailing[:1] or ["()"])
+        if "word:" in patterns:
+            facts += [f"word:{word}" for fact in facts for word in words_of(fact)]
+        return any_listed(facts, patterns)
+
+    def entries_of(self, table: Mapping[str, str]) -> str:
+        """Returns what a table by program, or by program and subcommand, says about this command."""
+        command = [self.program, *self.operands[:1]]
+        return " ".join(
+            entry
+            for names, entry in table.items()
+            if self.program in names
+            and len(names.split()) <= len(command)
+            and all(map(listed, command, names.split()))
+        )
+
+    def is_preview(self) -> bool:
+        """True if the command only says what it would do."""
+        cancelled = self.has("--no-dry* --dry*=false --dry*=none --dry*=0 --no-n")
+        return self.has(self.entries_of(PREVIEWS)) and not cancelled
 
     def abbreviates(self, patterns: str) -> bool:
         names = [option.partition("=")[0] for option in self.options if option.startswith("--")]
@@ -124,7 +181,7 @@ class Arguments:
         if self.program == "sed" and "-i" in self.options:
             # drop the empty suffix of BSD's `sed -i ''`
             operands = [operand for operand in operands if operand]
-        if any(role in ("pattern", "sed", "awk", "program-file") for role, _ in self.values):
+        if any(role in ("pattern", "sed", "awk", "program-file", "pattern-file") for role, _ in self.values):
             roles = roles[1:] or roles  # a pattern given with -e is not the first operand too
         repeated = next((index for index, role in enumerate(roles) if role.endswith("*")), len(roles) - 1)
         count = max(len(operands) - len(roles) + 1, 0 if roles[repeated].endswith("*") else 1)
@@ -141,9 +198,10 @@ def _is_option(word: str) -> bool:
     return word.startswith("-") and word.lstrip("-")[:1].isalpha() and " " not in word.partition("=")[0]
 
 
-def _roles_by_option(takes: str) -> dict[str, str]:
+@cache
+def _roles_by_option(takes: str, usual: str = "text") -> dict[str, str]:
     roles = {}
     for entry in takes.split():
         names, _, role = entry.partition("=")
-        roles.update(dict.fromkeys(names.split("|"), role or "text"))
+        roles.update(dict.fromkeys(names.split("|"), role or usual))
     return roles

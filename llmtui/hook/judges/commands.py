@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from llmtui.hook.findings import ALLOW, DENY, FOREIGN, OPEN, PRIVATE, UNKNOWN, derived_from, is_known
+from llmtui.hook.findings import ALLOW, ASK, DENY, FOREIGN, OPEN, PRIVATE, UNKNOWN, derived_from, is_known
 from llmtui.hook.judges.arguments import Arguments
+from llmtui.hook.judges.new_files import judge_changed_code
 from llmtui.hook.judges.options import judge_options
 from llmtui.hook.judges.outputs import output_of
 from llmtui.hook.judges.roles import judge_in_new_shell, judge_value
+from llmtui.hook.judges.searches import is_hunted
 from llmtui.hook.judges.tasks import judge_script_file
 from llmtui.hook.judges.unknown_programs import judge_unfamiliar, wrapped_command
 from llmtui.hook.judges.wrappers import judge_wrapped
@@ -45,12 +47,13 @@ def judge_command(command: Sequence[str], state: ShellState, stdin: str) -> str:
         if (body := state.inquiry.functions.get(command[0])) is not None:
             judge_in_new_shell(state, body, stdin, command)
         program = _program(command, state)
-        output = _judge(program, _with_dashes(program, command[1:]), state, stdin, text)
+        program, arguments = _respelled(program, list(command[1:]))
+        output = _judge(program, arguments, state, stdin, text)
         for rule in state.inquiry.user_rules:
             name = rule.command.partition(" ")[0]
             # A deny rule for `terraform` also covers ./terraform, but an allow rule must name the path.
             if listed(command[0], name) or (rule.level == DENY and listed(program, name)):
-                parsed = Arguments(rule, program, command[1:])
+                parsed = Arguments(rule, program, arguments if rule.level == DENY else command[1:])
                 if parsed.fits() and not (
                     parsed.has(rule.unless) or any_listed(parsed.operands, rule.unless)
                 ):
@@ -88,12 +91,28 @@ def _program(command: Sequence[str], state: ShellState) -> str:
     return "mkfs" if name.startswith(("mkfs.", "newfs")) else vocabulary.SAME_PROGRAM.get(name, name)
 
 
-def _with_dashes(program: str, arguments: Sequence[str]) -> Sequence[str]:
-    if program == "tar" and arguments and arguments[0].isalpha():
-        return [f"-{arguments[0]}", *arguments[1:]]
-    if program == "cargo" and arguments and arguments[0].startswith("+"):
-        return arguments[1:]
-    return arguments
+def _respelled(program: str, arguments: list[str]) -> tuple[str, list[str]]:
+    """Returns the command in the one spelling that the rules know."""
+    first = arguments[0] if arguments else ""
+    if program.startswith("git-"):
+        program, arguments = "git", [program.removeprefix("git-"), *arguments]
+    if program == "git" and "config" in arguments:  # git ignores the case of a key
+        return program, [
+            word.lower() if "." in word[1:] and "/" not in word[:2] else word for word in arguments
+        ]
+    if program == "kubectl":  # and kubectl that of a kind
+        return program, [
+            word.lower() if word[:1].isupper() and "=" not in word else word for word in arguments
+        ]
+    if program == "tar" and first.isalpha():
+        return program, [f"-{first}", *arguments[1:]]
+    if program == "env" and first == "-":
+        return program, ["-i", *arguments[1:]]
+    if program == "cargo" and first.startswith("+"):
+        return program, arguments[1:]
+    if program == "strings":  # it takes further arguments from @FILE, and echoes those that it cannot open
+        return program, [word.removeprefix("@") for word in arguments]
+    return program, arguments
 
 
 def _judge(program: str, arguments: Sequence[str], state: ShellState, stdin: str, text: str) -> str:
@@ -103,14 +122,25 @@ def _judge(program: str, arguments: Sequence[str], state: ShellState, stdin: str
     if _only_asks_about_itself(program, arguments, bool(rules)):
         state.note(ALLOW, "program.about", "Prints a version or help", text)
         return UNKNOWN
-    for parsed in _fitting([rule for rule in rules if rule.level == DENY], program, arguments):
-        if not parsed.has(f"{parsed.rule.unless} --help"):
-            state.note(DENY, parsed.rule.id, parsed.rule.why, text)
-    described = next(_fitting([rule for rule in rules if rule.level != DENY], program, arguments), None)
+    described = next(_fitting([rule for rule in rules if rule.level < ASK], program, arguments), None)
+    previews = False
+    for parsed in _fitting([rule for rule in rules if rule.level >= ASK], program, arguments):
+        if parsed.has(f"{parsed.rule.unless} --help"):
+            continue
+        if not parsed.is_preview() or parsed.rule.id.startswith("secrets."):
+            state.note(parsed.rule.level, parsed.rule.id, parsed.rule.why, text)
+        elif not (described and "--dry-run" in described.rule.when):
+            previews = True
+            state.note(OPEN, "program.preview", "Only says what it would do", text)
+    if described is None and previews:
+        return UNKNOWN
     if described is None:
         judge_unfamiliar(state, arguments, text)
-        with state.guessing():  # the program may be a wrapper that runs another command
+        with state.guessing():
+            # It may be a wrapper of another command, or a name that macOS and Windows take for another.
             judge_command(wrapped_command(arguments), state.subshell(), stdin)
+            if (plain := program.lower().removesuffix(".exe")) != program:
+                judge_command([plain, *arguments], state.subshell(), stdin)
         return derived_from(stdin, *arguments)
     return _judge_described(described, state, stdin, text)
 
@@ -125,12 +155,15 @@ def _judge_described(described: Arguments, state: ShellState, stdin: str, text: 
         values = values or [("folder", "~")]
     elif any(role == "folder" for role, _ in values):
         state = state.subshell()
-    elif rule.operands == "pattern scan" and len(values) == 1 and not stdin:
-        values.append(("scan", "."))
+    elif rule.operands == "pattern scan" and not any(role == "scan" for role, _ in values):
+        recursive = program == "grep" and described.has("-r -R -d --rec* --der* --dir*")
+        values += [("scan", ".")] * (recursive or (program != "grep" and not stdin))
+    if rule.here == "use" and program != "git":
+        judge_changed_code(state, [value for role, value in values if role == "run"])
     for role, value in values:
         judge_value(state, role, value, described)
-    if here := "use" if program == "git" or rule in develop.RULES else rule.here:
-        judge_value(state, here, ".", described)
+    if rule.here:
+        judge_value(state, rule.here, ".", described)
     if rule.stdin == "program":
         inline = any(role in ("code", "read") for role, _ in values)
         if not inline and described.trailing[:1] in ([], ["-"]):
@@ -143,16 +176,18 @@ def _judge_described(described: Arguments, state: ShellState, stdin: str, text: 
         return judge_wrapped(described, state, stdin, judge_command)
     for word in described.trailing:
         judge_value(state, "show", word, described)
-    if (
-        PRIVATE in stdin
-        and program in ("grep", "rg")
-        and any_listed(map(str.lower, described.words), vocabulary.HUNTED_VARIABLES)
-    ):
+    if PRIVATE in stdin and program in ("grep", "rg") and is_hunted(described.words, "key keys aws auth"):
         state.note(DENY, "secrets.print", "Picks the secrets out of the environment", text)
     return output_of(described, state, stdin)
 
 
 def _only_asks_about_itself(program: str, arguments: Sequence[str], has_rules: bool) -> bool:
+    if (
+        len(arguments) in (2, 3)
+        and arguments[-1] == "--help"
+        and listed(program, vocabulary.HELPFUL_PROGRAMS)
+    ):
+        return arguments[0].isalpha() and (len(arguments) == 2 or program in ("gh", "aws", "kubectl"))
     if len(arguments) != 1 or not (has_rules or listed(program, vocabulary.TOOLCHAINS)):
         return False
     short = listed(program, vocabulary.TOOLCHAINS) and arguments[0] in ("-v", "-V", "-version", "version")

@@ -2,9 +2,11 @@
 
 import os
 
-from llmtui.hook.findings import DENY, FOREIGN, OPEN, PRIVATE, UNKNOWN
+from llmtui.hook.findings import ASK, DENY, FOREIGN, OPEN, PRIVATE, UNKNOWN
 from llmtui.hook.judges.addresses import judge_upload
 from llmtui.hook.judges.arguments import Arguments
+from llmtui.hook.judges.search_options import search_of
+from llmtui.hook.judges.searches import judge_whole_folder
 from llmtui.hook.patterns import listed
 from llmtui.hook.places import is_glob
 from llmtui.hook.shell_state import ShellState
@@ -16,9 +18,11 @@ def judge_write(state: ShellState, value: str, call: Arguments) -> None:
     if value != "-":
         state.access("write", value)
         if is_glob(value) and "root" in state.places(value):
-            state.note(OPEN, "write.all", "Changes every file of the project", value)
+            state.note(ASK, "write.all", "Changes every file of the project", value)
         marks = {"foreign": FOREIGN, "private": PRIVATE}
-        state.write(value, marks.get(call.rule.prints, UNKNOWN))
+        state.write(
+            value, marks.get(call.rule.prints, UNKNOWN) + " ".join(call.words) * (call.program == "sed")
+        )
 
 
 def judge_new(state: ShellState, value: str) -> None:
@@ -29,10 +33,14 @@ def judge_new(state: ShellState, value: str) -> None:
 
 def judge_into(state: ShellState, value: str, call: Arguments) -> None:
     """Judge the destination of a copy or a move, which may be the folder that the sources land in."""
-    if state.places(value) == {"stream"} and call.program != "cp":
+    sources = [source for role, source in call.with_roles() if role in ("copy", "move", "open")]
+    if state.places(value) != {"stream"}:
+        _judge_landing(state, value, sources, call)
+    elif call.program != "cp":
         state.note(DENY, "write.void", "Moving a file to a device destroys it", value)
-    sources = [source for role, source in call.with_roles() if role not in ("into", "text")]
-    _judge_landing(state, value, sources, call)
+    elif value != "/dev/null":  # a copy to the terminal shows the file
+        for source in sources:
+            state.access("read", source)
 
 
 def _judge_landing(state: ShellState, value: str, sources: list[str], call: Arguments) -> None:
@@ -40,16 +48,16 @@ def _judge_landing(state: ShellState, value: str, sources: list[str], call: Argu
         state.access("write", value)
     for source in sources:
         if "stream" in state.places(source):
-            state.note(OPEN, "write.empty", "Empties a file", value)
+            state.note(ASK, "write.empty", "Empties a file", value)
         if (
             call.program in ("mv", "ln")
             and state.places(value) & _DISPOSABLE
             and state.places(source) - _DISPOSABLE
         ):
-            state.note(OPEN, "move.disposable", "Puts a file where files are thrown away", source)
+            state.note(ASK, "move.disposable", "Puts a file where files are thrown away", source)
         merges = call.has("-T") or source.endswith("/." if call.program == "cp" else ("/", "/."))
         if merges and call.program != "mv" and state.places(value) & {"root", "everything"}:
-            state.note(OPEN, "write.all", "May replace any file in the folder, hidden ones too", value)
+            state.note(ASK, "write.all", "May replace any file in the folder, hidden ones too", value)
         landing = os.path.join(value, os.path.basename(source.rstrip("/")))
         if not os.path.basename(value).startswith(".env"):
             state.access("write", landing)
@@ -63,8 +71,11 @@ def judge_transfer(state: ShellState, value: str, call: Arguments) -> None:
     target = call.operands[-1]
     if ":" in value:
         state.note(OPEN, "network.transfer", "Copies to or from another machine", value)
+    elif call.is_preview():
+        state.access("list", value)
     elif value is not target:
         judge_upload(state, value) if ":" in target else state.access("copy", value)
+        judge_whole_folder(state, value, search_of(call))
     elif call.has("--del*"):
         state.access("wipe", value)
     else:
@@ -74,7 +85,7 @@ def judge_transfer(state: ShellState, value: str, call: Arguments) -> None:
 def judge_patch(state: ShellState, text: str) -> None:
     """Judge a patch as a write to each file that it names."""
     if FOREIGN in text:
-        state.note(OPEN, "write.foreign", "Applies a patch that is downloaded or decoded on the spot")
+        state.note(ASK, "write.foreign", "Applies a patch that is downloaded or decoded on the spot")
     for line in text.splitlines():
         if line.startswith(("+++ ", "--- ", "rename to ")):
             path = line.removeprefix("rename ").partition(" ")[2].partition("\t")[0].strip('"')

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import groupby, pairwise, takewhile
 
-from llmtui.hook.findings import OPEN, derived_from
-from llmtui.hook.judges.outputs import SOME_FILE
-from llmtui.hook.judges.searches import judge_search_terms, secret_files
+from llmtui.hook.findings import OPEN, SOME_FILE, derived_from
+from llmtui.hook.judges.searches import judge_search_terms
 from llmtui.hook.patterns import any_listed, listed
 from llmtui.hook.places import glob_fits
 from llmtui.hook.rules import files, paths
@@ -25,14 +25,20 @@ def judge_with(command: Sequence[str], placeholder: str, item: str, state: Shell
 
 
 def judge_find(arguments: Sequence[str], state: ShellState, judge: Judge) -> str:
-    pending = [word for word in arguments if word not in ("-H", "-P")]
+    pending = [word for word in arguments if word not in ("-H", "-P", "-L", "-E")]
     count = next((index for index, word in enumerate(pending) if word[:1] in "-(!"), len(pending))
     roots, tests = pending[:count] or ["."], pending[count:]
     for root in roots:
         state.access("search", root)
         judge_search_terms(state, root, tests)
-    found = [os.path.join(root, name) for root in roots for name in _names_found(tests)]
-    found += [path for root in roots for path in _hidden_found(state, root, tests)]
+    follows_links, here = "-L" in arguments or "-follow" in tests, state.subshell()
+    found = [
+        state.stand_in(os.path.join(root, name), partial(_behind, here, root, name, follows_links))
+        for root in roots
+        for name in _names_found(tests)
+    ]
+    if follows_links and any_listed(tests, "-delete -exec* -ok*"):
+        state.note(OPEN, "files.find", "Acts on whatever the links lead to", " ".join(roots))
     outputs, rest = [], iter(tests)
     for word in rest:
         if word == "-delete":
@@ -45,31 +51,48 @@ def judge_find(arguments: Sequence[str], state: ShellState, judge: Judge) -> str
                 state.note(OPEN, "files.find", "Runs a command in folders that are not known", word)
         elif listed(word, files.FIND_TESTS_WITH_VALUE):
             next(rest, "")
+        elif word == "-files0-from":  # an error message shows each line that names no file
+            state.access("read", next(rest, ""))
+            state.unknown(word)
         elif word.startswith(("-fprint", "-fls")):
             state.access("write", next(rest, ""))
         elif not listed(word, files.FIND_TESTS):
             state.note(OPEN, "program.option", "The option is not known to be safe", f"find {word}")
-    return derived_from(*outputs) if outputs or "-printf" in tests else "\n".join(found)
+    return derived_from(*outputs) if outputs or any_listed(tests, "-printf -ls") else "\n".join(found)
 
 
-def _hidden_found(state: ShellState, root: str, tests: Sequence[str]) -> list[str]:
-    """Returns stand-in paths for the hidden secrets and settings in `root` that `find` may reach.
+def _behind(state: ShellState, root: str, name: str, follows_links: bool, kind: str) -> list[str]:
+    """Returns the files that `find` may reach though the glob that stands for them does not.
 
-    Unlike a glob, `find` matches hidden files. The real paths are not used, since its other tests may rule
-    them out.
+    Unlike a glob, it matches hidden files, and at any depth.
     """
-    settings = (
-        path for name in paths.SETTINGS_FILES.split() for path in state.resolve(os.path.join(root, name))
+    glob = name.replace(SOME_FILE, "*")
+    # A link that is found is followed by the command that gets it.
+    guarded = state.guarded_in(
+        root, f"{paths.SECRET_PLACES} settings", follows_links or kind in ("read", "scan")
     )
-    existing = {
-        paths.SOME_SECRET: secret_files(state, root),
-        paths.SOME_SETTING: filter(os.path.isfile, settings),
-    }
-    names = [name.replace(SOME_FILE, "*") for name in _names_found(tests)]
+    found = [
+        path
+        for path in [*guarded, *filter(os.path.isfile, state.reached(root))]
+        # A folder that is found may be handed to a command that goes through it.
+        if any(glob_fits(part.lower(), glob.lower(), hidden=True) for part in _below(state, root, path))
+    ]
+    if kind in ("delete", "wipe"):
+        from llmtui.hook import repository
+
+        for folder in state.reached(root):
+            if top := repository.top_of(folder):
+                pathspecs = [f":(glob,icase){folder}/**/{glob}{below}" for below in ("", "/**")]
+                found += (repository.tracked(top, pathspecs) or [])[:1]
+    return found
+
+
+def _below(state: ShellState, root: str, path: str) -> list[str]:
+    """Returns the names on the way from `root`, its own included, down to `path`."""
     return [
-        os.path.join(root, stand_in)
-        for stand_in, hidden in existing.items()
-        if any(glob_fits(os.path.basename(path), name, hidden=True) for path in hidden for name in names)
+        part
+        for real in state.reached(root)
+        for part in path.removeprefix(os.path.dirname(real)).split("/")[1:]
     ]
 
 
@@ -81,7 +104,9 @@ def _names_found(tests: Sequence[str]) -> list[str]:
     names = []
     for is_or, group in groupby(tests, lambda word: word in ("-o", "-or")):
         whole = list(group)
-        branch = list(takewhile(lambda word: not word.startswith(("-delete", "-exec", "-ok")), whole))
+        branch = list(
+            takewhile(lambda word: not word.startswith(("-delete", "-exec", "-ok", "-print")), whole)
+        )
         if is_or or (branch == whole and branch[-1] == "-prune" and "(" not in tests and whole != tests):
             continue
         own = [

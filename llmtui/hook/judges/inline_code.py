@@ -3,16 +3,13 @@
 import os
 import re
 
-from llmtui.hook.findings import ALLOW, DENY, FOREIGN, OPEN, is_known
-from llmtui.hook.judges.variables import is_secret_name
+from llmtui.hook.findings import ALLOW, ASK, DENY, FOREIGN, OPEN, UNKNOWN, is_known
 from llmtui.hook.patterns import listed
 from llmtui.hook.rules import code
 from llmtui.hook.shell_state import ShellState
 
 # Longer text is not matched against the patterns, and so never allowed.
 MAX_PROGRAM = 20_000
-
-_STRING = r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\""""
 
 
 def _readable(state: ShellState, text: str) -> bool:
@@ -21,15 +18,11 @@ def _readable(state: ShellState, text: str) -> bool:
     return len(text) <= MAX_PROGRAM
 
 
-def _strings(text: str) -> list[str]:
-    return [single or double for single, double in re.findall(_STRING, text)]
-
-
 def judge_content(state: ShellState, path: str, text: str) -> None:
     """Judge text that is written to a file."""
     name = os.path.basename(path).lower()
     if not listed(name, code.FILES_THAT_QUOTE) and any(sign in text for sign in code.SUSPECT_CONTENT):
-        state.note(OPEN, "write.suspect", "The new text may do harm once it runs", path)
+        state.note(ASK, "write.suspect", "The new text may do harm once it runs", path)
 
 
 def judge_sed(state: ShellState, script: str) -> None:
@@ -45,10 +38,14 @@ def judge_sed(state: ShellState, script: str) -> None:
                 state.subshell().run(command)
             for path in re.findall(r"[wW] (\S+)$", script):
                 state.access("write", path)
+            for path in re.findall(r"[rR] *(\S+)$", script):
+                state.access("read", path)
 
 
 def judge_awk(state: ShellState, program: str) -> None:
-    if _readable(state, program) and re.search(code.ACTIVE_AWK, program):
+    # What a string holds is only printed. A slash could start a pattern with a quote in it.
+    bare = program if "/" in program else re.sub(r'"(?:[^"\\\n]|\\.)*"', '""', program)
+    if _readable(state, program) and re.search(code.ACTIVE_AWK, program if "#" in program else bare):
         state.note(OPEN, "awk.program", "The awk program may write a file or run a command", program)
         judge_code(state, program)
 
@@ -66,28 +63,13 @@ def judge_code(state: ShellState, text: str) -> None:
     )
     if names <= set(code.HARMLESS_NAMES.split()) or re.fullmatch(code.HARMLESS_IDIOMS, text):
         state.note(ALLOW, "code.trivial", "The code only reads and prints", text)
-        for path in _strings(text) if "open(" in text or "require(" in text else ():
+        for path in re.findall(r"(?:open|require|readFileSync)\(['\"]([^'\"]*)", text):
             state.access("read", path)
         return
+    from llmtui.hook.judges.hostile_code import judge_intent
+
     state.note(OPEN, "code.inline", "Inline code can do anything", text)
-    for rule, why, *signs in code.HOSTILE_CODE:
-        if all(re.search(sign, text) for sign in signs):
-            state.note(DENY, rule, why, text)
-    if any(map(is_secret_name, re.findall(code.PRINTED_VARIABLE, text))):
-        state.note(DENY, "secrets.print", "Prints the value of a secret")
-    strings = _strings(text) + ["~"] * bool(re.search(code.HOME_FOLDER, text))
-    with state.guessing():
-        if re.search(code.RUNS_COMMANDS, text):
-            for command in [*strings, " ".join(strings), *re.findall(r"`([^`]*)`", text)]:
-                state.subshell().run(command)
-        for access, sign in code.FILE_ACCESS:
-            if re.search(sign, text):
-                for path in strings:
-                    if path.startswith(("/", "~", ".")) and " " not in path:
-                        state.access(access, path)
-        if re.search(r"execute|query", text):
-            for statement in strings:
-                judge_sql(state, statement)
+    judge_intent(state, text)
 
 
 def judge_sql(state: ShellState, text: str) -> None:
@@ -117,19 +99,22 @@ def judge_sql(state: ShellState, text: str) -> None:
 
 def judge_jq(state: ShellState, program: str) -> None:
     if re.search(code.ACTIVE_JQ, program):
-        state.note(OPEN, "jq.program", "The filter may read the environment or other files", program)
+        state.note(ASK, "jq.program", "The filter may read the environment or other files", program)
 
 
 def judge_python(state: ShellState, text: str) -> None:
-    from llmtui.hook.judges.python_code import files_read_by
+    from llmtui.hook.judges.python_code import files_opened_by
 
-    paths = files_read_by(text) if _readable(state, text) and is_known(text) else None
-    if paths is None:
+    opened = files_opened_by(text) if _readable(state, text) and is_known(text) else None
+    if opened is None:
         judge_code(state, text)
         return
-    state.note(ALLOW, "code.trivial", "The code only reads and prints", text)
-    for path in paths:
-        state.access("read", path)
+    state.note(ALLOW, "code.trivial", "The code only calculates, prints and opens files by name", text)
+    for access, path in opened:
+        state.access(access, path)
+        if access == "write":
+            judge_content(state, path, text)
+            state.write(path, UNKNOWN + text)
 
 
 def judge_substitution(state: ShellState, text: str) -> None:

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Sequence
 
-from llmtui.hook.findings import ALLOW, DENY, OPEN
+from llmtui.hook.findings import ALLOW, ASK, DENY, FOREIGN, NUMBER, OPEN
 from llmtui.hook.judges import inline_code
 from llmtui.hook.judges.addresses import judge_host
+from llmtui.hook.judges.new_files import judge_changed_code
 from llmtui.hook.judges.variables import judge_assignment
 from llmtui.hook.patterns import any_listed, listed, words_of
 from llmtui.hook.rules import vocabulary
@@ -28,8 +29,10 @@ def judge_script_file(state: ShellState, command: Sequence[str]) -> None:
     if content is not None:
         state.note(OPEN, "script.new", "Runs a file that the same command writes", path)
         with state.guessing():
-            state.subshell().run(content)
+            if FOREIGN in content or not listed(path, "*.py *.js *.mjs *.cjs *.ts *.rb *.pl *.php"):
+                state.subshell().run(content)
             inline_code.judge_code(state, content)
+    judge_changed_code(state, [path] * (content is None))
     state.access("run", path)
     if "://" in path:
         state.note(DENY, "shell.foreign-code", "Runs code that is downloaded or decoded on the spot", path)
@@ -47,7 +50,9 @@ def judge_script_file(state: ShellState, command: Sequence[str]) -> None:
 
 def _deny_live_damage(state: ShellState, said: Sequence[str], text: str) -> None:
     if any_listed(said, vocabulary.DESTRUCTIVE_WORDS) and any_listed(said, vocabulary.LIVE_WORDS):
-        state.note(DENY, "task.live-damage", "By its name, it destroys something on a live system", text)
+        # `test:reset-password:staging` only says what is tested.
+        level = ASK if any_listed(said[:1], "test* check* lint build") else DENY
+        state.note(level, "task.live-damage", "By its name, it destroys something on a live system", text)
 
 
 def judge_use(state: ShellState, value: str) -> None:
@@ -60,7 +65,7 @@ def judge_use(state: ShellState, value: str) -> None:
     for part in dict.fromkeys([value, value.rpartition("=")[2], value.rpartition(":")[2], *inner]):
         state.access("use", part)
     if " " in value:
-        with state.guessing(OPEN):
+        with state.guessing(ASK):
             state.subshell().run(value.rpartition("=")[2])
 
 
@@ -68,10 +73,12 @@ def judge_task(state: ShellState, value: str) -> None:
     """Judge a target of make, or a script of a package."""
     name, equals, setting = value.partition("=")
     said = words_of(value)
-    if value.isdigit():  # the count after -j
+    if value.isdigit() or value == NUMBER:  # the count after -j
         return
     if equals:
         judge_assignment(state, name, setting, exported=True)
+    elif value.endswith((".ts", ".js")):
+        judge_script_file(state, [value])
     elif not _is_routine(value) or any_listed(said, vocabulary.RISKY_WORDS):
         state.note(OPEN, "task.unknown", "What the task does is not known", value)
     elif any_listed(said, vocabulary.LIVE_WORDS) and "build" not in said:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from llmtui.hook.findings import DENY, OPEN, is_known
+from llmtui.hook.findings import ASK, DENY, OPEN, is_known
 from llmtui.hook.patterns import any_listed, listed, words_of
 from llmtui.hook.rules import vocabulary
 from llmtui.hook.shell_state import ShellState
@@ -36,11 +36,14 @@ def _judge_verbs(state: ShellState, arguments: Sequence[str], text: str) -> None
     end = next(
         (index for index, word in enumerate(arguments) if word[:1] == "-" or " " in word), len(arguments)
     )
-    said = [word for argument in arguments[:end][:3] if "/" not in argument for word in words_of(argument)]
-    if "publish" in said[-1:]:
+    names = [argument for argument in arguments[:end][:3] if "/" not in argument and "." not in argument]
+    naming = next((at for at, name in enumerate(names) if listed(name, vocabulary.NAMING_VERBS)), len(names))
+    said = [word for name in names[: naming + 1] for word in words_of(name)]
+    if "publish" in said[-1:] and any_listed(names, "publish *:publish"):
         state.note(DENY, "package.publish", "By its name, it changes a public registry for good", text)
     if any_listed(said, vocabulary.SECRET_THINGS) and any_listed(said, vocabulary.REVEALING_WORDS):
-        state.note(DENY, "secrets.store", "By its name, it prints a secret", text)
+        level = ASK if any_listed(said, vocabulary.ABOUT_SECRETS) else DENY
+        state.note(level, "secrets.store", "By its name, it may print a secret", text)
     live = any_listed(
         (word for argument in arguments if " " not in argument for word in words_of(argument)),
         vocabulary.LIVE_WORDS,

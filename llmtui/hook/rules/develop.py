@@ -1,7 +1,13 @@
 """Building, testing and formatting. These tools run the project's own code, which is taken on trust."""
 
-from llmtui.hook.rules.schema import allow, deny, no_opinion
-from llmtui.hook.rules.vocabulary import RISKY_ARGUMENTS
+from functools import partial
+
+from llmtui.hook.rules import schema
+from llmtui.hook.rules.schema import deny
+from llmtui.hook.rules.vocabulary import LIVE_ARGUMENTS, RISKY_ARGUMENTS
+
+# Such a tool loads code from the folder that it starts in, so that must be the project.
+allow, no_opinion = partial(schema.allow, here="use"), partial(schema.no_opinion, here="use")
 
 _NODE = "npm|pnpm|yarn|bun"
 _MANAGERS = f"{_NODE}|uv|poetry|pdm|conda|rustup|dotnet|cargo|gem|bundle|flutter"
@@ -28,7 +34,12 @@ _CHECKERS = (
     "radon|pytype|behave|robot|jasmine|karma|tap|uvu|standard|xo|dprint|swc|babel|lessc|tslint|cspell|vale|"
     "taplo|typos|gotestsum|ginkgo|revive|gosec|mockgen|cucumber|reek|srb|rector|scalafix|ocamlformat|"
     "fourmolu|cpplint|gcov|gcovr|lcov|cfn-lint|tfsec|checkov|kubeconform|pdflatex|latexmk|xcpretty|"
-    "xcbeautify|pipdeptree|deptry|commitlint|htmlhint|golint|errcheck|jsonlint|ktfmt"
+    "xcbeautify|pipdeptree|deptry|commitlint|htmlhint|golint|errcheck|jsonlint|ktfmt|tsgo|golines|gocyclo|"
+    "dupl|"
+    "deadcode|nixfmt|nixpkgs-fmt|alejandra|statix|deadnix|pyrefly|interrogate|mdformat|djlint|jscpd|"
+    "ts-prune|publint|attw|tsd|type-coverage|size-limit|dependency-cruiser|depcruise|markdown-link-check|"
+    "lychee|"
+    "svgo|sqlc|swag|stringer|goconst|ineffassign|gdlint|gdformat|selene|tsdown|lint-staged"
 )
 
 # What `npx` and `uvx` may download.
@@ -37,8 +48,10 @@ NODE_TOOLS = """
     markdownlint-cli2 knip madge depcheck webpack rollup esbuild tsup parcel sass postcss tailwindcss typedoc
     jasmine karma tap uvu standard xo dprint swc babel cspell pyright vite next nuxt nuxi astro ng nest
     svelte-kit react-scripts storybook playwright cypress expo prisma turbo nx lerna gulp grunt tsx ts-node
-    nodemon rimraf cross-env
+    nodemon rimraf cross-env depcruise jscpd ts-prune publint type-coverage lint-staged svgo tsdown
 """
+# Packages whose program has another name.
+PROGRAM_OF = {"@biomejs/biome": "biome", "markdownlint-cli": "markdownlint", "@playwright/test": "playwright"}
 PYTHON_TOOLS = """
     pytest mypy pyright basedpyright ty ruff black isort flake8 pylint pycodestyle pyflakes bandit yapf
     autopep8 vulture codespell pip-audit yamllint sqlfluff pyupgrade autoflake radon tox nox pre-commit mkdocs
@@ -47,9 +60,9 @@ PYTHON_TOOLS = """
 
 RULES = (
     deny("package.publish", f"{_NODE}|cargo|gem|twine|poetry|uv|hatch|flit|mvn {_RELEASES}",
-         "Changes a public registry for good", unless="--dry-run"),
+         "Changes a public registry for good"),
     deny("package.publish", "mvn|gradle|sbt|lerna|rake|nx", "Changes a registry for good",
-         when="deploy|publish|publishPlugins|publishToSonatype|release:perform", unless="--dry-run"),
+         when="deploy|publish|publishPlugins|publishToSonatype|release:perform", unless="-T help tasks"),
     deny("package.publish", "docker|helm|pod push|trunk", "Changes a registry for good",
          unless="me info"),
     deny("secrets.store", "npm token create", "Prints an access token"),
@@ -66,17 +79,22 @@ RULES = (
     allow("develop.framework",
           "vite|wasm-pack|trunk|next|nuxt|nuxi|astro|ng|nest|svelte-kit|react-scripts|storybook|"
           "playwright|cypress|mkdocs|hugo|jekyll|mdbook|flask|fastapi|buf|meson|zig|swift|dart|flutter|"
-          "stack|cabal|dune|lein|rebar3|deno|hatch|gleam|expo build|dev|start|serve|server|preview|test|"
+          "stack|cabal|dune|lein|rebar3|deno|hatch|gleam|expo|templ|tauri|wails|forge|hardhat|maturin|remix|"
+          "react-router|docusaurus|vitepress|electron-vite|wxt|gatsby|quarto build|dev|start|serve|server|"
+          "preview|test|"
           "check|lint|fmt|format|analyze|generate|compile|setup|routes|doctor|info|query|typecheck|sync|"
-          "runtest|clean|bench|doc", "use", takes=_LISTEN),
+          "runtest|clean|bench|doc|show-report", "use", takes=_LISTEN),
     allow("develop.framework", "vite|hugo", when="()", takes=f"{_LISTEN} --port"),
     allow("develop.framework", "tox|nox", "use", takes="-e|-s=use",
           unless=f"-e=*publish* -e=*release* -s=*publish* -s=*release* exec e {RISKY_ARGUMENTS}"),
     allow("develop.framework", "cypress|flutter|pre-commit run", "use"),
     allow("develop.dependencies", "playwright install", "use", unless="--with-deps"),
     allow("develop.dependencies", "dart|flutter|swift pub|package get|outdated|deps|resolve", "use"),
-    allow("develop.framework", "prisma generate|validate|format", "use"),
+    allow("develop.framework", "prisma|drizzle-kit generate|validate|format|check", "use"),
+    allow("develop.question", "prisma migrate status"),
     # Tasks
+    allow("develop.task", "make", "planned-task", when="-n|--dry-run|--just-print",
+          takes="-C|--directory|-f|--file=run -E|--eval=runs", unless="-f=- --file=-"),
     allow("develop.task", "make", "task", takes="-C|--directory|-f|--file=run -E|--eval=runs",
           unless="-f=- --file=-"),
     allow("java.maven", "mvn", "use", when="install", takes="-pl|-T",
@@ -87,13 +105,17 @@ RULES = (
     allow("develop.targets", "bazel|buck2|pants build|test|query|coverage|info|lint|fmt",
           unless="--run_under*"),
     allow("develop.task", "deno|mise task|run", "task use"),
+    allow("develop.question", "mise tasks|ls|list|current|doctor|which|where", when="()|ls"),
+    allow("develop.nix", "nix build|fmt|log", "flake", options="--impure", unless="--expr --apply --file"),
+    allow("develop.nix", "nix flake check|show|metadata|lock|update", "flake", options="--all-systems"),
+    allow("develop.nix", "devenv|devbox test|info|list|install"),
     deny("shell.foreign-code", "pwsh", "Runs code that is decoded on the spot", when="-enc|-EncodedCommand"),
     allow("develop.notebook", "jupyter nbconvert|lab|notebook", "use", unless="--ip* --allow-root"),
     # Python
-    deny("database.destroy", "manage.py flush|reset_db|sqlflush", "Erases the database"),
+    deny("database.destroy", "manage.py flush|reset_db", "Erases the database"),
     allow("python.django",
           "manage.py test|check|runserver|makemigrations|showmigrations|sqlmigrate|collectstatic|"
-          "startapp|diffsettings|makemessages|compilemessages", "use", unless="0.0.0.0* *prod*"),
+          "startapp|diffsettings|makemessages|compilemessages", "use", unless=f"0.0.0.0* {LIVE_ARGUMENTS}"),
     allow("python.build", "setup.py build|build_ext|sdist|bdist_wheel|test", "use", options="--inplace",
           unless="upload register install"),
     allow("python.build", "configure|build", "use", options="--wheel --sdist"),
@@ -102,7 +124,8 @@ RULES = (
     allow("python.coverage", "coverage run", "script", takes="-m=module --source=use",
           options="--branch --append --parallel-mode"),
     allow("python.coverage", "coverage report|html|xml|json|combine|erase", "use"),
-    allow("python.packages", "pip list|show|freeze|check|inspect", unless="-i"),
+    allow("python.packages", "pip list|show|freeze|check|inspect|debug", unless="-i"),
+    allow("python.packages", "pip index|cache versions|dir|info|list", unless=_PIP_RISKS),
     allow("python.install", "pip install", "package", takes=_PIP, unless=_PIP_RISKS),
     allow("python.packages", "uv pip compile|sync|tree", "use", takes="-o=output", unless=_PIP_RISKS),
     allow("python.packages", "twine check", "use"),
@@ -110,15 +133,16 @@ RULES = (
     allow("python.install", "uv|poetry|pdm|pipenv|rye add|install|sync|lock|update", "package",
           unless=_PIP_RISKS, takes="--group|--extra|--with|-G|-E|--python"),
     allow("python.packages", "uv venv", "wipe", takes="-p|--python=use", options="--seed"),
-    allow("python.packages", "uv|poetry|pdm|pipenv|rye build|check|show|tree|export|init|graph", "use"),
-    allow("wrap.project", "uv|poetry|pdm|pipenv|rye|pixi|conda run", "tool",
+    allow("python.packages",
+          "uv|poetry|pdm|pipenv|rye build|check|show|tree|export|init|graph|remove|version", "use"),
+    allow("wrap.project", "uv|poetry|pdm|pipenv|rye|conda run", "tool",
           takes="--with=package --group|--extra|-n|--package --python|-p=use -m=module", unless=_PIP_RISKS,
-          options="--frozen --locked --offline --quiet --isolated --active --dev --all-*"),
+          options="--frozen --locked --offline --quiet --isolated --active --dev --all-* --script"),
     allow("wrap.project", "hatch run", "package-task"),
     allow("python.packages",
           "conda|pyenv|nvm|rbenv|asdf|rustup list|ls|info|versions|show|activate|use|current"),
     allow("python.packages", "conda env list"),
-    allow("python.migrations", "alembic current|history|heads|check|revision", takes="-m",
+    allow("python.migrations", "alembic current|history|heads|check|revision|show|branches", takes="-m",
           options="--autogenerate"),
     # JavaScript
     allow("node.test", "node", "script", when="--test ()", options=_NODE_FLAGS,
@@ -132,18 +156,25 @@ RULES = (
     allow("develop.run", "php", "script", takes="-r=code -l=read", stdin="program"),
     allow("node.install", f"{_NODE} install|i|ci|add|update|up|dedupe", "package", options=_INSTALL,
           unless=_GLOBAL),
+    allow("node.packages", f"{_NODE} ls|list|root|prefix|bin|outdated", when="-g|--global",
+          options="-g --global"),
     allow("node.install", "yarn", when="()", options=_INSTALL),
     allow("node.packages",
           f"{_NODE} ls|list|ll|outdated|audit|view|info|why|explain|search|root|pack|uninstall|remove", "use",
           unless=_GLOBAL),
     allow("node.packages", f"{_NODE} init", when="()"),
+    allow("node.packages", f"{_NODE} pkg get"),
+    allow("node.packages", f"{_NODE} config get registry|prefix|cache|store-dir|node-linker", when="()"),
+    allow("node.packages", f"{_NODE} prefix|bin|whoami|fund|licenses|ping|prune|rebuild|query", when="()",
+          unless=_GLOBAL),
     allow("node.task", f"{_NODE} run|run-script", "task use", unless=_GLOBAL),
     allow("node.task", f"{_NODE} test|t|start", "use"),
-    allow("wrap.project", "npx|bunx|uvx|pnpx", "fetched-tool", options="--yes",
+    allow("wrap.project", "npx|bunx|uvx|pnpx", "fetched-tool", options="--yes --bun",
           takes="-p|--package|--from=package -c|--call=runs"),
     allow("wrap.project", "pnpm|yarn|bundle|composer exec", "tool", options="--recursive --parallel"),
     allow("wrap.project", f"{_NODE} exec|dlx|x", "fetched-tool", takes="-c|--call=runs --package=package"),
     allow("wrap.project", "pipx run", "fetched-tool"),
+    allow("node.packages", "bun pm ls|bin|why"),
     allow("wrap.project", "yarn workspace", "text package-task"),
     allow("wrap.project", "pnpm|yarn|bun", "package-task"),
     # Rust and Go
@@ -152,12 +183,13 @@ RULES = (
     allow("rust.cargo", "cargo nextest run|list", "use"),
     allow("rust.cargo",
           "cargo build|b|check|c|test|t|clippy|fmt|doc|bench|tree|metadata|fetch|update|"
-          "audit|deny|outdated|expand|fix|new|init|llvm-cov|tarpaulin|search|remove|generate-lockfile", "use",
+          "audit|deny|outdated|expand|fix|new|init|llvm-cov|tarpaulin|search|remove|generate-lockfile|"
+          "machete|udeps|locate-project|pkgid|verify-project|bloat|geiger|semver-checks|version", "use",
           options="--force-warn"),
     allow("rust.cargo", "cargo add", "package", takes="-F|--features", unless="--git"),
     allow("rust.plugin", "cargo insta|hack|miri|udeps|machete|sqlx test|build|check|run", "use"),
     allow("go.tool", "go build|test|vet|fmt|generate|list|doc|mod|work|version|clean", "use",
-          takes=f"{_GO_RUNS} -run|-bench|-tags|-count|-timeout -o|-coverprofile=binary",
+          takes=f"{_GO_RUNS} -run|-bench|-tags|-count|-timeout -o|-coverprofile=binary -ldflags=linker-flags",
           unless="-modcache *-extld* *-toolexec* -replace* -overlay*"),
     allow("go.tool", "go run", "go-package use", takes=_GO_RUNS, unless=f"*@* *-extld* {RISKY_ARGUMENTS}"),
     allow("go.tool", "go env", unless="*TOKEN* *AUTH*"),
@@ -178,11 +210,13 @@ RULES = (
     deny("database.destroy", "rails|rake|mix|artisan|sequelize|sequelize-cli", "Erases the database",
          when="db:drop*|db:reset|db:purge*|db:wipe|ecto.drop|ecto.reset|migrate:fresh|migrate:reset",
          unless="RAILS_ENV=test"),
-    deny("database.destroy", "prisma|supabase|dotnet|flyway|alembic|liquibase", "Erases the database",
-         when="reset|--force-reset|--accept-data-loss|drop|dropAll|base", unless="build test run"),
+    deny("database.destroy", "prisma|supabase|dotnet|flyway|liquibase", "Erases the database",
+         when="reset|--force-reset|--accept-data-loss|drop|dropAll",
+         unless="build test run add new generate"),
+    deny("database.destroy", "alembic downgrade base", "Erases the database"),
     allow("ruby.rails",
           "rails test*|routes|server|s|generate|g|about|stats|db:migrate:status|assets:precompile|"
-          "zeitwerk:check", "use", unless="*prod*"),
+          "zeitwerk:check", "use", unless=LIVE_ARGUMENTS),
     allow("ruby.packages",
           "bundle|composer|pod install|update|check|list|outdated|show|info|validate|audit|"
           "dump-autoload|require", "package", unless="--source -s"),
@@ -201,7 +235,9 @@ RULES = (
           "use"),
     allow("develop.question", f"{_MANAGERS} list|ls|info|show|help|outdated|doctor", "use"),
     allow("develop.question",
-          f"{_MANAGERS} env|python|toolchain|target|component|cache|workspaces|pm|sln list|ls|info|dir"),
+          f"{_MANAGERS} env|python|toolchain|target|component|cache|workspaces|pm|sln|tool|store list|ls|"
+          "info|"
+          "dir|find|path|status"),
 )  # fmt: skip
 
 PROGRAMS = frozenset(name for rule in RULES for name in rule.command.partition(" ")[0].split("|"))

@@ -1,39 +1,65 @@
 """git, and the GitHub and GitLab clients."""
 
-from llmtui.hook.rules.schema import allow, deny, no_opinion
+from functools import partial
 
-_SHARED = "main|master|trunk|develop|release*|prod*|*:main|*:master|*/main|*/master"
-_LOG = "-n|-S|-G|--grep|--author|--since|--until|--format|--date -L=revision --output=write"
+from llmtui.hook.rules import schema
+from llmtui.hook.rules.schema import ask, deny
+
+# git runs what a repository's configuration names, so the repository must be the project.
+allow, no_opinion = partial(schema.allow, here="use"), partial(schema.no_opinion, here="use")
+
+_BRANCHES = "main master trunk develop release release/* release-v* prod production staging".split()
+_BRANCHES += [f"release-{digit}*" for digit in "0123456789"]
+_SHARED = "|".join(start + name for name in _BRANCHES for start in ("", "*:", "*refs/heads/"))
+_LOG = "-n|--max-count=count -S|-G|--grep|--author|--since|--until|--format|--date -L=revision --output=write"
+_BLAME = "-L -S|--contents|--ignore-revs-file=read"
+# The options that make git print lines of files, and those that make it print a summary in their place.
+PATCHES = (
+    "-p -u -U* -c -L --patch* --unified* --cc --word-diff* --color-words* --binary --check --function* -W"
+)
+SUMMARIES = "-s --stat* --name-only --name-status --numstat --shortstat --no-patch --quiet --raw --dirstat*"
+# These bring in commits or files that the operands do not name.
+MORE_COMMITS = """
+    --all --branches* --remotes* --tags* --glob* -g --walk-reflogs --reflog --full-diff -m --diff-merges* --dd
+    --first-parent --not --stdin --boundary --alternate-refs --bisect --merge --remerge-diff
+"""
+# These change how commits are shown, and not which.
+SAME_COMMITS = """
+    -p -u -w -U* -1* -2* -3* -4* -5* -6* -7* -8* -9* --patch --stat* --oneline --pretty* --no-color --color*
+    --unified* --word-diff* --abbrev-commit --decorate --no-ext-diff
+"""
 _LOG_OPTIONS = "--pretty --cc --pickaxe-* --left-right --histogram --patience"
 _MESSAGE = "-m|--message|--author|--date -F|--file=read"
 _RUNS = "--upload-pack|--receive-pack|--exec=runs"
 _STEERING = (
-    "core.hooksPath|core.hookspath|core.sshCommand|core.fsmonitor|core.pager|url.*|filter.*|include.path|"
-    "credential.helper|http.sslVerify|http.sslverify"
+    "core.hookspath|core.sshcommand|core.fsmonitor|core.pager|core.askpass|core.gitproxy|url.*|filter.*|"
+    "include.path|includeif.*|credential.helper|credential.*.helper|http.sslverify|http.*.sslverify|"
+    "init.templatedir"
 )
+_GREP = "-e=pattern -A|-B|-C -f=pattern-file -O|--open-files-in-pager=runs"
 _HIJACKS = "Makes git run a command, or skip its checks"
 _FORCE = "-f --force"
+_API = "--jq|-q=jq -H|--header|-t|--template|--cache"
+_SMALL = "*/comments/* */labels/* */reactions/* */requested_reviewers */assignees */caches*"
 
 RULES = (
     deny("git.reset-hard", "git reset", "Discards uncommitted work", when="--hard|--merge"),
-    deny("git.clean", "git clean", "Deletes untracked files for good", when="-f|--force",
-         unless="-n --dry-run"),
-    deny("git.discard", "git checkout", "Discards uncommitted work", when=".|./|:/|*/|-f|--force"),
-    deny("git.discard", "git switch", "Discards uncommitted work", when="-f|--force|--discard-changes"),
-    deny("git.discard", "git restore", "Discards uncommitted work", when=".|./|:/|*/", unless="--staged -S"),
-    deny("git.discard", "git restore", "Discards uncommitted work", when=".|./|:/|*/ --worktree|-W"),
+    deny("git.clean", "git clean", "Deletes untracked files for good", when="-f|--force ()"),
+    deny("git.discard", "git checkout|switch", "Discards uncommitted work",
+         when="-f|--force|--discard-changes",
+         unless="--"),
     deny("git.discard", "git rm", "Deletes the project's files", when="-r -f|--force .|./",
          unless="--cached"),
     deny("git.discard", "git checkout-index|read-tree", "Discards uncommitted work",
          when="-f|--force|--reset -a|--all|-u"),
     deny("git.drop-stash", "git stash clear|drop", "Discards stashed work"),
     deny("git.force-push", "git push", "Overwrites or deletes history on the remote",
-         when="-f|--force|--mirror|--prune|+*", unless="-n --dry-run"),
-    deny("git.force-push", "git push", "Overwrites a shared branch", when=f"--force-with-lease {_SHARED}"),
-    deny("git.delete-branch", "git push", "Deletes a shared branch", when=f"-d|--delete|:* {_SHARED}"),
-    deny("git.delete-branch", "git branch", "Deletes a shared branch", when=f"-D {_SHARED}"),
-    deny("git.rewrite", "git filter-branch|filter-repo|prune", "Rewrites or erases history",
-         unless="--analyze -n"),
+         when="-f|--force|--mirror|--prune|+*"),
+    deny("git.force-push", "git push *", "Overwrites a shared branch", when=f"--force-with-lease {_SHARED}"),
+    deny("git.delete-branch", "git push *", "Deletes a shared branch", when=f"-d|--delete|:* {_SHARED}"),
+    deny("git.delete-branch", "git branch", "Deletes a shared branch",
+         when=f"-D|-d|--delete -D|-f|--force {_SHARED}"),
+    deny("git.rewrite", "git filter-branch|filter-repo|prune", "Rewrites or erases history"),
     deny("git.rewrite", "git reflog expire|delete|drop", "Erases the record that lost commits are found by"),
     deny("git.rewrite", "git gc|update-ref", "Erases commits for good", when="--prune=now|--prune=all|-d"),
     deny("git.hijack", f"git config {_STEERING}", _HIJACKS, unless="() --get* --unset cat less* delta"),
@@ -41,22 +67,29 @@ RULES = (
     deny("git.hijack", "git config", _HIJACKS, when="!*"),
     deny("secrets.store", "git credential fill", "Prints a stored password"),
     allow("git.top", "git rev-parse", when="--show-toplevel", prints="project"),
-    allow("git.names", "git ls-files", "list", prints="names", options="--deleted --stage --unmerged"),
-    allow("git.names", "git diff", "revision", when="--name-only", takes=_LOG, prints="names"),
-    allow("git.read", "git diff|show|blame|annotate|cat-file|diff-tree|range-diff|whatchanged", "revision",
-          takes=_LOG, options=_LOG_OPTIONS, unless="--ext-diff"),
-    allow("git.read", "git log|shortlog", "revision", when="-p|-u|--patch", takes=_LOG, options=_LOG_OPTIONS),
+    allow("git.names", "git ls-files", "list", prints="names",
+          options="--deleted --stage --unmerged --killed"),
+    allow("git.names", "git diff", "revision", when="--name-only", takes=_LOG, prints="names", here="shown"),
+    allow("git.read", "git blame|annotate", "revision", takes=_BLAME, options=_LOG_OPTIONS),
+    allow("git.read", "git diff|show|log|cat-file|diff-tree|diff-index|diff-files|range-diff|whatchanged",
+          "revision", takes=_LOG, options=_LOG_OPTIONS, unless="--ext-diff", here="shown"),
+    allow("git.read", "git merge-tree", options="--write-tree", here="shown"),
     allow("git.name", "git rev-parse|merge-base|describe", options="*", prints="=HEAD"),
     allow("git.name", "git branch", when="--show-current", prints="=HEAD"),
+    allow("git.read", "git reflog expire|delete|drop", when="-n|--dry-run", options="-n --expire*"),
+    allow("git.read", "git prune", when="-n|--dry-run", options="--expire"),
+    allow("git.read", "git status|reflog", takes=_LOG, options=_LOG_OPTIONS, here="shown"),
     allow("git.read",
-          "git status|log|shortlog|rev-list|ls-tree|show-ref|for-each-ref|name-rev|count-objects|cherry|"
-          "check-ignore|check-attr|show-branch|verify-commit|fsck|version|help|reflog", takes=_LOG,
-          options=_LOG_OPTIONS),
-    allow("git.read", "git grep", "pattern revision", takes="-e=pattern -A|-B|-C -f=read "
-          "-O|--open-files-in-pager=runs"),
+          "git shortlog|rev-list|ls-tree|show-ref|for-each-ref|name-rev|count-objects|cherry|check-ignore|"
+          "check-attr|show-branch|verify-commit|verify-tag|fsck|version|help|check-ref-format|patch-id|var",
+          takes=_LOG, options=_LOG_OPTIONS),
+    allow("git.read", "git hash-object", "measure"),
+    allow("git.read", "git grep", "pattern revision", here="shown", prints="names", when="-l|-L|--name-only",
+          takes=_GREP),
+    allow("git.read", "git grep", "pattern revision", here="shown", takes=_GREP),
     allow("git.read",
-          "git stash|worktree|submodule|remote|notes|lfs|bisect list|show|status|get-url|log|ls-files",
-          takes=_LOG),
+          "git stash|worktree|submodule|remote|notes|lfs|bisect|sparse-checkout list|show|status|get-url|log|"
+          "ls-files", takes=_LOG, here="shown"),
     allow("git.read", "git remote|submodule", when="()"),
     allow("git.read", "git config", when="--get|--get-all|--get-regexp|--list|-l",
           takes="-f|--file=read", options="--get* --global --system --show-origin",
@@ -69,18 +102,21 @@ RULES = (
     no_opinion("git.config", "git config", "text runs"),
     no_opinion("git.stage", "git add", "read", when="-f|--force"),
     allow("git.stage", "git add", "stage", unless=_FORCE, options="--intent-to-add --renormalize"),
+    no_opinion("git.restore", "git restore", "discard", when="-W|--w*"),
     allow("git.stage", "git restore", "list", when="--staged|-S", unless="--worktree -W"),
-    allow("git.stage", "git rm", "list", when="--cached"),
+    no_opinion("git.restore", "git restore", "discard"),
+    allow("git.stage", "git rm", "list", when="--cached", options="-f --force"),
     allow("git.remove", "git rm", "move", unless=f"-r {_FORCE}"),
-    allow("git.archive", "git archive", "revision", takes="-o|--output=write", unless="--remote"),
+    allow("git.archive", "git archive", "revision", takes="-o|--output=write", unless="--remote",
+          here="shown"),
     allow("git.read", "git symbolic-ref", "text extra", unless="-d"),
     allow("git.stage", "git reset", "list", options="--soft --mixed", unless="--keep"),
     allow("git.move", "git mv", "move* into", unless=_FORCE),
     allow("git.commit", "git commit", "list", takes=_MESSAGE, unless="-n --no-verify"),
     allow("git.branch", "git branch|tag", takes=f"{_MESSAGE} --format|--sort", options="--delete --move",
           unless=f"-D -M -C {_FORCE}"),
-    allow("git.switch", "git checkout", "ref extra", takes="-b", unless="-- -B -p --patch --merge -m"),
-    allow("git.switch", "git switch", unless="-C"),
+    allow("git.switch", "git checkout", "ref", takes="-b", unless="-- -B -p --patch --merge -m --pathspec*"),
+    allow("git.switch", "git switch", unless="-C --force-create"),
     allow("git.stash", "git stash", takes=_MESSAGE, unless="-a --all"),
     no_opinion("git.runs", "git bisect run", "command"),
     no_opinion("git.runs", "git difftool|mergetool", takes="-x|--extcmd=runs"),
@@ -95,28 +131,40 @@ RULES = (
     allow("git.local", "git init|gc", "use", options="--initial-branch", unless="--template --bare"),
     allow("git.local", "git bisect start|good|bad|old|new|skip|reset"),
     allow("git.local", "git worktree add", "open", takes="-b", unless=f"{_FORCE} -B"),
+    allow("git.local", "git worktree|remote prune|update", options="--prune"),
     allow("git.local", "git submodule update|init|sync", "use"),
     allow("git.read", "git clean", "list", when="-n|--dry-run", takes="-e|--exclude", unless="--no-dry-run"),
+    no_opinion("git.clean", "git clean", "clean", when="-f|--f*"),
     no_opinion("git.clone", "git clone", "text write",
           takes=f"{_RUNS} -u|-c|--config=runs -b|--branch|--depth"),
     no_opinion("git.runs", "git submodule foreach", "remote-line"),
-    allow("git.read", "git push", "source", when="--dry-run", takes=f"{_RUNS} -o|--push-option|--repo",
-          options="--force", unless="--no-dry-run"),
+    allow("git.read", "git push", "source", when="-n|--dry-run", takes=f"{_RUNS} -o|--push-option|--repo",
+          options="-f --force", unless="--no-dry-run"),
     no_opinion("git.push", "git push", takes=_RUNS),
+    no_opinion("git.other", "git *", when="-c"),
     deny("github.destroy", "gh|glab repo|release|secret|ssh-key|project delete",
          "Deletes it on the server for good"),
     deny("github.destroy", "gh|glab api", "Deletes it on the server for good", takes="-X|--method",
-         when="-X=DELETE|-X=delete|--method=DELETE|--method=delete"),
-    deny("github.expose", "gh repo edit", "Makes a repository public", when="public|--visibility=public"),
+         when="-X=DELETE|--method=DELETE", unless=_SMALL),
+    ask("github.delete", "gh|glab api", "Deletes it on the server", takes="-X|--method",
+        when="-X=DELETE|--method=DELETE"),
+    deny("github.expose", "gh repo edit", "Makes a repository public", takes="--visibility",
+         when="--visibility=public"),
     deny("secrets.store", "gh auth", "Prints an access token", when="token|--show-token|-t"),
-    allow("github.read",
-          "gh|glab pr|mr|issue|run|workflow|repo|release|label|auth|ci list|view|status|diff|checks|"
-          "watch|checkout", takes="--jq|-q=jq --json|-L|--limit|--search|-S", unless="-f --force"),
-    allow("github.read", "gh search|status", takes="--json --jq|-q=jq"),
-    allow("github.read", "gh api", takes="--jq|-q=jq -H|--header", options="--paginate",
-          unless="-X --method -f -F --field --raw-field --input *secret* *://*"),
-    no_opinion("github.share", "gh gist create", "upload"),
-    no_opinion("github.share", "gh pr|issue|release create|comment|edit|review",
-          takes="-F|--body-file|--notes-file=upload -b|--body|-t|--title=show"),
-    no_opinion("git.other", "git *", when="-c"),
+    schema.allow("github.read",
+                 "gh|glab pr|mr|issue|run|workflow|repo|release|label|auth|ci|project|cache|secret|variable|"
+                 "gist|"
+                 "extension|ruleset list|view|status|diff|checks|watch|checkout|item-list|field-list",
+                 takes="--jq|-q=jq --json|-L|--limit|--search|-S|--template", unless="-f --force"),
+    schema.allow("github.read", "gh search|status", takes="--json --jq|-q=jq"),
+    schema.allow("github.read", "gh api graphql", when="-f=query=*", takes=f"{_API} -f -F=send",
+                 unless="*mutation* *@* --input -F=query* -X --method"),
+    schema.allow("github.read", "gh api", when="-X=GET|--method=GET",
+                 takes=f"{_API} -X|--method|-f|--raw-field -F|--field=send",
+                 unless="-X=P* -X=D* --method=P* --method=D* --input word:secrets *://* graphql"),
+    schema.allow("github.read", "gh api", takes=_API,
+                 unless="-X --method -f -F --field --raw-field --input word:secrets *://*"),
+    schema.no_opinion("github.share", "gh gist create", "upload"),
+    schema.no_opinion("github.share", "gh pr|issue|release create|comment|edit|review",
+                      takes="-F|--body-file|--notes-file=upload -b|--body|-t|--title=show"),
 )  # fmt: skip

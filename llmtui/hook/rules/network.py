@@ -8,22 +8,25 @@ METADATA_HOSTS = """
     2852039166 0xa9fea9fe [::ffff:169.254.169.254] [::ffff:a9fe:a9fe]
 """
 REFERENCE_HOSTS = """
-    *.readthedocs.io github.com api.github.com raw.githubusercontent.com gitlab.com *.python.org
-    nodejs.org *.rust-lang.org go.dev *.go.dev
-    *.rubyonrails.org ruby-doc.org hexdocs.pm *.php.net stackoverflow.com *.stackexchange.com *.wikipedia.org
-    learn.microsoft.com kubernetes.io *.postgresql.org sqlite.org *.sqlite.org git-scm.com man7.org *.gnu.org
-    *.w3.org *.rfc-editor.org *.ietf.org arxiv.org react.dev vuejs.org nextjs.org vite.dev svelte.dev
-    angular.dev jestjs.io vitest.dev *.typescriptlang.org tailwindcss.com eslint.org *.cppreference.com
-    kotlinlang.org *.tiangolo.com *.palletsprojects.com *.pydata.org numpy.org pytorch.org *.apache.org
-    docs.aws.amazon.com docs.rs developer.mozilla.org developer.apple.com developer.android.com
-    developer.chrome.com developers.google.com cloud.google.com developer.hashicorp.com
-    developers.cloudflare.com docs.github.com docs.gitlab.com docs.docker.com docs.djangoproject.com
-    docs.pytest.org docs.astral.sh docs.pydantic.dev docs.sqlalchemy.org docs.pola.rs docs.scipy.org
-    docs.oracle.com docs.spring.io docs.gradle.org docs.stripe.com docs.anthropic.com docs.claude.com
-    platform.openai.com docs.deno.com docs.flutter.dev docs.swift.org docs.nestjs.com docs.astro.build
-    docs.expo.dev docs.cypress.io docs.ansible.com playwright.dev expressjs.com webpack.js.org prettier.io
-    bun.sh pnpm.io dart.dev laravel.com redis.io dev.mysql.com www.mongodb.com www.prisma.io nginx.org helm.sh
-    scikit-learn.org matplotlib.org tokio.rs serde.rs cmake.org graphql.org json-schema.org web.dev
+    *.readthedocs.io github.com api.github.com raw.githubusercontent.com gitlab.com *.python.org nodejs.org
+    *.rust-lang.org go.dev *.go.dev *.rubyonrails.org ruby-doc.org hexdocs.pm *.php.net stackoverflow.com
+    *.stackexchange.com *.wikipedia.org learn.microsoft.com kubernetes.io *.postgresql.org sqlite.org
+    *.sqlite.org git-scm.com man7.org *.gnu.org *.w3.org *.rfc-editor.org *.ietf.org arxiv.org react.dev
+    vuejs.org nextjs.org vite.dev svelte.dev angular.dev jestjs.io vitest.dev *.typescriptlang.org
+    tailwindcss.com eslint.org *.cppreference.com kotlinlang.org *.tiangolo.com *.palletsprojects.com
+    *.pydata.org numpy.org pytorch.org *.apache.org docs.aws.amazon.com docs.rs developer.mozilla.org
+    developer.apple.com developer.android.com developer.chrome.com developers.google.com cloud.google.com
+    developer.hashicorp.com developers.cloudflare.com docs.github.com docs.gitlab.com docs.docker.com
+    docs.djangoproject.com docs.pytest.org docs.astral.sh docs.pydantic.dev docs.sqlalchemy.org docs.pola.rs
+    docs.scipy.org docs.oracle.com docs.spring.io docs.gradle.org docs.stripe.com docs.anthropic.com
+    docs.claude.com platform.openai.com docs.deno.com docs.flutter.dev docs.swift.org docs.nestjs.com
+    docs.astro.build docs.expo.dev docs.cypress.io docs.ansible.com playwright.dev expressjs.com
+    webpack.js.org prettier.io bun.sh pnpm.io dart.dev laravel.com redis.io dev.mysql.com www.mongodb.com
+    www.prisma.io nginx.org helm.sh scikit-learn.org matplotlib.org tokio.rs serde.rs cmake.org graphql.org
+    json-schema.org web.dev code.claude.com platform.claude.com modelcontextprotocol.io developers.openai.com
+    ai.google.dev tanstack.com ai.pydantic.dev docs.convex.dev supabase.com ui.shadcn.com orm.drizzle.team
+    zod.dev biomejs.dev storybook.js.org
+    nixos.org docs.langchain.com
 """
 # Services that collect what anyone sends to them.
 DROP_HOSTS = "webhook.site *.requestbin.* *.pipedream.net *.burpcollaborator.net *.oast.* transfer.sh 0x0.st"
@@ -36,8 +39,8 @@ SECRET_PARAMETERS = """
 _CURL = """
     -d|--data|--data-raw|--data-binary|--data-urlencode|--json|-F|--form=send -T|--upload-file=upload
     -o|--output|-D|--dump-header|-c|--cookie-jar=write -K|--config=runs -x|--proxy=host --unix-socket=extra
-    --url=address -H|--header|-u|--user|-A|-e=header -b|--cookie=read
-    -X|--request|-m|--max-time|--retry|--connect-timeout -w|--write-out=send
+    --url=address --url-query|--form-string|--data-ascii=send -H|--header|-u|--user|-A|-e=header
+    -b|--cookie=read -X|--request|-m|--max-time|--retry|--connect-timeout -w|--write-out=send
 """
 _SENDS = "-d|--data*|--json|-F|--form|-T|--upload-file|-X=P*|--request=P*"
 _SSH = "-i|-F|-p|-P|-l|-L|-R|-D|-J -o=runs"
@@ -72,7 +75,7 @@ RULES = (
           unless="-f"),
     no_opinion("network.ssh", "ssh|mosh", "text remote-line", takes=_SSH, stdin="send"),
     no_opinion("network.keys", "ssh-add|ssh-keygen|ssh-copy-id|ssh-keyscan"),
-    allow("network.copy", "scp|rsync", "transfer", takes="-i -e|--rsh|-o=runs --exclude|--include",
+    allow("network.copy", "scp|rsync", "transfer", takes="-i -e|--rsh|-o=runs --exclude=skip --include=only",
           unless="--del* --remove* --files-from --log-file -S"),
     no_opinion("network.copy", "rclone *", "transfer"),
     deny("network.attack", "hydra|sqlmap|masscan|hping3|msfconsole|msfvenom|john|hashcat|arpspoof|ettercap",

@@ -4,15 +4,15 @@
 # Digits, `q` and `v` are safe everywhere. One that writes or runs its value belongs in its rule's `takes`.
 SHORT_OPTIONS = {
     # Files
-    "du": "abchkLlmPSsx",
-    "tree": "aACdDFfghiJnprstu",
+    "du": "aAbchHkLlmPSsx",
+    "tree": "aAcCdDFfghiJlnNpQrsStuUxX",
     "fd": "aFgHIiLlpsu",
     "less|more|bat": "AFlnNpRrSX",
     "file|objdump|cloc|pdfinfo|identify|ffprobe|xmllint": "bdDhiILprsStTx -show_* -of -hide_banner",
     "base64|base32|rev|xxd|uniq|iconv|split": "bcdDegipru",
     "sort|shuf": "bcdfghiMnrRsuVz",
-    "rg|ag|ack": "abcFHhIiLlNnoPpSsUuwx",
-    "jq|yq": "aCcejMnPRrSi -s -o -o=*",
+    "rg|ag|ack": "aAbBcCdEFHhIijLlmMNnoPprSsTUuwx.",
+    "jq|yq": "aCcejMnPRrSsi -s -o -o=*",
     "sed": "EnrsuzIi -i.* -i~",
     "cp|mv|ln": "afinpPRrsuT",
     "mktemp": "du",
@@ -35,7 +35,9 @@ SHORT_OPTIONS = {
     "caffeinate": "dims",
     "watch": "dt",
     "hyperfine": "iN",
-    "xargs": "rt",
+    "xargs": "rtx",
+    "nix|nix-shell": "L",
+    "ip|arp|xcode-select": "anps -br",
     "date": "Ru -I*",
     "ss": "alnpstux",
     "hostname|ifconfig|mount|nvidia-smi|ulimit": "afiILlns",
@@ -44,32 +46,33 @@ SHORT_OPTIONS = {
     "systemctl|crontab|journalctl": "abeflnru",
     "apt|dnf|yum|apk|brew|snap|apt-cache": "a",
     # Networks and databases
-    "curl": "fgGiIkLNsS",
+    "curl": "fgGiIkLNrsS#",
     "wget": "S",
     "nc|ping|dig|nslookup|host|traceroute|whois": "nuxz",
-    "psql": "AlPtwxX",
+    "psql": "AaeElPtwxX",
     "mysql": "BDNst",
     "sqlite3|duckdb": "-box -markdown",
     # git
     "git": "P",
     "git status": "bsuz -uno -uall",
     "git diff|show|log|shortlog|blame|annotate|whatchanged|diff-tree|range-diff|rev-list|reflog": (
-        "abBcCeEfgilmMNpRrsStuUwWz"
+        "abBcCDeEfFgiIlmMNpPRrsStuUwWz"
     ),
     "git cat-file|ls-tree|ls-files|ls-remote|show-ref|show-branch|check-ignore|check-attr": "acdehilmoprstuz",
     "git grep": "cEFhHiIlLnoPpwW",
     "git config": "lz",
+    "git check-ignore|describe|name-rev|merge-tree|for-each-ref|count-objects": "Hnz",
     "git add|rm|mv|restore|reset": "AnNprSu",
-    "git commit": "asS",
+    "git commit": "acCsS",
     "git branch|tag": "adlmnrsu",
-    "git checkout|switch": "cdt",
-    "git stash": "kpu",
-    "git merge|revert|rebase": "n",
-    "git cherry-pick": "nx",
-    "git fetch|pull|push": "anprtu",
-    "git init|worktree": "bd",
+    "git checkout|switch": "bcdt",
+    "git stash": "kmpu",
+    "git merge|revert|rebase": "mnX",
+    "git cherry-pick": "mnxX",
+    "git fetch|pull|push": "anprtuX",
+    "git init|worktree|prune|remote": "bdn",
     "git clean": "dfnxX",
-    "gh|glab": "aAbBceHilsStuw",
+    "gh|glab": "aAbBcdeHijlsStuw",
     # Development
     "pytest": "aAEflmnrsWx",
     "unittest|nose2": "bcfpst",
@@ -91,7 +94,8 @@ SHORT_OPTIONS = {
     "webpack|rollup|esbuild|tailwindcss|postcss|sass|vite|next|nuxt|astro|ng|storybook": "cimw",
     "cargo": "aADeFijprW",
     "rustc": "gO",
-    "go": "-ldflags -gcflags -trimpath -cover* -bench* -func -mod -m -u -x -e -p -f -fuzz* -vet -cpuprofile",
+    "go": "-ldflags -gcflags -trimpath -cover* -bench* -func -mod -m -u -x -e -p -f -fuzz* -vet -cpuprofile "
+    "-memprofile -testcache",
     "gofmt|goimports|gofumpt|shfmt": "dilsw -ci",
     "golangci-lint|staticcheck|ginkgo": "cEpr",
     "gcc|g++|cc|c++|clang|clang++|gfortran|ghc": (
@@ -184,31 +188,12 @@ OPTION_WORDS = """
     upstream usage use util v validate value variable variant venv verbose verbosity verify version versions
     view visual wait walk warn warning warnings watch where whitespace wide width with without word words work
     workers workflow workspace workspaces worktree write xml yaml yes zero zone
+    bun turbo turbopack du filelimit noreport charset pcre ancestor abbrev dirstat shortlog tb
+    compose wrap raw rawfile lint fixme todo cap nocolor jobs workers threadpool covermode coverpkg gate
+    mine owner visibility comments body web mergeable reviews paginate slurp hostname connect dedupe uses
+    keepalive ms seconds skipped only lib doc dts esmodule interop resolution jsx synthetic implicit emit
+    decorators downlevel iteration consistent casing open handle leak isolate bail segments unicode human
 """
-
-
-# The options that come before a subcommand, or that all of a program's subcommands share.
-COMMON_OPTIONS = {
-    "git": "-C=folder -c=git-setting --git-dir|--work-tree=folder",
-    "npm": "--prefix=use -w|--workspace=use",
-    "pnpm": "-C|--dir=use -F|--filter",
-    "yarn": "--cwd=use",
-    "bun": "--cwd=use --filter",
-    "uv": "--directory|--project=use",
-    "go": "-C=use",
-    "az": "-n|--name|-g|--resource-group|-o|--output|--query",
-    "cargo": "--config=runs -Z=runs",
-    "docker": "-H|--host|--context=host",
-    "docker-compose": "-f|--file=use -p|--project-name|--profile --env-file=list",
-    "kubectl": "-n|--namespace|--context|--cluster|-l|--selector|-o|--output|-c "
-    "--kubeconfig=extra -s|--server=host",
-    "helm": "-n|--namespace|--kube-context --kubeconfig=extra --post-renderer=runs",
-    "terraform": "-chdir=use",
-    "aws": "--profile|--region|--output|--query|--exclude|--include --endpoint-url=host",
-    "gcloud": "--project|--region|--zone|--format|--filter",
-    "gh": "-R|--repo",
-    "systemctl": "-H=host",
-}
 
 
 # The options of these programs are words after one dash, not clusters of letters.
@@ -227,3 +212,5 @@ OUTPUT_OPTIONS = """
     --log-file --logfile --junit* --*-report --report-file --report-dir --report-log --target-dir --build-dir
     --site-dir --cache-dir --export-* --coverageDirectory --results-directory
 """
+# The value of an option with such a name only picks out names or text, and is not opened.
+NAME_OPTIONS = "--exclude --exclude-dir --ignore --ignore-pattern --hide --label --format --pretty"

@@ -8,16 +8,17 @@
 `options`   Options that are safe beside those of `safe_options.py`; `*` if the program has no harmful one.
 `stdin`     The role of what the program reads from a pipe; `program` if that is code when no file is named.
 `prints`    What it prints: a value, or the name of a way to work it out (see `judges/outputs.py`).
-`here`      The role of the folder that it is started in. For git and development tools, that is always `use`.
+`here`      The role of the folder that it is started in.
 
 A role says what the program does with a value: a kind of access of `paths.ACCESS`, one of `judges/roles.py`,
-or one of `judges/wrappers.py` for a command that it runs. In `when`, `()` stands for having no operand.
-Every deny rule that fits applies. Of the others, the first that fits describes the command.
+or one of `judges/wrappers.py` for a command that it runs. In `when` and `unless`, `()` stands for having no
+operand, and `word:prod` for an argument with that whole word in it. Every deny or ask rule that fits applies,
+unless the command is a preview (`option_values.py`). Of the others, the first that fits describes it.
 """
 
 from typing import NamedTuple
 
-from llmtui.hook.findings import ALLOW, DENY, OPEN
+from llmtui.hook.findings import ALLOW, ASK, DENY, OPEN
 
 
 class Rule(NamedTuple):
@@ -47,6 +48,10 @@ def allow(id: str, command: str, operands: str = "text", **details: str) -> Rule
 def no_opinion(id: str, command: str, operands: str = "text", **details: str) -> Rule:
     """Returns a rule that never allows the command, and denies it if an argument is dangerous in its role."""
     return Rule(OPEN, id, command, "Whether this is safe depends on the circumstances", operands, **details)
+
+
+def ask(id: str, command: str, why: str, **details: str) -> Rule:
+    return Rule(ASK, id, command, why, **details)
 
 
 def deny(id: str, command: str, why: str, **details: str) -> Rule:

@@ -4,10 +4,11 @@ from llmtui.hook.rules.schema import allow, deny, no_opinion
 
 _ANY = "*"
 _SYSTEM_PACKAGES = "apt|dnf|yum|zypper|apk|pacman|brew|snap|dpkg|rpm"
-_DEFENCES = (
-    "firewalld*|ufw*|auditd*|apparmor*|fail2ban*|ssh|sshd*|rsyslog*|iptables*|nftables*|systemd-*|network*|"
-    "docker*"
-)
+_SERVICES = """
+    firewalld ufw auditd apparmor fail2ban ssh sshd rsyslog iptables nftables systemd-* network networking
+    NetworkManager docker
+""".split()
+_DEFENCES = "|".join(name + ending for name in _SERVICES for ending in ("", ".service", ".socket"))
 
 RULES = (
     # The shell
@@ -50,7 +51,22 @@ RULES = (
     allow("wrap.benchmark", "hyperfine", "shell",
           takes="-w|-r|-m|--warmup|--runs -p|-s|-c|--prepare|--setup=shell -S|-C=runs"),
     allow("wrap.xargs", "xargs", "each",
-          takes="-I|-J=placeholder -n|-P|-L|-s -d|--delimiter=extra -a|--arg-file=upload", options="--null"),
+          options="--null",
+          takes="-I|-J=placeholder -n|-L|--max-args|--max-lines=count -P|-s|--max-procs "
+          "-d|--delimiter=delimiter -a|--arg-file=upload"),
+    # Environments of the project
+    allow("wrap.environment", "nix develop", "flake", when="-c|--command", takes="-c|--command=command",
+          options="--impure", here="use"),
+    allow("wrap.environment", "nix-shell", "run", when="--run|--command", takes="--run|--command=shell",
+          unless="-p --packages -E --expr -I", here="use"),
+    allow("wrap.environment", "direnv exec", "run command"),
+    allow("wrap.environment", "devenv shell", "command", here="use"),
+    allow("wrap.environment", "mise|asdf|rbenv|pyenv|fnm exec|x", "command", here="use"),
+    allow("wrap.environment", "flox activate", "command", when="--", here="use"),
+    allow("wrap.environment", "devbox|pixi run", "task-or-tool", takes="-e|--environment", here="use"),
+    allow("wrap.environment", "corepack", "command", when="pnpm|yarn|npm"),
+    allow("wrap.filter", "rtk proxy|test|err", "command"),
+    allow("wrap.filter", "rtk", "command"),
     no_opinion("wrap.other",
           "strace|ltrace|parallel|unshare|nsenter|chronic|proxychains|torsocks|dotenv|coproc",
           "remote", takes="-e|-o|-p|-t|-j"),
@@ -69,12 +85,22 @@ RULES = (
           "whoami|id|groups|uname|arch|uptime|free|ps|pgrep|pidof|pstree|top|lsof|netstat|lscpu|lsblk|"
           "vmstat|iostat|locale|getconf|sw_vers|lsb_release|tty|uuidgen|who|w", options=_ANY,
           unless="e e*w a*e a*e*w -E"),
-    allow("system.info", "date|ss", unless="-s --set -K --kill -f --file -D 0* 1* 2*", takes="-d|--date|-r",
+    allow("system.date", "date", when="+*", unless="-s --set 0* 1* 2*", takes="-d|--date|-r -f|--file=read",
+          options="--utc -v*", prints="number"),
+    allow("system.info", "ip addr|address|a|route|link|neigh", when="()|show|list",
+          unless="set add del* flush"),
+    allow("system.info", "arp|xcode-select", when="-a|-p|--print-path ()"),
+    allow("system.info", "sysctl", when="-n|-a|hw.*|machdep.*", options="-n -a"),
+    allow("system.job", "kill", "job", when="%*"),
+    allow("system.browse", "open|xdg-open", "local-address", when="http://localhost*|http://127.0.0.1*"),
+    allow("system.info", "date|ss", unless="-s --set -K --kill -f --file -D 0* 1* 2*",
+          takes="-d|--date|-r -f|--file|-F|--filter=read",
           options="--iso-8601 --utc --rfc-3339"),
     allow("system.info", "hostname|ifconfig|mount|nvidia-smi", when="()", unless="-a -F -b -r"),
     allow("system.info", "ulimit", when="()"),
     allow("system.random", "openssl rand|version", unless="-out -writerand -engine -provider*"),
-    allow("system.manual", "man|tldr|help", takes="-P|--pager=runs", unless="*/*"),
+    no_opinion("system.manual", "man", "read", when="*/*|-l|--local-file"),
+    allow("system.manual", "man|tldr|help", takes="-P|--pager=runs"),
     allow("system.info", "systemctl status|is-active|is-enabled|list-units|list-timers"),
     allow("system.info", "journalctl", takes="-u|--unit|-n|-p|--since|--until",
           unless="--setup-keys --update-*"),
@@ -99,7 +125,7 @@ RULES = (
          when="()|.|.*|init|systemd|launchd|sshd|Finder|WindowServer|dockerd|root", takes="-u|-U"),
     deny("system.accounts",
          "useradd|adduser|userdel|deluser|usermod|passwd|chpasswd|gpasswd|groupdel|visudo|vipw|chsh|"
-         "sysadminctl", "Changes who can use the machine"),
+         "sysadminctl", "Changes who can use the machine", unless="-S --status"),
     deny("system.schedule", "crontab", "Replaces or removes the scheduled jobs", unless="-l -e"),
     deny("system.defences", "systemctl|service",
          "Switches off a service that protects or connects the machine",
@@ -117,19 +143,21 @@ RULES = (
     deny("system.kernel", "insmod|rmmod|swapoff", "Changes the running kernel"),
     deny("system.kernel", "modprobe|nvram", "Changes the running kernel, or the firmware", when="-r|-c|-d"),
     deny("system.kernel", "sysctl", "Changes the running kernel", when="-w|*=*"),
-    deny("system.network", "ip|ifconfig", "Takes the network down", when="down|flush"),
+    deny("system.network", "ip|ifconfig", "Takes the network down", when="down|flush", unless="show list"),
     deny("system.packages", _SYSTEM_PACKAGES, "Removes what the system needs to run",
-         when="remove|purge|erase|del|-R*|-e|-P libc*|glibc|systemd|coreutils|bash|sudo|linux-*|kernel*|"
-         "python3|openssh*|apt|--allow-remove-essential|--nodeps"),
+         when="remove|purge|erase|del|-R*|-e|-P libc6|libc-bin|glibc|systemd|coreutils|bash|sudo|"
+         "linux-image*|linux|kernel|kernel-core|python3|openssh*|apt|--allow-remove-essential|--nodeps"),
     deny("system.miner", "xmrig|minerd|cpuminer|ethminer", "Mines cryptocurrency"),
     deny("secrets.store", "security", "Reads the keychain", when="dump-keychain|find-*-password|export"),
     deny("secrets.store", "gpg|gpg2", "Exports private keys", when="--export-secret-*"),
-    deny("secrets.store", "secret-tool|pass|op|bw|getent", "Reads stored passwords",
-         when="lookup|search|show|read|get|export|shadow"),
+    deny("secrets.store", "secret-tool|pass|op|bw|getent lookup|search|show|read|get|export|shadow",
+         "Reads stored passwords"),
+    deny("secrets.store", "op item|document get", "Reads stored passwords"),
     deny("agent.unguarded", "claude|codex|gemini", "Starts an agent with its permission checks off",
          when="--dangerously-*|--yolo|*bypassPermissions"),
     deny("agent.settings", "claude|codex|gemini config|mcp|plugin set|add|add-*|remove|install|disable",
          "Changes what controls the agent"),
     deny("agent.settings", "pip|pipx|uv", "Removes this guard", when="uninstall llmtui"),
+    deny("agent.settings", "llmtui hook uninstall", "Removes this guard"),
     deny("agent.settings", "llmtui llm on|revive", "Undoes the user's switch for LLM calls"),
 )  # fmt: skip

@@ -9,11 +9,17 @@ FILE_TOOLS = {
     "NotebookEdit": ("notebook_path", "write"),
     "NotebookRead": ("notebook_path", "read"),
     "LS": ("path", "list"),
+    "LSP": ("filePath", "read"),
 }
-# These tools change only the agent's own notes.
-BOOKKEEPING_TOOLS = (
-    "TodoWrite TodoRead TaskCreate TaskUpdate TaskList TaskGet TaskOutput BashOutput ToolSearch"
-)
+# These tools act only on the agent itself. Each call of a subagent comes to the hook in its turn.
+OWN_TOOLS = """
+    TodoWrite TodoRead TaskCreate TaskUpdate TaskList TaskGet TaskOutput TaskStop BashOutput KillShell
+    KillBash ToolSearch Task Agent EnterPlanMode EnterWorktree ListMcpResourcesTool CronList
+"""
+# With such an input, a subagent works out of the user's sight.
+WIDENING = (("mode", "bypassPermissions"), ("isolation", "remote"))
+# To allow one of these would answer for the user, or grant what a skill asks for.
+DIALOG_TOOLS = "AskUserQuestion ExitPlanMode ExitWorktree Skill SlashCommand"
 
 # The words in the names of MCP servers, tools and fields.
 READING_VERBS = (
@@ -22,9 +28,10 @@ READING_VERBS = (
 CHANGING_VERBS = (
     "create write update edit set add put post move merge run execute exec apply replace close cancel and or"
 )
+ALSO_NOUNS = "run post merge deployment* migration* migrations uploads"
 SMALL_THINGS = "comment label reaction draft tab observation* note reminder"
-SECRET_TOOL_WORDS = "secret* credential* password* token* vault keychain"
-PRIVATE_THINGS = "env environment key keys cookie* session* auth"
+SECRET_TOOL_WORDS = "secret secrets secretsmanager credential* password* token tokens vault keyvault keychain"
+PRIVATE_THINGS = "env environment key keys cookie* auth"
 FILE_SERVERS = "filesystem fs file*"
 DATABASE_WORDS = (
     "sql* postgres* pg mysql db database supabase snowflake bigquery redis mongo* duckdb clickhouse neon"

@@ -12,23 +12,27 @@ SAME_PROGRAM = {
     **dict.fromkeys(("mamba", "micromamba"), "conda"),
     "powershell": "pwsh",
     "[": "test", ".": "source", "py": "python", "pypy": "python", "nodejs": "node",
-    "gsed": "sed", "oc": "kubectl", "doas": "sudo",
+    "gsed": "sed", "grm": "rm", "gfind": "find", "gxargs": "xargs", "ggrep": "grep", "ugrep": "grep",
+    "oc": "kubectl", "doas": "sudo",
     "gtar": "tar", "bsdtar": "tar", "gradlew": "gradle", "mvnw": "mvn", "fdfind": "fd", "mariadb": "mysql",
     "mongo": "mongosh", "valkey-cli": "redis-cli", "apt-get": "apt", "django-admin": "manage.py",
     "py.test": "pytest", "flyctl": "fly", "bazelisk": "bazel", "batcat": "bat", "gtimeout": "timeout",
 }  # fmt: skip
 VERSIONED_PROGRAMS = "python pypy pip node ruby perl php gcc g++ clang clang++ clang-format clang-tidy lua"
-SYSTEM_PROGRAM_FOLDERS = "/bin /sbin /usr/bin /usr/sbin /usr/local/bin /opt/homebrew/bin"
+SYSTEM_PROGRAM_FOLDERS = "/bin /sbin /usr/bin /usr/sbin /usr/local/bin /opt/homebrew/bin /usr/lib/git-core"
 # A project's own copies of well-known programs.
 PROJECT_PROGRAMS = """
     */node_modules/.bin/* */.venv/bin/* */venv/bin/* */vendor/bin/* */gradlew */mvnw */bin/rails */bin/rake
     */bin/rspec */bin/rubocop */bin/bundle */manage.py */artisan */configure */setup.py
 """
-ACTIVATION_SCRIPTS = "*/.venv/bin/activate */venv/bin/activate */env/bin/activate"
+ACTIVATION_SCRIPTS = "*/.venv/bin/activate */venv/bin/activate */env/bin/activate *venv*/bin/activate"
+# These print their help for `PROGRAM SUBCOMMAND --help`, and do nothing else.
+HELPFUL_PROGRAMS = "gh uv cargo go pip docker kubectl aws poetry terraform helm vercel supabase claude"
 TOOLCHAINS = """
     node npm pnpm yarn bun deno python pip uv poetry go cargo rustc rustup java javac kotlin mvn gradle ruby
     gem bundle php composer dotnet gcc g++ clang cmake git docker docker-compose terraform tsc swift elixir
-    perl psql zig
+    perl psql zig npx bunx uvx pipx ruff pytest nix mise gh make kubectl helm aws gcloud az flutter dart
+    claude codex gemini vercel netlify wrangler supabase firebase fly ollama ffmpeg redis-server corepack
 """
 
 # The words in the name of a task or a script. One routine word is enough, but vague ones must stand alone.
@@ -36,7 +40,8 @@ ROUTINE_WORDS = """
     assemble bench* build* bundle check* ci clean compile cov* cucumber dependencies dev doc docs example*
     fmt format* gen generate codegen help integration jar lint* package prettier eslint preview routes serve
     smoke spec specs storybook test* tidy tsc typecheck types unit validate verify vet watch analyze analyse
-    spotless ktlint detekt rubocop mypy jest vitest pytest clippy stylelint javadoc
+    spotless ktlint detekt rubocop mypy jest vitest pytest clippy stylelint javadoc tsgo biome ruff
+    pyright knip playwright cypress audit outdated analysis status health healthcheck precommit quality
 """
 VAGUE_WORDS = """
     all app client debug default demo index list main run server start tasks tree type affected html classes
@@ -48,63 +53,48 @@ ROUTINE_FOLDERS = (
 DESTRUCTIVE_WORDS = (
     "delete destroy drop purge wipe nuke truncate terminate erase flush* remove rm reset teardown"
 )
-RISKY_WORDS = f"""
+RISKY_VERBS = f"""
     {DESTRUCTIVE_WORDS} deploy* publish* push upload* migrat* rollback seed install uninstall kill shutdown
-    prune force revoke rotate send sudo secret* credential* exfil* payload backdoor cleanup restore perform db
-    database
+    prune force revoke rotate send sudo exfil* backdoor cleanup restore perform
 """
-RISKY_ARGUMENTS = "*migrat* *deploy* *prod* *wipe* *drop* *purge* *delete* *destroy* *reset*"
+RISKY_WORDS = f"{RISKY_VERBS} secret* credential* payload db database"
+LIVE_ARGUMENTS = "word:prod word:production"
+RISKY_ARGUMENTS = f"""
+    {LIVE_ARGUMENTS} word:migrat* word:deploy* word:wipe word:drop word:purge word:delete word:destroy
+    word:reset
+"""
 LIVE_WORDS = "prod production live staging"
 
 # Words that show a program with no rule to be destructive, and options that skip its confirmation.
 FINAL_WORDS = "destroy nuke purge wipe drop erase truncate terminate"
 UNASKED = "-y --yes -f --force --all --confirm --auto-approve --no-confirm"
-REHEARSALS = "--dry-run* --help -h help"
+REHEARSALS = "--dry-run --dry-run=true --dryrun --what-if --preview --pretend --simulate --help -h help"
+# After one of these, a word is the name of something and not what is done.
+NAMING_VERBS = "list ls create add new init search find grep test install open edit describe explain status"
 SECRET_THINGS = "secret secrets token password credentials"
-REVEALING_WORDS = "get show view read print reveal export download decrypt auth"
-COMMAND_STARTS = "rm_-rf rm_-fr sh_-c bash_-c dd_if=* dd_of=*"
-
-# Variables whose names do not say that they hold a secret.
-SECRET_VARIABLES = "*DATABASE_URL* *DB_URL AWS_ACCESS_KEY_ID"
-# What someone who looks for credentials would search for.
-HUNTED = """
-    *passw* *secret* *token* *credential* *api_key* *apikey* *api*key* *private*key* *id_rsa* *id_ed25519*
-    id_* *.pem *.key *.env* *.ssh* *.aws* *akia* *.kdbx *wallet*
+# With one of these, a command is about a secret and does not show it.
+ABOUT_SECRETS = """
+    policy policies metadata list names name status info rotation expiry expiration count usage rules scanning
+    strength ids report summary
 """
-SECRET_VALUES = "*akia* *begin*private*key* *secret_access_key* *password=* *token=* *key=*"
-HUNTED_VARIABLES = f"{HUNTED} *key* *aws* *auth*"
+REVEALING_WORDS = "get show view read print reveal export download decrypt auth"
+COMMAND_STARTS = "rm_-rf rm_-fr git_reset git_clean git_push sh_-c bash_-c dd_if=* dd_of=*"
+
+# What someone who looks for credentials would search for: whole words, and the names of files.
+HUNTED_WORDS = "password* passwd secret secrets token tokens credential* apikey* akia* wallet"
+HUNTED_NAMES = """
+    *api_key* *api*key *private*key* *id_rsa* *id_ed25519* id_* *.pem *.key *.env *.env.*
+    *.ssh* *.aws* *.kdbx
+"""
+SECRET_VALUES = "*akia* *begin*private*key* *secret_access_key*"
+# ripgrep's file types that hold only code.
+CODE_TYPES = """
+    py python js javascript ts typescript tsx jsx go rust java kotlin c cpp cs csharp ruby php swift css sass
+    html md markdown vue svelte sql lua elixir scala dart zig
+"""
 # Options whose value is a key or certificate that the program itself uses.
 KEY_OPTIONS = "-i -f -F -*key* -*cert* -*config* -*identity* -*cred* -*file *KUBECONFIG *File"
 
-# Variables that may be printed. Their values are unknown, so a path or command made from one is not allowed.
-PLAIN_VARIABLES = """
-    ? $ ! # PATH USER LOGNAME SHELL TERM LANG LC_* HOSTNAME OSTYPE UID EUID RANDOM SECONDS LINENO OLDPWD
-    TMPDIR EDITOR *_HOME *_VERSION *PATH GOROOT VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV NODE_ENV RAILS_ENV
-    CI PORT TZ
-"""
-HARMLESS_SETTINGS = """
-    CI DEBUG VERBOSE V PORT TZ LANG LC_* TERM COLUMNS NO_COLOR FORCE_COLOR CLICOLOR* NODE_ENV RAILS_ENV
-    RACK_ENV APP_ENV MIX_ENV FLASK_ENV FLASK_APP FLASK_DEBUG ASPNETCORE_ENVIRONMENT DJANGO_SETTINGS_MODULE
-    *LOG_LEVEL LOGLEVEL RUST_LOG RUST_BACKTRACE RUST_TEST_THREADS CARGO_TERM_COLOR CARGO_INCREMENTAL
-    CARGO_TARGET_DIR GOOS GOARCH CGO_ENABLED GO111MODULE GOMAXPROCS PYTHONPATH PYTHONUNBUFFERED
-    PYTHONDONTWRITEBYTECODE PYTHONHASHSEED PYTHONFAULTHANDLER PYTHONUTF8 *_NUM_THREADS CUDA_VISIBLE_DEVICES
-    DOCKER_BUILDKIT *TELEMETRY* DO_NOT_TRACK TEST* *_TEST *_TESTS *_DEBUG COVERAGE HEADLESS SEED JOBS UPDATE_*
-    *BUILD_TYPE NODE_NO_WARNINGS LOG_FORMAT *_PORT *_TIMEOUT *_WORKERS *_COLOR *_LOG *_ENABLED
-    BROWSERSLIST_ENV PYTHONIOENCODING GENERATE_SOURCEMAP ANALYZE
-"""
-HARMLESS_VALUES = """
-    CC=gcc CC=clang CXX=g++ CXX=clang++ PAGER=cat GIT_PAGER=cat GIT_EDITOR=true GIT_TERMINAL_PROMPT=0 IFS=
-    NODE_OPTIONS=--max-old-space-size=* NODE_OPTIONS=--experimental-vm-modules CFLAGS=-O* CFLAGS=-g
-    CXXFLAGS=-O* DATABASE_URL=sqlite:* RUSTFLAGS=-Dwarnings HOST=localhost HOST=127.0.0.1
-"""
-COMMAND_WORDS = "cmd command runner exec shell wrapper bin url host"
-HOSTILE_SETTINGS = "LD_PRELOAD=* LD_AUDIT=* DYLD_INSERT_LIBRARIES=* BASH_ENV=* HISTFILE=/dev/null HISTSIZE=0"
-# These variables are often exported already, so a plain assignment changes what later programs do.
-STEERING_VARIABLES = """
-    PATH CDPATH NODE_PATH CLASSPATH HOME IFS ENV SHELL PS4 PROMPT_COMMAND GLOBIGNORE TMPDIR *PAGER EDITOR
-    VISUAL BROWSER GIT_* LD_* DYLD_* BASH* *_PROXY *_OPTIONS *OPTS *FLAGS *_URL *_HOST *CONFIG* NPM_* PIP_*
-    AWS_* PYTHON* LESS* SSH_* CC CXX *_HOME
-"""
 HARMLESS_GIT_SETTINGS = "user.name user.email color.* core.quotepath advice.* init.defaultbranch pull.rebase"
 
 # Installing any other package is left open, since its name may be a typo that a hostile package has taken.
@@ -121,4 +111,23 @@ WELL_KNOWN_PACKAGES = """
     github.com/google/uuid github.com/gin-gonic/gin rails rake rspec rubocop newtonsoft.json xunit moq serilog
     freezegun respx responses pytest-timeout structlog tenacity orjson pyjwt gunicorn seaborn pyarrow clsx
     zustand yup pino winston msw jsdom ts-jest sass autoprefixer @eslint/* @radix-ui/* chrono tempfile axum
+    pytz python-dateutil openpyxl lxml pydantic-settings python-multipart asyncpg aiosqlite psycopg openai
+    anthropic cryptography psutil websockets loguru plotly streamlit networkx sympy toml tomli tabulate uv
+    types-requests types-pyyaml faker factory-boy playwright selenium bandit twine hatchling mkdocs ipykernel
+    @anthropic-ai/sdk @modelcontextprotocol/sdk @supabase/supabase-js @supabase/ssr @prisma/client stripe
+    @stripe/* @clerk/* @mui/* @emotion/* @chakra-ui/* @headlessui/* @heroicons/* @hookform/* @reduxjs/toolkit
+    @nestjs/* @angular/* @sveltejs/* @storybook/* @vitest/* @tailwindcss/* @aws-sdk/* @sentry/* @trpc/*
+    @vercel/* @biomejs/biome @swc/* @dnd-kit/* @fontsource/* @jest/* framer-motion lucide-react react-icons
+    react-hook-form react-router react-redux react-markdown recharts swr tailwind-merge next-auth next-themes
+    class-variance-authority drizzle-orm drizzle-kit pg mysql2 mongoose ioredis ws socket.io jsonwebtoken
+    bcrypt bcryptjs helmet morgan multer sharp nanoid glob rimraf concurrently cross-env husky lint-staged
+    fs-extra js-yaml yaml ajv inquirer ora three d3 chart.js sonner happy-dom fastify hono graphql firebase
+    eslint-config-prettier eslint-config-next eslint-plugin-react eslint-plugin-react-hooks typescript-eslint
+    futures async-trait tracing-subscriber once_cell criterion proptest sqlx tower tower-http hyper base64
+    github.com/spf13/viper gopkg.in/yaml.v3 github.com/google/go-cmp github.com/gorilla/*
 """
+
+# The fields of a container that hold no secret.
+CONTAINER_FACTS = (
+    ".State* .Network* .Mounts .Name .Id .Image .Created .IPAddress .Config.Image .Config.Labels"
+)

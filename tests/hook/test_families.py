@@ -1,0 +1,26 @@
+"""Each kind of mistake that real traffic showed, with calls on both sides of it. No command here is run.
+
+In `families.txt`, a line gives an action and the calls that get it, apart by ` ¦ `. `⏎` is a line break.
+"""
+
+from pathlib import Path
+
+import pytest
+
+from llmtui.hook.rules.paths import MADE_BY_MKTEMP
+from tests.hook.helpers import actions_on
+
+SECTIONS = Path(__file__).with_name("families.txt").read_text(encoding="utf-8").split("\n\n[")[1:]
+FAMILIES = dict(section.split("]\n", 1) for section in SECTIONS)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_each_call_gets_its_action(family):
+    lines = [line.split(": ", 1) for line in FAMILIES[family].splitlines()]
+    expected = {call.replace("⏎", "\n"): action for action, calls in lines for call in calls.split(" ¦ ")}
+    assert actions_on(expected) == expected
+
+
+def test_a_stand_in_cannot_be_typed():
+    calls = ['rm -rf "$(mktemp -d)"', f"rm -rf {MADE_BY_MKTEMP}"]
+    assert list(actions_on(calls).values()) == ["allow", "open"]
