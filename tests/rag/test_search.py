@@ -88,8 +88,8 @@ def test_an_empty_answer_says_why(project, repository):
     assert "has no source files" in repository.search("total").meta.message
     write(project, SHOP | {"notes.py": "# refund\n"})
     for result, reason in [
-        (repository.search("chekout"), "No source file holds 'chekout'. Did you mean checkout?"),
-        (repository.search("purple zebras"), "No source file holds 'purple zebras'."),
+        (repository.search("chekout"), "No source file holds that. Did you mean checkout?"),
+        (repository.search("purple zebras"), "No source file holds that. Prose"),
         (repository.search("total", path="docs"), "No source file fits the path filter."),
         (repository.where_used("totl"), "Did you mean total?"),
         (repository.where_used("refund"), "Search also finds a name in comments"),

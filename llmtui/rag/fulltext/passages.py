@@ -5,8 +5,8 @@ import zlib
 from typing import NamedTuple
 
 from llmtui.rag.entries import Entry
-from llmtui.rag.fulltext.standing import is_generated
-from llmtui.rag.fulltext.terms import Terms, words_by_line
+from llmtui.rag.fulltext.standing import is_aside, is_generated
+from llmtui.rag.fulltext.terms import Terms, distinct, words_by_line
 from llmtui.rag.parsing.facts import Definition, unpack_outline
 
 WINDOW_LINES = 40
@@ -37,14 +37,21 @@ def passages_of(entry: Entry, text: str, terms: Terms) -> FilePassages:
     """Returns the passages of a parsed file. Each line is in just one, that of the innermost definition."""
     lines, words = text.split("\n"), words_by_line(text)
     definitions = {one.line: one for one in unpack_outline(entry.facts.outline).definitions if _has_body(one)}
-    path = terms.of_lines(words_by_line(entry.path.rpartition(".")[0] or entry.path))
+    path = terms.of_words(distinct(words_by_line(entry.path.rpartition(".")[0] or entry.path)))
+    generated = is_generated(lines)
+    # Tests are the bulk of many projects, and repeat themselves. Outside names, a word counts once a file.
+    is_brief, seen = generated or is_aside(entry.path), set[bytes]()
 
     def take(start: int, end: int) -> str:
         """Returns the terms of these lines, and leaves them out of every later passage."""
         if not (taken := words[start:end]):
             return ""
         words[start:end] = [b""] * len(taken)
-        return terms.of_lines(taken)
+        held = distinct(taken)
+        if is_brief:
+            held -= seen
+            seen.update(held)
+        return terms.of_words(held)
 
     passages: dict[int, Passage] = {PATH_LINE: (PATH_LINE, "", "", path, "")}
     for line, definition in sorted(definitions.items(), reverse=True):
@@ -60,7 +67,7 @@ def passages_of(entry: Entry, text: str, terms: Terms) -> FilePassages:
         if first is not None and (body := take(first, start + WINDOW_LINES)):
             passages[first + 1] = (first + 1, body, "", "", "")
     packed = zlib.compress(marshal.dumps(sorted(passages.values())), 1)
-    return FilePassages(entry.path, entry.digest, is_generated(lines), len(text), packed)
+    return FilePassages(entry.path, entry.digest, generated, len(text), packed)
 
 
 def _has_body(definition: Definition) -> bool:

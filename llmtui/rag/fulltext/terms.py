@@ -31,6 +31,11 @@ def words_by_line(text: str) -> list[bytes]:
     return text.encode(errors="replace").translate(_SEPARATORS).split(b"\n")
 
 
+def distinct(lines: list[bytes]) -> set[bytes]:
+    """Returns the words of these lines once each. Repeating a variable adds no meaning."""
+    return set(b" ".join(lines).split())
+
+
 class Terms(dict[bytes, str]):
     """Remembers each word's terms, since code repeats its words and splitting one is slow."""
 
@@ -38,6 +43,5 @@ class Terms(dict[bytes, str]):
         terms = self[word] = " ".join(terms_of(word.decode())) if len(word) <= _LONGEST_WORD else ""
         return terms
 
-    def of_lines(self, lines: list[bytes]) -> str:
-        """Returns the terms of the distinct words, in no order. Repeating a variable adds no meaning."""
-        return " ".join(filter(None, map(self.__getitem__, set(b" ".join(lines).split()))))
+    def of_words(self, words: set[bytes]) -> str:
+        return " ".join(filter(None, map(self.__getitem__, words)))

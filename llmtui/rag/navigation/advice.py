@@ -57,7 +57,8 @@ def why_no_match(view: View, query: str, selection: Selection) -> str:
             "No source file fits the path filter." if view.entries else "The repository has no source files."
         )
     where = "No source file in these paths" if selection.paths else "No source file"
-    return f"{where} holds {one_line(query, 80)!r}.{_likely(view, query)} Prose and data are not indexed."
+    # The query is not repeated, since people search for their secrets.
+    return f"{where} holds that.{_likely(view, query)} Prose and data are not indexed."
 
 
 def why_no_use(view: View, symbol: str, direction: str | None) -> str:

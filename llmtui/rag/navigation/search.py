@@ -128,7 +128,9 @@ class _Search:
             return []
         places, absent = rank(self._table(), self._query, self._is_wanted)
         if places and absent:
-            lacking = one_line(", ".join(absent), 80)
+            typed = {word.strip(",.?!'\"") for word in self._query.casefold().split()}
+            # A part of a longer word is not named: it may be a part of a secret.
+            lacking = one_line(", ".join(term for term in absent if term in typed), 80) or "every word"
             self.notes.append(f"No source file holds {lacking}, so those listed match some of the words.")
         return [_Hit(path, line, None, True) for path, line in places]
 
