@@ -80,7 +80,7 @@ class Commands(click.Group):
 @click.version_option(__version__, prog_name="llmtui")
 @click.pass_context
 def cli(ctx: click.Context) -> object:
-    """Test a permission hook, count LLM calls behind a kill switch, and check a code index."""
+    """Test a coding agent's permission rules and hooks, count LLM calls, and check a code index."""
     ctx.obj = Installation()
     ctx.call_on_close(ctx.obj.name_damaged_files)
     if ctx.invoked_subcommand:
