@@ -60,8 +60,8 @@ def rag() -> None:
 @click.option(
     "--index",
     type=click.Choice(["llmtui", "llmc", "codegraph", "codebase-memory"]),
-    help="The one index to judge. Without it the text lists each that is found, while --require-fresh and "
-    "JSON take llmc where the repository has its status file, else llmtui.",
+    help="The one index to judge. Without it each that is found is listed, while --require-fresh and "
+    "JSON's top keys take llmc where the repository has its status file, else llmtui.",
 )
 @click.option("--require-fresh", is_flag=True, help="Exit 1 unless the index is FRESH.")
 @text_or_json
@@ -70,11 +70,11 @@ def status(repo: str | None, index: str | None, require_fresh: bool, output_form
     from llmtui.cli.rag_text import status_lines
 
     repository = _open(repo)
-    routes = [repository.route(index)] if index or output_format == "json" else repository.routes()
+    routes = [repository.route(index)] if index else repository.routes()
     name = index or repository.default_index()
     chosen = next((route for route in routes if route.index == name), routes[0])
     if output_format == "json":
-        emit_json(chosen.to_dict())
+        emit_json(chosen.to_dict() | {"indexes": [route.to_dict() for route in routes]})
     else:
         emit_lines(*status_lines(repository.root, routes))
     if require_fresh and len(routes) > 1:

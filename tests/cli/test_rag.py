@@ -141,3 +141,8 @@ def test_another_tools_index_is_listed_and_can_be_required(project, head, llmtui
     assert re.search(r"llmc index: STALE.*changed  shop/cart.py", done.stdout, re.DOTALL)
     done = llmtui("rag", "status", "--require-fresh", "--index", "llmc", "--format", "json")
     assert (done.returncode, json.loads(done.stdout)["changed_files"]) == (1, ["shop/cart.py"])
+    each = json.loads(llmtui("rag", "status", "--format", "json").stdout)["indexes"]
+    assert [(one["index"], one["freshness_state"]) for one in each] == [
+        ("llmtui", "FRESH"),
+        ("llmc", "STALE"),
+    ]
