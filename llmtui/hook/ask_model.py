@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from llmtui.core.errors import LlmtuiError
 from llmtui.core.secrets import Masker
 from llmtui.gate import Gate, Port, provider
-from llmtui.hook.config import ModelSettings
+from llmtui.hook.settings import ModelSettings
 
 PORT_NAME = "permission_hook"
 # A model must see all of a call to judge it, and a small model's context holds little more than this.

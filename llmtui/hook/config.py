@@ -1,53 +1,29 @@
 """The hook's configuration: the user's own rules, and the model behind the rules."""
 
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from llmtui.core.errors import InputError
 from llmtui.core.files import read_limited
-from llmtui.core.folders import Folders
 from llmtui.core.text import suggestion
 from llmtui.core.toml import MAX_SETTINGS_BYTES, Kind, check_table
 from llmtui.hook.findings import ALLOW, ASK, DENY, OPEN
+from llmtui.hook.own_folders import users_file
 from llmtui.hook.rules.schema import Rule
+from llmtui.hook.settings import Config, ModelSettings
 
 ACTIONS = ("allow", "deny", "ask", "pass_through")
 MAX_TIMEOUT_SECONDS = 600
 MAX_RETRIES = 10
 
 
-class ModelSettings(NamedTuple):
-    model: str | None = None
-    endpoint: str | None = None
-    api_key_env: str | None = None
-    timeout: float = 30
-    retries: int = 1
-    temperature: float = 0
-    max_tokens: int | None = None
-    system_prompt: str | None = None
-    on_safe: str | None = None
-    on_unsafe: str | None = None
-    on_unknown: str | None = None
-
-
-class Config(NamedTuple):
-    rules: tuple[Rule, ...] = ()
-    llm: ModelSettings = ModelSettings()
-    lifted: tuple[tuple[str, int], ...] = ()
-    """The id of each built-in rule that the file lifts, and the level that is left of it."""
-
-    @property
-    def model(self) -> str | None:
-        return self.llm.model
-
-
-def load_config(path: Path | None) -> Config:
+def load_config(path: str | Path | None) -> Config:
     """Load the file at `path`, or else the user's hook.toml if it exists. Raises InputError for a bad one."""
-    if path is None:
-        path = Folders.locate().config / "hook.toml"
-        if not (path.exists() or path.is_symlink()):
-            return Config()
+    if path is None and not os.path.lexists(users_file()):
+        return Config()
+    path = Path(path or users_file())
     table = check_table(
         _read(path), {"allow": object, "deny": object, "lift": object, "llm": dict}, str(path)
     )
@@ -62,7 +38,7 @@ def _read(path: Path) -> dict[str, Any]:
     import tomllib
 
     try:
-        return tomllib.loads(read_limited(path, MAX_SETTINGS_BYTES).decode("utf-8-sig"))
+        return tomllib.loads(read_limited(path, MAX_SETTINGS_BYTES).decode().removeprefix("\ufeff"))
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8, as TOML must be. Save it as UTF-8.") from error
     except (ValueError, RecursionError) as error:

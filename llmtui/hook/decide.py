@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from llmtui.core.errors import InputError
-from llmtui.core.folders import Folders
-from llmtui.hook.config import Config, load_config
 from llmtui.hook.findings import ALLOW, ASK, DENY, OPAQUE, OPEN, Finding
+from llmtui.hook.own_folders import config_and_data, users_file
 from llmtui.hook.places import Places
+from llmtui.hook.settings import Config
 from llmtui.hook.tools import judge_call
 
 # The default action for each class that a model can give.
@@ -19,7 +18,7 @@ _BY_RULE = {ALLOW: "allow", ASK: "ask", DENY: "deny"}
 
 
 class Options(NamedTuple):
-    config: Path | None = None
+    config: str | os.PathLike[str] | None = None
     model: str | None = None
     no_rules: bool = False
     measure: bool = False
@@ -41,14 +40,24 @@ def decide(payload: Mapping[str, Any], options: Options) -> Decision:
     )
     if not (tool and isinstance(tool, str) and isinstance(tool_input, dict) and isinstance(cwd, str)):
         raise InputError("the input needs a tool_name and a cwd as text, and a tool_input object")
-    model_alone = options.measure and options.no_rules and not options.config
-    config = Config() if model_alone else load_config(options.config)
+    model_alone = options.measure and options.no_rules
+    path = os.fspath(options.config or users_file())
+    config = Config()
+    if options.config or (os.path.lexists(path) and not model_alone):
+        from llmtui.hook.config import load_config
+
+        config = load_config(path)
     found = Finding(OPEN, "", "")
     if not options.no_rules:
-        folders = Folders.locate()
-        places = _places(cwd, folders, options.config)
+        project = os.environ.get("CLAUDE_PROJECT_DIR") or cwd
+        places = Places(
+            project,
+            os.path.expanduser("~"),
+            [*config_and_data(), path],
+            os.environ.get("CLAUDE_CONFIG_DIR", ""),
+        )
         # A project can bring a file and the settings that name it, so such a file lifts nothing.
-        is_the_users = not (config.lifted and places.is_in_project(str(options.config or folders.config)))
+        is_the_users = not (config.lifted and places.is_in_project(path))
         lifted = dict(config.lifted)
         found = judge_call(tool, tool_input, cwd, places, config.rules, lifted if is_the_users else {})
         if found.level in _BY_RULE:
@@ -62,12 +71,6 @@ def decide(payload: Mapping[str, Any], options: Options) -> Decision:
     if answer.action == "allow" and found.level == OPAQUE:
         return Decision("pass_through", f"{answer.reason} Not allowed all the same. {found}")
     return answer
-
-
-def _places(cwd: str, folders: Folders, config: Path | None) -> Places:
-    guarded = [str(path) for path in (folders.config, folders.data, config) if path]
-    project, agent = os.environ.get("CLAUDE_PROJECT_DIR"), os.environ.get("CLAUDE_CONFIG_DIR", "")
-    return Places(project or cwd, os.path.expanduser("~"), guarded, agent)
 
 
 def _by_model(

@@ -2,13 +2,12 @@
 
 import gc
 import json
+import os
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from llmtui.core.errors import InputError, describe
-from llmtui.core.text import one_line
 
 MAX_INPUT_BYTES = 32 << 20
 MAX_REASON_CHARACTERS = 1000
@@ -18,7 +17,7 @@ HELP = """\
 Usage: llmtui-hook [OPTIONS]
 
   A permission hook for Claude Code. It reads one tool call as JSON on stdin, and
-  allows it, denies it, or has no opinion.
+  allows it, denies it, asks about it, or has no opinion.
 
 Options:
   --config FILE          Your rules and model. [default: hook.toml in llmtui's
@@ -62,7 +61,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             f"[rule hook.fault] llmtui-hook failed: {type(error).__name__}: {describe(error)}",
         )
     gc.freeze()  # otherwise the collection at exit takes 10% of the hook's time
-    return _write(action, one_line(reason, MAX_REASON_CHARACTERS), event)
+    if len(reason) > MAX_REASON_CHARACTERS or not reason.isprintable():
+        from llmtui.core.text import one_line
+
+        reason = one_line(reason, MAX_REASON_CHARACTERS)
+    return _write(action, reason, event)
 
 
 def _read_options(arguments: Sequence[str]) -> dict[str, Any]:
@@ -74,7 +77,7 @@ def _read_options(arguments: Sequence[str]) -> dict[str, Any]:
         if argument in ("--no-rules", "--measure", "--expect-outage"):
             values[argument[2:].replace("-", "_")] = True
         elif name in ("--config", "--model") and (value := value if equals else next(rest, "")):
-            values[name[2:]] = Path(value).expanduser() if name == "--config" else value
+            values[name[2:]] = os.path.expanduser(value) if name == "--config" else value
         else:
             raise InputError(f"{argument} is not an option of llmtui-hook, or lacks its value")
     return values

@@ -3,8 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from llmtui.core.errors import InputError
+from llmtui.core.folders import Folders
 from llmtui.hook.config import load_config
 from llmtui.hook.findings import OPEN
+from llmtui.hook.own_folders import config_and_data
 from llmtui.hook.places import Places
 from llmtui.hook.tools import judge_call
 from tests.hook.helpers import actions_on, answer_to, make_files
@@ -192,3 +194,11 @@ def test_an_allow_rule_settles_a_doubt_but_not_one_about_what_a_search_reaches(c
     config.write_text('[[allow]]\ncommand = "grep|mv"')
     (project / ".env").write_text("KEY=dummy")
     assert list(actions_on(["mv a /tmp", "grep -r KEY ."], config=config).values()) == ["allow", "ask"]
+
+
+@pytest.mark.parametrize("chosen", [None, "", "relative", "/chosen", "/chosen/"])
+def test_the_hook_finds_the_folders_where_llmtui_keeps_them(chosen, monkeypatch):
+    monkeypatch.delenv("LLMTUI_HOME")
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME") if chosen is not None else ():
+        monkeypatch.setenv(name, chosen)
+    assert config_and_data() == (str(Folders.locate().config), str(Folders.locate().data))

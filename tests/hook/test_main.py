@@ -14,6 +14,7 @@ from tests.support import REPOSITORY, modules_loaded_by
     [
         ("git status", "allow", "[rule git.read] "),
         ("git reset --hard", "deny", "[rule git.reset-hard] "),
+        ("mv notes.txt /tmp", "ask", "[rule move.disposable] "),
         ("acme", "none", "[no rule] "),
     ],
 )
@@ -23,8 +24,8 @@ def test_the_installed_command_answers_both_events(command, decision, start):
     assert reason.startswith(start)
     done = run_hook(call(command, hook_event_name="PermissionRequest"))
     output = json.loads(done.stdout or "{}").get("hookSpecificOutput", {})
-    expected = {"allow": {"behavior": "allow"}, "deny": {"behavior": "deny", "message": reason}, "none": None}
-    assert output.get("decision") == expected[decision]
+    expected = {"allow": {"behavior": "allow"}, "deny": {"behavior": "deny", "message": reason}}
+    assert output.get("decision") == expected.get(decision)
     assert output.get("hookEventName", "PermissionRequest") == "PermissionRequest"
 
 
@@ -89,7 +90,8 @@ def test_the_reason_cannot_act_on_a_terminal():
     assert reason.rstrip("\n").isprintable()
 
 
-def test_a_rules_answer_imports_nothing_heavy():
+def test_a_rules_answer_imports_nothing_heavy(monkeypatch):
+    monkeypatch.delenv("LLMTUI_HOME")
     code = (
         "from llmtui.hook import decide, main\n"
         "call = {'tool_name': 'Bash', 'tool_input': {'command': 'ls'}}\n"
@@ -100,7 +102,10 @@ def test_a_rules_answer_imports_nothing_heavy():
         "click",
         "dataclasses",
         "logging",
+        "pathlib",
+        "platformdirs",
         "polars",
+        "subprocess",
         "socket",
         "tempfile",
         "tomllib",

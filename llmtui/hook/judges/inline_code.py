@@ -26,7 +26,8 @@ def judge_content(state: ShellState, path: str, text: str) -> None:
 
 
 def judge_sed(state: ShellState, script: str) -> None:
-    if not _readable(state, script):
+    # To print some lines is the usual script, and compiling the pattern would add a tenth to its time.
+    if not _readable(state, script) or not script.strip("0123456789,$p"):
         return
     position, plain = 0, re.compile(code.PLAIN_SED_COMMAND)
     while found := plain.match(script, position):
