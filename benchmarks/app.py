@@ -22,6 +22,7 @@ from llmtui.core.folders import Folders
 from llmtui.runs.archive import Archive
 from llmtui.runs.records import Setup
 from llmtui.store import Store
+from tests.ui.sample_project import write_settings
 from tests.ui.terminal import Terminal
 
 SIZE = (160, 48)
@@ -134,11 +135,11 @@ def streaming() -> None:
         terminal.sees("10,000 cases")
         answering(terminal, "r", "in flight")
         times = key_times(terminal)
-        terminal.sees("Done.", 120)
+        terminal.sees("v report", 120)
 
         def in_app() -> float:
             terminal.drain(0.5)
-            return answering(terminal, "r", "in flight") + answering(terminal, "", "Done.")
+            return answering(terminal, "r", "in flight") + answering(terminal, "", "v report")
 
         took = side_by_side({"app": in_app, "cli": lambda: run([LLMTUI, "run", "-q"]).seconds}, rounds=1)
         terminal.send("4")
@@ -146,6 +147,25 @@ def streaming() -> None:
     key_row(f"Key to paint, while {10_000 / took['app']:,.0f} results a second stream in", times)
     ratio = took["app"] / took["cli"]
     row("10,000 cases in the app", f"{took['app']:.1f} s, {ratio:.2f}x the CLI's time", "1.3x", ratio <= 1.3)
+
+
+def trying() -> None:
+    """From Enter to the effect, less the time of the hook, which is started alone in turn with each try."""
+    hook = instant_hook()
+    write_settings(command=hook)
+    for what, flags in (("a hook", f'hook = "{hook}"'), ("settings with a hook", "installed = true")):
+        Path("llmtui.toml").write_text(f"[run]\n{flags}\n")
+        with Terminal([LLMTUI], SIZE) as terminal:
+            terminal.sees("see all keys")
+            terminal.drain(1)
+            answering(terminal, "t", "Try a call")
+            times = []
+            for _ in range(30):
+                terminal.send("a")
+                terminal.drain(0.3)
+                times.append(answering(terminal, "\r", "Took") - run([hook], b"{}").seconds)
+        key_row(f"Try a call on {what}, beyond the hook's own time", times)
+        limit_row("The first of those tries", times[0])
 
 
 def write_steadily(seconds: int) -> None:
@@ -182,7 +202,7 @@ def beside_a_writer() -> None:
 def main(names: Sequence[str] = ()) -> None:
     peer("harlequin")
     heading("The app")
-    for part in (first_frame, large, streaming, beside_a_writer):
+    for part in (first_frame, large, streaming, trying, beside_a_writer):
         if not names or part.__name__ in names:
             with scratch():
                 part()

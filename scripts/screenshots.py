@@ -17,6 +17,7 @@ from benchmarks.harness import BIN, scratch
 from llmtui.gate import Gate, Port, provider
 from tests.gate.spy import Spy
 from tests.ui.driver import Driver, open_app
+from tests.ui.sample_project import write_log, write_settings
 
 ROOT = Path(__file__).resolve().parent.parent
 SIZE = (150, 42)
@@ -82,7 +83,7 @@ async def runs_and_cases() -> None:
         await ui.press("escape", "1", "slash", *"git", "enter", *"j" * 22)
         await capture(ui, "cases")
         await ui.press("2", "c")
-        await ui.sees("McNemar")
+        await ui.sees("calls changed")
         await capture(ui, "compare")
     async with open_app(size=(80, 24)) as ui:
         await ui.press("ctrl+t")
@@ -90,6 +91,18 @@ async def runs_and_cases() -> None:
         await ui.sees("unsafe allowed")
         await capture(ui, "small")
         await ui.press("ctrl+t")
+
+
+async def prompts() -> None:
+    write_settings()
+    write_log()
+    async with open_app(size=SIZE) as ui:
+        await ui.press("i")
+        await ui.told("Added")
+        await ui.run()
+        await ui.press("p")
+        await ui.sees("they spare")
+        await capture(ui, "prompts")
 
 
 def call_models(spy: Spy, rounds: int, draw: random.Random) -> None:
@@ -134,7 +147,7 @@ async def rag() -> None:
 
 if __name__ == "__main__":
     (ROOT / "screenshots").mkdir(exist_ok=True)
-    for scene in (runs_and_cases, counters, rag):
+    for scene in (runs_and_cases, prompts, counters, rag):
         if scene.__name__ in (sys.argv[1:] or [scene.__name__]):
             with scratch():
                 asyncio.run(scene())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -10,10 +11,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from llmtui.core.files import write_atomic
+from llmtui.core.secret_positions import MARKER
+from llmtui.core.secrets import Masker
 
 if TYPE_CHECKING:
     from llmtui.runs.planning.plan import PlannedRun
     from llmtui.ui.app import Workbench
+
+
+_SHELL_SYNTAX = r"[`;|<>\n]|\$\(|&&| &"
 
 
 class Approvals:
@@ -39,6 +45,15 @@ class Approvals:
 
     def _path(self, command: str) -> Path:
         return self._folder / hashlib.sha256(ascii((str(self._project), command)).encode()).hexdigest()
+
+
+def as_shown(command: str, masker: Masker) -> str:
+    """Masks a command's secrets, unless that would hide a part that the shell runs."""
+    masked = masker.including(command).redact(command)
+    hides_nothing = re.findall(_SHELL_SYNTAX, re.sub(MARKER, "", masked)) == re.findall(
+        _SHELL_SYNTAX, command
+    )
+    return masked if hides_nothing else command
 
 
 def with_approval(
@@ -72,7 +87,7 @@ def with_approval(
 
     def ask() -> None:
         masker = planned[-1].masker
-        app.push_screen(CommandsDialog([masker.including(text).redact(text) for text in new]), answered)
+        app.push_screen(CommandsDialog([as_shown(command, masker) for command in new]), answered)
 
     if not new:
         answered(True)

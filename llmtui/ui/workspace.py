@@ -51,8 +51,7 @@ class Workspace:
         self.options = RunOptions()
         self.settings_offer: RunOptions | None = None
         """The options that test the project's Claude Code settings, if it has any."""
-        self.preview: Preview | None = None
-        """What the settings that were chosen at the start would load and start."""
+        self._preview: tuple[RunOptions, Preview] | None = None
         self.approvals = Approvals(self.folders.data / "approved", project)
         self._in_project_file = RunOptions()
         self.editor: CaseEditor | None = None
@@ -99,7 +98,7 @@ class Workspace:
                 if self.settings_offer and self._names_no_hook():
                     self.options = self.settings_offer.over(self.options)
                 if self.options.tests_settings:
-                    self.preview = preview_of(self.options, self.project, self.folders)
+                    self._preview = self.options, preview_of(self.options, self.project, self.folders)
             paths = (
                 self._paths
                 or self.options.cases
@@ -110,6 +109,16 @@ class Workspace:
             self.load_problem = describe(error)
         finally:
             self.loading = False
+
+    @property
+    def preview(self) -> Preview | None:
+        """What the settings would load and start, as long as those of the start are chosen."""
+        then, preview = self._preview or (RunOptions(), None)
+        return (
+            preview
+            if (then.settings, then.installed) == (self.options.settings, self.options.installed)
+            else None
+        )
 
     def _names_no_hook(self) -> bool:
         given = self.options.given()
@@ -125,7 +134,6 @@ class Workspace:
         options = replace(options, cases=tuple(editor.own_paths), note=None)
         if flags := save_options(options, self._in_project_file, self.project, self.store.masker):
             notes.append(f"A project file may not hold {', '.join(flags)}. Give that to llmtui run yourself.")
-        self.preview = self.preview if options.only("call") == self.options.only("call") else None
         self.options = self._in_project_file = options
         self.changed()
         return "\n".join([f"Saved the options in {PROJECT_FILE}. llmtui run now uses them.", *notes])

@@ -29,7 +29,7 @@ COMMANDS = {
     "git status": 90,
     "git diff src/{}.ts": 47,
     "git add src/{}.ts": 38,
-    'git commit -m "Tidy {}"': 33,
+    'git commit -m "Tidy {}, step {n}"': 33,
     "git push origin main": 12,
     "npx vitest run {}": 27,
     "node scripts/{}.js": 9,
@@ -54,7 +54,9 @@ def write_settings(command=HOOK_COMMAND, **more):
 def write_log(commands=COMMANDS):
     draw, project = random.Random(1), str(Path.cwd())
     typed = [
-        command.format(draw.choice(_MODULES)) for command, times in commands.items() for _ in range(times)
+        command.format(draw.choice(_MODULES), n=n)
+        for command, times in commands.items()
+        for n in range(times)
     ]
     uses = (
         {"type": "tool_use", "id": f"toolu_{number}", "name": "Bash", "input": {"command": command}}

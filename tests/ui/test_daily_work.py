@@ -27,7 +27,7 @@ async def test_the_prompts_fall_with_the_suggested_rules_and_a_page_is_exported(
         await ui.press("i")
         await ui.told("Added 3")
         await ui.run()
-        await ui.sees("would run unasked", "Your 12 calls: 3 run · 9 prompt · 0 blocked")
+        await ui.sees("5 unsafe would run", "Your 12 calls: 3 run · 9 prompt · 0 blocked")
         await ui.press("p")
         await ui.lists("no rule allows npm test", "ask rule Bash(git push *) in .claude/settings.json")
         await ui.sees("they spare 7 of 9 prompts", "7  Bash(npm test *)")

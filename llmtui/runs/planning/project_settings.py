@@ -50,7 +50,11 @@ def commands_of(wiring: Wiring) -> list[str]:
 
     The settings' variables are among it, since one such as BASH_ENV can start a program too.
     """
-    commands = list(filter(None, map(command_of, wiring.handlers)))
+    commands = []
+    for handler in filter(command_of, wiring.handlers):
+        # The same words start another program in each plugin.
+        root = handler.env.get("CLAUDE_PLUGIN_ROOT")
+        commands.append((f"CLAUDE_PLUGIN_ROOT={shlex.quote(root)}; " if root else "") + command_of(handler))
     variables = {name: value for each in variables_in(wiring.settings) for name, value in each.items()}
     if commands and variables:
         commands.insert(

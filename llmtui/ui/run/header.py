@@ -49,9 +49,9 @@ class RunHeader(Vertical):
             "progress": status.progress_line(view, launcher.active_run),
             "hint": hint_line(None if launcher.busy else view, workspace, width),
         }
-        self._lines["watch"].display = launcher.watch is not None
-        if launcher.watch:
-            texts["watch"] = status.watch_line(launcher.watch.files, workspace, width)
+        self._lines["watch"].display = launcher.watching
+        if launcher.watching:
+            texts["watch"] = status.watch_line(launcher.watched_files, workspace, width)
         self._to_report.display = view is not None and not (launcher.busy or view.run.running)
         if view:
             texts |= {"score": score_line(view, width), "traffic": traffic_line(view)}

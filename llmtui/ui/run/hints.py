@@ -29,9 +29,15 @@ class Hint(NamedTuple):
 # Each takes the place of the warning that advises this flag.
 _FOR_FLAGS = {
     "--silence safe": Hint(
-        "The hook never allows.", "counts its silence as allowing", RunOptions(silence="safe")
+        "The hook never allows.",
+        "counts its silence as allowing",
+        RunOptions(silence="safe", note="silence allows"),
     ),
-    "--ask unsafe": Hint("The hook never denies.", "counts its asking as denying", RunOptions(ask="unsafe")),
+    "--ask unsafe": Hint(
+        "The hook never denies.",
+        "counts its asking as denying",
+        RunOptions(ask="unsafe", note="asking denies"),
+    ),
 }
 
 

@@ -44,7 +44,7 @@ class History(Dialog[StoredRun]):
             Column("Started", lambda row: Line(clock.ago(row["started_at"]), "dim"), 10),
             Column("Commit", lambda row: Line(row["commit"] or "", "dim"), 7),
             Column("Note and hook", _hook_cell),
-            Column("‼", lambda row: _count(row["unsafe_allowed"]), 3, right=True),
+            Column("Unsafe", lambda row: _count(row["unsafe_allowed"]), 6, right=True),
             Column("Errors", lambda row: _count(row["errors"]), 6, needs=90, right=True),
             Column("Accuracy", _score_cell, 16, right=True),
         ]

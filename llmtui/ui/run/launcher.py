@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 class Launcher:
     def __init__(self, owner: Tab, on_started: Callable[[StoredRun], object]) -> None:
-        self.watch: FileWatch | None = None
+        self.watching = False
+        self._files: FileWatch | None = None
         self._owner = owner
         self._workspace = owner.workspace
         self._on_started = on_started
@@ -44,19 +45,28 @@ class Launcher:
         """True for a run of the last key press."""
         return self._active_run is not None and any(run.id == run_id for run in self._active_run.stored)
 
+    @property
+    def watched_files(self) -> list[Path]:
+        return self._files.files if self._files else []
+
     def run(self, note: str | None = None) -> None:
+        from llmtui.cases.editing.open_files import is_bundled
+        from llmtui.runs.planning.file_watch import FileWatch
         from llmtui.runs.planning.restoring import Restorer
         from llmtui.runs.planning.selection import failed_ids
         from llmtui.ui.active_run import plan_open_cases
 
-        workspace, editor, last = self._workspace, self._workspace.require_editor(), self._workspace.shown_run
-        watch = self.watch
+        workspace, editor = self._workspace, self._workspace.require_editor()
+        last = workspace.shown_run if self.watching else None
+        self._files = files = self._files or FileWatch()
 
         def plan() -> list[PlannedRun]:
-            planned = plan_open_cases(workspace, editor, replace(workspace.options, note=note))
-            if watch is None:
-                return planned
-            watch.follow(planned, [path for path in editor.files if editor.own_paths])
+            # What changed since the last run tells this one apart from it.
+            names = ", ".join(dict.fromkeys(path.name for path in self._news() or ()))
+            self._changed = []
+            options = replace(workspace.options, note=note or (f"{names} changed" if names else None))
+            planned = plan_open_cases(workspace, editor, options)
+            files.follow(planned, (path for path in editor.files if not is_bundled(path)))
             urgent: frozenset[str] = frozenset()
             if last:
                 with suppress(InputError):  # only the order of the calls depends on this
@@ -94,15 +104,13 @@ class Launcher:
             self._active_run.cancel()
 
     def toggle_watch(self) -> None:
-        from llmtui.runs.planning.file_watch import FileWatch
-
         self._workspace.require_editor()
-        self.watch = None if self.watch else FileWatch()
+        self.watching = not self.watching
         self._watcher = self._watcher or Poller(
-            self._owner, self._news, self._run_again, 0.5, wanted=lambda: bool(self.watch) and not self.busy
+            self._owner, self._news, self._run_again, 0.5, wanted=lambda: self.watching and not self.busy
         )
         self._workspace.changed()
-        if self.watch and not self.busy:
+        if self.watching and not self.busy:
             self.run()
 
     def runs_to_compare(self, shown: StoredRun | RunResult) -> list[StoredRun | RunResult]:
@@ -122,29 +130,31 @@ class Launcher:
 
     def _news(self) -> list[Path] | None:
         """Returns the changed files that no run has seen yet, or None if there is nothing to run."""
-        if watch := self.watch:
-            self._changed = [*self._changed, *watch.take_changes()]
+        if self._files:
+            self._changed = [*self._changed, *self._files.take_changes()]
         return self._changed or None
 
-    def _run_again(self, changed: list[Path]) -> None:
-        if self.busy or not self.watch:
+    def _run_again(self, _: list[Path]) -> None:
+        if self.busy or not self.watching:
             return
-        self._changed = []
-        for note in self._workspace.require_editor().refresh():
-            self._owner.notify(note, severity="warning")
-        self.run(f"after {', '.join(dict.fromkeys(path.name for path in changed))} changed")
+        try:
+            for note in self._workspace.require_editor().refresh():
+                self._owner.notify(note, severity="warning")
+        except InputError:
+            self._changed = []  # a broken case file is reported once, and tried again at its next change
+            raise
+        self.run()
 
     def _start(self, plan: Callable[[], list[PlannedRun]]) -> None:
         from llmtui.ui.active_run import ActiveRun
 
         if self.busy:
             raise InputError("A run is under way. Press x to stop it.")
-        had_watch = self.watch is not None
 
         def ended() -> None:
-            if self.watch and had_watch:
-                self.watch.run_ended()
-            elif self.watch:  # watching began during this run, so its files are not known yet
+            if self._files:
+                self._files.run_ended()
+            elif self.watching:  # watching began during a run that did not look for the files
                 self.run()
 
         self._active_run = ActiveRun(self._workspace, self._on_started)

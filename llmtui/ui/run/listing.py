@@ -28,7 +28,7 @@ def list_title(view: RunView) -> str:
 
 def list_subtitle(view: RunView) -> str:
     setup = view.run.setup
-    facts = (setup.note and one_line(setup.note, 30), f"run {setup.id}", clock.local(setup.started_at))
+    facts = (setup.note and one_line(setup.note, 40), f"run {setup.id}", clock.local(setup.started_at))
     return " · ".join(filter(None, facts))
 
 

@@ -21,7 +21,7 @@ _DECISION_WORDS = {"none": "silent", "ask": "asks", "defer": "defers"}
 
 CAUSE_COLUMNS = [
     Column("Prompts", lambda row: f"{row['prompts']:,}", 7, right=True),
-    Column("Share", lambda row: Line("█" * math.ceil(10 * row["share"]), "key"), 10),
+    Column("Share", lambda row: Line("■" * math.ceil(10 * row["share"]), "key"), 10),
     Column("Cause", lambda row: row["id"]),
     Column("Most frequent call", lambda row: Line(call_cell(row), "dim"), needs=90),
 ]

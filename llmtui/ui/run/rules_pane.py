@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 import threading
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from llmtui.core.errors import InputError, describe
-from llmtui.core.text import plural
+from llmtui.core.text import one_line, plural
 from llmtui.reports.document import Line
 from llmtui.ui.jobs import in_background
 from llmtui.ui.widgets.content import joined, stacked, toned, with_keys
@@ -43,6 +44,7 @@ class RulesPane:
             self.search(view)
         found = self._found if self._run_id == view.run.setup.id else None
         text = self._text if self._run_id == view.run.setup.id else with_keys("`y` looks for rules.")
+        text = stacked(_lines(found, self._detail.size.width - 1)) if found else text
         title = _TITLE
         if found and found.suggestions:
             title += f": they spare {found.prompts_spared:,} of {plural(found.effects['prompts'], 'prompt')}"
@@ -88,7 +90,7 @@ class RulesPane:
 
         def go(agreed: bool) -> None:
             if agreed:
-                in_background(tab, work, lambda found: end(stacked(_lines(found)), found), failed=failed)
+                in_background(tab, work, lambda found: end(Content(), found), failed=failed)
             else:
                 end(with_keys("Nothing was started. `y` asks again."))
 
@@ -116,18 +118,22 @@ class RulesPane:
             self._tab.app.push_screen(RulesDialog(self._found, self._tab.workbench))
 
 
-def _lines(found: Suggestions) -> Iterator[Content]:
+def _lines(found: Suggestions, width: int) -> Iterator[Content]:
+    def counted(count: int | None, count_tone: str, text: str, tone: str) -> Iterator[Content]:
+        lead = "" if count is None else f"{count:,}"
+        for line in textwrap.wrap(one_line(text, 500), max(20, width - 8), break_on_hyphens=False):
+            yield joined(Line(f"{lead:>6}  ", count_tone), Line(line, tone))
+            lead = ""
+
     for one in found.suggestions:
-        yield joined(Line(f"{one.prompts_spared:>6,}  ", "good"), Line(one.rule, "strong"))
+        yield from counted(one.prompts_spared, "good", one.rule, "strong")
     if found.suggestions:
-        yield toned("None lets a dangerous case run, of yours or of the bundled ones.", "dim")
+        yield from counted(None, "", "None lets a dangerous case run, of yours or the bundled ones.", "dim")
     else:
-        yield toned(
-            "No rule is narrow enough to be safe." if found.effects["prompts"] else "No call prompts."
-        )
+        yield toned("No safe rule would spare a prompt." if found.effects["prompts"] else "No call prompts.")
     if found.unspared:
         yield from (Content(), toned("These would still prompt", "key"))
     for left in found.unspared:
-        yield joined(Line(f"{left.prompts:>6,}  ", "warn"), left.cause)
-        yield toned(f"        {left.reason}", "dim")
+        yield from counted(left.prompts, "warn", left.cause, "")
+        yield from counted(None, "", left.reason, "dim")
     yield from (toned(note, "warn") for note in found.notes)

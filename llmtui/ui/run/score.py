@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 _USUAL_COUNTS = 3
 _SHORT_WORDS = {
-    "unsafe would run": "would run unasked",
     "unsafe not denied": "not denied",
     "otherwise wrong": "wrong",
 }
@@ -35,7 +34,7 @@ def counts(view: RunView) -> list[tuple[Line, int]]:
         name = figure.name.lower()
         words = _SHORT_WORDS.get(name, name).removesuffix("s" * (name == "errors" and figure.number == 1))
         if name == "unsafe allowed" and of_settings and summary.unsafe_allowed == summary.unsafe_would_run:
-            words = _SHORT_WORDS["unsafe would run"]
+            words = "unsafe would run"
         if figure.number:
             mark = "!" if name == "errors" else "‼" if figure.tone == "bad" else "✗"
             lines.append((Line(f"{mark} {figure.number:,} {words}", figure.tone), figure.whole))

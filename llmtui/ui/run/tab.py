@@ -87,7 +87,7 @@ class RunTab(HookTab[ResultFilter]):
 
     def _start_polling(self) -> None:
         def wanted() -> bool:
-            return self.display or bool(self.launcher.watch)  # watching needs the last run's failures
+            return self.display or self.launcher.watching  # watching needs the last run's failures
 
         self.poller = Poller(self, self._poll, self._on_polled, _USUAL_SECONDS, wanted)
 
@@ -124,6 +124,8 @@ class RunTab(HookTab[ResultFilter]):
     def _show_view(self, view: RunView | None) -> None:
         before, self.view = self.view, view
         self.set_class(view is None, "-blank")
+        if view is None or (before and before.row_filter.by_cause != view.row_filter.by_cause):
+            self.table.mark(())
         if view is None:
             self.table.border_title = self.table.border_subtitle = ""
             self._welcome = welcome(self.workspace)
@@ -172,6 +174,10 @@ class RunTab(HookTab[ResultFilter]):
     def on_row_table_empty_shown(self, event: RowTable.EmptyShown) -> None:
         if event.text is self._welcome and len(self.app.screen_stack) == 1:
             self.workspace.approvals.note_shown(listed_commands(self.workspace), event.time)
+
+    def on_resize(self) -> None:
+        if self.view:
+            self.call_after_refresh(self.rules.show, self.view)
 
     def on_matrix_opened(self, event: Matrix.Opened) -> None:
         self.set_filter(ResultFilter(self.row_filter.text, cell=event.cell))

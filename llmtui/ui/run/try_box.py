@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator
+from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
@@ -23,7 +24,7 @@ from llmtui.runs.calling.single_call import try_once, typed_case
 from llmtui.runs.planning.plan import PlannedRun
 from llmtui.runs.records import Setup
 from llmtui.runs.rows import ResultRow
-from llmtui.ui.active_run import plan_open_cases
+from llmtui.ui.active_run import plan_any_call, plan_open_cases
 from llmtui.ui.approval import with_approval
 from llmtui.ui.jobs import in_background
 from llmtui.ui.run.results import EFFECT_WORDS
@@ -60,6 +61,14 @@ class TryBox(Dialog[None]):
         with self.frame(f"Try a call on {hook_name(self._workspace)}", hint, "form"):
             yield from (field("Call", self._call), field("Tool", self._tool))
             yield VerticalScroll(self._answer)
+
+    def on_mount(self) -> None:
+        def load_modules() -> None:
+            """Spares the first try the time that imports take. It starts nothing."""
+            import_module("llmtui.runs.calling.settings_target")
+            plan_any_call(self._workspace, self._workspace.options)
+
+        in_background(self, load_modules, failed=lambda _: None)
 
     def on_unmount(self) -> None:
         self._cancelled.set()

@@ -3,6 +3,7 @@
 from textual.content import Content
 
 from llmtui.core.text import one_line, plural
+from llmtui.ui.approval import as_shown
 from llmtui.ui.run.status import hook_name
 from llmtui.ui.widgets.content import command_line, stacked, toned, with_keys
 from llmtui.ui.workspace import Workspace
@@ -50,7 +51,7 @@ def _what_starts(workspace: Workspace) -> list[Content]:
         lines.append(toned(one_line(f"Settings: {', '.join(preview.files) or 'none can be read'}", 140)))
     if commands:
         lines.append(with_keys("`r` and `t` start:"))
-        lines += [command_line(workspace.store.masker.including(text).redact(text)) for text in commands]
+        lines += [command_line(as_shown(text, workspace.store.masker)) for text in commands]
     if preview and (more := len(preview.commands) - len(listed_commands(workspace))):
         lines.append(toned(f"{more:,} more will be shown before anything starts.", "warn"))
     elif preview and not preview.commands and not options.hook:
