@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from llmtui.ui.app import Workbench
 
 
-_SHELL_SYNTAX = r"[`;|<>\n]|\$\(|&&| &"
+_SHELL_SYNTAX = r"[`;|<>\s]|\$\(|&&"
 
 
 class Approvals:
@@ -48,7 +48,7 @@ class Approvals:
 
 
 def as_shown(command: str, masker: Masker) -> str:
-    """Masks a command's secrets, unless that would hide a part that the shell runs."""
+    """Masks a command's secrets, unless that would hide words that the shell may run."""
     masked = masker.including(command).redact(command)
     hides_nothing = re.findall(_SHELL_SYNTAX, re.sub(MARKER, "", masked)) == re.findall(
         _SHELL_SYNTAX, command

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from llmtui.core import clock
 from llmtui.core.errors import InputError, LlmtuiError, describe
 from llmtui.runs.archive import Archive, StoredRun
-from llmtui.runs.planning.options import DEFAULT_TIMEOUT, HOOK_CHOICE, RunOptions
+from llmtui.runs.planning.options import BUILTIN_HOOK, DEFAULT_TIMEOUT, HOOK_CHOICE, RunOptions
 from llmtui.runs.projects import PROJECT_FILE
 from llmtui.store import Store
 from llmtui.ui.approval import Approvals
@@ -87,18 +87,14 @@ class Workspace:
         """
         from llmtui.cases.reading.load import bundled_folder
         from llmtui.runs.planning.plan import resolve
-        from llmtui.runs.planning.project_settings import options_for_settings, preview_of
 
         try:
             self.options = self._in_project_file = resolve(RunOptions(), self.archive, self.project)
             if not self.options.given() and (last := self.archive.last_run_here()):
                 self.options = self._options_of(last)
-            with suppress(InputError, OSError):  # a run names what is wrong with the settings
-                self.settings_offer = options_for_settings(self.project, self.folders)
-                if self.settings_offer and self._names_no_hook():
-                    self.options = self.settings_offer.over(self.options)
-                if self.options.tests_settings:
-                    self._preview = self.options, preview_of(self.options, self.project, self.folders)
+            if self.options.tests_settings or self.options.hook in ((), (BUILTIN_HOOK,)):
+                with suppress(InputError, OSError):  # a run names what is wrong with the settings
+                    self._look_at_settings()
             paths = (
                 self._paths
                 or self.options.cases
@@ -120,9 +116,16 @@ class Workspace:
             else None
         )
 
-    def _names_no_hook(self) -> bool:
+    def _look_at_settings(self) -> None:
+        from llmtui.runs.planning.project_settings import options_for_settings, preview_of
+
         given = self.options.given()
-        return not given.keys() & {*HOOK_CHOICE, "model"} and given.get("agent", "claude") == "claude"
+        if given.get("agent", "claude") == "claude":
+            self.settings_offer = options_for_settings(self.project, self.folders)
+        if self.settings_offer and not given.keys() & {*HOOK_CHOICE, "model"}:
+            self.options = self.settings_offer.over(self.options)
+        if self.options.tests_settings:
+            self._preview = self.options, preview_of(self.options, self.project, self.folders)
 
     def save_options(self, options: RunOptions) -> str:
         """Writes the options and the open cases' paths to the project file. Returns what to tell the user."""
@@ -131,7 +134,7 @@ class Workspace:
         editor, notes = self.require_editor(), []
         if editor.bundled and editor.own_paths:  # their path differs from one installation to the next
             notes = editor.copy_bundled()
-        options = replace(options, cases=tuple(editor.own_paths), note=None)
+        options = replace(options, cases=tuple(editor.own_paths) or self._in_project_file.cases, note=None)
         if flags := save_options(options, self._in_project_file, self.project, self.store.masker):
             notes.append(f"A project file may not hold {', '.join(flags)}. Give that to llmtui run yourself.")
         self.options = self._in_project_file = options

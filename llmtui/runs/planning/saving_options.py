@@ -28,6 +28,8 @@ def save_options(options: RunOptions, as_read: RunOptions, folder: Path, masker:
     Returns the flags of the options that the file may not hold.
     """
     path, on_disk = folder / PROJECT_FILE, load_project(folder)
+    unknown = {name: line for name, line in options.named_hooks.items() if name not in on_disk.named_hooks}
+    options = replace(options, hook=tuple(unknown.get(hook, hook) for hook in options.hook))
     wanted, before, now = (_plain_values(each, folder) for each in (options, as_read, on_disk))
     changed = {name for name in _SAVED if wanted.get(name) != before.get(name)}
     stale = {name for name in changed if wanted.get(name) != now.get(name)}

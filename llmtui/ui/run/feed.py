@@ -41,6 +41,8 @@ _SEARCHED = (
 )
 _HISTOGRAM_BINS = 24
 _TREND_RUNS = 24
+# Reading a second run that is larger than this would delay the first, and double the memory.
+_MOST_COMPARED = 200_000
 
 
 class Figures(NamedTuple):
@@ -159,7 +161,7 @@ class RunFeed:
         )
 
     def _since_last(self, stored: StoredRun, run: ScoredRun) -> SinceLast | None:
-        if run.status != "complete" or not self._earlier:
+        if run.status != "complete" or not self._earlier or run.setup.planned_calls > _MOST_COMPARED:
             return None
         if self._last_like_it is None:
             if (last := last_run_like(run.setup, self._workspace.archive.runs_before(stored))) is None:

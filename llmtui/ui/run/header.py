@@ -61,4 +61,4 @@ class RunHeader(Vertical):
                 self.dashboard.show(view)
         for name, text in texts.items():
             if not text.is_same(self._lines[name].visual):  # type: ignore[arg-type]
-                self._lines[name].update(text, layout=False)
+                self._lines[name].update(text, layout=name == "watch")

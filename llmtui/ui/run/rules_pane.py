@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from llmtui.ui.run.tab import RunTab
 
 _TITLE = "Suggested rules"
+_LOOKING = toned("Looking for rules…", "dim")
 
 
 class RulesPane:
@@ -71,7 +72,7 @@ class RulesPane:
 
         self._cancelled.set()
         self._cancelled = cancelled = threading.Event()
-        self._run_id, self._found, self._text = view.run.setup.id, None, toned("Looking for rules…", "dim")
+        self._run_id, self._found, self._text = view.run.setup.id, None, _LOOKING
         tab, workspace, typed_at = self._tab, self._tab.workspace, self._tab.workbench.keyboard.typed_at
         editor, options = workspace.require_editor(), replace(workspace.options, hook=())
 
@@ -107,6 +108,8 @@ class RulesPane:
 
         if why_not := self._why_not(view):
             raise InputError(why_not.replace("`", ""))
+        if self._text is _LOOKING:
+            raise InputError("The search for rules is still under way.")
         if self._run_id != view.run.setup.id or self._found is None:
             self._run_id = None
             self.search(view)

@@ -57,11 +57,11 @@ def next_run_line(workspace: Workspace) -> Content:
 
 
 def watch_line(files: Sequence[Path], workspace: Workspace, width: int) -> Content:
-    """Names the watched files, with their folders if there is room."""
+    """Names the watched files, with their folders if that fits one line, and otherwise on up to two."""
     names = list(map(workspace.name_of, files))
     room = width - len("Watching ")
     if len(", ".join(names)) > room:
-        names = [path.name for path in files]
+        names, room = [path.name for path in files], room + width * 2 // 3
     shown = len(names)
     while shown > 1 and len(", ".join(names[:shown])) + (shown < len(names)) * len(" and 999 more") > room:
         shown -= 1
