@@ -116,11 +116,11 @@ class CaseActions:
             if not self._was_run(case := self._open_case(row["id"]), row):
                 raise InputError(f"{case.id} has been edited since this run. Run it again first.")
             return {case.id: row["got"]}
-        from llmtui.ui.run.feed import open_cases_among
+        from llmtui.ui.run.rows import open_cases_among
 
         assert self._view
         chosen = self._table.marked or {row["id"] for row in [self._table.current] if row}
-        answers, left_out = open_cases_among(self._view, chosen, self._workspace)
+        answers, left_out = open_cases_among(self._view.run, self._view.row_filter, chosen, self._workspace)
         if left_out:
             what = "are mutations, or are not among the open cases as they were run"
             self._owner.notify(f"{left_out:,} of these {what}. They get no label.", severity="warning")

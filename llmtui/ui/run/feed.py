@@ -1,6 +1,5 @@
 """Works out, off the app's thread, what the Run tab shows."""
 
-from collections.abc import Collection
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -11,34 +10,19 @@ from llmtui.core.errors import StoreError
 from llmtui.reports.document import Line
 from llmtui.reports.figures import Figure, worst_first
 from llmtui.runs.analysis.baseline import kept_baseline
-from llmtui.runs.analysis.breakdowns import FAILED, most_dangerous_first
 from llmtui.runs.analysis.drill import Drill, drill_of
 from llmtui.runs.analysis.overview import Overview, Overviews, accuracy_trend, overview_of
-from llmtui.runs.analysis.prompts import prompt_causes
 from llmtui.runs.analysis.since_last import SinceLast, last_run_like, since_last
-from llmtui.runs.analysis.traffic import Traffic, own_calls, traffic_of
+from llmtui.runs.analysis.traffic import Traffic, traffic_of
 from llmtui.runs.archive import StoredRun
-from llmtui.runs.pairing import IDENTITY, paired
 from llmtui.runs.result import RunResult
-from llmtui.runs.scoring import LABELLED, ORIGINAL, LiveRun, ScoredRun, score
+from llmtui.runs.scoring import ORIGINAL, LiveRun, ScoredRun, score
 from llmtui.runs.summary import Latency, Summary, latency_histogram, latency_of
 from llmtui.ui.run.filter import ResultFilter
-from llmtui.ui.search import longest_id, matching
+from llmtui.ui.run.rows import listed_rows
+from llmtui.ui.search import longest_id
 from llmtui.ui.workspace import Workspace
 
-_SEARCHED = (
-    "id",
-    "tool_name",
-    "value",
-    "further_input",
-    "reason",
-    "error",
-    "description",
-    "tags",
-    "outcome",
-    "effect",
-    "because_name",
-)
 _HISTOGRAM_BINS = 24
 _TREND_RUNS = 24
 # Reading a second run that is larger than this would delay the first, and double the memory.
@@ -103,7 +87,7 @@ class RunFeed:
             self._live, self._earlier, self._last_like_it = None, [], None
             figures = self._figures(None, source)
         # A report is shown as it was written, whatever labels the open cases have.
-        rows, id_length = _filtered(row_filter, source.run), longest_id(source.run.cases)
+        rows, id_length = listed_rows(row_filter, source.run), longest_id(source.run.cases)
         self._view, self._workspace.shown_run = (
             RunView(source, source, row_filter, rows, figures, id_length),
             None,
@@ -133,7 +117,7 @@ class RunFeed:
         id_length = view.longest_id if view else longest_id(run.cases)
         self._labels, self._workspace.shown_run = labels, run
         self._view = RunView(
-            stored, result, row_filter, _filtered(row_filter, run), figures, id_length, share, new
+            stored, result, row_filter, listed_rows(row_filter, run), figures, id_length, share, new
         )
         return self._view
 
@@ -178,23 +162,6 @@ class RunFeed:
         return list(Overviews(self._workspace.folders).of_each(islice(older, _TREND_RUNS)))
 
 
-def open_cases_among(
-    view: RunView, chosen: Collection[str], workspace: Workspace
-) -> tuple[dict[str, str], int]:
-    """Returns the class that each open case got among the chosen rows, and the number of other results."""
-    ids = pl.Series(list(chosen), dtype=pl.String)
-    if view.row_filter.by_cause:
-        ids = _causes(view.run).filter(pl.col("id").is_in(ids.implode()))["case_ids"].explode()
-    rows = view.run.verdicts.filter(pl.col("id").is_in(ids.implode())).select(*IDENTITY, "got")
-    cases, now = workspace.require_editor().cases, workspace.cases_frame()
-    assert now is not None
-    # The frame's ids may be masked, so each case is found by its place.
-    same = paired(rows, now.select(IDENTITY).with_row_index("place")).filter("same_call")
-    return {
-        cases[place].id: got for place, got in same.select("place", "got").iter_rows()
-    }, rows.height - same.height
-
-
 def _coverage(run: ScoredRun, open_cases: pl.DataFrame | None) -> tuple[tuple[int, int] | None, int]:
     """Returns a view's `share` and `new_cases`."""
     ids = run.cases.select(pl.col("id").filter(ORIGINAL))["id"]
@@ -202,30 +169,3 @@ def _coverage(run: ScoredRun, open_cases: pl.DataFrame | None) -> tuple[tuple[in
         return None, 0
     is_whole = not (run.setup.selection or any("left out" in note for note in run.setup.notes))
     return (len(ids), open_cases.height), open_cases.height - len(ids) if is_whole else 0
-
-
-def _causes(run: ScoredRun) -> pl.DataFrame:
-    """Returns a row for each cause of a prompt, with its most frequent call."""
-    schema = pl.Schema({"id": pl.String(), "prompts": pl.Int64(), "case_ids": pl.List(pl.String)})
-    causes = pl.DataFrame([cause[:3] for cause in prompt_causes(own_calls(run))], schema, orient="row")
-    calls = run.cases.select("tool_name", "key", "value", "further_input", first="id")
-    causes = causes.with_columns(
-        first=pl.col("case_ids").list.first(), share=pl.col("prompts") / pl.max("prompts")
-    )
-    return causes.join(calls, on="first", how="left", maintain_order="left")
-
-
-def _filtered(row_filter: ResultFilter, run: ScoredRun) -> pl.DataFrame:
-    verdicts = run.verdicts
-    if row_filter.by_cause:
-        return matching(_causes(run), ("id", "value"), row_filter)
-    if row_filter.cause:
-        ids = _causes(run).filter(id=row_filter.cause)["case_ids"].explode()
-        verdicts = verdicts.filter(pl.col("id").is_in(ids.implode()))
-        verdicts = verdicts.sort("seen", descending=True, maintain_order=True)
-    if row_filter.cell:
-        expected, got = row_filter.cell
-        verdicts = verdicts.filter(ORIGINAL, LABELLED, counts_under=expected, got=got)
-    if row_filter.failures_only:
-        verdicts = most_dangerous_first(verdicts.filter(FAILED | pl.col("unstable")))
-    return matching(verdicts, _SEARCHED, row_filter)
