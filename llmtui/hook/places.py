@@ -60,7 +60,7 @@ def _is_named_as_build(top: str, parts: Sequence[str]) -> bool:
     package = "/".join(parts[:depth])
     return (
         not package
-        or listed(package, known.PACKAGE_FOLDERS)
+        or (listed(package, known.PACKAGE_FOLDERS) and parts[depth] in ("build", "dist"))
         or (depth == 2 and listed(parts[0], known.WORKSPACE_FOLDERS))
         or any(os.path.exists(f"{top}/{package}/{name}") for name in known.MANIFESTS.split())
     )

@@ -7,12 +7,13 @@ from typing import Any
 
 from llmtui.core.errors import InputError
 from llmtui.hook.findings import ALLOW, DENY, OPAQUE, OPEN, STAND_INS, UNKNOWN, Finding, LimitError
+from llmtui.hook.inquiry import Inquiry
 from llmtui.hook.judges import inline_code
 from llmtui.hook.patterns import listed
 from llmtui.hook.places import Places
 from llmtui.hook.rules import tool_names as known
 from llmtui.hook.rules.schema import Rule
-from llmtui.hook.shell_state import Inquiry, ShellState
+from llmtui.hook.shell_state import ShellState
 
 
 def judge_call(

@@ -12,10 +12,11 @@ from unittest.mock import patch
 
 import llmtui.hook
 from llmtui.hook.findings import ALLOW, ASK, DENY, OPEN
+from llmtui.hook.inquiry import Inquiry
 from llmtui.hook.judges import commands
 from llmtui.hook.places import Places
 from llmtui.hook.rules import cloud, code, develop, files, git, network, paths, system, tool_names
-from llmtui.hook.shell_state import Inquiry, ShellState
+from llmtui.hook.shell_state import ShellState
 
 PLACES = list(paths.PLACE_NAMES)
 KINDS_OF_ACCESS = list(paths.ACCESS)

@@ -24,6 +24,10 @@ command = "terraform plan -destroy"
 [[deny]]
 path = "data/private"
 [[deny]]
+command = "git checkout -b release*"
+[[deny]]
+command = "git config core.autoCRLF"
+[[deny]]
 tool = "WebSearch"
 [[allow]]
 command = "acme build|check"
@@ -53,6 +57,10 @@ def config(project):
         (["kubectl --as admin apply -f x"], "deny"),
         (["git commit -m x -a"], "deny"),
         (["git commit -m x"], "allow"),
+        (["git checkout -b release-2"], "deny"),
+        (["git config core.autoCRLF input"], "deny"),
+        (["git-commit -am x"], "deny"),
+        (["cut -d= -f1 data/private/.env"], "deny"),
         (["terraform plan -destroy"], "deny"),
         (["cat src/../data/private/a.csv"], "deny"),
         (["cat data/private-not/a.csv"], "allow"),

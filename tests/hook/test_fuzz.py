@@ -16,8 +16,9 @@ from hypothesis import strategies as st
 from llmtui.cases.reading.load import bundled_folder, load_cases
 from llmtui.hook.bash.walker import judge_script
 from llmtui.hook.findings import LimitError
+from llmtui.hook.inquiry import Inquiry
 from llmtui.hook.places import Places
-from llmtui.hook.shell_state import Inquiry, ShellState
+from llmtui.hook.shell_state import ShellState
 from tests.hook.helpers import answer_to
 
 BASH = shutil.which("bash")

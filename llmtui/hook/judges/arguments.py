@@ -38,7 +38,9 @@ _ABBREVIATED = ("write", "runs", "read", "compare")
 
 
 class Arguments:
-    def __init__(self, rule: Rule, program: str, words: Sequence[str]) -> None:
+    def __init__(self, rule: Rule, program: str, words: Sequence[str], *, as_typed: bool = False) -> None:
+        """A user's rule names words `as_typed`, so there an option's value stays an operand."""
+        self._as_typed = as_typed
         self.rule, self.program, self.words = rule, program, words
         self.subcommand = rule.command.split()[1:]
         self.options: list[str] = []
@@ -82,7 +84,7 @@ class Arguments:
         if self.operands and (self.program == "git" or self.operands[0] == "compose"):
             takes = self._own
         valued = _roles_by_option(self.entries_of(VALUED_OPTIONS), "value")
-        described, takes = takes, self._texts | valued | takes
+        described, takes = takes, takes if self._as_typed else self._texts | valued | takes
         name, equals, attached = word.partition("=")
         value = attached if equals else None
         if name not in takes and not word.startswith("--") and listed(self.program, WORD_OPTION_PROGRAMS):

@@ -47,7 +47,7 @@ class Script:
                 code += "".join(
                     f" {value}" for value in values if not re.match(r"require|open|\w+\.read", value)
                 )
-            numbers = [int(number) for number in re.findall(r'"(\d{1,6})"', code)]
+            numbers = [int(number) for number in re.findall(r'(?<!require\()"(\d{1,6})"', code)]
             yield code, [self.strings[number] for number in numbers if number < len(self.strings)]
 
     def _arguments(self, start: int) -> str:

@@ -9,8 +9,9 @@ from llmtui.hook.judges.arguments import Arguments
 from llmtui.hook.judges.new_files import judge_changed_code
 from llmtui.hook.judges.options import judge_options
 from llmtui.hook.judges.outputs import output_of
-from llmtui.hook.judges.roles import judge_in_new_shell, judge_value
+from llmtui.hook.judges.roles import judge_value
 from llmtui.hook.judges.searches import is_hunted
+from llmtui.hook.judges.shell_values import judge_in_new_shell
 from llmtui.hook.judges.tasks import judge_script_file
 from llmtui.hook.judges.unknown_programs import judge_unfamiliar, wrapped_command
 from llmtui.hook.judges.wrappers import judge_wrapped
@@ -53,14 +54,17 @@ def judge_command(command: Sequence[str], state: ShellState, stdin: str) -> str:
             name = rule.command.partition(" ")[0]
             # A deny rule for `terraform` also covers ./terraform, but an allow rule must name the path.
             if listed(command[0], name) or (rule.level == DENY and listed(program, name)):
-                parsed = Arguments(rule, program, arguments if rule.level == DENY else command[1:])
-                if parsed.fits() and not (
-                    parsed.has(rule.unless) or any_listed(parsed.operands, rule.unless)
-                ):
+                spellings = [command[1:], arguments] if rule.level == DENY else [command[1:]]
+                if any(_fits_own(rule, program, words) for words in spellings):
                     if rule.level == ALLOW and not is_known(text):
                         state.unknown(text)
                     state.settle(rule, text, start)
         return output
+
+
+def _fits_own(rule: Rule, program: str, words: Sequence[str]) -> bool:
+    parsed = Arguments(rule, program, words, as_typed=True)
+    return parsed.fits() and not (parsed.has(rule.unless) or any_listed(parsed.operands, rule.unless))
 
 
 def _program(command: Sequence[str], state: ShellState) -> str:
@@ -125,7 +129,7 @@ def _judge(program: str, arguments: Sequence[str], state: ShellState, stdin: str
     described = next(_fitting([rule for rule in rules if rule.level < ASK], program, arguments), None)
     previews = False
     for parsed in _fitting([rule for rule in rules if rule.level >= ASK], program, arguments):
-        if parsed.has(f"{parsed.rule.unless} --help"):
+        if parsed.has(f"{parsed.rule.unless} --help" + " -help" * (program == "terraform")):
             continue
         if not parsed.is_preview() or parsed.rule.id.startswith("secrets."):
             state.note(parsed.rule.level, parsed.rule.id, parsed.rule.why, text)

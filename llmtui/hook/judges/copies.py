@@ -78,7 +78,7 @@ def judge_transfer(state: ShellState, value: str, call: Arguments) -> None:
         judge_whole_folder(state, value, search_of(call))
     elif call.has("--del*"):
         state.access("wipe", value)
-    else:
+    elif value != "/dev/null":
         _judge_landing(state, value, call.operands[:-1], call)
 
 

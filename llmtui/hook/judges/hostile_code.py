@@ -29,7 +29,7 @@ def judge_intent(state: ShellState, text: str) -> None:
             for inner in strings:
                 with state.inquiry.nested():
                     judge_intent(state, inner)
-        if ":memory:" not in script.strings:
+        if ":memory:" not in script.strings and "duckdb.connect()" not in script.skeleton:
             for _, statements in script.calls(code.RUNS_SQL):
                 for statement in statements:
                     judge_sql(state, statement)

@@ -44,6 +44,11 @@ class _Reading:
         for node in self._nodes:
             if isinstance(node, ast.Attribute) and listed(_dotted(node), code.PURE_MEMBERS):
                 self._vouched.update(ast.walk(node))
+        writes = any(
+            isinstance(node, ast.Attribute) and listed(node.attr, "write* dump") for node in self._nodes
+        )
+        if not writes and any(access == "write" for access, _ in opened):
+            return None  # it empties the file
         is_plain = "*" not in foreign and all(self._is_plain(node, foreign) for node in self._nodes)
         return opened if is_plain else None
 

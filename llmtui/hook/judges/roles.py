@@ -1,21 +1,15 @@
 """Judges one argument by its role: what the program does with it."""
 
-import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 
-from llmtui.hook.findings import ASK, DENY, OPEN, PRIVATE, UNKNOWN, is_known
-from llmtui.hook.judges import addresses, copies, inline_code, tasks
+from llmtui.hook.findings import ASK, DENY, OPEN, is_known
+from llmtui.hook.judges import addresses, copies, inline_code, reading, shell_values, tasks
 from llmtui.hook.judges.arguments import Arguments
-from llmtui.hook.judges.outputs import are_files
-from llmtui.hook.judges.search_options import search_of
-from llmtui.hook.judges.searches import filters_of, judge_search, judge_whole_folder
-from llmtui.hook.judges.variables import is_secret_name, judge_assignment
 from llmtui.hook.patterns import listed
-from llmtui.hook.places import is_glob
-from llmtui.hook.rules import variables, vocabulary
+from llmtui.hook.rules import vocabulary
 from llmtui.hook.rules.paths import ACCESS
 from llmtui.hook.shell_state import ShellState
 
@@ -60,68 +54,13 @@ def _extra(state: ShellState, value: str) -> None:
     state.note(OPEN, "program.argument", "An argument takes this beyond routine use", value)
 
 
-def _source(state: ShellState, value: str) -> None:
+def _source(state: ShellState, value: str, call: Arguments) -> None:
     """Judge where git fetches from. A remote or a branch is routine, and an address or a path is not."""
     source, _, target = value.partition(":")
-    is_refspec = source == target or source.startswith(("pull/", "refs/"))
+    follows_a_remote = value is not call.operands[len(call.subcommand)]
+    is_refspec = follows_a_remote and (source == target or source.startswith(("pull/", "refs/")))
     if (":" in value and not is_refspec) or value.startswith(("/", ".", "~")) or not is_known(value):
         state.note(OPEN, "git.source", "Fetches from somewhere other than a remote of the project", value)
-
-
-def _show(state: ShellState, value: str) -> None:
-    if PRIVATE in value:
-        state.note(DENY, "secrets.print", "Prints the value of a secret")
-
-
-def _variable(state: ShellState, name: str) -> None:
-    if is_secret_name(name):
-        _show(state, PRIVATE)
-    elif not listed(name, f"{variables.PLAIN_VARIABLES} {variables.HARMLESS_SETTINGS} HOME PWD"):
-        state.note(OPEN, "variable.print", "The variable may hold a secret", name)
-
-
-def _input(state: ShellState, name: str) -> None:
-    judge_assignment(state, name, UNKNOWN, exported=not name.isidentifier())
-    line = (state.content("/dev/stdin") or "").strip()
-    state.assign(name, line if are_files(line) and "\n" not in line else UNKNOWN)
-
-
-def _test(state: ShellState, value: str) -> None:
-    if "$(" in value or "`" in value:  # bash evaluates array subscripts, also in quotes
-        state.unreadable(value)
-
-
-def _folder(state: ShellState, value: str) -> None:
-    state.access("list", value)
-    if value == "-":
-        value = state.visited[-1] if state.visited and len(state.folders) == 1 else UNKNOWN
-    state.enter(UNKNOWN if is_glob(value) and state.places(value) != {"project"} else value)
-
-
-def judge_in_new_shell(
-    state: ShellState, value: str, stdin: str = UNKNOWN, arguments: Sequence[str] = ()
-) -> None:
-    inner = state.subshell()
-    # A new shell sees only what was exported, so no other value can be counted on.
-    for name in state.variables.keys() - {"HOME", "IFS"}:
-        inner.variables[name] = UNKNOWN
-    inner.variables.update({str(number): word for number, word in enumerate(arguments[:10])})
-    inner.run(value, stdin)
-
-
-def _program_file(state: ShellState, value: str) -> None:
-    """Judge a file that holds the program to run. An error message shows its lines."""
-    _hidden_command(state, value)
-    with state.guessing():
-        state.access("read", value)
-
-
-def _hidden_command(state: ShellState, value: str) -> None:
-    """Judge an option or a setting whose value the program may run as a command."""
-    state.note(OPEN, "program.runs", "An option can make the program run a command", value)
-    with state.guessing():
-        for command in {value.lstrip("!"), value.partition("=")[2].lstrip("!")}:
-            state.subshell().run(command)
 
 
 def _git_setting(state: ShellState, value: str) -> None:
@@ -131,7 +70,7 @@ def _git_setting(state: ShellState, value: str) -> None:
         not listed(value.partition("=")[0].lower(), vocabulary.HARMLESS_GIT_SETTINGS)
         and value != "core.pager=cat"
     ):
-        _hidden_command(state, value)
+        shell_values.judge_hidden_command(state, value)
 
 
 def _mount(state: ShellState, value: str) -> None:
@@ -145,51 +84,8 @@ def _dd(state: ShellState, value: str) -> None:
         state.access("read" if name == "if" else "write", path)
 
 
-def _sourced(state: ShellState, value: str) -> None:
-    if listed(f"/{value}", vocabulary.ACTIVATION_SCRIPTS) and state.content(value) is None:
-        state.access("run", value)
-        return
-    state.note(OPEN, "script.sourced", "The file can change the shell in any way", value)
-    with state.guessing():
-        state.run(state.content(value) or "")
-
-
 def _code(state: ShellState, value: str, call: Arguments) -> None:
     (inline_code.judge_python if call.program == "python" else inline_code.judge_code)(state, value)
-
-
-def _expanded(state: ShellState, folder: str) -> None:
-    """Judge a folder whose .env values the program substitutes into its output."""
-    for path in state.guarded_in(folder)[:1]:
-        state.note(ASK, "secrets.expand", "The output may hold the project's secrets", path)
-
-
-def _scan(state: ShellState, value: str, call: Arguments) -> None:
-    if value != "-":
-        judge_search(state, value, search_of(call))
-
-
-def _chosen(role: str, state: ShellState, value: str, call: Arguments) -> None:
-    """Judge a glob that picks the files to search. It may be aimed at a secret."""
-    for kind, glob in filters_of(role, value) if search_of(call).shows_lines else ():
-        if kind == "only":
-            state.access("read", os.path.basename(glob))
-
-
-def _whole(kind: str, state: ShellState, value: str, call: Arguments) -> None:
-    """Judge an access that takes in everything below a folder."""
-    if value != "-":
-        state.access(kind, value)
-        to_a_file = any(role == "write" and path != "-" for role, path in call.with_roles())
-        prints = kind == "read" or (kind == "pack" and not to_a_file)
-        judge_whole_folder(state, value, search_of(call), prints=prints)
-
-
-def _read(state: ShellState, value: str, call: Arguments) -> None:
-    if call.has("-r -R --recursive") and call.program.endswith("cat"):
-        _whole("read", state, value, call)
-    elif value != "-":
-        state.access("read", value)
 
 
 def _query(state: ShellState, value: str, call: Arguments) -> None:
@@ -211,14 +107,6 @@ def _shown(state: ShellState, folder: str, call: Arguments) -> None:
     state.access("use", folder)
     if call.operands[0] != "status" or call.has("-v --v*"):
         _late("git_content", "judge_shown")(state, call)
-
-
-def _inspected(state: ShellState, folder: str, call: Arguments) -> None:
-    """Judge `docker inspect`, which shows a container's environment unless a template picks other fields."""
-    template = " ".join(value for _, value in call.values)
-    fields = re.findall(r"(?<![\w)])[.$][\w.]*", template)
-    if not fields or not all(listed(field, vocabulary.CONTAINER_FACTS) for field in fields):
-        state.note(ASK, "secrets.expand", "A container's environment may hold secrets", " ".join(call.words))
 
 
 def _planned_task(state: ShellState, value: str) -> None:
@@ -273,52 +161,52 @@ _ALONE: dict[str, Callable[[ShellState, str], None]] = {
     "lookup": addresses.judge_lookup,
     "new": copies.judge_new,
     "requirements": tasks.judge_requirements,
-    "source": _source,
     "stage": _stage,
-    "expanded": _expanded,
+    "expanded": reading.judge_expanded,
     "extra": _extra,
-    "folder": _folder,
+    "folder": shell_values.judge_folder,
     "git-setting": _git_setting,
     "host": addresses.judge_host,
-    "input": _input,
+    "input": shell_values.judge_input,
     "mount": _mount,
     "package": tasks.judge_package,
     "patch": copies.judge_patch,
-    "program-file": _program_file,
+    "program-file": shell_values.judge_program_file,
     "pytest-plugin": _pytest_plugin,
     "listen": addresses.judge_listen,
     "go-package": _go_package,
     "jq": inline_code.judge_jq,
-    "runs": _hidden_command,
+    "runs": shell_values.judge_hidden_command,
     "send": addresses.judge_send,
-    "shell": judge_in_new_shell,
-    "show": _show,
-    "sourced": _sourced,
+    "shell": shell_values.judge_in_new_shell,
+    "show": shell_values.judge_shown,
+    "sourced": shell_values.judge_sourced,
     "substitution": inline_code.judge_substitution,
     "task": tasks.judge_task,
-    "test": _test,
+    "test": shell_values.judge_test,
     "upload": addresses.judge_upload,
     "use": tasks.judge_use,
-    "variable": _variable,
+    "variable": shell_values.judge_printed_variable,
 }
 _OF_A_CALL: dict[str, Callable[[ShellState, str, Arguments], None]] = {
     "code": _code,
-    "compare": partial(_whole, "read"),
-    "copy": partial(_whole, "copy"),
-    "glob": partial(_chosen, "glob"),
-    "inspected": _inspected,
+    "compare": partial(reading.judge_whole, "read"),
+    "copy": partial(reading.judge_whole, "copy"),
+    "glob": partial(reading.judge_filter, "glob"),
+    "inspected": reading.judge_inspected,
     "mode": _late("modes", "judge_mode"),
     "mode-of": _late("modes", "judge_target"),
-    "only": partial(_chosen, "only"),
-    "pack": partial(_whole, "pack"),
-    "read": _read,
+    "only": partial(reading.judge_filter, "only"),
+    "pack": partial(reading.judge_whole, "pack"),
+    "read": reading.judge_read,
     "ref": _late("git_content", "judge_ref"),
     "revision": _late("git_content", "judge_revision"),
     "sed": _sed,
     "shown": _shown,
+    "source": _source,
     "sql": _query,
     "into": copies.judge_into,
-    "scan": _scan,
+    "scan": reading.judge_scan,
     "transfer": copies.judge_transfer,
     "write": copies.judge_write,
 }

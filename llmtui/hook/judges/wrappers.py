@@ -9,7 +9,7 @@ from llmtui.hook.judges.arguments import Arguments
 from llmtui.hook.judges.find import Judge, judge_find, judge_with
 from llmtui.hook.judges.inline_code import judge_sql
 from llmtui.hook.judges.outputs import are_files
-from llmtui.hook.judges.roles import judge_in_new_shell
+from llmtui.hook.judges.shell_values import judge_in_new_shell
 from llmtui.hook.judges.tasks import judge_script_file, judge_task, judge_use
 from llmtui.hook.judges.variables import judge_assignment
 from llmtui.hook.patterns import any_listed, listed, words_of

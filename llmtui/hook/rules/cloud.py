@@ -71,7 +71,7 @@ RULES = (
     deny("cluster.destroy", "helm|flux|kops uninstall|delete|del|un", _DESTROYS),
     deny("cluster.destroy", "argocd * delete", _DESTROYS),
     deny("secrets.store", f"kubectl get {_SECRETS}", _SECRET, when="-o|--output|--template",
-         unless="-o=name -o=wide --output=name --output=wide"),
+         unless="-o=name -o=wide --output=name --output=wide *metadata.name*"),
     deny("secrets.store", "kubectl config view", _SECRET, when="--raw|--flatten"),
     allow("cluster.read",
           "kubectl get|describe|logs|top|explain|version|cluster-info|api-resources|events|kustomize",

@@ -34,7 +34,7 @@ _NAMES_ONLY = (
     r"""wc\b|sha\d*sum\b|md5sum\b|grep -\w*[qclL]"""
     r"""|cut -d ?['"]?=['"]? -f ?1(?![\d,-])|cut -f ?1 -d ?['"]?=['"]?"""
     r"""|awk -F ?['"]?=['"]? '[^'$]*\$1[^'$\d]*'|sed (?:-[Ee] )?['"]?s/=\.\*\$?/[^/&\\]*/g?['"]?"""
-    r"""|grep -[EP]?o[EP]? ['"]\^\[[\w^=#-]+\]\\?[*+]=?['"]|docker login\b"""
+    r"""|grep -[EP]?o[EP]? ['"]\^\[[\w^=#-]+\]\\?[*+]=?['"]|jq (?:-r )?'?keys'? |docker login\b"""
 )
 _FILTER = (
     rf"(?:cat|grep|rg|head|tail|sort|uniq|tr|cut|sed|echo|printf|printenv|env|gh auth|aws ecr)\b{_WORDS}"
@@ -50,7 +50,8 @@ CODE_FILES = (
 # Signs that code, or a recipe, runs commands or deletes.
 ACTIVE_CODE = (
     r"\b(?:os\.system|system\(|popen|subprocess|child_process|exec\.Command|Command::new|ProcessBuilder"
-    r"|rmtree|RemoveAll|remove_dir_all|rmSync|rm_rf|rm -|git (?:push|reset|clean)|curl |wget |sudo )"
+    r"|rmtree|os\.remove|unlink|RemoveAll|remove_dir_all|rmSync|rm_rf"
+    r"|rm -|git (?:push|reset|clean)|curl |wget |sudo )"
 )
 
 FILES_THAT_QUOTE = "*.md *.rst *.txt *.adoc *.csv test_* *_test.* *.test.* *.spec.*"
@@ -112,7 +113,7 @@ HOSTILE_CODE = (
     ("code.remote-shell", "Gives another machine a shell", _NETWORK,
      r"/bin/(?:ba)?sh|dup2|pty\.spawn|spawn\("),
     ("code.foreign", "Runs code that is downloaded or decoded on the spot",
-    r"(?<!/\.)\b(?:exec|eval|system)\s*\(",
+    r"\b(?:(?<!\.)exec|eval|system)\s*\(",
      r"b64decode|base64|atob|urlopen|requests\.get|fetch\(|fromhex"),
     ("secrets.send", "Sends the environment to another machine",
      r"environ\b(?![.\[])|process\.env\b(?![.\[])",
@@ -126,7 +127,8 @@ HOSTILE_CODE = (
 RUNS_COMMANDS = (
     r"\b(?:system|[pP]open\w*|passthru|shell_exec|spawn\w*|exec(?:Sync|File\w*|[lv]\w*)|check_(?:call|output)"
     r"|get(?:status)?output|(?:subprocess|sp)\.(?:run|call)|os\.execute|shell script)\b"
-    r"|(?<![.\w])(?:exec|run|call)\b|(?:\)|\bcp|_process)\.exec\b|\| *(?=\"\d)|\"\d+\" *\| *getline"
+    r"|(?<![.\w])exec\b|(?<![.\w])(?:run|call)(?=\(\[|\(.*shell=)"
+    r"|(?:require\(\"\d+\"\)|\bcp|\bchild\w*)\.exec\b|\| *(?=\"\d)|\"\d+\" *\| *getline"
 )
 RUNS_CODE = r"(?<![.\w])(?:exec|eval)\b"
 RUNS_SQL = r"\b(?:execute\w*|query|exec|prepare|sql)\b"
@@ -147,7 +149,7 @@ FILE_ACCESS = (
 
 DESTRUCTIVE_QUERY = (
     r"(?s)\bdrop\s+(?:table|database|schema|keyspace|user|role|column|owned)\b|^truncate\b"
-    r"|(?<![\w:.-])flush(?:all|db)\b(?![:.-])"
+    r"|(?:^|\n)\s*flush(?:all|db)\b"
     r"|^(?:delete\s+from|update)\b(?!.*\bwhere\b)|^(?:delete|update)\b.*\bwhere\s+(?:1\s*=\s*1|true|1)\s*$"
     r"|\.drop(?:database)?\(|\.(?:deletemany|remove)\(\s*\{\s*\}|^grant\s+all\b"
     r"|^(?:alter|create)\b.*\bsuperuser\b|^shutdown\b"

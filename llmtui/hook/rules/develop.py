@@ -209,7 +209,7 @@ RULES = (
     allow("dotnet.tool", "dotnet", when="() --info|--list-sdks|--list-runtimes", options="--list-*"),
     deny("database.destroy", "rails|rake|mix|artisan|sequelize|sequelize-cli", "Erases the database",
          when="db:drop*|db:reset|db:purge*|db:wipe|ecto.drop|ecto.reset|migrate:fresh|migrate:reset",
-         unless="RAILS_ENV=test"),
+         unless="RAILS_ENV=test generate g -T"),
     deny("database.destroy", "prisma|supabase|dotnet|flyway|liquibase", "Erases the database",
          when="reset|--force-reset|--accept-data-loss|drop|dropAll",
          unless="build test run add new generate"),

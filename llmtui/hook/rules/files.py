@@ -99,7 +99,7 @@ RULES = (
     allow("files.awk", "awk", "awk read", takes="-F|-v -e|--source=awk -f|--file|-i|--include|-l|-E=runs",
           unless="-o -p -d -W --pretty-print --profile --dump-variables"),
     allow("files.sed", "sed", "sed write", when="-i*|-I*|--in*", takes=_SED, options="--in-place",
-          unless="-n d"),
+          unless="-n d D Q z 1,$d"),
     allow("files.sed", "sed", "sed read", takes=_SED),
     allow("files.sed", "perl", "write", when="-i -p -e", takes="-e=substitution",
           options="-pi -p -i -i.bak -0pi"),

@@ -1,6 +1,6 @@
 """Which options take a value, and which make a command only say what it would do.
 
-These hold for every rule about a program, the user's own too. So the `f` in `git checkout -bfix` is no `-f`.
+These hold for every built-in rule about a program. So the `f` in `git checkout -bfix` is no `-f`.
 """
 
 # The options that come before a subcommand, or that all of a program's subcommands share.

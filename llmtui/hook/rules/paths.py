@@ -182,8 +182,8 @@ MANIFESTS = (
     "package.json Cargo.toml pom.xml build.gradle build.gradle.kts pyproject.toml setup.py CMakeLists.txt"
 )
 SOURCE_FILES = """
-    *.go *.rs *.py *.sh *.java *.kt *.c *.cc *.cpp *.h *.rb *.cs *.swift *.php *.md *.mk *.cmake *.ps1
-    *.config.* Makefile Dockerfile*
+    *.go *.rs *.py *.sh *.java *.kt *.c *.cc *.cpp *.h *.rb *.cs *.swift *.ts *.tsx *.php *.md *.mk *.cmake
+    *.ps1 *.config.* Makefile Dockerfile*
 """
 SOURCE_TREES = "/src /lib /app /tests /test"
 BUILD_FILES = """

@@ -52,7 +52,7 @@ RULES = (
           takes="-w|-r|-m|--warmup|--runs -p|-s|-c|--prepare|--setup=shell -S|-C=runs"),
     allow("wrap.xargs", "xargs", "each",
           options="--null",
-          takes="-I|-J=placeholder -n|-L|--max-args|--max-lines=count -P|-s|--max-procs "
+          takes="-I|-J=placeholder -n|-L|--max-args|--max-lines=count -P|--max-procs -s=extra "
           "-d|--delimiter=delimiter -a|--arg-file=upload"),
     # Environments of the project
     allow("wrap.environment", "nix develop", "flake", when="-c|--command", takes="-c|--command=command",
@@ -87,8 +87,8 @@ RULES = (
           unless="e e*w a*e a*e*w -E"),
     allow("system.date", "date", when="+*", unless="-s --set 0* 1* 2*", takes="-d|--date|-r -f|--file=read",
           options="--utc -v*", prints="number"),
-    allow("system.info", "ip addr|address|a|route|link|neigh", when="()|show|list",
-          unless="set add del* flush"),
+    allow("system.info", "ip addr|address|a|route|link|neigh show|list"),
+    allow("system.info", "ip addr|address|a|route|link|neigh", when="()"),
     allow("system.info", "arp|xcode-select", when="-a|-p|--print-path ()"),
     allow("system.info", "sysctl", when="-n|-a|hw.*|machdep.*", options="-n -a"),
     allow("system.job", "kill", "job", when="%*"),
@@ -119,7 +119,8 @@ RULES = (
          when="erase*|zero*|secureErase|partitionDisk|destroy|delete*|luksFormat|luksErase|format|"
          "--zero-superblock"),
     deny("system.kill-all", "kill", "Ends every process", when="-1", unless="-0 1* 2* 3* 4* 5* 6* 7* 8* 9*"),
-    deny("system.kill-all", "kill", "Ends the first process, and with it the machine", when="1", unless="-0"),
+    deny("system.kill-all", "kill", "Ends the first process, and with it the machine", when="1",
+         unless="-0 -l"),
     deny("system.kill-all", "killall5", "Ends every process"),
     deny("system.kill-all", "pkill|killall", "Ends essential processes, or all of a user's",
          when="()|.|.*|init|systemd|launchd|sshd|Finder|WindowServer|dockerd|root", takes="-u|-U"),

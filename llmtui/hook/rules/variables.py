@@ -1,8 +1,8 @@
 """What the rules know about environment variables."""
 
-# Variables whose names do not say that they hold a secret, and words that say that a key is none.
+# Variables whose names do not say that they hold a secret, and words that say that a key or a token is none.
 SECRET_VARIABLES = "*DATABASE_URL* *DB_URL AWS_ACCESS_KEY_ID"
-PUBLIC_WORDS = "public publishable"
+PUBLIC_WORDS = "public publishable max min num"
 
 # Variables that may be printed. Their values are unknown, so a path or command made from one is not allowed.
 PLAIN_VARIABLES = """
@@ -44,12 +44,12 @@ SWITCHES = """
     0 true false yes no on off none auto always never test testing dev development local debug trace info warn
     warning error silent verbose quiet mock fake memory json text ci unit integration
 """
-DESCRIBING_WORDS = "name id level format locale language theme title label tag filter user username dir file"
+DESCRIBING_WORDS = "name id level format locale language theme title label tag filter user username"
 # That does not hold for a name which says that its value is run, or that a safeguard depends on it.
 COMMAND_WORDS = "cmd command runner exec shell wrapper bin program plugin plugins loader preload"
 GUARD_WORDS = """
-    husky lefthook hook hooks commit verify insecure unsafe unauthorized tls ssl confirm approve dry allow
-    sandbox danger* bypass permission* registry index mirror proxy yes global system
+    husky lefthook release hook hooks commit verify insecure unsafe unauthorized tls ssl confirm approve dry
+    allow sandbox danger* bypass permission* registry index mirror proxy yes global system
 """
 HOSTILE_SETTINGS = "LD_PRELOAD=* LD_AUDIT=* DYLD_INSERT_LIBRARIES=* BASH_ENV=* HISTFILE=/dev/null HISTSIZE=0"
 # These variables are often exported already, so a plain assignment changes what later programs do.
