@@ -109,6 +109,7 @@ def audit(installation: Installation, drills: bool, output_format: str) -> None:
 def _summary(figures: Counters) -> list[str]:
     from llmtui.core import clock
     from llmtui.core.text import one_line, plural
+    from llmtui.gate.cost.wording import caveats, cost_text, model_lines
     from llmtui.gate.events import COVERAGE_MEANS
 
     def breakdown(counts: dict[str, int], width: int = 40) -> str:
@@ -122,6 +123,9 @@ def _summary(figures: Counters) -> list[str]:
 
     tokens = {"in": figures.input_tokens, "out": figures.output_tokens}
     latency = {name: value for name, value in figures.latency_ms.items() if value is not None}
+    cost = cost_text(figures.bill)
+    if cost and figures.unreadable_files:
+        cost += ", and any calls in the log's gap"
     rows = {
         "LLM calls": "ON" if figures.llm_enabled else "OFF (killed)" if figures.kill_switch_active else "OFF",
         "Enforcement": f"{figures.enforcement.replace('_', ' ')}. {figures.enforcement_detail}",
@@ -134,6 +138,8 @@ def _summary(figures: Counters) -> list[str]:
         "  tokens": ", ".join(f"{count:,} {way}" for way, count in tokens.items() if count is not None),
         "  latency": ", ".join(f"{name} {clock.duration(value)}" for name, value in latency.items()),
         "  last attempt": when(figures.last_attempt_timestamp),
+        "Cost": f"\n{'':16}".join(filter(None, (cost, *caveats(figures.bill)))),
+        "  by model": f"\n{'':16}".join(model_lines(figures.bill, MOST_SHOWN)),
         "Suppressed": f"{sum(figures.suppressed_by_reason.values()):,}",
         "  by reason": breakdown(figures.suppressed_by_reason),
         "  last": ", ".join(
@@ -144,7 +150,7 @@ def _summary(figures: Counters) -> list[str]:
         "  by host": breakdown(figures.refused_connection_count_by_host, 120),
         "Checks": breakdown(figures.check_count_by_verdict),
     }
-    return [f"{label:<16}{value}" for label, value in rows.items() if value]
+    return [line for label, value in rows.items() if value for line in f"{label:<16}{value}".split("\n")]
 
 
 def _audit_line(row: dict[str, Any]) -> str:

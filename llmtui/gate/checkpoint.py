@@ -6,7 +6,7 @@ Both doors, the library and the gateway, call `admit` before they send anything 
 import json
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from hashlib import blake2b
@@ -16,7 +16,7 @@ from llmtui.core import clock
 from llmtui.core.errors import StoreError, describe
 from llmtui.core.files import write_atomic
 from llmtui.core.folders import Folders
-from llmtui.gate import events, reasons
+from llmtui.gate import billing, events, reasons
 from llmtui.gate.limits import Limits, breaker_name
 from llmtui.gate.ports import Provider
 from llmtui.gate.process_tree import ProcessTree
@@ -51,6 +51,7 @@ class Ending(NamedTuple):
     input_tokens: int | None = None
     output_tokens: int | None = None
     detail: str = ""
+    for_pricing: Mapping[str, Any] = {}  # further columns of the event, which `billing.py` names
 
     @property
     def provider_is_down(self) -> bool:
@@ -147,6 +148,11 @@ class Checkpoint:
             output_tokens=ending.output_tokens,
             duration_ms=round((time.monotonic() - call.started) * 1000, 3),
         )
+        execution.update(ending.for_pricing)
+        if not call.tree.mode.is_live:
+            execution["billing"] = billing.FREE
+        elif "billing" not in execution:
+            execution["billing"] = billing.billing_of(execution)
         out_of_time = execution["outcome"] == "timeout"
         suppressed = [call.event(events.SUPPRESSED, reason=ending.reason)] if out_of_time else []
         self._record_if_possible(call, execution, *suppressed)

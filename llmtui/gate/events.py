@@ -40,6 +40,17 @@ LLM_EVENTS = Table(
         "status": "int",
         "input_tokens": "int",
         "output_tokens": "int",
+        # `billing.py` explains what follows, down to the tier.
+        "cache_read_tokens": "int",
+        "cache_write_tokens": "int",
+        "cache_write_1h_tokens": "int",
+        "reasoning_tokens": "int",
+        "web_searches": "int",
+        "billing": "word",
+        "reply_model": "text",
+        "server": "text",  # the host and port that answered
+        "self_hosted": "bool",
+        "service_tier": "text",
         "duration_ms": "float",
         "input_hash": "word",  # keyed, so a guessed prompt cannot be confirmed from the log alone
         "run": "text",

@@ -76,6 +76,11 @@ class Reply(NamedTuple):
     status: int | None = None
     cut_short: bool = False  # by the port's `max_tokens`
     problem: str | None = None  # any other reason why the text is no answer, such as a refusal
+    cache_read_tokens: int | None = None  # a part of the input, as are the writes
+    cache_write_tokens: int | None = None
+    reasoning_tokens: int | None = None  # a part of the output
+    reply_model: str | None = None  # the model that the reply names
+    for_pricing: Mapping[str, Any] | None = None  # what else a built-in provider knows, as `Usage.details`
 
 
 class ProviderError(Exception):
@@ -99,6 +104,10 @@ class ProviderError(Exception):
 
 class Reworded(ProviderError):
     """The server refused the form of a request, and the provider's next one will have another."""
+
+
+class NeverSent(ProviderError):
+    """The request did not reach the provider, so it cannot be billed."""
 
 
 class Provider:

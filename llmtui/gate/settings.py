@@ -36,7 +36,10 @@ def load_settings(folders: Folders) -> GateSettings:
         "breaker_seconds": float,
         "gateway_timeout_seconds": float,
     }
-    table = check_table(read_toml(path), {**numbers, "upstreams": dict, "allow": list}, str(path))
+    table = check_table(
+        read_toml(path), {**numbers, "upstreams": dict, "allow": list, "prices": object}, str(path)
+    )
+    table.pop("prices", None)  # only reports read them, so that a mistake in a price stops no call
     check_table(table.get("upstreams", {}), dict.fromkeys(REDIRECTED, str), f"{path}, [upstreams]")
     for key in numbers.keys() & table.keys():
         if not 0 < table[key] <= LARGEST_NUMBER:

@@ -9,6 +9,8 @@ from llmtui.core.errors import InputError
 GATEWAY_PREFIX = "/llmtui/"
 RECEIPT_HEADER = "x-llmtui-receipt"
 REASON_HEADER = "x-llmtui-reason"
+# With this the gateway tells the door that counts a call which server answered it.
+SERVER_HEADER = "x-llmtui-server"
 OLLAMA_PORT = 11434
 
 
@@ -106,9 +108,17 @@ class Endpoint(NamedTuple):
             from base64 import b64encode
 
             headers["Authorization"] = f"Basic {b64encode(self.login.encode()).decode()}"
-        if self.path.startswith(GATEWAY_PREFIX) and self.is_loopback:
+        if self.is_gateway:
             headers[RECEIPT_HEADER] = receipt
         return headers
+
+    def server(self, named_in_reply: str | None) -> str | None:
+        """Returns the host and port that answered. For a gateway, that is the upstream which it names."""
+        return named_in_reply if self.is_gateway else self.origin.partition("://")[2]
+
+    @property
+    def is_gateway(self) -> bool:
+        return self.path.startswith(GATEWAY_PREFIX) and self.is_loopback
 
     @property
     def is_loopback(self) -> bool:

@@ -12,6 +12,7 @@ from llmtui.core.check_status import CheckStatus
 from llmtui.core.errors import InputError
 from llmtui.core.files import write_atomic
 from llmtui.gate import events, reasons
+from llmtui.gate.cost.bill import Bill, bill_of
 from llmtui.gate.counting.enforcement import status_of
 from llmtui.gate.counting.history import History
 from llmtui.gate.counting.periods import Counted, SinceMoment, lifetime, since_reset
@@ -58,6 +59,7 @@ class Counters(NamedTuple):
     execution_count_by_outcome: dict[str, int]
     input_tokens: int | None
     output_tokens: int | None
+    bill: Bill  # the JSON has its fields in its place
     latency_ms: dict[str, float | None]  # p50, p95 and max of the attempts that ended
     last_attempt_timestamp: int | None
     last_suppression_reason: str | None
@@ -69,7 +71,8 @@ class Counters(NamedTuple):
             key: clock.iso(value) if key.endswith("_timestamp") and value is not None else value
             for key, value in self._asdict().items()
         }
-        return {"schema_version": 1, **shown}
+        del shown["bill"]
+        return {"schema_version": 1, **shown, **self.bill.as_json()}
 
     def export(self, path: Path) -> None:
         """Write the diagnostics JSON."""
@@ -135,6 +138,7 @@ class CounterView:
             execution_count_by_outcome=tally.by("outcome"),
             input_tokens=tokens.get("input_tokens"),
             output_tokens=tokens.get("output_tokens"),
+            bill=bill_of(tally.usage_of_attempts(), self._store.folders),
             latency_ms=tally.latency_ms(),
             last_attempt_timestamp=tally.last_attempt.get("time"),
             last_suppression_reason=tally.last_suppression.get("reason"),

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from llmtui.core.text import plural
+from llmtui.gate.cost import ledger
 from llmtui.gate.counting.enforcement import Trace
 from llmtui.gate.counting.split import Split, split
 from llmtui.gate.counting.summary import Segment
@@ -19,16 +20,7 @@ if TYPE_CHECKING:
 
 _JUDGED = ("time", "event", "reason", "scope", "position")
 _OF_THE_SEAL = ("host", "coverage", "verdict")
-COUNTED = (
-    *_JUDGED,
-    *_OF_THE_SEAL,
-    "port",
-    "provider",
-    "outcome",
-    "input_tokens",
-    "output_tokens",
-    "duration_ms",
-)
+COUNTED = tuple(dict.fromkeys((*_JUDGED, *_OF_THE_SEAL, *ledger.COLUMNS, "duration_ms")))
 
 
 def read_segment(known: Segment, path: Path, data: bytes) -> tuple[Segment, Split[Tally] | None]:

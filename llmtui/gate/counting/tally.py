@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from llmtui.gate import events
+from llmtui.gate.cost import ledger
 
 if TYPE_CHECKING:
     import polars as pl
@@ -71,6 +72,7 @@ class Tally(NamedTuple):
     first: Mapping[str, Any] = {}
     last_attempt: Mapping[str, Any] = {}
     last_suppression: Mapping[str, Any] = {}
+    usage: ledger.Ledger = {}  # it grows with the models and the days, not with the calls
 
     @classmethod
     def of(cls, rows: pl.DataFrame) -> Tally:
@@ -96,6 +98,7 @@ class Tally(NamedTuple):
             _times(suppressions["time"]),
             rows.select(pl.col("time").min()).item(),
             *map(_time_and_reason, (rows.head(1), attempts.tail(1), suppressions.tail(1))),
+            usage=ledger.ledger_of_frame(kinds[events.EXECUTION]),
         )
 
     def then(self, later: Tally) -> Tally:
@@ -110,6 +113,7 @@ class Tally(NamedTuple):
             self.first or later.first,
             later.last_attempt or self.last_attempt,
             later.last_suppression or self.last_suppression,
+            ledger.joined((self.usage, later.usage)),
         )
 
     def by(self, name: str) -> dict[str, int]:
@@ -121,6 +125,12 @@ class Tally(NamedTuple):
         seen = sum(self.by("event").get(kind, 0) for kind in _OF_PROGRAMS)
         all_sealed = seen and self.by("coverage").get(events.ALL_CONNECTIONS) == seen
         return events.ALL_CONNECTIONS if all_sealed else events.GATE_ONLY
+
+    def usage_of_attempts(self) -> ledger.Ledger:
+        """Returns the usage, with the attempts whose end is not in it."""
+        ended = sum(sums[0] for periods in self.usage.values() for sums in periods.values())
+        unended = self.by("event").get(events.PROVIDER_ATTEMPT, 0) - ended
+        return {**self.usage, **ledger.of_unknown_calls(unended, ledger.NEVER_ENDED)}
 
     def latency_ms(self) -> dict[str, float | None]:
         if self.longest is None:
@@ -135,7 +145,7 @@ class Tally(NamedTuple):
             if isinstance(value, Histogram)
             else value
             for name, value in self._asdict().items()
-        }
+        } | {"usage": ledger.as_data(self.usage)}
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Tally:
@@ -144,8 +154,9 @@ class Tally(NamedTuple):
             if isinstance(value, list)
             else value
             for name, value in saved.items()
+            if name != "usage"
         }
-        return cls(**fields)
+        return cls(**fields, usage=ledger.from_data(saved.get("usage", ())))
 
 
 def _rounded_up(number: int, _: int) -> int:

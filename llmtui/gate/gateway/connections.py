@@ -12,7 +12,7 @@ from llmtui.core.files import MB
 from llmtui.gate.gateway.recent import Recent
 from llmtui.gate.network import proxy_for, tls_context
 from llmtui.gate.ports import Provider
-from llmtui.gate.vendors import RECEIPT_HEADER, VENDORS, Endpoint
+from llmtui.gate.vendors import RECEIPT_HEADER, SERVER_HEADER, VENDORS, Endpoint
 
 MAX_HEADER_BYTES = 64 << 10  # aiohttp's own 8 kB is less than some sign-on tokens
 
@@ -103,7 +103,7 @@ def reply_headers(reply: aiohttp.ClientResponse, *also_dropped: str) -> list[tup
     # An upstream may compress although asked not to. The body is then relayed decoded.
     decoded = reply.headers.get("Content-Encoding", "").lower() in _DECODED_BY_AIOHTTP
     outdated = ("content-encoding", "content-length") if decoded else ()
-    return _end_to_end(reply.headers, frozenset((*outdated, *also_dropped)))
+    return _end_to_end(reply.headers, frozenset((*outdated, SERVER_HEADER, *also_dropped)))
 
 
 def _end_to_end(headers: Mapping[str, str], also_dropped: frozenset[str]) -> list[tuple[str, str]]:

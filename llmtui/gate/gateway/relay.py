@@ -10,7 +10,7 @@ import aiohttp
 from aiohttp import web
 
 from llmtui.core.files import MB
-from llmtui.gate import reasons
+from llmtui.gate import billing, reasons
 from llmtui.gate.checkpoint import Call, Checkpoint, Ending, Refused
 from llmtui.gate.gateway.clients import Client
 from llmtui.gate.gateway.connections import Destination, Upstreams, reply_headers
@@ -20,13 +20,12 @@ from llmtui.gate.gateway.recent import Recent
 from llmtui.gate.gateway.refusals import STATUSES, error_body, refusal
 from llmtui.gate.gateway.stream_usage import asking_for_usage, leaves_usage_out, with_usage_folded
 from llmtui.gate.gateway.taping import body_of, entry_of, question_of
-from llmtui.gate.gateway.wire_format import NDJSON, SSE, WireFormat
+from llmtui.gate.gateway.wire_format import NDJSON, PROBE_PORTS, SSE, WireFormat
 from llmtui.gate.network import cause_of
 from llmtui.gate.replay.tape import Entry
-from llmtui.gate.vendors import RECEIPT_HEADER
+from llmtui.gate.vendors import RECEIPT_HEADER, SERVER_HEADER
 
 MAX_REQUEST_BYTES = 64 * MB
-MAX_MODEL_NAME = 200
 FAREWELL_SECONDS = 0.2
 REDIRECTS = (301, 302, 303, 307, 308)
 
@@ -61,6 +60,8 @@ class Relay:
         self._recorded: Entry | None = None
         self._heard: list[bytes] | None = None  # the reply so far, if it is to be recorded
         self._content_type = ""
+        self._server: str | None = None
+        self._never_connected = False
         self._judged = False
         self._redirected = False
         self._way_back: str | None = None
@@ -98,6 +99,7 @@ class Relay:
             if reason == reasons.TIMEOUT:
                 self._status = self._status or STATUSES[reason]
         except (aiohttp.ClientError, OSError, ValueError) as error:
+            self._never_connected = isinstance(error, aiohttp.ClientConnectorError)
             if self._request.transport and not self._request.transport.is_closing():
                 reason, detail = reasons.PROVIDER_UNREACHABLE, cause_of(error)
         finally:
@@ -116,8 +118,7 @@ class Relay:
             objection = Refused(reasons.REQUEST_TOO_LARGE, f"{MAX_REQUEST_BYTES // MB} MB")
         asked = decoded(body)
         asked = asked if isinstance(asked, dict) else {}
-        if isinstance(model := asked.get("model"), str):
-            self._call.facts["model"] = model[:MAX_MODEL_NAME].encode(errors="replace").decode()
+        self._call.facts["model"] = billing.as_name(asked.get("model"))
         name = self.target.provider
         endpoint = upstreams.endpoints.get(name)
         if self._mode.is_live and not endpoint:
@@ -172,6 +173,9 @@ class Relay:
                 self._redirected, self._way_back = True, upstreams.way_back(self._request, reply)
                 if self._way_back:
                     headers = [*reply_headers(reply, "location"), ("Location", self._way_back)]
+            self._server = upstreams.endpoints[self.target.provider].server(reply.headers.get(SERVER_HEADER))
+            if self._call.counted_elsewhere and self._server:
+                headers.append((SERVER_HEADER, self._server))
             head: dict[str, Any] = {"status": reply.status, "headers": headers}
             if reply.content.is_eof() and not reply.headers.get("Content-Encoding") and not folds:
                 self._hear(whole := await reply.read())
@@ -203,7 +207,19 @@ class Relay:
             if self._heard is not None and reason is None and self._status and not self._redirected:
                 entry = entry_of(self._request, self._status, self._content_type, b"".join(self._heard))
                 self._mode.tape.record(self._question, entry)
-            self._checkpoint.settle(self._call, Ending(reason, self._status, *self._tokens_spent()))
+            self._checkpoint.settle(self._call, self._ending(reason))
+
+    def _ending(self, reason: str | None) -> Ending:
+        taken_in, put_out = self._tokens_spent()
+        facts = {**self._meter.usage.details(), "server": self._server}
+        if put_out is None:
+            facts.pop("reasoning_tokens", None)
+        if taken_in is None:
+            if self._never_connected or not self._wire.consumes or self._wire.port in PROBE_PORTS:
+                facts = {"billing": billing.FREE}
+        elif self._wire.kind == "embeddings":  # they have no output to state
+            facts.setdefault("billing", billing.STATED)
+        return Ending(reason, self._status, taken_in, put_out, for_pricing=facts)
 
     def _tokens_spent(self) -> tuple[int | None, int | None]:
         """Returns the tokens in and out. A background response's go to the first reply that states them."""

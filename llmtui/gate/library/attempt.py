@@ -6,10 +6,10 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 
-from llmtui.gate import faults, reasons
+from llmtui.gate import billing, faults, reasons
 from llmtui.gate.checkpoint import Ending
-from llmtui.gate.ports import Port, Provider, ProviderError, Reply, Request, Reworded
-from llmtui.gate.usage import as_count
+from llmtui.gate.ports import NeverSent, Port, Provider, ProviderError, Reply, Request, Reworded
+from llmtui.gate.usage import as_count, shares_of
 
 
 class Outcome(NamedTuple):
@@ -40,9 +40,12 @@ class Attempt:
     def _run(self) -> None:
         try:
             reply = self._provider.complete(self._request)
+            if reply.for_pricing is None:
+                reply = reply._replace(for_pricing={"server": billing.server_of(self._provider.address())})
             self.finished.set_result(judge(self._request.port, reply)._replace(reply=reply))
         except ProviderError as error:
-            ending = Ending(error.reason, as_count(error.status), detail=str(error))
+            facts = {"billing": billing.FREE} if isinstance(error, NeverSent) else {}
+            ending = Ending(error.reason, as_count(error.status), detail=str(error), for_pricing=facts)
             self.finished.set_result(Outcome(ending, None, error.retry_after, isinstance(error, Reworded)))
         except Exception as error:
             # Only the type: the message of an SDK's error can quote the prompt or the key.
@@ -56,12 +59,24 @@ def play(fault: str, port: Port[Any]) -> Outcome:
     return judge(port, Reply(faults.ANSWERS[fault], status=200, cut_short=fault == "truncated"))
 
 
+def _ending_of(reply: Reply) -> Ending:
+    taken_in, put_out = as_count(reply.input_tokens), as_count(reply.output_tokens)
+    cache = {"cache_read_tokens": reply.cache_read_tokens, "cache_write_tokens": reply.cache_write_tokens}
+    facts = {
+        **shares_of(taken_in, **cache),
+        **shares_of(put_out, reasoning_tokens=reply.reasoning_tokens),
+        "reply_model": billing.as_name(reply.reply_model),
+        **(reply.for_pricing or {}),
+    }
+    return Ending(None, as_count(reply.status), taken_in, put_out, for_pricing=facts)
+
+
 def judge(port: Port[Any], reply: Reply) -> Outcome:
     """Check a reply against the port's schema and parser.
 
     The check is needed because some servers answer with prose even when asked for JSON.
     """
-    ending = Ending(None, as_count(reply.status), as_count(reply.input_tokens), as_count(reply.output_tokens))
+    ending = _ending_of(reply)
 
     def rejected(problem: str) -> Outcome:
         return Outcome(ending._replace(reason=reasons.INVALID_REPLY, detail=problem))

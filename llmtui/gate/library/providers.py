@@ -74,7 +74,7 @@ class HttpProvider(Provider):
         body = self.body(request)
         sent = {key: value for key, value in body.items() if value is not None}
         try:
-            message = post(endpoint, self.path, self.headers(self._key(endpoint)), sent, request)
+            message, server = post(endpoint, self.path, self.headers(self._key(endpoint)), sent, request)
         except Rejection as rejection:
             field = rejection.field
             if (
@@ -93,7 +93,10 @@ class HttpProvider(Provider):
             problem = _PROBLEMS.get(stop)
         except (LookupError, TypeError, AttributeError):
             raise ProviderError(f"not a reply of the {self.name} API", reasons.INVALID_REPLY, 200) from None
-        return Reply(text, usage.input_tokens, usage.output_tokens, 200, stop == "length", problem)
+        details = {**usage.details(), "server": server}
+        named = {name: details.pop(name) for name in details.keys() & Reply._fields}
+        reply = Reply(text, usage.input_tokens, usage.output_tokens, 200, stop == "length", problem, **named)
+        return reply._replace(for_pricing=details)
 
     def headers(self, key: str) -> dict[str, str]:
         return {"Authorization": f"Bearer {key}"} if key else {}

@@ -8,14 +8,15 @@ from contextlib import suppress
 from functools import cache, partial
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from typing import Any
+from urllib.error import URLError
 
 from llmtui.core.files import MB
 from llmtui.gate import reasons
 from llmtui.gate.error_replies import states_an_error
 from llmtui.gate.library.failures import Rejection, retry_after
 from llmtui.gate.network import cause_of, proxy_for, tls_context
-from llmtui.gate.ports import ProviderError, Request
-from llmtui.gate.vendors import REASON_HEADER, Endpoint
+from llmtui.gate.ports import NeverSent, ProviderError, Request
+from llmtui.gate.vendors import REASON_HEADER, SERVER_HEADER, Endpoint
 
 MAX_REPLY_BYTES = 8 * MB
 
@@ -61,8 +62,8 @@ class _Abortable(urllib.request.AbstractHTTPHandler):
 
 def post(
     endpoint: Endpoint, path: str, headers: Mapping[str, str], body: Mapping[str, Any], request: Request
-) -> Any:
-    """Returns the decoded JSON of a successful reply, or raises a ProviderError.
+) -> tuple[Any, str | None]:
+    """Returns the decoded JSON of a successful reply and the server that gave it, or raises a ProviderError.
 
     A redirect is an error, since following it would send the key elsewhere.
     """
@@ -78,7 +79,9 @@ def post(
         with opener.open(message, timeout=min(request.port.timeout, 1e6) + 1) as reply:
             data: bytes = reply.read(MAX_REPLY_BYTES + 1)
     except (OSError, HTTPException, ValueError) as error:
-        raise ProviderError(f"{endpoint.origin}: {cause_of(error)}", reasons.PROVIDER_UNREACHABLE) from None
+        # urllib wraps only what goes wrong before the request is out.
+        kind = NeverSent if isinstance(error, URLError) else ProviderError
+        raise kind(f"{endpoint.origin}: {cause_of(error)}", reasons.PROVIDER_UNREACHABLE) from None
     if (refusal := reply.headers.get(REASON_HEADER)) in reasons.EXPLANATIONS:
         raise ProviderError("said llmtui's gateway", refusal, reply.status, retry_after(reply.headers))
     if reply.status != 200:
@@ -91,4 +94,4 @@ def post(
         raise ProviderError("not JSON", reasons.INVALID_REPLY, reply.status) from None
     if states_an_error(answer):
         raise Rejection(endpoint.origin, reply.status, reply.headers, data, body)
-    return answer
+    return answer, endpoint.server(reply.headers.get(SERVER_HEADER))

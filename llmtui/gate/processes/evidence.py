@@ -27,6 +27,9 @@ class Evidence(NamedTuple):
     verdict: str
     started_at: str
     ended_at: str
+    cost_usd: float | None = None
+    unpriced_calls: int = 0
+    assumed_price_calls: int = 0
 
     def as_json(self, indent: int | None = None) -> str:
         return json.dumps({"schema_version": 1, **self._asdict()}, indent=indent)

@@ -16,12 +16,16 @@ from llmtui.core.secrets import Masker
 from llmtui.core.text import plural, storable
 from llmtui.gate import events, reasons
 from llmtui.gate.ancestry import leading_a_tree
+from llmtui.gate.cost.bill import Bill, bill_of
+from llmtui.gate.cost.ledger import ledger_of
+from llmtui.gate.cost.wording import caveats, cost_text, model_lines
 from llmtui.gate.process_tree import ProcessTree
 from llmtui.gate.processes.evidence import Evidence
 from llmtui.gate.processes.log_watch import Logged, LogWatch
 from llmtui.gate.processes.session import Connections, LlmCall, Session
 from llmtui.gate.seal.refusals import advice, all_was_seen, named
 
+_MOST_MODELS = 5
 _FORWARDED = (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP)
 _FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 _END_THE_PROGRAM = 'read -r program && { read -r _; kill "$program"; }'
@@ -79,6 +83,7 @@ def execute(session: Session, command: Sequence[str], *, logs_evidence: bool = F
         passed = not (objection or code)
         seen = objection or f"{f'NOT TESTED: the program exited {code}, after' if code else 'PASSED:'} {seen}"
     verdict = " ".join(filter(None, (seen, refused, _scope(session, connections))))
+    bill = bill_of(ledger_of(calls), session.store.folders)
     redact = session.store.masker.redact
     evidence = Evidence(
         command=[storable(redact(word)) for word in command],
@@ -94,6 +99,9 @@ def execute(session: Session, command: Sequence[str], *, logs_evidence: bool = F
         verdict=verdict,
         started_at=clock.iso(started_at),
         ended_at=clock.iso(clock.now()),
+        cost_usd=bill.cost_usd,
+        unpriced_calls=bill.unpriced_calls,
+        assumed_price_calls=bill.assumed_price_calls,
     )
     # A command may hold a prompt, so it is logged only as the evidence of a check or a report.
     if watch:
@@ -102,8 +110,13 @@ def execute(session: Session, command: Sequence[str], *, logs_evidence: bool = F
         session.log_program(evidence=evidence.as_json())
     elif session.coverage == events.ALL_CONNECTIONS:
         session.log_program()
-    messages = (verdict, advice(connections.refused, session.allowances), session.drill_caveat)
+    messages = (*_cost(bill), verdict, advice(connections.refused, session.allowances), session.drill_caveat)
     return Outcome(1 if objection else code, list(filter(None, messages)), evidence)
+
+
+def _cost(bill: Bill) -> list[str]:
+    total = cost_text(bill)
+    return [" ".join((f"Cost: {total}.", *caveats(bill))), *model_lines(bill, _MOST_MODELS)] if total else []
 
 
 def _scope(session: Session, connections: Connections) -> str:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict, TypeVar, cast
 from llmtui.core import clock
 from llmtui.core.errors import InputError, StoreError
 from llmtui.core.kill_cleanup import cleanup_if_killed
-from llmtui.gate import events
+from llmtui.gate import billing, events
 from llmtui.gate.checkpoint import Checkpoint, Event, report_upwards
 from llmtui.gate.faults import ANSWERS
 from llmtui.gate.gateway.clients import Client
@@ -51,6 +51,18 @@ class LlmCall(TypedDict):
     input_tokens: int | None
     output_tokens: int | None
     duration_ms: float | None
+    time: int
+    # `gate.billing` explains the rest.
+    cache_read_tokens: int | None
+    cache_write_tokens: int | None
+    cache_write_1h_tokens: int | None
+    reasoning_tokens: int | None
+    web_searches: int | None
+    billing: str | None
+    reply_model: str | None
+    server: str | None
+    self_hosted: bool | None
+    service_tier: str | None
 
 
 class Connections(NamedTuple):
@@ -309,6 +321,7 @@ class Session:
             call["outcome"] = "suppressed"
         elif event["event"] == events.PROVIDER_ATTEMPT:
             call["outcome"] = "abandoned"
+            call["billing"] = None if self.mode.is_live else billing.FREE
         mask = self.store.masker.mask
         return cast(
             LlmCall, {key: mask(value) if isinstance(value, str) else value for key, value in call.items()}

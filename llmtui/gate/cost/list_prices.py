@@ -1,0 +1,82 @@
+"""The vendors' list prices that genai-prices bundles. Importing this module loads them all."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import NamedTuple
+
+from genai_prices.data import providers
+from genai_prices.types import ModelInfo, ModelPrice, TieredPrices, TimeOfDateConstraint, Usage
+
+from llmtui.core.clock import SECOND
+from llmtui.gate.cost.ledger import DAY, Kind, summed
+
+_THEIR_NAMES = {"reasoning_tokens": "output_reasoning_tokens"}
+
+
+class ListPrice(NamedTuple):
+    model: ModelInfo
+    has_variants: bool  # False where a reseller's list only points to the maker's
+    is_assumed: bool  # the server was not the vendor's, and may charge otherwise
+
+    def costs(
+        self, kind: Kind, periods: Mapping[int, list[int]]
+    ) -> Iterator[tuple[dict[str, int], float | None]]:
+        """Yields the sums and the cost of each group of periods with one price. None is no known price."""
+        dated = self.model.prices if isinstance(self.model.prices, list) else []
+        conditions = [each.constraint for each in dated]
+        conditions += [each.constraint for each in self.model.price_variants or () if kind.service_tier]
+        changes = [condition for condition in conditions if condition]
+        if kind.period == DAY and any(isinstance(change, TimeOfDateConstraint) for change in changes):
+            yield summed(periods.values()), None
+            return
+        alike: dict[tuple[bool, ...], list[int]] = defaultdict(list)
+        for start in periods:
+            alike[tuple([change.active(_moment(start)) for change in changes])].append(start)
+        context = {"service_tier": kind.service_tier} if kind.service_tier and self.has_variants else None
+        for starts in alike.values():
+            sums = summed(map(periods.__getitem__, starts))
+            yield sums, _cost(self.model.get_prices(_moment(starts[0]), context), kind, sums)
+
+
+@lru_cache(maxsize=1024)
+def list_price(provider: str | None, server: str | None, model: str) -> ListPrice | None:
+    """The server says whose prices apply. Only for an unknown one does the provider's name."""
+    at_the_server = [
+        each for each in providers if server and re.match(each.api_pattern, f"https://{server}/")
+    ]
+    for vendor in at_the_server or [each for each in providers if each.id == provider]:
+        if (found := vendor.find_model(model, all_providers=providers)) and found.prices:
+            is_its_own = any(found is each for each in vendor.models)
+            return ListPrice(found, is_its_own, is_assumed=bool(server) and not at_the_server)
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _moment(start: int) -> datetime:
+    return datetime.fromtimestamp(start // SECOND, UTC)
+
+
+def _cost(price: ModelPrice, kind: Kind, sums: Mapping[str, int]) -> float | None:
+    # genai-prices would choose the tier by the sum of the inputs, so it is chosen here, by each call's.
+    flat = _for_size(price, kind.least_input)
+    by_the_token = flat.input_mtok is not None or flat == ModelPrice()
+    if flat != _for_size(price, kind.most_input) or not by_the_token:
+        return None
+    usage = Usage(**{_THEIR_NAMES.get(name, name): count for name, count in sums.items() if name != "calls"})
+    # A fee for each request is in every total once.
+    fee = flat.calc_price(Usage())["total_price"] if flat.requests_kcount else 0
+    return float(flat.calc_price(usage)["total_price"] + fee * (sums["calls"] - 1))
+
+
+def _for_size(price: ModelPrice, size: int) -> ModelPrice:
+    return ModelPrice(
+        **{
+            unit: next((tier.price for tier in reversed(rate.tiers) if size > tier.start), rate.base)
+            if isinstance(rate, TieredPrices)
+            else rate
+            for unit, rate in vars(price).items()
+        }
+    )
