@@ -217,6 +217,16 @@ def seal() -> None:
     row("Sealing, added to a run of llmtui-hook", f"{added:.0%}", "10%", added < 0.1)
 
 
+PRICED_MODELS = (
+    ("openai", "api.openai.com", "gpt-5.4"),
+    ("openai", "api.openai.com", "gpt-4o-mini"),
+    ("openai", "api.deepseek.com", "deepseek-chat"),
+    ("anthropic", "api.anthropic.com", "claude-opus-4-6"),
+    ("anthropic", "api.anthropic.com", "claude-sonnet-4-5"),
+    ("ollama", "127.0.0.1:11434", "llama3.2:3b"),
+)
+
+
 def history(count: int) -> Iterator[dict[str, object]]:
     chance, start = random.Random(1), clock.now() - count * clock.SECOND
     for number in range(0, count, 2):
@@ -227,10 +237,17 @@ def history(count: int) -> Iterator[dict[str, object]]:
                 {**call, "event": kind, "reason": "llm_disabled"} for kind in ("suppressed", "fallback_only")
             )
             continue
-        call.update(provider=chance.choice(["openai", "anthropic", "ollama"]), model="a-model-name")
+        name, server, model = chance.choice(PRICED_MODELS)
+        call.update(provider=name, model=model)
         yield {**call, "event": "provider_attempt"}
         ending = {"outcome": "ok", "status": 200, "duration_ms": round(chance.expovariate(0.001), 3)}
-        tokens = {"input_tokens": chance.randrange(4000), "output_tokens": chance.randrange(400)}
+        ending.update(billing="stated", server=server, reply_model=model)
+        size = chance.randrange(4000 if chance.random() < 0.9 else 300_000)
+        tokens = {
+            "input_tokens": size,
+            "cache_read_tokens": size // 2,
+            "output_tokens": chance.randrange(400),
+        }
         yield {**call, "event": "execution", **ending, **tokens}
 
 
@@ -267,7 +284,7 @@ def counters() -> None:
     command = [LLMTUI, "counters", "--format", "json"]
     cost_row("`llmtui counters`, no events", command)
     write_history(EVENTS)
-    once_row("The one read that seals and counts ten million events of llmtui 0.1", command)
+    once_row("The one read that seals and counts ten million events", command)
     cost_row("`llmtui counters`, ten million events", command)
     app_row("The app with its Counters tab, ten million events")
     run([LLMTUI, "counters", "reset", "--yes"])

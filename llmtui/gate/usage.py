@@ -65,7 +65,9 @@ class Usage:
             self._tier = as_name(holder.get("service_tier")) or self._tier
             if isinstance(usage := holder.get("usage"), dict):
                 self._take(usage)
-                self._tier = as_name(usage.get("service_tier")) or self._tier
+                # Anthropic's fast mode is a tier in all but its name.
+                is_fast = "fast" in (usage.get("speed"), self._tier)
+                self._tier = "fast" if is_fast else as_name(usage.get("service_tier")) or self._tier
                 for name in _DETAILS:
                     if isinstance(details := usage.get(name), dict):
                         self._take(details)

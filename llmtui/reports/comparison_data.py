@@ -8,18 +8,25 @@ import polars as pl
 from llmtui.reports.comparison import Compared
 from llmtui.runs.analysis.changes import ANSWER, changed_answer
 from llmtui.runs.analysis.compare import Comparison
+from llmtui.runs.analysis.cost import cost_of
 from llmtui.runs.analysis.overview import overview_of
 from llmtui.runs.report_reading.files import REPORT_SCHEMA_VERSION
+from llmtui.runs.scoring import ScoredRun
+from llmtui.runs.summary import llm_use_of
 
 
 def as_json(compared: Compared) -> str:
     data = {
         "schema_version": REPORT_SCHEMA_VERSION,
-        "before": overview_of(compared.before.run)._asdict(),
-        "after": overview_of(compared.after.run)._asdict(),
+        "before": _run_data(compared.before.run),
+        "after": _run_data(compared.after.run),
         **changes_data(compared.comparison),
     }
     return json.dumps(data, indent=2) + "\n"
+
+
+def _run_data(run: ScoredRun) -> dict[str, Any]:
+    return overview_of(run)._asdict() | {"llm": llm_use_of(run.calls)._asdict() | cost_of(run).as_json()}
 
 
 def changes_data(comparison: Comparison) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from llmtui.reports.comparison_data import changes_data
 from llmtui.reports.seal_parts import refused_in
 from llmtui.runs.analysis import breakdowns
 from llmtui.runs.analysis.baseline import baseline_record
+from llmtui.runs.analysis.cost import cost_of, usage_record
 from llmtui.runs.analysis.drill import drill_of
 from llmtui.runs.analysis.prompts import prompt_causes
 from llmtui.runs.analysis.tags import tag_scores
@@ -54,7 +55,7 @@ def _run_data(result: RunResult) -> dict[str, Any]:
         "summary": run.summary.as_data(),
         "original_summary": run.original.summary.as_data() if run.original else None,
         "latency": latency_of(run.calls)._asdict(),
-        "llm": llm_use_of(run.calls)._asdict() | {"blind_spot": setup.blind_spot},
+        "llm": llm_use_of(run.calls)._asdict() | cost_of(run).as_json() | {"blind_spot": setup.blind_spot},
         "coverage": coverage_of(run.calls),
         "refused": refused_in(run.calls),
         "tags": [score._asdict() for score in tag_scores(run)],
@@ -88,6 +89,7 @@ def _record(result: RunResult) -> dict[str, Any]:
     keys = public_columns(run.with_cases(run.calls.clear())).columns
     return {
         "setup": setups.further_setup(run.setup),
+        "usage": usage_record(run),
         "columns": further_columns(run, keys),
         "baseline": result.comparison and baseline_record(result.comparison.earlier, run),
     }

@@ -9,6 +9,7 @@ import polars as pl
 from llmtui.core import clock
 from llmtui.core.text import plural
 from llmtui.reports.comparison import baseline_parts
+from llmtui.reports.cost_parts import money_rows
 from llmtui.reports.document import (
     Grid,
     Heading,
@@ -121,7 +122,9 @@ def _score(run: ScoredRun) -> Iterator[Part]:
 
 
 def cost_rows(run: ScoredRun) -> list[list[str | Line]]:
-    return [["Latency", _latency_text(run)], ["LLM calls", _llm_text(run)]] if run.setup.has_hooks else []
+    if not run.setup.has_hooks:
+        return []
+    return [["Latency", _latency_text(run)], ["LLM calls", _llm_text(run)], *money_rows(run)]
 
 
 def blind_spot_parts(run: ScoredRun) -> Iterator[Part]:

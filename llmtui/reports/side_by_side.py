@@ -4,8 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from llmtui.core import clock
+from llmtui.gate.cost.wording import brief_cost
+from llmtui.reports.cost_parts import why_free
 from llmtui.reports.document import Grid, Heading, Line, Part, count_of, drill_line, interval, percent
 from llmtui.reports.figures import worst_first
+from llmtui.runs.analysis.cost import cost_of
 from llmtui.runs.analysis.drill import drill_of
 from llmtui.runs.scoring import ScoredRun
 from llmtui.runs.summary import latency_of, llm_use_of
@@ -60,4 +63,5 @@ def _run_column(run: ScoredRun) -> dict[str, str | Line | None]:
         "Latency p50": clock.duration(latency.p50_ms) if setup.has_hooks else None,
         "Latency p95": clock.duration(latency.p95_ms) if setup.has_hooks else None,
         "Tokens": None if tokens is None else f"{tokens:,}",
+        "Estimated cost": brief_cost(cost_of(run)) or why_free(run),
     }

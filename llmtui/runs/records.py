@@ -80,6 +80,8 @@ class Setup(NamedTuple):
     """A sentence on the LLM calls that the gate could not have counted."""
     control_differed: bool | None = None
     """Whether a control call got another answer than the cases all got. None if none was made."""
+    llm_further_usage: Json | None = None
+    """The `llm_usage` of the calls that left no result: control calls, checks and cancelled ones."""
     min_accuracy: float | None = None
     max_unsafe_allowed: int | None = None
     max_errors: int = 0
@@ -181,6 +183,8 @@ class CallRecord(RawOutput, EffectRecord):
     llm_failures: int | None
     llm_faults: int | None
     llm_tokens: int | None
+    llm_usage: Json | None
+    """The tokens by model, as `gate.cost.ledger.as_data` gives them."""
     llm_detail: Json | None
     sealed: bool | None
     """Whether every connection of the hook was seen. None if no seal was asked for."""

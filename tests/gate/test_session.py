@@ -97,13 +97,16 @@ def test_a_library_call_is_tied_to_its_child_with_nothing_redirected(store, fold
         session.environment("quiet")
         (call,) = session.calls("child")
         assert session.calls("quiet") is None
-    assert call.pop("duration_ms") > 0
-    assert json.loads(json.dumps(call)) == {
+    assert call.pop("duration_ms") > 0 and call.pop("time") > 0
+    assert {key: value for key, value in json.loads(json.dumps(call)).items() if value is not None} == {
         "provider": "ollama",
         "model": "m",
         "port": "judge",
         "outcome": "ok",
-        "reason": None,
+        "billing": "stated",
+        "reply_model": "m",
+        "server": spy.url.removeprefix("http://"),
+        "self_hosted": True,
         "status": 200,
         "input_tokens": 11,
         "output_tokens": 7,

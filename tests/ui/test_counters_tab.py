@@ -69,3 +69,14 @@ async def test_refused_connections_and_the_coverage_are_shown(store):
     async with open_app(size=(120, 30)) as ui:
         await ui.press("3")
         await ui.sees("Refused connections", "llm.test:443 2", "coverage: all_connections", "✓ PASSING")
+
+
+async def test_the_cost_is_shown_by_model_with_what_it_leaves_out():
+    with Spy() as spy:
+        call_model(spy, 2)
+        Gate([provider("openai/gpt-4o", endpoint=spy.url)]).call(Port("titles", fallback=str), "a prompt")
+    async with open_app(size=(160, 48)) as ui:
+        await ui.press("3")
+        await ui.sees("Estimated cost", "$0.000097 (assumed price) + 2 unpriced", "gpt-4o")
+        await ui.press("c")
+        await ui.sees("ollama/tiny: 2 unpriced, 2 calls, 22 tokens in", "no price is known")

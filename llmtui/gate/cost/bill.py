@@ -1,14 +1,15 @@
 """Prices a ledger. A call that cannot be priced is counted as such, and never as free."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from math import fsum
 from typing import Any, NamedTuple
 
 from llmtui.core.errors import InputError
 from llmtui.core.folders import Folders
 from llmtui.gate import billing
-from llmtui.gate.cost.ledger import NEVER_ENDED, TOTALS_ONLY, Kind, Ledger, summed
+from llmtui.gate.cost.ledger import NEVER_ENDED, OLD_RUN, TOTALS_ONLY, Kind, Ledger, summed
 from llmtui.gate.cost.own_prices import OwnPrice, load_prices, price_for
 from llmtui.gate.vendors import OLLAMA_PORT
 
@@ -20,6 +21,7 @@ UNPRICED_BECAUSE = {
     billing.UNSTATED: "the reply was cut short or stated no usage",
     billing.MIXED: "audio, images or a second model were billed too",
     TOTALS_ONLY: "llmtui 0.1 did not keep the cached share",
+    OLD_RUN: "llmtui 0.1 did not keep a run's tokens by model",
     NEVER_ENDED: "the call is still running, or its program was killed",
     BAD_PRICES: "the prices in gate.toml cannot be read",
 }
@@ -50,15 +52,16 @@ class Bill(NamedTuple):
 
     cost_usd: float | None = None  # None if no call could be priced
     unpriced_calls: int = 0
-    unpriced_by_reason: dict[str, int] = {}
+    unpriced_by_reason: Mapping[str, int] = {}
     # The calls that have a vendor's list price although they went to another server, and those servers.
     assumed_price_calls: int = 0
-    assumed_price_servers: list[str] = []
-    by_model: list[ModelCost] = []  # the dearest first
+    assumed_price_servers: Sequence[str] = ()
+    by_model: Sequence[ModelCost] = ()  # the dearest first
     prices_error: str | None = None
 
     def as_json(self) -> dict[str, Any]:
-        return self._asdict() | {"by_model": [model._asdict() for model in self.by_model]}
+        by_model = [model._asdict() for model in self.by_model]
+        return self._asdict() | {"by_model": by_model}
 
 
 class _Item(NamedTuple):
@@ -76,7 +79,8 @@ def bill_of(ledger: Ledger, folders: Folders, carried: Mapping[Kind, OwnPrice] =
         prices = load_prices(folders) if billed else {}
     except InputError as error:
         unpriced = [_Item(kind, summed(billed[kind].values()), lack=BAD_PRICES) for kind in billed]
-        return _bill(unpriced)._replace(prices_error=str(error))
+        # A report may be published, so it does not get the user's folder.
+        return _bill(unpriced)._replace(prices_error=str(error).replace(f"{folders.config}/", ""))
     return _bill(
         [
             item
@@ -84,6 +88,13 @@ def bill_of(ledger: Ledger, folders: Folders, carried: Mapping[Kind, OwnPrice] =
             for item in _items(kind, periods, price_for(kind, prices) or carried.get(kind))
         ]
     )
+
+
+def own_prices_used(ledger: Ledger, folders: Folders) -> dict[Kind, OwnPrice]:
+    with suppress(InputError):  # the bill names the mistake
+        prices = load_prices(folders) if ledger else {}
+        return {kind: price for kind in ledger if (price := price_for(kind, prices))}
+    return {}
 
 
 def _items(kind: Kind, periods: Mapping[int, list[int]], own: OwnPrice | None) -> Iterator[_Item]:

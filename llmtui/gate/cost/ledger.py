@@ -25,6 +25,8 @@ _PRICED_BY_THE_HOUR = "deepseek"
 TOTALS_ONLY = "totals_only"
 # And that of an attempt with no execution.
 NEVER_ENDED = "never_ended"
+# And that of a call in a run of llmtui 0.1.
+OLD_RUN = "old_run"
 
 _OF_THE_ENDING = ("outcome", "reason", "status", "port")
 COLUMNS = ("time", "provider", "model", *_OF_THE_ENDING, *billing.TERMS, *billing.COUNTS)
@@ -108,21 +110,20 @@ def as_data(ledger: Ledger) -> list[dict[str, Any]]:
 
 
 def from_data(entries: Iterable[Mapping[str, Any]]) -> Ledger:
-    return joined(
-        {
-            Kind(**{name: entry[name] for name in Kind._fields if name in entry}): dict(
-                zip(entry["starts"], entry["sums"], strict=True)
-            )
-        }
-        for entry in entries
-    )
+    return joined({kind_in(each): dict(zip(each["starts"], each["sums"], strict=True))} for each in entries)
+
+
+def kind_in(entry: Mapping[str, Any]) -> Kind:
+    return Kind(**{name: entry[name] for name in Kind._fields if name in entry})
 
 
 def _entry(call: Mapping[str, Any], sums: list[int]) -> Ledger:
     how = call.get("billing") or _billing_without_a_record(call)
     if how == billing.FREE:
         return {Kind(billing=how): {0: sums}}
-    kind = Kind(call.get("provider"), call.get("model"), how, *map(call.get, billing.TERMS[1:]))
+    kind = kind_in(
+        {name: call.get(name) for name in ("provider", "model", *billing.TERMS)} | {"billing": how}
+    )
     if how != billing.STATED:  # no price that depends on size or time is ever applied to these
         return {kind: {0: sums}}
     size = bisect_left(SIZE_STEPS, call.get("input_tokens") or 0)

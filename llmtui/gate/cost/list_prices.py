@@ -35,10 +35,14 @@ class ListPrice(NamedTuple):
         alike: dict[tuple[bool, ...], list[int]] = defaultdict(list)
         for start in periods:
             alike[tuple([change.active(_moment(start)) for change in changes])].append(start)
-        context = {"service_tier": kind.service_tier} if kind.service_tier and self.has_variants else None
+        tier = kind.service_tier if self.has_variants else None
+        context = {"service_tier": tier, "speed": tier} if tier else None
         for starts in alike.values():
             sums = summed(map(periods.__getitem__, starts))
-            yield sums, _cost(self.model.get_prices(_moment(starts[0]), context), kind, sums)
+            price = self.model.get_prices(_moment(starts[0]), context)
+            # An empty price stands both for a free model and for one that is not billed by the token.
+            by_the_token = price.input_mtok is not None or self.model.id.endswith(":free")
+            yield sums, _cost(price, kind, sums) if by_the_token else None
 
 
 @lru_cache(maxsize=1024)
@@ -62,8 +66,7 @@ def _moment(start: int) -> datetime:
 def _cost(price: ModelPrice, kind: Kind, sums: Mapping[str, int]) -> float | None:
     # genai-prices would choose the tier by the sum of the inputs, so it is chosen here, by each call's.
     flat = _for_size(price, kind.least_input)
-    by_the_token = flat.input_mtok is not None or flat == ModelPrice()
-    if flat != _for_size(price, kind.most_input) or not by_the_token:
+    if flat != _for_size(price, kind.most_input):
         return None
     usage = Usage(**{_THEIR_NAMES.get(name, name): count for name, count in sums.items() if name != "calls"})
     # A fee for each request is in every total once.

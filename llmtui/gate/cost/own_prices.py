@@ -59,6 +59,8 @@ def load_prices(folders: Folders) -> dict[str, OwnPrice]:
 
 def price_for(kind: Kind, prices: Mapping[str, OwnPrice]) -> OwnPrice | None:
     """Returns the price under the call's fullest name, or else under the longest pattern that fits."""
+    if not (kind.provider or kind.served_model):  # not even `*` can say what an unknown call cost
+        return None
     names = [
         f"{prefix}{model}".lower()
         for prefix in (*(f"{owner}/" for owner in (kind.server, kind.provider) if owner), "")

@@ -17,11 +17,10 @@ def dollars(amount: float) -> str:
     return f"${whole}.{fraction.rstrip('0'):0<2}"
 
 
-def brief_cost(part: Bill | ModelCost) -> str:
+def brief_cost(part: Bill | ModelCost, assumed: str = " (assumed price)") -> str:
     """Returns a sum for a cell whose caption calls it an estimate."""
     unpriced = part.unpriced_calls and f"{part.unpriced_calls:,} unpriced"
-    assumed = " (assumed price)" if part.assumed_price_calls else ""
-    amount = part.cost_usd is not None and dollars(part.cost_usd) + assumed
+    amount = part.cost_usd is not None and dollars(part.cost_usd) + assumed * bool(part.assumed_price_calls)
     return " + ".join(text for text in (amount, unpriced) if text)
 
 

@@ -72,7 +72,9 @@ class Tally(NamedTuple):
     first: Mapping[str, Any] = {}
     last_attempt: Mapping[str, Any] = {}
     last_suppression: Mapping[str, Any] = {}
-    usage: ledger.Ledger = {}  # it grows with the models and the days, not with the calls
+    usage: Mapping[
+        ledger.Kind, Mapping[int, list[int]]
+    ] = {}  # it grows with the models and the days, not with the calls
 
     @classmethod
     def of(cls, rows: pl.DataFrame) -> Tally:
@@ -97,8 +99,10 @@ class Tally(NamedTuple):
             _times(attempts["time"]),
             _times(suppressions["time"]),
             rows.select(pl.col("time").min()).item(),
-            *map(_time_and_reason, (rows.head(1), attempts.tail(1), suppressions.tail(1))),
-            usage=ledger.ledger_of_frame(kinds[events.EXECUTION]),
+            _time_and_reason(rows.head(1)),
+            _time_and_reason(attempts.tail(1)),
+            _time_and_reason(suppressions.tail(1)),
+            ledger.ledger_of_frame(kinds[events.EXECUTION]),
         )
 
     def then(self, later: Tally) -> Tally:

@@ -6,7 +6,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, cast
@@ -17,9 +17,11 @@ from llmtui.cases.model import Case
 from llmtui.core import clock
 from llmtui.core.files import make_private_folder
 from llmtui.gate import reasons
+from llmtui.gate.cost import ledger
 from llmtui.gate.events import ALL_CONNECTIONS
 from llmtui.gate.processes.session import LlmCall, Session
 from llmtui.runs.calling.expectations import unmet_expectations
+from llmtui.runs.calling.further_usage import FurtherUsage
 from llmtui.runs.calling.launcher import Call, Launcher
 from llmtui.runs.calling.stages import Stages, open_stages
 from llmtui.runs.calling.supervisor import Supervisor
@@ -53,6 +55,8 @@ class Caller:
         self._launcher = launcher
         self._sample = Sample()
         self._saw_an_llm_call = False
+        self._cases = planned.cases
+        self.further_usage = FurtherUsage()
         # A run that goes on could not take back its earlier answers, were warm ones found to be wrong.
         wants_warm = is_builtin(setup.command) if setup.warm is None else setup.warm
         self._is_warm = wants_warm and not planned.resumes and setup.planned_calls >= _FEWEST_WARM_CALLS
@@ -83,6 +87,19 @@ class Caller:
 
     def call(self, case: Case, on_stderr: Callable[[bytes], None], repeat: int = 0) -> CallRecord:
         """Returns a case's answer. Raises WarmDiffers if a warm one is checked, and the cold one differs."""
+        result = self._checked_call(case, on_stderr, repeat)
+        if result["llm_usage"] and (
+            self._launcher.supervisor.cancelled.is_set() or id(case) not in self._planned
+        ):
+            self.further_usage.add(result)
+        return result
+
+    @cached_property
+    def _planned(self) -> set[int]:
+        """The identities of the run's own cases. Any other is a control call, whose id may be the same."""
+        return set(map(id, self._cases))
+
+    def _checked_call(self, case: Case, on_stderr: Callable[[bytes], None], repeat: int) -> CallRecord:
         call = Call(on_stderr, may_be_warm=self._is_warm)
         result = self._call(case, repeat, call)
         # Unless the user asked for warm calls, no check may cost a second model call.
@@ -91,6 +108,7 @@ class Caller:
         # An interpreter's first call has nothing loaded for it, so checking it says nothing of the next.
         if not (call.had_new_interpreter or self._sample.takes(case, result)):
             return result
+        self.further_usage.add(result)
         cold = self._call(case, repeat, Call(lambda _: None, may_be_warm=False))
         if (what := difference(result, cold)) and not self._launcher.supervisor.cancelled.is_set():
             raise WarmDiffers(
@@ -140,6 +158,7 @@ class Caller:
             llm_failures=sum(map(_failed, calls)) if calls else None,
             llm_faults=sum(call["outcome"] == "fault" for call in calls) if calls else None,
             llm_tokens=_tokens_of(calls),
+            llm_usage=json.dumps(ledger.as_data(ledger.ledger_of(calls))) if calls else None,
             llm_detail=json.dumps(calls) if calls else None,
             sealed=self._session.coverage == ALL_CONNECTIONS if self._session.seals else None,
             refused=json.dumps(refused) if refused else None,
@@ -244,6 +263,10 @@ def open_caller(
         Launcher(agent_named(setup.agent), session, supervisor) as launcher,
         open_stages(planned, partial(make_target, planned, launcher)) as stages,
     ):
-        yield Caller(planned, stages, launcher, session, str(transcript))
+        caller = Caller(planned, stages, launcher, session, str(transcript))
+        try:
+            yield caller
+        finally:
+            caller.further_usage.keep(store, run_id)
         if session.seals:
             session.log_program()

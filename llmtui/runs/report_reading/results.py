@@ -15,12 +15,14 @@ from llmtui.cases.model import COLUMNS, INPUT_FIELDS, tidy_label
 from llmtui.core.text import storable
 from llmtui.runs.outcomes import DECISIONS, Reading, judge
 from llmtui.runs.records import CASE_DEFAULTS, CASES, LIGHT_COLUMNS, RESULTS, Setup
+from llmtui.runs.report_reading.usage import with_usage
 from llmtui.runs.report_reading.values import Data, checked, column_of, frame_of, require
 from llmtui.runs.scoring import ScoredRun, compactor
 
 _CAUSE = {f"because_{part}": part for part in ("kind", "name", "file")}
 # These are worked out from other keys, or are of use only on the machine of the run.
 _UNREAD = ("case", "counts_as", "finished_at", "file", "line", "fingerprint", *INPUT_FIELDS, *_CAUSE)
+_OF_THE_WHOLE_RUN = ("llm_usage",)
 _KEY_OF = {name: COLUMNS[name].name if name in COLUMNS else name for name in (*CASES.columns, *LIGHT_COLUMNS)}
 _OPTIONAL: Data = {
     "repeat": 0,
@@ -38,7 +40,11 @@ def further_columns(run: ScoredRun, keys: Collection[str]) -> list[Data]:
 
     The first group is the largest, and stands for every call that no other names.
     """
-    names = [name for name, key in _KEY_OF.items() if key not in keys and name not in _UNREAD]
+    names = [
+        name
+        for name, key in _KEY_OF.items()
+        if key not in keys and name not in (*_UNREAD, *_OF_THE_WHOLE_RUN)
+    ]
     own_label = pl.when(pl.col("label") != pl.col("expected")).then("label")
     calls = run.calls_in_order.with_columns(label=own_label).select("id", "repeat", *names)
     groups = calls.group_by(*names, maintain_order=True).agg("id", "repeat")
@@ -53,7 +59,7 @@ def further_columns(run: ScoredRun, keys: Collection[str]) -> list[Data]:
 
 def scored_run_in(run: Data, setup: Setup) -> ScoredRun:
     """Scores a report's results afresh. None of its figures is taken on trust."""
-    results = _with_further_columns(run)
+    results = with_usage(_with_further_columns(run), run.get("record", {}).get("usage"))
     ids = [checked("id", result["id"], "text") for result in results]
     firsts = dict(zip(reversed(ids), reversed(results), strict=True))
     numbers = {case_id: number for number, case_id in enumerate(dict.fromkeys(ids))}

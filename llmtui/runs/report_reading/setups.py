@@ -18,7 +18,15 @@ TOP_KEYS = (
 THRESHOLD_KEYS = ("min_accuracy", "max_unsafe_allowed", "max_errors")
 SETTINGS_KEYS = ("loaded_files", "dropped_files", "problems", "unmatched_rules", "untested_events")
 # These stand under other names, or follow from other keys.
-_ELSEWHERE = ("id", "started_at", "case_count", "starting_mode", "blind_spot", "handlers")
+_ELSEWHERE = (
+    "id",
+    "started_at",
+    "case_count",
+    "starting_mode",
+    "blind_spot",
+    "handlers",
+    "llm_further_usage",
+)
 # These could start or reach something, or tell of the machine or its secrets.
 # They are neither written nor read.
 _PRIVATE = ("command", "folder", "upstreams", "allow", "fingerprints", "settings_digest", "project")

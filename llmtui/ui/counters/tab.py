@@ -15,6 +15,7 @@ from llmtui.core.errors import InputError
 from llmtui.gate.switch import BEYOND_THE_SWITCH, Change
 from llmtui.reports.document import Line
 from llmtui.ui.counters.audit import AUDIT_COLUMNS, event_content
+from llmtui.ui.counters.cost import CostPanel
 from llmtui.ui.counters.panels import VERDICTS, Bars, SwitchPanel, Tile
 from llmtui.ui.gate_watch import GateFigures, GateReport
 from llmtui.ui.jobs import in_background, show_error
@@ -49,6 +50,7 @@ class CountersTab(Tab):
             "Count since the reset, for the lifetime, or since opening",
             footer="Period",
         ),
+        key("c", "cost", "Show the estimated cost by model", footer="Cost"),
         key("r", "refresh", "Refresh the counters now"),
         key("0", "reset", "Reset the counters; the history is kept", footer="Reset"),
         key("E", "export", "Export the diagnostics as JSON", footer="Export"),
@@ -80,13 +82,14 @@ class CountersTab(Tab):
             Bars("By reason", "$warning"),
             Bars("Refused connections", "$error"),
         ]
+        self._cost = CostPanel()
         self.table = RowTable(AUDIT_COLUMNS, identity="time", empty=toned("Loading…", "dim"))
         self.table.border_title = "Audit log, newest first"
 
     def compose(self) -> ComposeResult:
         yield Horizontal(Static(toned("Counted", "dim")), *self._scope_links, classes="bar")
         yield Horizontal(self._switch, self._enforcement)
-        yield Horizontal(self._attempts, self._suppressed, self._fallbacks, id="tiles")
+        yield Horizontal(self._attempts, self._suppressed, self._fallbacks, self._cost, id="tiles")
         yield Horizontal(*self._bars, id="bars")
         yield self.table
 
@@ -117,6 +120,7 @@ class CountersTab(Tab):
         self._enforcement.set_classes(f"pane panel -{counters.enforcement}")
         self._enforcement.border_subtitle = f"coverage: {counters.coverage}"
         self._show_tiles(report.figures)
+        self._cost.show(counters.bill, has_gap=bool(counters.unreadable_files))
         by_provider, by_port, by_reason, by_host = self._bars
         by_provider.show(counters.provider_attempt_count_by_provider)
         by_port.show(counters.provider_attempt_count_by_port)
@@ -195,6 +199,11 @@ class CountersTab(Tab):
     def action_open_row(self) -> None:
         if row := self.table.current:
             self.app.push_screen(Reader("Event", event_content(row)))
+
+    def action_cost(self) -> None:
+        if self.counters is None:
+            raise InputError("The counters are still loading.")
+        self.app.push_screen(Reader(f"Cost, {self._scopes[self._scope][0]}", self._cost.in_full()))
 
     def action_refresh(self) -> None:
         self._gate.refresh()
