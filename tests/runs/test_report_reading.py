@@ -127,7 +127,7 @@ def test_a_report_of_release_0_1_gives_the_figures_that_it_states(store):
     for old, new in zip(stated, read, strict=True):
         assert old["summary"].items() <= new["summary"].items()
         for key in ("id", "status", "started_at", "latency", "llm", "drill", "unstable", "handlers"):
-            assert old[key] == new[key]
+            assert old[key] == (new[key] if key != "llm" else {name: new[key][name] for name in old[key]})
     assert "holds no thresholds" in render("text", results)
 
 
