@@ -13,17 +13,20 @@ from benchmarks.harness import WORK
 from benchmarks.navigation.server import Server, read, serving
 
 TOOLS = WORK / "navigation" / "tools"
-SAMPLE_SIZE = 500
+SAMPLE_SIZE = 320
 
 _NPM = ["pyright@1.1.414", "typescript@5.9.3", "typescript-language-server@4.4.1"]
 _CONDA = ["gopls=0.20.0", "go-nocgo"]
 _SKIPPED_FOLDERS = re.compile(r"^([._].*|node_modules|testdata)$")
 _TESTS = re.compile(r"(^|[/_.-])(tests?|spec|e2e|fixtures?|examples?|docs?)[/_.-]")
-_COMMENT = re.compile(r"\s*(//|/\*|\*\s|#\s)")
+_COMMENT = re.compile(r"\s*(//|/\*(?!.*\*/\s*\S)|\*\s|#\s)")
 _FUNCTION_VALUE = re.compile(r"[^=]*= (async )?(function\b|<|\(.*=>|\([{]?$|\w+ =>)")
 _NEW_NAME = re.compile(r"\b(?:as|import) ([\w$]+)")
+_RENAMING = re.compile(r"([\w$]+) as ([\w$]+)")
 # The protocol's numbers for kinds of symbol.
 _CLASSES, _METHOD, _FUNCTION, _VARIABLES = (5, 10, 11, 23), 6, 12, (13, 14)
+
+Lines = dict[str, list[str]]
 
 
 class Tool(NamedTuple):
@@ -57,7 +60,7 @@ def install_tools() -> None:
 
 
 def find_truth(root: Path) -> dict[str, Any]:
-    """Returns a seeded sample of definitions, and where each word that could mean one of them leads.
+    """Returns a seeded sample of definitions, their references, and where each word like theirs leads.
 
     A definition is `[path, line, name, is_method]`. A word is `[path, line, word, targets]`, and each of its
     targets is `[path, line, name]`. Call it inside `scratch`, since it changes the environment.
@@ -65,7 +68,7 @@ def find_truth(root: Path) -> dict[str, Any]:
     found = [(list(_sources(root, tool)), tool) for tool in _BY_LANGUAGE.values()]
     paths, tool = max(found, key=lambda pair: len(pair[0]))
     path_list = f"{TOOLS}/node_modules/.bin:{TOOLS}/go/bin:{os.environ['PATH']}"
-    os.environ.update(PATH=path_list, GOPROXY="off", GOTOOLCHAIN="local", GOFLAGS="-mod=mod", CGO_ENABLED="0")
+    os.environ.update(PATH=path_list, GOPROXY="off", GOTOOLCHAIN="local", CGO_ENABLED="0")
     subprocess.run(["go", "telemetry", "off"], check=True)
     lines = {path: read(root / path).split("\n") for path in paths}
     with serving(tool.command, root, tool.options) as server:
@@ -80,8 +83,11 @@ def find_truth(root: Path) -> dict[str, Any]:
         candidates = [definition for definition in defined if not _TESTS.search(definition[0])]
         sample = random.Random(0).sample(candidates, min(SAMPLE_SIZE, len(candidates)))
         names = {name for _, _, name, _ in sample}
+        renamed = (pair for path in paths for line in lines[path] for pair in _RENAMING.findall(line))
+        names |= {new for old, new in renamed if old in names or old == "default"}
         words = [word for path in paths for word in _words(server, root, path, lines, names)]
-    return {"files": paths, "defined": defined, "sample": sample, "words": words}
+        references = [_references(server, root, definition, lines) for definition in sample]
+    return {"defined": defined, "sample": sample, "references": references, "words": words}
 
 
 def _sources(root: Path, tool: Tool) -> Iterator[str]:
@@ -106,22 +112,32 @@ def _definitions(symbols: Any, lines: list[str], in_class: bool = False) -> Iter
             yield from _definitions(symbol.get("children"), lines, True)
 
 
-def _words(
-    server: Server, root: Path, path: str, lines: dict[str, list[str]], names: set[str]
-) -> Iterator[Any]:
+def _words(server: Server, root: Path, path: str, lines: Lines, names: set[str]) -> Iterator[Any]:
     wanted = names | set(_NEW_NAME.findall("\n".join(lines[path])))
-    for number, line in enumerate(lines[path]):
+    for number, line in enumerate(lines[path], 1):
         for word in () if _COMMENT.match(line) else re.finditer(r"[\w$]+", line):
-            if word[0] not in wanted:
-                continue
-            position = {"line": number, "character": len(line[: word.start()].encode("utf-16-le")) // 2}
-            document = {"uri": (root / path).as_uri()}
-            targets = []
-            for place in (
-                server.ask("textDocument/definition", textDocument=document, position=position) or ()
-            ):
-                target = os.path.relpath(os.path.realpath(unquote(urlsplit(place["uri"]).path)), root)
-                start, end = place["range"]["start"], place["range"]["end"]
-                text = lines[target][start["line"]] if target in lines else ""
-                targets.append([target, start["line"] + 1, text[start["character"] : end["character"]]])
-            yield [path, number + 1, word[0], targets]
+            if word[0] in wanted:
+                found = server.ask("textDocument/definition", **_at(root / path, number, line[: word.start()]))
+                yield [path, number, word[0], [_place(root, lines, one) for one in found or ()]]
+
+
+def _references(server: Server, root: Path, definition: list[Any], lines: Lines) -> list[Any]:
+    path, number, name, _ = definition
+    line = lines[path][number - 1]
+    receiver = re.match(r"(func \([^)]*\))?", line)[0]
+    before = line[: re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])|$").search(line, len(receiver)).start()]
+    options = _at(root / path, number, before) | {"context": {"includeDeclaration": False}}
+    places = (_place(root, lines, one) for one in server.ask("textDocument/references", **options) or ())
+    return [place for place in places if place[0] in lines and not _COMMENT.match(lines[place[0]][place[1] - 1])]
+
+
+def _at(path: Path, line: int, before: str) -> dict[str, Any]:
+    position = {"line": line - 1, "character": len(before.encode("utf-16-le")) // 2}
+    return {"textDocument": {"uri": path.as_uri()}, "position": position}
+
+
+def _place(root: Path, lines: Lines, location: dict[str, Any]) -> list[Any]:
+    path = os.path.relpath(os.path.realpath(unquote(urlsplit(location["uri"]).path)), root)
+    start, end = location["range"]["start"], location["range"]["end"]
+    text = lines[path][start["line"]] if path in lines else ""
+    return [path, start["line"] + 1, text[start["character"] : end["character"]]]

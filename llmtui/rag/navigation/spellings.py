@@ -1,12 +1,13 @@
 """Finds the other names that a symbol goes by: in imports, in exports, and in variables that hold it."""
 
+import re
 from collections.abc import Iterator
 
 from llmtui.rag.navigation.resolve import Resolver, symbols_in
 from llmtui.rag.navigation.subject import Subject
 from llmtui.rag.navigation.view import Binding, File, Symbol
 from llmtui.rag.parsing.expressions import last_name
-from llmtui.rag.parsing.facts import ALIAS, DEFAULT, FILE_BLOCK, IMPORT, MEMBERS, STATIC, WHOLE_MODULE
+from llmtui.rag.parsing.facts import ALIAS, DEFAULT, FILE_BLOCK, IMPORT, MEMBERS, WHOLE_MODULE
 
 
 def spellings_of(resolver: Resolver, subject: Subject, meant: set[Symbol]) -> dict[File, dict[str, bool]]:
@@ -30,7 +31,7 @@ def spellings_of(resolver: Resolver, subject: Subject, meant: set[Symbol]) -> di
             is_proven = binding.kind == ALIAS and last_name(binding.value) == subject.name
             if not _leads_to(resolver, binding, meant, is_proven):
                 continue
-            alias = binding.name.removeprefix(STATIC).rpartition(".")[2]
+            alias = re.split("[. ]", binding.name)[-1]
             if binding.name in (DEFAULT, WHOLE_MODULE):
                 add(resolver.evaluator.language(file).importers(file), DEFAULT)
                 continue

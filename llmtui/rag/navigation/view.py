@@ -19,8 +19,7 @@ from llmtui.rag.parsing.facts import (
     Scopes,
     Uses,
     unpack_outline,
-    unpack_scopes,
-    unpack_uses,
+    unpack_names,
 )
 from llmtui.rag.stamps import UNSETTLED
 from llmtui.rag.survey import Survey
@@ -107,8 +106,12 @@ class File:
         return unpack_outline(self.facts.outline)
 
     @cached_property
+    def _names(self) -> tuple[Uses, Scopes]:
+        return unpack_names(self.facts.names)
+
+    @cached_property
     def uses(self) -> Uses:
-        return unpack_uses(self.facts.uses)
+        return self._names[0]
 
     @cached_property
     def defined(self) -> dict[str, list[Symbol]]:
@@ -120,7 +123,7 @@ class File:
 
     @cached_property
     def scopes(self) -> Scopes:
-        return unpack_scopes(self.facts.scopes)
+        return self._names[1]
 
     def bound(self, name: Any) -> dict[int, list[Binding]]:
         """Returns the bindings of a name in each block, in the order in which they were made."""

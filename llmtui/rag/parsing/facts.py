@@ -1,11 +1,16 @@
 """What is kept of a parsed file, and how it is packed. Unpacking needs no tree-sitter."""
 
 import marshal
-import zlib
+import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from llmtui.rag.parsing.expressions import Expression, dotted
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 # The ways in which a name is used, most informative first. A key names a field in a literal or a call, a
 # mention is in a string that no compiler checks, and a binding makes a parameter or a local variable.
@@ -28,6 +33,7 @@ EVERYTHING = "*"  # the name that a wildcard import binds
 DEFAULT, WHOLE_MODULE = "default", "module.exports"  # JavaScript's exports that have no name of their own
 STATIC = "static "  # starts the bound name of a static member, where it may share its name with another
 PACKAGE = "package name"  # bound to the name in a package clause
+GLOBAL = "global "  # starts the bound name of what TypeScript declares for every file
 UNNAMED_IMPORT = "import"  # bound to each Go package that is imported under its own name
 
 # A point in a file: the enclosing definition, the enclosing block, and the number of bindings before it.
@@ -115,11 +121,11 @@ class Facts(NamedTuple):
     is_exact: bool
     """True if the grammar read the whole file. If not, its names have to be matched as words too."""
     outline: bytes
-    uses: bytes
-    scopes: bytes
+    names: bytes
+    """The uses and the scopes, which share many expressions and so pack smaller together."""
 
 
-NO_FACTS = Facts("", False, b"", b"", b"")
+NO_FACTS = Facts("", False, b"", b"")
 
 
 def empty_scopes() -> Scopes:
@@ -130,21 +136,22 @@ def pack(uses: Uses, outline: Outline, scopes: Scopes, *, is_exact: bool) -> Fac
     definitions, aliases = outline
     declared = {definition.name for definition in definitions}
     declared.update(aliases, (base for definition in definitions for base in definition.bases))
-    parts: list[Any] = [(list(map(tuple, definitions)), aliases), uses, tuple(scopes)]
-    return Facts(f" {' '.join(declared)} ", is_exact, *(zlib.compress(marshal.dumps(p), 1) for p in parts))
+    plain = list(map(tuple, definitions)), aliases
+    return Facts(f" {' '.join(declared)} ", is_exact, _pack(plain), _pack((uses, tuple(scopes))))
+
+
+def _pack(value: Any) -> bytes:
+    return zstd.compress(marshal.dumps(value))
 
 
 def unpack_outline(packed: bytes) -> Outline:
-    definitions, aliases = marshal.loads(zlib.decompress(packed)) if packed else ((), {})
+    definitions, aliases = marshal.loads(zstd.decompress(packed)) if packed else ((), {})
     return Outline(list(map(Definition._make, definitions)), aliases)
 
 
-def unpack_uses(packed: bytes) -> Uses:
-    return marshal.loads(zlib.decompress(packed)) if packed else {}
-
-
-def unpack_scopes(packed: bytes) -> Scopes:
-    return Scopes(*marshal.loads(zlib.decompress(packed))) if packed else empty_scopes()
+def unpack_names(packed: bytes) -> tuple[Uses, Scopes]:
+    uses, scopes = marshal.loads(zstd.decompress(packed)) if packed else ({}, empty_scopes())
+    return uses, Scopes(*scopes)
 
 
 def uses_of(uses: Uses, name: str) -> Iterator[Use]:

@@ -7,6 +7,7 @@ from tree_sitter import Language, Node, Parser
 
 from llmtui.core.files import MB
 from llmtui.rag.parsing.grammars import grammar
+from llmtui.rag.parsing.script.mending import errors_in, mended
 
 # A file past a limit is matched as words: its tree would take gigabytes, or hours.
 MAX_TOKENS = 400_000
@@ -16,21 +17,20 @@ _SMALL_BYTES = 32_000  # read in one piece, since even the worst such file takes
 _CHUNK_BYTES = 4_096
 _TOKEN = re.compile(rb"[\w\x80-\xff]+|\S")
 
-# With no semicolons between generic overloads, TypeScript's grammar can lose the whole rest of the file.
-_UNSEPARATED_OVERLOAD = re.compile(
-    rb"^(?!.*(?://|=>\n))(.*[\w>\])}]\n(?:\s*+/\*(?:[^*/]|\*(?!/)|/(?!\*))*+\*/)?\s*) <(?=[\w\n])",
-    re.MULTILINE,
-)
-
 
 def parse(source: bytes, language: str) -> Node | None:
     """Returns the root of the syntax tree, or None if the file is past a limit."""
     loaded = grammar(language)
     root = _parse(source, loaded)
-    if root and root.has_error and language == "typescript":
-        mended, count = _UNSEPARATED_OVERLOAD.subn(rb"\1;<", source)  # keeps every byte offset
-        return _parse(mended, loaded) if count else root
-    return root
+    if not root or not root.has_error or language not in ("javascript", "typescript", "tsx"):
+        return root
+    text = mended(source, root, language)
+    other = _parse(text, loaded) if text != source else None
+    return other if other and _damage(other) <= _damage(root) else root
+
+
+def _damage(root: Node) -> int:
+    return sum(1 + error.end_byte - error.start_byte for error in errors_in(root))
 
 
 def _parse(source: bytes, language: Language) -> Node | None:

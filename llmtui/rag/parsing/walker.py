@@ -117,8 +117,8 @@ class Walker:
         # This runs once for every identifier in the repository, so it does as little as it can.
         if node is None:
             return ""
-        start = node.start_byte
-        name = self._texts[self.source[start : node.end_byte]]
+        start, end = node.byte_range
+        name = self._texts[self.source[start:end]]
         self.uses[name] += bisect_right(self.line_starts, start), kind, self.place, receiver
         return name
 

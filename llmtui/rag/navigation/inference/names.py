@@ -152,6 +152,8 @@ class Names:
         found = (value.role is Role.CLASS and self._inherited(value, STATIC + name, kind)) or self._inherited(
             value, name, kind
         )
+        if not found and value.role is Role.SUPER:  # `super` in a static method
+            found = self._inherited(value, STATIC + name, kind)
         return found or ([Hit(Mark.OUTSIDE)] if is_library(value.file) else NOT_FOUND)
 
     def _inherited(self, receiver: Object, name: str, kind: int) -> list[Hit]:

@@ -18,6 +18,7 @@ from llmtui.rag.parsing.expressions import (
     SUPER,
     Expression,
     builtin,
+    called,
     element,
     has_tag,
     items,
@@ -67,17 +68,27 @@ class Values(Annotations):
     on_none = Walker.nothing
     on_parenthesized_expression = Walker.inner
 
+    # The next handlers see most of a repository's nodes, so they make as few objects as they can.
+
     def on_string(self, node: Node) -> Expression:
         start = node.start_byte
-        if found := _DOTTED_STRING.fullmatch(self.source, start, node.end_byte):  # as in `patch("a.Job")`
+        if self.source[start] not in b"\"'":
+            self.children(node)
+        elif found := _DOTTED_STRING.fullmatch(self.source, start, node.end_byte):  # as in `patch("a.Job")`
             module, _, name = found[1].decode().rpartition(".")
             self.use_as(name, node, MENTION, (MODULE, module.replace(".", "/")))
-        elif self.source[start] not in b"\"'":
-            self.children(node)
         return PLAIN
 
+    def on_expression_statement(self, node: Node) -> Expression:
+        if node.child_count == 1 and (child := node.child(0)):
+            self.handlers[child.kind_id](self, child)
+        else:
+            self.children(node)
+
     def on_attribute(self, node: Node, kind: int = REFERENCE) -> Expression:
-        return self.member(self.field(node, "object"), node.child_by_field_name("attribute"), kind)
+        holder = node.child(0)
+        receiver = (holder and self.handlers[holder.kind_id](self, holder)) or None
+        return MEMBER, receiver, self.use(node.child(node.child_count - 1), kind, receiver)
 
     def callee(self, node: Node | None) -> Expression:
         kind = node and node.type
@@ -86,8 +97,8 @@ class Values(Annotations):
         return self.on_attribute(node, CALL) if node and kind == "attribute" else self.visit(node)
 
     def on_call(self, node: Node) -> Expression:
-        function = self.callee(node.child_by_field_name("function"))
-        listed, word = node.child_by_field_name("arguments"), last_name(function)
+        function = self.callee(node.child(0))
+        listed, word = node.child(node.child_count - 1), last_name(function)
         if listed is None or listed.type != "argument_list":
             return CALL_OF, function, (self.visit(listed),), ()
         nodes = listed.named_children
@@ -100,9 +111,9 @@ class Values(Annotations):
         for argument in nodes:
             kind = argument.type
             if kind == "keyword_argument":
-                self.use(argument.child_by_field_name("name"), KEY, function or None)
-                value = argument.child_by_field_name("value")
-                if value and value.type == "lambda" and word in ("sorted", "min", "max"):
+                self.use(argument.child(0), KEY, function or None)
+                value = argument.child(argument.child_count - 1)
+                if word in ("sorted", "min", "max") and value and value.type == "lambda":
                     self.on_lambda(value, (ARGUMENT, (CALL_OF, function, tuple(arguments), ()), 1))
                 else:
                     self.visit(value)
@@ -111,6 +122,8 @@ class Values(Annotations):
                 arguments.append(self.on_lambda(argument, expected))
             elif kind != "comment":
                 arguments.append(self.handlers[argument.kind_id](self, argument))
+        if word == "defaultdict" and arguments:
+            return builtin("dict", None, called(arguments[0]))
         if word == "super" and self.class_block != NO_BLOCK:
             return SUPER, arguments[0] if arguments else (SHAPE, self.class_block)
         call = CALL_OF, function, tuple(arguments), ()

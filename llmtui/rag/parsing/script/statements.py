@@ -15,7 +15,9 @@ from llmtui.rag.parsing.expressions import (
     last_name,
 )
 from llmtui.rag.parsing.facts import (
+    ALIAS,
     ASSIGNED,
+    GLOBAL,
     CLASS,
     EXPORTS_BLOCK,
     FIELD,
@@ -109,6 +111,20 @@ class ScriptWalker(Modules):
         return None
 
     on_module = on_internal_module
+
+    def on_ambient_declaration(self, node: Node) -> Expression:
+        body = node.named_child(0)
+        if body is None or body.type != "statement_block":
+            return self.children(node)
+        outer, saved = self.enter(SCOPE), self._namespace_block  # `declare global { }`
+        block = self._namespace_block = self.place[1]
+        self.children(body)
+        for name, records in list(self.scopes.bindings.items()):
+            if records[-1][0] == block:
+                self.bind(GLOBAL + name, ALIAS, name, block=FILE_BLOCK)
+        self.leave(outer)
+        self._namespace_block = saved
+        return None
 
     # Assignments
 

@@ -1,5 +1,7 @@
 """Reads TypeScript's types, and the bodies of classes and interfaces."""
 
+import re
+
 from tree_sitter import Node
 
 from llmtui.rag.parsing.expressions import (
@@ -8,6 +10,7 @@ from llmtui.rag.parsing.expressions import (
     INDEX,
     INSTANCE,
     MEMBER,
+    MODULE,
     NOTHING,
     PARAMETER,
     PLAIN,
@@ -28,6 +31,7 @@ from llmtui.rag.parsing.facts import (
     FUNCTION,
     MEMBERS,
     NO_DEFINITION,
+    REFERENCE,
     SCOPE,
     STATIC,
     TYPE,
@@ -38,7 +42,8 @@ from llmtui.rag.parsing.facts import (
 from llmtui.rag.parsing.script.functions import FUNCTION_VALUES, Functions, held
 from llmtui.rag.parsing.walker import Walker
 
-NAMES_OF_MEMBERS = ("property_identifier", "private_property_identifier")
+_IMPORT_CALL = re.compile(r"""import\(["']([^"']*)["']\)""")
+_NAMES_OF_MEMBERS = ("property_identifier", "private_property_identifier")
 # These have the members of their first argument, or some of them.
 _TRANSPARENT = frozenset("Partial Required Readonly NonNullable Pick Omit Exclude Extract NoInfer".split())
 _METHODS = ("method_definition", "method_signature", "abstract_method_signature")
@@ -48,7 +53,7 @@ _FIELDS = ("public_field_definition", "field_definition", "property_signature")
 class Types(Functions):
     on_type_identifier = Walker.named_type
     on_type_annotation = on_parenthesized_type = on_readonly_type = on_optional_type = Walker.inner
-    on_constraint = on_default_type = on_type_query = on_type_predicate_annotation = Walker.inner
+    on_constraint = on_default_type = on_type_predicate_annotation = Walker.inner
     on_opting_type_annotation = on_omitting_type_annotation = on_adding_type_annotation = Walker.inner
     on_literal_type = on_required_parameter = on_optional_parameter = Walker.inner
     on_function_type = Functions.function
@@ -63,7 +68,19 @@ class Types(Functions):
         return own_instance(self.class_block) if self.class_number != NO_DEFINITION else None
 
     def on_nested_type_identifier(self, node: Node) -> Expression:
-        return INSTANCE, self.member(self.field(node, "module"), node.child_by_field_name("name"), TYPE), ()
+        holder = self._in_type(node.child_by_field_name("module"))
+        return INSTANCE, self.member(holder, node.child_by_field_name("name"), TYPE), ()
+
+    def on_type_query(self, node: Node) -> Expression:
+        return self._in_type(node.named_children[-1]) if node.named_children else None
+
+    def _in_type(self, node: Node | None) -> Expression:
+        """Reads `a.b` within a type, where it may start with `import("a")`."""
+        if node and node.type in ("member_expression", "nested_identifier"):
+            holder = self._in_type(node.child_by_field_name("object"))
+            return self.member(holder, node.child_by_field_name("property"))
+        found = _IMPORT_CALL.fullmatch(self.text(node))
+        return (MODULE, found[1]) if found else self.visit(node)
 
     def on_generic_type(self, node: Node) -> Expression:
         named = self.field(node, "name")
@@ -110,8 +127,14 @@ class Types(Functions):
         return items(self.parts(node))
 
     def on_lookup_type(self, node: Node) -> Expression:
-        [holder, *_], key = self.parts(node), self.text(node.named_children[-1])
-        return (MEMBER, holder, key[1:-1]) if key.startswith(("'", '"')) else (INDEX, holder, None)
+        return self.indexed(self.parts(node)[0], node.named_children[-1])
+
+    def indexed(self, holder: Expression, key: Node | None) -> Expression:
+        written = self.text(key) if key and key.type in ("literal_type", "string", "number") else ""
+        if key and written.startswith(("'", '"')):
+            self.use_as(written[1:-1], key, REFERENCE, holder)
+            return MEMBER, holder, written[1:-1]
+        return INDEX, holder, int(written) if len(written) == 1 and written.isdecimal() else None
 
     def on_constructor_type(self, node: Node) -> Expression:
         return CLASS_OF, called(self.function(node))
@@ -212,7 +235,7 @@ class Types(Functions):
             self.visit(decorator)
         is_method, initial, number = node.type in _METHODS, node.child_by_field_name("value"), NO_DEFINITION
         is_function = is_method or (initial is not None and initial.type in FUNCTION_VALUES)
-        if name is None or name.type not in NAMES_OF_MEMBERS:
+        if name is None or name.type not in _NAMES_OF_MEMBERS:
             self.visit(name)
         elif is_method or owner is not None:
             kind = "function" if is_function else "value" if initial else "variable"

@@ -25,6 +25,7 @@ from llmtui.rag.parsing.expressions import (
     union,
 )
 from llmtui.rag.parsing.facts import (
+    BINDING,
     CALL,
     DEFAULT,
     FUNCTION,
@@ -33,6 +34,7 @@ from llmtui.rag.parsing.facts import (
     MENTION,
     NO_DEFINITION,
     REFERENCE,
+    TYPE,
     VARIABLE,
 )
 from llmtui.rag.parsing.script.functions import FUNCTION_VALUES, held
@@ -80,21 +82,21 @@ class Values(Types):
         self, node: Node, number: int, expected: Expression, this: Expression = None
     ) -> Expression:
         """Reads a function that is the value of the definition `number`."""
-        self.use(node.child_by_field_name("name"), KEY, None)
+        self.use(node.child_by_field_name("name"), BINDING)
         return self.function(node, number, expected, this)
 
     def on_member_expression(self, node: Node, kind: int = REFERENCE) -> Expression:
-        return self.member(self.field(node, "object"), node.child_by_field_name("property"), kind)
+        holder, name = self.field(node, "object"), node.child_by_field_name("property")
+        if (module := _promised_module(holder)) and self.text(name) not in ("then", "catch", "finally"):
+            return INSTANCE, self.member(module, name, TYPE), ()  # the type `import("a").Name`
+        return self.member(holder, name, kind)
 
     on_nested_identifier = on_member_expression
 
     def on_subscript_expression(self, node: Node) -> Expression:
         holder, key = self.field(node, "object"), node.child_by_field_name("index")
         self.visit(key)
-        written = self.text(key) if key and key.type in ("string", "number") else ""
-        if written.startswith(("'", '"')):
-            return MEMBER, holder, written[1:-1]
-        return INDEX, holder, int(written) if len(written) == 1 else None
+        return self.indexed(holder, key)
 
     def callee(self, node: Node | None) -> Expression:
         match node and node.type:
@@ -167,9 +169,7 @@ class Values(Types):
 
     def on_await_expression(self, node: Node) -> Expression:
         value = self.inner(node)
-        if has_tag(value, INSTANCE) and value[2] and has_tag(value[2][0], MODULE):
-            return value[2][0]
-        return AWAIT, value
+        return _promised_module(value) or (AWAIT, value)
 
     def on_as_expression(self, node: Node) -> Expression:
         value, *types = (child for child in node.named_children if not child.is_extra)
@@ -277,3 +277,8 @@ class Values(Types):
     def _is_component(self, name: Node | None) -> bool:
         """False for `<form>`, which is an HTML element whatever variables there are."""
         return name is not None and not (name.type == "identifier" and self.text(name)[:1].islower())
+
+
+def _promised_module(value: Expression) -> Expression:
+    """Returns the module of `import("a")`, or None for any other value."""
+    return value[2][0] if has_tag(value, INSTANCE) and value[2] and has_tag(value[2][0], MODULE) else None

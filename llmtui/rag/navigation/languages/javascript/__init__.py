@@ -15,6 +15,7 @@ from llmtui.rag.parsing.facts import (
     EXPORT,
     EXPORTS_BLOCK,
     FILE_BLOCK,
+    GLOBAL,
     IMPORT,
     MEMBERS,
     TYPE,
@@ -93,5 +94,37 @@ class JavaScript(Language):
     def visible(self, bindings: list[Binding], place: Place, form: int, is_later: bool) -> list[Binding]:
         return [] if form == MEMBERS else bindings
 
+    def beyond_file(self, file: File, name: str, place: Place, kind: int) -> list[Hit]:
+        """A global is declared in `declare global`, or in a declaration file that is no module."""
+        if found := self.in_library(name, kind):
+            return found
+        if name not in self._globals:
+            files = [other for other in self._global_files if other.may_hold(name) and other.declares(name)]
+            self._globals[name] = [binding for other in files for binding in _globals_in(other, name)]
+        project = self._specifiers.project_of(file.path)
+        seen = [one for one in self._globals[name] if not project or project.includes(one.file.path)]
+        hits = self.evaluator.names.through(seen, kind)
+        return [hit for hit in hits if isinstance(hit.target, Binding) and self.fits(hit.target, kind)]
+
+    @cached_property
+    def _globals(self) -> dict[str, list[Binding]]:
+        return {}
+
+    @cached_property
+    def _global_files(self) -> list[File]:
+        declaring = [file for file in self.view.mentioning("declare") if file.may_hold("global")]
+        ambient = [self.view.file(path) for path in self.view.entries if path.endswith(".d.ts")]
+        return list(dict.fromkeys(file for file in declaring + ambient if file.family == self.family))
+
     def attached(self, holder: Object, name: str) -> list[Binding]:
         return holder.file.bound_in(FILE_BLOCK, f"{holder.shape.name}.{name}")
+
+
+def _globals_in(file: File, name: str) -> list[Binding]:
+    if found := file.bound_in(FILE_BLOCK, GLOBAL + name):
+        return found
+    records = (record for records in file.scopes.bindings.values() for record in records)
+    is_module = any(
+        block == EXPORTS_BLOCK or (block, kind) == (FILE_BLOCK, ALIAS) for block, _, kind, *_ in records
+    )
+    return [] if is_module or not file.path.endswith(".d.ts") else file.bound_in(FILE_BLOCK, name)

@@ -29,15 +29,18 @@ class Specifiers:
         """Returns the file that a specifier names, with the file of its declarations if it has one."""
         return next(filter(None, map(self._files_at, self._candidates(specifier, importer))), [])
 
+    def project_of(self, path: str) -> Project | None:
+        if path not in self._governing:
+            self._governing[path] = self._projects.governing(path)
+        return self._governing[path]
+
     def _candidates(self, specifier: str, importer: str) -> Iterator[str]:
         if specifier.startswith("."):
             path = join(importer.rpartition("/")[0], specifier)
             yield f"{path}/" if specifier.rpartition("/")[2] in ("", ".", "..") else path
             yield from self._in_package(path, "") if path in self._view.folders else ()
             return
-        if importer not in self._governing:
-            self._governing[importer] = self._projects.governing(importer)
-        if project := self._governing[importer]:
+        if project := self.project_of(importer):
             for path in project.candidates(specifier):
                 yield path
                 yield from self._in_package(path, "") if path in self._view.folders else ()
