@@ -16,7 +16,7 @@ TOOLS = WORK / "navigation" / "tools"
 SAMPLE_SIZE = 320
 
 _NPM = ["pyright@1.1.414", "typescript@5.9.3", "typescript-language-server@4.4.1"]
-_CONDA = ["gopls=0.20.0", "go-nocgo"]
+_CONDA = ["gopls=0.20.0", "go-nocgo=1.26.3"]
 _SKIPPED_FOLDERS = re.compile(r"^([._].*|node_modules|testdata)$")
 _TESTS = re.compile(r"(^|[/_.-])(tests?|spec|e2e|fixtures?|examples?|docs?)[/_.-]")
 _COMMENT = re.compile(r"\s*(//|/\*(?!.*\*/\s*\S)|\*\s|#\s)")
@@ -117,7 +117,9 @@ def _words(server: Server, root: Path, path: str, lines: Lines, names: set[str])
     for number, line in enumerate(lines[path], 1):
         for word in () if _COMMENT.match(line) else re.finditer(r"[\w$]+", line):
             if word[0] in wanted:
-                found = server.ask("textDocument/definition", **_at(root / path, number, line[: word.start()]))
+                found = server.ask(
+                    "textDocument/definition", **_at(root / path, number, line[: word.start()])
+                )
                 yield [path, number, word[0], [_place(root, lines, one) for one in found or ()]]
 
 
@@ -125,10 +127,14 @@ def _references(server: Server, root: Path, definition: list[Any], lines: Lines)
     path, number, name, _ = definition
     line = lines[path][number - 1]
     receiver = re.match(r"(func \([^)]*\))?", line)[0]
-    before = line[: re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])|$").search(line, len(receiver)).start()]
+    before = line[
+        : re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])|$").search(line, len(receiver)).start()
+    ]
     options = _at(root / path, number, before) | {"context": {"includeDeclaration": False}}
     places = (_place(root, lines, one) for one in server.ask("textDocument/references", **options) or ())
-    return [place for place in places if place[0] in lines and not _COMMENT.match(lines[place[0]][place[1] - 1])]
+    return [
+        place for place in places if place[0] in lines and not _COMMENT.match(lines[place[0]][place[1] - 1])
+    ]
 
 
 def _at(path: Path, line: int, before: str) -> dict[str, Any]:

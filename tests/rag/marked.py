@@ -24,6 +24,7 @@ def check(repository, query, files):
     }
     ask = repository.lineage if query.startswith("lineage ") else repository.where_used
     result = ask(query.removeprefix("lineage "), limit=0)
-    assert {(item.file, item.line): item.match for item in result.items if item.kind != "definition"} == marked
+    listed = {(item.file, item.line): item.match for item in result.items if item.kind != "definition"}
+    assert listed == marked, f"{listed} != {marked}"
     assert "parsed in full" not in (result.meta.message or "")
     return result

@@ -39,6 +39,8 @@ def test_typescript_overloads_with_no_semicolons(project, repository):
     source = """\
         export const map: {
           <A, B>(f: (a: A) => B): (self: Box<A>) => Box<B>
+          // Curried.
+          <A>(f: (a: A) => A): <B>(self: Box<A>) => Box<B>
           /** Data first. */
           <A, B>(self: Box<A>, f: (a: A) => B): Box<B>
         } = dual(2, (self, f) => wrap(f))

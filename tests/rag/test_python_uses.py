@@ -4,7 +4,9 @@ import pytest
 
 from tests.rag.marked import check
 
-CLASSES = "class A:\n    def m(self): ...\nclass B:\n    def m(self): ...\nclass Child(A):\n    def m(self): ...\n"
+CLASSES = (
+    "class A:\n    def m(self): ...\nclass B:\n    def m(self): ...\nclass Child(A):\n    def m(self): ...\n"
+)
 
 RECEIVERS = {
     "fields": """

@@ -2,6 +2,9 @@
 
 import pytest
 
+from llmtui.rag.navigation.usages import where_used
+from llmtui.rag.navigation.view import View
+from llmtui.rag.survey import Surveyor
 from tests.rag.marked import check
 from tests.rag.support import write
 
@@ -81,7 +84,7 @@ def test_the_type_of_a_receiver(repository, kind):
     check(repository, "A.m", {"classes.ts": CLASSES, "use.tsx": source})
 
 
-STATIC = "class A {\n static make() {}\n make() {}\n}\nA.make()%s\nnew A().make()%s"
+STATIC = "class A {\n static make() {}\n make() {}\n}\nA.make()\nnew A().make()"
 CASES = {
     "type arguments after an operator": (
         "lineage get",
@@ -92,7 +95,7 @@ CASES = {
         "getAuth",
         {"tsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["./*"]}}}',
          "lib/auth.ts": "export default function getAuth() {}",
-         "lib/index.ts": "export { default } from './auth'",
+         "lib/index.ts": "export { default } from './auth'  <- import",
          "a.ts": "import auth from '@/lib/auth'  <- import\nauth()  <- import",
          "lib/in/b.ts": "import who from '..'  <- import\nwho()  <- import"},
     ),
@@ -143,11 +146,7 @@ CASES = {
          "function f({ x: save }, g = ([save]) => save) { save() }\n{ const save = 1; save }\n"
          "let a = <save save='' />\nrun({ save })  <- scope"},
     ),
-    "a static method": ("a.ts:2", {"a.ts": STATIC % ("  <- scope", "")}),
-    "an instance method": ("A#make", {"a.ts": STATIC % ("", "  <- type")}),
-    "a type and a value of one name": (
-        "a.ts:2", {"a.ts": "const User = 1\ntype User = {}\nlet a: User  <- scope\nrun(User)"},
-    ),
+    "an instance method": ("A#make", {"a.ts": STATIC + "  <- type"}),
     "a private name is not passed on": (
         "b.ts:f",
         {"a.ts": "function f() {}\nexport {}", "b.ts": "export function f() {}",
@@ -170,7 +169,7 @@ CASES = {
     ),
     "keywords as names": (
         "f",
-        {"a.ts": "function f() {}\ninterface I<in out T> {\n abstract?: 1\n in2: 2\n}\nconst using = 1\n"
+        {"a.ts": "function f() {}\ninterface I<in out T> {\n abstract?: 1\n in2: 2\n}\nconst using = 1;\n"
          "`${using}`, g<typeof import('a')>()\nf()  <- scope"},
     ),
 }  # fmt: skip
@@ -191,3 +190,12 @@ def test_a_lineage_goes_down_through_an_alias_and_a_typed_field(project, reposit
     write(project, files)
     items = repository.lineage("Api.post", direction="downstream", depth=2).items
     assert [(item.symbol, item.match) for item in items] == [("Store.save", "type"), ("write", "scope")]
+
+
+@pytest.mark.parametrize(
+    ("symbol", "lines"), [("a.ts:2", [2, 5]), ("a.ts:3:2", [3, 6]), ("./a.ts:8", [8, 9])]
+)
+def test_a_line_picks_one_of_two_definitions_with_one_title(project, repository, symbol, lines):
+    write(project, {"a.ts": STATIC + "\nconst User = 1\ntype User = {}\nlet a: User\nrun(User)"})
+    view = View(Surveyor(project, repository.index_file).survey())
+    assert [item.line for item in where_used(view, symbol).items] == lines

@@ -94,7 +94,11 @@ def test_a_specifier_leads_to_its_file(project, repository, case):
     assert reached(repository) == path
 
 
-SCRIPTS = {"app/main.ts": "import { f } from '@acme/ui'\nfunction main() { f() }", "a/index.ts": F, "b/index.ts": F}
+SCRIPTS = {
+    "app/main.ts": "import { f } from '@acme/ui'\nfunction main() { f() }",
+    "a/index.ts": F,
+    "b/index.ts": F,
+}
 GO = {
     "app/main.go": 'package main\nimport "lib"\nfunc main() { lib.F() }',
     "go.mod": "module app",

@@ -22,6 +22,13 @@ _Branch = tuple[Site, tuple[Symbol, ...]]
 
 def lineage(view: View, text: str, upstream: bool, depth: int, limit: int) -> Found:
     resolver = Resolver.of(view)
+    found = resolver.answer(
+        ("lineage", text, upstream, depth), lambda: _find(resolver, text, upstream, depth)
+    )
+    return up_to(limit, *found)
+
+
+def _find(resolver: Resolver, text: str, upstream: bool, depth: int) -> Found:
     subject = subject_of(resolver, text)
     if subject.symbols is None and not subject.qualifier:
         subject = Subject(subject.name, resolver.definitions(subject.name) or None)
@@ -34,10 +41,9 @@ def lineage(view: View, text: str, upstream: bool, depth: int, limit: int) -> Fo
         )
     tree = _Tree(resolver, upstream, depth)
     items = list(tree.grow(subject))
-    found = up_to(limit, items, caveats(resolver, subject) + notes)
     if tree.stopped_at_a_guess:
-        found.notes.append("A match by name alone was not followed where several definitions have that name.")
-    return found
+        notes.append("A match by name alone was not followed where several definitions have that name.")
+    return Found(items, caveats(resolver, subject) + notes)
 
 
 class _Tree:

@@ -1,7 +1,9 @@
 """Ties the use of a name to its definitions. A failure is reported as `name`."""
 
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
+from llmtui.core.gc_pause import collector_paused
 from llmtui.rag.navigation.inference.evaluator import Evaluator
 from llmtui.rag.navigation.inference.values import (
     Hit,
@@ -15,10 +17,12 @@ from llmtui.rag.navigation.inference.values import (
     is_library,
     without_variables,
 )
+from llmtui.rag.navigation.items import Found
 from llmtui.rag.navigation.view import Binding, File, Symbol, View
 from llmtui.rag.parsing.expressions import MEMBER, NOTHING, SELF, Expression, has_tag, last_name
 from llmtui.rag.parsing.facts import ALIAS, BARE, BINDING, KEY, REFERENCE, STATIC, Place, Use
 
+_KEPT_ANSWERS = 8
 _MOST_HOLDERS = 50  # variables through which one name is followed
 
 
@@ -42,6 +46,7 @@ class Resolver:
         self.evaluator = Evaluator(view)
         self.settings = self.evaluator.languages.settings
         self._resolved: dict[tuple[File, str, int, Place, int], Resolution] = {}
+        self._answers: dict[Hashable, Found] = {}
         self._defining: dict[str, list[Symbol]] = {}
 
     @classmethod
@@ -49,6 +54,14 @@ class Resolver:
         known = view.resolver
         view.resolver = known if known and known.settings.are_unchanged() else cls(view)
         return view.resolver  # type: ignore[no-any-return]
+
+    def answer(self, question: Hashable, find: Callable[[], Found]) -> Found:
+        """Returns the answer to a query. The last few are kept, so that their later pages cost nothing."""
+        with collector_paused():  # Facts are millions of small objects that hold no cycles.
+            found = self._answers[question] = self._answers.pop(question, None) or find()
+        if len(self._answers) > _KEPT_ANSWERS:
+            del self._answers[next(iter(self._answers))]
+        return found
 
     def definitions(self, name: str) -> list[Symbol]:
         """Returns every definition in the repository that has this name."""
@@ -131,6 +144,8 @@ class Resolver:
         definition = symbol.definition
         if not found.receivers or not (definition.owner or definition.kind == "property"):
             return False
+        if self.is_static(symbol):
+            return False
         if any(one.shape.is_interface and not is_library(one.file) for one in found.receivers):
             return True
         holder, is_below = self.holder_of(symbol), self.evaluator.classes.as_ancestor
@@ -141,6 +156,9 @@ class Resolver:
         names = definition.name, STATIC + definition.name, f"{definition.owner}.{definition.name}"
         found = (one for name in names for bindings in file.bound(name).values() for one in bindings)
         return [binding for binding in found if binding.number == symbol.number]
+
+    def is_static(self, symbol: Symbol) -> bool:
+        return any(binding.name.startswith(STATIC) for binding in self.bindings_of(symbol))
 
     def holder_of(self, symbol: Symbol) -> Object | None:
         """Returns the class in whose body a member is defined."""

@@ -9,7 +9,7 @@ from llmtui.rag.navigation.inference.values import Hit, Module, Value
 from llmtui.rag.navigation.resolve import Resolver, symbols_in
 from llmtui.rag.navigation.settings import join
 from llmtui.rag.navigation.view import File, Symbol, View
-from llmtui.rag.parsing.facts import IMPORT, STATIC
+from llmtui.rag.parsing.facts import IMPORT
 
 
 class Subject(NamedTuple):
@@ -39,7 +39,7 @@ def subject_of(resolver: Resolver, text: str) -> Subject:
         return Subject(name)
     symbols = _named(resolver, files, qualifiers, name)
     if f"#{name}" in rest:
-        symbols = [symbol for symbol in symbols if not _is_static(resolver, symbol)] or symbols
+        symbols = [symbol for symbol in symbols if not resolver.is_static(symbol)] or symbols
     if symbols:
         return Subject(symbols[0].definition.name, symbols)
     return Subject(name, None, ".".join(qualifiers) if qualifiers else text.removesuffix(f":{rest}"))
@@ -63,14 +63,14 @@ def _at_line(resolver: Resolver, file: File, line: int) -> list[Symbol]:
     if not around:
         return []
     found = max(around, key=lambda one: (one.definition.line, -one.number))
-    alike = (one for one in file.defined[found.definition.name] if one.title == found.title)
+    alike = (one for one in file.defined[found.definition.name] if _sort_of(one) == _sort_of(found))
     if found.definition.kind == "property":
         return [found]
-    return [one for one in alike if _is_static(resolver, one) == _is_static(resolver, found)]
+    return [one for one in alike if resolver.is_static(one) == resolver.is_static(found)]
 
 
-def _is_static(resolver: Resolver, symbol: Symbol) -> bool:
-    return any(binding.name.startswith(STATIC) for binding in resolver.bindings_of(symbol))
+def _sort_of(symbol: Symbol) -> tuple[str | None, str]:
+    return symbol.title, symbol.definition.kind
 
 
 def _named(resolver: Resolver, files: list[File], qualifiers: list[str], name: str) -> list[Symbol]:

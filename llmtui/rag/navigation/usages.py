@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from llmtui.rag.languages import TEXT
@@ -42,9 +41,12 @@ class Site(NamedTuple):
 
 def where_used(view: View, text: str, limit: int = 0) -> Found:
     resolver = Resolver.of(view)
-    subject = subject_of(resolver, text)
-    items = list(chain(_lines(resolver, subject), word_matches(view, subject)))
-    return up_to(limit, items, caveats(resolver, subject))
+
+    def find() -> Found:
+        subject = subject_of(resolver, text)
+        return Found([*_lines(resolver, subject), *word_matches(view, subject)], caveats(resolver, subject))
+
+    return up_to(limit, *resolver.answer(("where-used", text), find))
 
 
 def _lines(resolver: Resolver, subject: Subject) -> Iterator[Item]:
@@ -133,8 +135,8 @@ def word_matches(view: View, subject: Subject) -> Iterator[Item]:
     for file in files:
         pattern = qualified if holder and file.path.rpartition(".")[2] not in suffixes else bare
         understood = {use.line for use in uses_of(file.uses, subject.name)}
-        for number, line in enumerate(file.lines, 1):
-            is_hit = subject.name in line and number not in understood and pattern.search(line)
+        for number, line in file.lines_holding(subject.name):
+            is_hit = number not in understood and pattern.search(line)
             if is_hit and (file.family == TEXT or not _COMMENT.match(line)):
                 yield Item(file.path, number, snippet(line, subject.name), "text", subject.name, match="name")
 

@@ -18,8 +18,8 @@ from llmtui.rag.parsing.facts import (
     Place,
     Scopes,
     Uses,
-    unpack_outline,
     unpack_names,
+    unpack_outline,
 )
 from llmtui.rag.stamps import UNSETTLED
 from llmtui.rag.survey import Survey
@@ -144,6 +144,19 @@ class File:
     @property
     def lines(self) -> list[str]:
         return self._view.lines(self._entry)
+
+    @cached_property
+    def _text(self) -> str:
+        return "\n".join(self.lines)
+
+    def lines_holding(self, word: str) -> Iterator[tuple[int, str]]:
+        """Yields the number and the text of each line with `word` in it. A lineage asks for many words."""
+        text, number, start = self._text, 1, 0
+        while (found := text.find(word, start)) >= 0:
+            number += text.count("\n", start, found)
+            end = text.find("\n", found) % (len(text) + 1)
+            yield number, text[text.rfind("\n", 0, found) + 1 : end]
+            number, start = number + 1, end + 1
 
     @cached_property
     def facts(self) -> Facts:

@@ -1,6 +1,7 @@
 """Extracts definitions, bindings and uses from source text, for the index and for files read live."""
 
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 from tree_sitter import Node
@@ -25,8 +26,14 @@ _FRAMES_PER_LEVEL = 6
 def extract(text: str, language: str) -> Facts:
     source = text.encode(errors="replace")
     root = parse(source, language)
-    if root is None:
-        return pack({}, Outline([], {}), empty_scopes(), is_exact=False)
+    # What a grammar makes of broken code can have any shape, and `marshal` refuses the very deepest nesting.
+    with suppress(IndexError, ValueError):
+        if root is not None:
+            return _walk_at_any_depth(root, source, language)
+    return pack({}, Outline([], {}), empty_scopes(), is_exact=False)
+
+
+def _walk_at_any_depth(root: Node, source: bytes, language: str) -> Facts:
     try:
         return _walk(root, source, language)
     except RecursionError:  # Few files nest this deeply, so the limit is raised only for them.

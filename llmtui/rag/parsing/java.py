@@ -33,7 +33,7 @@ from llmtui.rag.parsing.facts import (
     TYPED,
     VARIABLE,
 )
-from llmtui.rag.parsing.walker import Walker
+from llmtui.rag.parsing.walker import Walker, first_child
 
 _BASE_LISTS = ("super_interfaces", "extends_interfaces")
 
@@ -187,7 +187,7 @@ class JavaWalker(Walker):
         outer = self.enter(SCOPE, number := self.define(name, node, "class"))
         type_parameters, bases = self._head(node), self.parts(node.child_by_field_name("superclass"))
         for child in node.named_children:
-            bases += self.parts(child.named_child(0)) if child.type in _BASE_LISTS else ()
+            bases += self.parts(first_child(child)) if child.type in _BASE_LISTS else ()
         block = self._body(node.child_by_field_name("body"), bases, type_parameters, number, node)
         self.leave(outer)
         self.bind(self.text(name), CLASS, (SHAPE, block), number)

@@ -35,7 +35,7 @@ from llmtui.rag.parsing.facts import (
     TYPED,
     VARIABLE,
 )
-from llmtui.rag.parsing.walker import Walker
+from llmtui.rag.parsing.walker import Walker, first_child
 
 _NAMES = ("identifier", "type_identifier", "field_identifier")
 _POINTERS = ("Box", "Rc", "Arc")
@@ -76,7 +76,7 @@ class RustWalker(Walker):
             return self.member(self.field(node, "value"), node.child_by_field_name("field"), kind)
         if form in ("generic_function", "generic_type", "generic_type_with_turbofish"):
             self.field(node, "type_arguments")
-            return self._path(node.named_child(0), kind)
+            return self._path(first_child(node), kind)
         return self.visit(node)
 
     on_scoped_identifier = on_field_expression = on_generic_function = _path
@@ -269,7 +269,7 @@ class RustWalker(Walker):
                 path = self._path(part.child_by_field_name("path"), IMPORT, start)
                 pending.append((part.child_by_field_name("list"), path))
             elif part and form == "use_wildcard":
-                self.bind(EVERYTHING, ALIAS, self._path(part.named_child(0), IMPORT, start))
+                self.bind(EVERYTHING, ALIAS, self._path(first_child(part), IMPORT, start))
             elif part:
                 alias = part.child_by_field_name("alias")
                 path = self._path(part.child_by_field_name("path") if alias else part, IMPORT, start)

@@ -270,6 +270,10 @@ class Walker:
         return right if is_and else union(left, right)
 
 
+def first_child(node: Node | None) -> Node | None:
+    return node.named_child(0) if node and node.named_child_count else None
+
+
 def _known(test: Expression, holds: bool) -> tuple[Any, ...]:
     return test[1 if holds else 2] if has_tag(test, TEST) else ()
 

@@ -32,7 +32,7 @@ from llmtui.rag.parsing.facts import (
     VARIABLE,
 )
 from llmtui.rag.parsing.go.types import Types
-from llmtui.rag.parsing.walker import Walker
+from llmtui.rag.parsing.walker import Walker, first_child
 
 
 class GoWalker(Types):
@@ -45,7 +45,7 @@ class GoWalker(Types):
     # Declarations
 
     def on_package_clause(self, node: Node) -> Expression:
-        self.bind(PACKAGE, VARIABLE, self.text(node.named_child(0)))
+        self.bind(PACKAGE, VARIABLE, self.text(first_child(node)))
 
     def on_import_spec(self, node: Node) -> Expression:
         module = MODULE, self.text(node.child_by_field_name("path"))[1:-1]
@@ -109,7 +109,7 @@ class GoWalker(Types):
         outer, alias = self.enter(SCOPE), node.child_by_field_name("alias")
         self.field(node, "initializer")
         value = self.here(self.field(node, "value"))
-        name = self.use(alias and alias.named_child(0), BINDING, NOTHING)
+        name = self.use(alias and first_child(alias), BINDING, NOTHING)
         for case in (child for child in node.named_children if child.type.endswith("_case")):
             inner, written = self.enter(SCOPE), case.children_by_field_name("type")
             types = [self.visit(one) for one in written if one.is_named]
@@ -177,12 +177,12 @@ class GoWalker(Types):
 
     def _literal(self, node: Node | None, made: Expression) -> None:
         if node and node.type == "literal_element" and node.named_child_count == 1:
-            node = node.named_child(0)
+            node = first_child(node)
         if node is None or node.type != "literal_value":
             return self.visit(node)  # type: ignore[no-any-return]
         for part in node.named_children:
             key = part.child_by_field_name("key")
-            if key and (name := key.named_child(0)) and name.type == "identifier":
+            if key and (name := first_child(key)) and name.type == "identifier":
                 self.use(name, KEY, made)
             else:
                 self._literal(key, (APPLY, made, "key"))

@@ -20,7 +20,7 @@ from llmtui.rag.parsing.expressions import (
 )
 from llmtui.rag.parsing.facts import NO_BLOCK
 from llmtui.rag.parsing.trees import parse
-from llmtui.rag.parsing.walker import Walker
+from llmtui.rag.parsing.walker import Walker, first_child
 
 _PLAIN_TYPES = frozenset({"str", "int", "float", "bool", "bytes"})
 # `Optional[A]` and the like have the members of A.
@@ -107,6 +107,6 @@ class Annotations(Walker):
         source, line_starts = self.source, self.line_starts
         # Every position in the quoted text then counts as being on the line of the string.
         self.source, self.line_starts = quoted, [0] * bisect_right(line_starts, node.start_byte)
-        found = self.annotation(root.named_children[0].named_child(0))
+        found = self.annotation(first_child(root.named_children[0]))
         self.source, self.line_starts = source, line_starts
         return found

@@ -43,6 +43,7 @@ from llmtui.rag.parsing.facts import (
     VARIABLE,
 )
 from llmtui.rag.parsing.python.values import Values, parameter_name
+from llmtui.rag.parsing.walker import first_child
 
 _EXITS = ("return_statement", "raise_statement", "continue_statement")
 _PLAIN_DECORATORS = frozenset({"classmethod", "staticmethod", "property", "cached_property", "overload"})
@@ -109,7 +110,7 @@ class PythonWalker(Values):
 
     def on_type_alias_statement(self, node: Node) -> Expression:
         left = node.child_by_field_name("left")
-        name, generic = left and parameter_name(left), left and left.named_child(0)
+        name, generic = left and parameter_name(left), left and first_child(left)
         outer = self.enter(SCOPE)
         names = self.type_parameters(generic.named_children[-1] if generic and generic != name else None)
         value = self.add_signature(self.place, (), self.field(node, "right"), names)
@@ -172,9 +173,9 @@ class PythonWalker(Values):
             for item in part.named_children:
                 value = item.child_by_field_name("value") if part.type == "with_clause" else None
                 if value and value.type == "parenthesized_expression":
-                    value = value.named_child(0)
+                    value = first_child(value)
                 if value and value.type == "as_pattern":
-                    manager = self.visit(value.named_child(0))
+                    manager = self.visit(first_child(value))
                     self.assign(value.child_by_field_name("alias"), (APPLY, manager, method))
                 else:
                     self.visit(item)
@@ -183,7 +184,7 @@ class PythonWalker(Values):
         outer = self.enter(LOOSE)
         for child in node.named_children:
             if child.type == "as_pattern":
-                self.assign(child.child_by_field_name("alias"), self.annotation(child.named_child(0)))
+                self.assign(child.child_by_field_name("alias"), self.annotation(first_child(child)))
             else:
                 self.visit(child)
         self.leave(outer)
@@ -239,7 +240,7 @@ class PythonWalker(Values):
         words = []
         for child in node.named_children:
             if child.type == "decorator":
-                value = self.callee(child.named_child(0))
+                value = self.callee(first_child(child))
                 words.append(last_name(value[1] if has_tag(value, CALL_OF) else value))
             elif child.type == "function_definition":
                 self.on_function_definition(child, words)
@@ -330,9 +331,7 @@ class PythonWalker(Values):
 
     def on_import_from_statement(self, node: Node) -> Expression:
         source = node.child_by_field_name("module_name")
-        dots = (
-            self.text(source.named_child(0)).count(".") if source and source.type == "relative_import" else 0
-        )
+        dots = self.text(first_child(source)).count(".") if source and source.type == "relative_import" else 0
         parts = self._module_parts(source.named_children[-1] if source and dots else source)
         module = MODULE, ("./" + "../" * (dots - 1) if dots else "") + "/".join(parts)
         if node.named_children[-1].type == "wildcard_import":

@@ -34,7 +34,7 @@ from llmtui.rag.parsing.facts import (
     TYPED,
     VARIABLE,
 )
-from llmtui.rag.parsing.walker import Walker
+from llmtui.rag.parsing.walker import Walker, first_child
 
 FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function")
 # Calls that give back a function which calls their first argument.
@@ -96,7 +96,7 @@ class Functions(Walker):
                 default = self.field(node, "right")
                 self.pattern(node.child_by_field_name("left"), kind, value or union(default, None), block)
             case "rest_pattern":
-                self.pattern(node.named_child(0), kind, value, block)
+                self.pattern(first_child(node), kind, value, block)
             case "this":
                 self.bind("this", kind, value)
             case _:

@@ -17,6 +17,7 @@ from llmtui.rag.parsing.facts import (
 )
 from llmtui.rag.parsing.script.functions import held, is_imported
 from llmtui.rag.parsing.script.values import Values
+from llmtui.rag.parsing.walker import first_child
 
 EXPORTS = ("exports", (MEMBER, "module", "exports"))
 
@@ -32,15 +33,13 @@ class Modules(Values):
                 case "identifier":
                     self.bind(self.use(part, IMPORT), ALIAS, (MEMBER, module, DEFAULT))
                 case "namespace_import" | "import_require_clause":
-                    self.declare(
-                        self.use(part.named_child(0), IMPORT), ALIAS, module or self._source_of(part)
-                    )
+                    self.declare(self.use(first_child(part), IMPORT), ALIAS, module or self._source_of(part))
                 case "import_specifier":
                     value = self.member(module, part.child_by_field_name("name"), IMPORT)
                     self.bind(self.use(part.child_by_field_name("alias"), IMPORT) or value[2], ALIAS, value)
 
     def on_import_alias(self, node: Node) -> Expression:
-        self.declare(self.use(node.named_child(0), IMPORT), ALIAS, self.visit(node.named_children[-1]))
+        self.declare(self.use(first_child(node), IMPORT), ALIAS, self.visit(node.named_children[-1]))
 
     def _source_of(self, node: Node) -> Expression:
         source = node.child_by_field_name("source")
@@ -58,7 +57,7 @@ class Modules(Values):
                 for specifier in part.named_children:
                     self._export_specifier(specifier, module)
             elif part.type == "namespace_export":
-                self.bind(self.use(part.named_child(0), IMPORT, None), ALIAS, module, block=EXPORTS_BLOCK)
+                self.bind(self.use(first_child(part), IMPORT, None), ALIAS, module, block=EXPORTS_BLOCK)
             elif part.type == "decorator" or part.is_extra:
                 self.visit(part)
             elif name and part != node.child_by_field_name("declaration"):

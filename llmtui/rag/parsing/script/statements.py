@@ -17,12 +17,12 @@ from llmtui.rag.parsing.expressions import (
 from llmtui.rag.parsing.facts import (
     ALIAS,
     ASSIGNED,
-    GLOBAL,
     CLASS,
     EXPORTS_BLOCK,
     FIELD,
     FILE_BLOCK,
     FUNCTION,
+    GLOBAL,
     NO_BLOCK,
     SCOPE,
     TYPED,
@@ -31,7 +31,7 @@ from llmtui.rag.parsing.facts import (
 )
 from llmtui.rag.parsing.script.functions import FUNCTION_VALUES, held
 from llmtui.rag.parsing.script.modules import EXPORTS, Modules
-from llmtui.rag.parsing.walker import Walker
+from llmtui.rag.parsing.walker import Walker, first_child
 
 _EXITS = ("return_statement", "throw_statement", "continue_statement", "break_statement")
 
@@ -113,7 +113,7 @@ class ScriptWalker(Modules):
     on_module = on_internal_module
 
     def on_ambient_declaration(self, node: Node) -> Expression:
-        body = node.named_child(0)
+        body = first_child(node)
         if body is None or body.type != "statement_block":
             return self.children(node)
         outer, saved = self.enter(SCOPE), self._namespace_block  # `declare global { }`

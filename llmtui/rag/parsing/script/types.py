@@ -40,7 +40,7 @@ from llmtui.rag.parsing.facts import (
     VARIABLE,
 )
 from llmtui.rag.parsing.script.functions import FUNCTION_VALUES, Functions, held
-from llmtui.rag.parsing.walker import Walker
+from llmtui.rag.parsing.walker import Walker, first_child
 
 _IMPORT_CALL = re.compile(r"""import\(["']([^"']*)["']\)""")
 _NAMES_OF_MEMBERS = ("property_identifier", "private_property_identifier")
@@ -109,7 +109,7 @@ class Types(Functions):
         return either
 
     def on_infer_type(self, node: Node) -> Expression:
-        self.bind_type_parameter(node.named_child(0), None)
+        self.bind_type_parameter(first_child(node), None)
         for constraint in node.named_children[1:]:
             self.visit(constraint)
 

@@ -39,7 +39,7 @@ from llmtui.rag.parsing.facts import (
 )
 from llmtui.rag.parsing.script.functions import FUNCTION_VALUES, held
 from llmtui.rag.parsing.script.types import Types, as_accessed
-from llmtui.rag.parsing.walker import Walker
+from llmtui.rag.parsing.walker import Walker, first_child
 
 _GUARD = re.compile(r"[$_]?(is|has)[A-Z]")
 _LOADERS = ("lazy", "dynamic", "loadable", "defineAsyncComponent")
@@ -67,7 +67,7 @@ class Values(Types):
             and node.type in ("parenthesized_expression", "jsx_expression")
             and node.named_child_count == 1
         ):
-            node = node.named_child(0)
+            node = first_child(node)
         if node and expected and node.type in _TAKES_EXPECTED:
             return self.handlers[node.kind_id](self, node, expected)  # type: ignore[call-arg]
         return self.visit(node)
@@ -105,7 +105,7 @@ class Values(Types):
             case "member_expression" | "nested_identifier" if node:
                 return self.on_member_expression(node, CALL)
             case "non_null_expression" | "parenthesized_expression" if node and node.named_child_count == 1:
-                return self.callee(node.named_child(0))
+                return self.callee(first_child(node))
             case "super" if node:
                 self.use_as("constructor", node, CALL, "super")
         return self.visit(node)
@@ -183,7 +183,7 @@ class Values(Types):
         return self.parts(node)[0]
 
     def on_type_assertion(self, node: Node) -> Expression:
-        wanted = self.parts(node.named_child(0))
+        wanted = self.parts(first_child(node))
         self.visit(node.named_children[-1])
         return wanted[0] if wanted else None
 
