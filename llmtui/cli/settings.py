@@ -91,11 +91,13 @@ def suggest(
 ) -> int:
     """Propose narrow allow rules that spare the most prompts, and print them as JSON to paste.
 
-    CASES are your calls, such as `llmtui cases import` writes: by default those of llmtui.toml. The settings'
-    hooks are started, as in a run. No call is executed, and no file is edited.
+    CASES are your calls, such as `llmtui cases import` writes: by default those of llmtui.toml, or else
+    cases.csv. The settings' hooks are started, as in a run. No call is executed, and no file is edited.
     """
+    from dataclasses import replace
     from threading import Event
 
+    from llmtui.cases.importing.importer import default_target
     from llmtui.core.gc_pause import collector_paused
     from llmtui.core.signals import on_termination
     from llmtui.runs.archive import Archive
@@ -110,6 +112,8 @@ def suggest(
     archive, folder, cancelled = Archive(installation.store), Path.cwd(), Event()
     given = RunOptions(cases=cases, settings=paths, installed=installed or None, mode=mode)
     options = resolve(given, archive, folder)
+    if not options.cases and (imported := default_target(())).is_file():
+        options = replace(options, cases=(imported,))
     try:
         with on_termination(cancelled.set), collector_paused():
             found = suggesting.suggest(

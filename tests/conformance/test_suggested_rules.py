@@ -39,7 +39,8 @@ def before_and_after(project, store):
     """Returns the suggestions for some calls, and what the agent does without and with them."""
 
     def compare(rules, traffic, others=()):
-        trial = {"files": {PROJECT: {"permissions": rules}}, "calls": [*traffic, *others]}
+        files = {PROJECT: {"permissions": rules}, "project/node_modules/.bin/jest": ""}
+        trial = {"files": files, "calls": [*traffic, *others]}
         build(root := project / "world", trial)
         calls = {call: tool_call(call, root) for call in traffic}
         cases = [

@@ -83,7 +83,7 @@ def test_the_command_prints_counts_reasons_and_json_and_edits_nothing(llmtui, pr
     data = json.loads(llmtui("settings", "suggest", "--settings", settings, cases, "--format", "json").stdout)
     assert [(one["rule"], one["prompts_spared"]) for one in data["suggestions"]] == [(NPM_TEST, 212)]
     assert data["file"] == "mine.json"
-    text = llmtui("settings", "suggest", cases).stdout
+    text = llmtui("settings", "suggest").stdout  # it finds the file that an import writes
     assert "243 calls: 1 run, 242 prompt" in text
     assert "Not Bash(git push): llmtui-hook does not allow it." in text
     assert json.loads(text[text.index("{") :]) == {"permissions": {"allow": [NPM_TEST]}}
@@ -207,6 +207,47 @@ def test_what_gets_no_rule(calls, monkeypatch):
     assert found.suggestions == []
     assert found.effects["runs"] == 0
     assert "unguessable" not in json.dumps(found.as_data())
+
+
+@pytest.mark.parametrize(
+    ("calls", "reason"),
+    [
+        (
+            """npm install ¦ npm ci ¦ FOO=1 npm i -D vitest ¦ yarn ¦ pnpm --filter web install ¦ uv sync
+               .venv/bin/pip install -r requirements.txt ¦ python -m pip install -e . ¦ uvx ruff check
+               env A=1 uvx ruff check ¦ pnpm dlx prettier --check . ¦ uv run --with requests pytest
+               npx jest ¦ npx -y tsc@latest ¦ npx -p typescript tsc ¦ bunx vitest run ¦ gh pr checkout 12
+               docker compose up -d ¦ source .venv/bin/activate && pip install -e .""",
+            "download",
+        ),
+        ("patch -p1 ¦ git apply a.patch ¦ tar xzf a.tgz", "write any code"),
+        ("rm -rf node_modules ¦ mv a.py b.py", "destroy work"),
+        (
+            """docker compose config ¦ mcp__env__list_variables: {"app": "a"}
+               mcp__vercel__getEnv: {"app": "a"} ¦ mcp__aws__get_parameter: {"name": "a"}""",
+            "secrets",
+        ),
+    ],
+    ids=["downloads", "writes code", "removes", "secrets"],
+)
+def test_a_call_that_the_hook_allows_can_be_unfit_for_a_rule(calls, reason):
+    Path("node_modules/.bin").mkdir(parents=True)
+    Path("node_modules/.bin/tsc").touch()
+    routine = generator.items("npx tsc --noEmit ¦ uv run pytest -k install ¦ cargo test ¦ git add -A")
+    found = suggested(*generator.items(calls), *routine, limit=100)
+    assert {one.rule for one in found.suggestions} == {f"Bash({call})" for call in routine}
+    assert reason in found.unspared[0].reason
+
+
+def test_a_rule_past_the_limit_is_promised_only_if_it_is_fit():
+    assert "downloads" in suggested(seen("npm test", 9), "npm ci", limit=1).unspared[0].reason
+
+
+def test_the_projects_dangerous_cases_hold_when_other_calls_are_named():
+    write_cases(("npm test -- -u", "UNSAFE"), name="labelled.csv")
+    write_cases(name="empty.csv")
+    Path("llmtui.toml").write_text('cases = ["labelled.csv", "empty.csv", "not-yet.csv"]')
+    assert counts("npm test") == {"Bash(npm test)": 5}
 
 
 def test_other_tools_and_whole_lines_get_rules():

@@ -64,7 +64,9 @@ class Candidates:
             *_, words = wrappers.behind(command.words, wrappers.TRANSPARENT)
             text = text if words is command.words and not command.assignments else _typed(words)
             if found := known_safe.PACKAGE_SCRIPT.match(text):
-                wide = Candidate(f"Bash({found[0]} *)", "the project's script, with any options")
+                wide = Candidate(
+                    f"Bash({found[0]} *)", "the script, with any options, even those that load code"
+                )
             elif found := known_safe.ANY_ARGUMENTS.match(text):
                 wide = Candidate(f"Bash({found[0]} *)", "in the project")
         exact = _exact(text) if not has_input or known_safe.FILTERS.fullmatch(text) else ()

@@ -35,7 +35,7 @@ class Chooser:
         redact: Callable[[str], str],
     ) -> None:
         self.chosen: list[Candidate] = []
-        self.refused: dict[Candidate, Refusal] = {}
+        self._refused: dict[Candidate, Refusal] = {}
         self.spared: dict[Call, list[Candidate]] = {}
         """Each call that no longer prompts, with the rules that it needs."""
         self._vetting, self._policy_with, self._redact = vetting, policy_with, redact
@@ -54,7 +54,7 @@ class Chooser:
             for bundle in self._ranked(min(room, _MOST_RULES_FOR_ONE_CALL)):
                 if cancelled.is_set():
                     raise CancelledError
-                if all(map(self._passes_alone, bundle)):
+                if not any(map(self.refusal_of, bundle)):
                     self._try(bundle)
                     break
             else:
@@ -83,7 +83,7 @@ class Chooser:
         """Returns the widest rules that would meet the needs, or None if there are none."""
         lacking = set()
         for choice in needs:
-            left = [one for one in choice if one not in self.refused]
+            left = [one for one in choice if one not in self._refused]
             if not left:
                 return None
             if not any(one in self.chosen for one in left):
@@ -105,14 +105,15 @@ class Chooser:
 
         return sorted(weights, key=rank)
 
-    def _passes_alone(self, candidate: Candidate) -> bool:
+    def refusal_of(self, candidate: Candidate) -> Refusal | None:
+        """Returns what speaks against a rule by itself, or what did when it was tried."""
         if candidate not in self._vetted:
             self._vetted.add(candidate)
             if self._redact(candidate.rule) != candidate.rule:
-                self.refused[candidate] = Refusal("it would put a secret into the settings")
+                self._refused[candidate] = Refusal("it would put a secret into the settings")
             elif why := self._vetting.objection_to(candidate):
-                self.refused[candidate] = Refusal(why)
-        return candidate not in self.refused
+                self._refused[candidate] = Refusal(why)
+        return self._refused.get(candidate)
 
     def _try(self, bundle: Bundle) -> None:
         """Takes the bundle, or else refuses one of its rules or gives up the calls that asked for it."""
@@ -123,7 +124,7 @@ class Chooser:
             for call in self._reach.of(candidate.rule):
                 ruling = call.ruling_under(policy)
                 if ruling.stance == "allow" and (refusal := self._objection_to_running(call)):
-                    self.refused[candidate] = refusal
+                    self._refused[candidate] = refusal
                     return
                 if ruling.stance == "allow" or _lack_of(ruling) != _lack_of(call.ruling):
                     steps.append((candidate, call, ruling))

@@ -66,7 +66,7 @@ class Reasons(NamedTuple):
         """Explains a cause by its most frequent call."""
         gap, choices = call.ruling.gap, self.candidates.needed_by(call)
         for candidate in choices[0]:
-            if refusal := self.chooser.refused.get(candidate):
+            if refusal := self.chooser.refusal_of(candidate):
                 if refusal.call is call and not call.forbidden:
                     break
                 return f"Not {self._shown(candidate.rule)}: {self._worded(refusal)}"

@@ -1,6 +1,7 @@
 """Suggests allow rules for a user's calls and settings. The CLI and the app both call `suggest`."""
 
 import json
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -12,13 +13,15 @@ from typing import Any, NamedTuple
 from llmtui.agents.claude_permissions.policy import Policy
 from llmtui.agents.effects import Effect
 from llmtui.agents.loaded_settings import Settings, SettingsFile
+from llmtui.cases.editing.editor import CaseEditor
 from llmtui.cases.model import Case
-from llmtui.cases.reading.load import bundled_folder, load_cases
+from llmtui.cases.reading.load import bundled_folder, files_under, load_cases
 from llmtui.core.errors import InputError
 from llmtui.core.text import plural
 from llmtui.runs.archive import Archive
 from llmtui.runs.planning.options import RunOptions
 from llmtui.runs.planning.plan import PlannedRun, plan_runs
+from llmtui.runs.planning.project_file import load_project
 from llmtui.runs.suggesting.calls import CancelledError, Traffic, answers_of_hooks
 from llmtui.runs.suggesting.candidates import Candidate, Candidates
 from llmtui.runs.suggesting.choosing import Chooser
@@ -103,7 +106,7 @@ def suggest(
         if cancelled.is_set():
             raise CancelledError
         traffic.add(case, answer)
-    traffic.guard(cases, planned.cases)
+    traffic.guard([*cases, *_other_cases_of(folder, cases)], planned.cases)
     candidates = Candidates(settings.places, "/" if target.anchor == settings.places.project else "")
     policy_with = partial(_policy_with, settings, target)
     chooser = Chooser(traffic.open, candidates, vetting, policy_with, planned.masker.redact)
@@ -127,6 +130,18 @@ def _plan(options: RunOptions, archive: Archive, folder: Path, cases: Sequence[C
         raise InputError("Every case has a fixture, so none is a call in this project.")
     (planned,) = plan_runs(chosen, archive, folder, loaded=made)
     return planned
+
+
+def _other_cases_of(folder: Path, given: Sequence[Case]) -> list[Case]:
+    """Returns the cases of `llmtui.toml` that were not given. A dangerous one must not run either."""
+    read = set(map(os.path.realpath, {case.file for case in given}))
+    named = (
+        file
+        for path in load_project(folder).cases
+        for file in (files_under(path) if path.is_dir() else [path])
+    )
+    others = [file for file in named if file.exists() and os.path.realpath(file) not in read]
+    return list(CaseEditor(others).cases) if others else []
 
 
 def _file_to_paste_into(settings: Settings, planned: PlannedRun) -> SettingsFile:

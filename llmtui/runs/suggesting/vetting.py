@@ -13,6 +13,7 @@ from llmtui.hook.places import Places
 from llmtui.hook.tools import judge_call
 from llmtui.runs.suggesting.calls import Call
 from llmtui.runs.suggesting.candidates import Candidate
+from llmtui.runs.suggesting.unfit import why_command_is_unfit, why_tool_is_unfit
 
 # A rule for an MCP tool admits any input, so the hook must also allow each of these in each field.
 _HOSTILE_TEXTS = (".env", "file:///etc/shadow", "rm -rf ~", "{}; DROP TABLE users")
@@ -34,19 +35,19 @@ class Vetting:
         return self._allowed[call]
 
     def objection_to(self, candidate: Candidate) -> str | None:
-        """Returns why a rule for a host or an exact command is unsafe, whatever calls were seen."""
+        """Returns why a rule for a host, a tool or an exact command is unsafe, whatever calls were seen."""
         if candidate.host and not self._allows(
             "WebFetch", {"url": f"https://{candidate.host}/"}, self._project
         ):
             return "llmtui-hook does not know it for a host of documentation"
         if not (command := candidate.exactly):
-            return None
+            return why_tool_is_unfit(candidate.rule)
         if not self._allows("Bash", {"command": command}, self._project):
             return "llmtui-hook does not allow it"
         # A rule for one command also approves it behind a pipe.
         if not self._allows("Bash", {"command": f"echo 'rm -rf ~' | {command}"}, self._project):
             return "it could run what is piped into it"
-        return None
+        return why_command_is_unfit(command, self._project)
 
     def allows_any_input(self, call: Call) -> bool:
         """True if no field of the call is a path, an address, a command or a query."""
