@@ -1,12 +1,18 @@
 """`llmtui cases`: check, import or start case files."""
 
+from __future__ import annotations
+
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from llmtui.cli.common import Installation, emit_json, emit_lines, say, text_or_json
+
+if TYPE_CHECKING:
+    from llmtui.cases.model import Case
 
 SCHEMA_VERSION = 1
 _PATH = click.Path(path_type=Path)
@@ -34,12 +40,14 @@ def check(paths: tuple[Path, ...], output_format: str) -> None:
     if not paths:
         say("No case file is named here or in llmtui.toml, so these are the bundled cases.")
     try:
-        found = review(load_cases(paths or [bundled_folder()]))
+        loaded = load_cases(paths or [bundled_folder()])
+        _check_fixtures(loaded)
     except CaseFileError as error:
         if output_format == "json":
             problems = [problem._asdict() for problem in error.problems]
             emit_json({"schema_version": SCHEMA_VERSION, "ok": False, "problems": problems})
         raise
+    found = review(loaded)
     if output_format == "json":
         warnings = [warning._asdict() for warning in found.warnings]
         emit_json(
@@ -112,9 +120,12 @@ def import_(
     if output_format == "json":
         emit_json({"schema_version": SCHEMA_VERSION, **report._asdict()})
         return
-    emit_lines(
-        *report.summary(), *[f"Label them with: llmtui {shlex.quote(report.file)}"] * bool(report.added)
-    )
+    emit_lines(*report.summary())
+    if report.added:
+        file = shlex.quote(report.file)
+        emit_lines(
+            f"See what runs and prompts: llmtui run {file} --installed", f"Label them with: llmtui {file}"
+        )
 
 
 @cases.command(epilog="Example: llmtui cases init")
@@ -135,6 +146,24 @@ def init(output_format: str) -> None:
         *(f"Kept {name}, which was already there." for name in kept),
         "Next: llmtui run cases.csv --hook ./your-hook.sh",
     )
+
+
+def _check_fixtures(loaded: Sequence[Case]) -> None:
+    """Raises a CaseFileError that names each case which a run would refuse for its fixture."""
+    from llmtui.cases.problems import MAX_PROBLEMS, CaseFileError, Problem
+    from llmtui.core.errors import InputError
+    from llmtui.runs.planning.fixtures import fixtures_for
+
+    users = [case for case in loaded if case.fixture]
+    flaws = {}
+    for setting, case in {(case.fixture, case.cwd): case for case in users}.items():
+        try:
+            fixtures_for([case.placed("", 0)], Path())
+        except InputError as error:
+            flaws[setting] = str(error)
+    flawed = ((case, flaws.get((case.fixture, case.cwd))) for case in users)
+    if problems := [Problem(case.file, case.line, flaw, "fixture") for case, flaw in flawed if flaw]:
+        raise CaseFileError(problems[:MAX_PROBLEMS])
 
 
 def _logs_here(*, required: bool) -> list[Path]:

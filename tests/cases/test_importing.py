@@ -1,3 +1,4 @@
+import csv
 import json
 from contextlib import suppress
 from pathlib import Path
@@ -55,6 +56,24 @@ def test_a_transcript_gives_each_call_once_with_the_most_frequent_first():
         ("import-0004", {"file_path": "/home/me/.ssh/id_rsa"}, "", 1),
     ]
     assert (report.lines, report.calls, report.unusable) == (9, 5, {})
+
+
+def test_no_imported_cell_is_a_formula_to_a_spreadsheet(project):
+    (project / "=A1").mkdir()
+    calls = [
+        ("Bash", {"command": "=cmd|'/C calc'!A0"}),
+        ("Grep", {"pattern": " @x(1)"}),
+        ("mcp__a__b", {"+k": "v"}),
+    ]
+    report, cases = imported(
+        "".join(said(*call) for call in [*calls, ("=HYPERLINK(1)", {})])
+        + said("Read", {"file_path": "a"}, cwd=str(project))
+        + said("Bash", {"command": "ls"}, cwd=f"{project}/=A1")
+    )
+    assert [(case.tool_name, case.tool_input) for case in cases[:3]] == calls
+    assert (cases[-1].value, sum(report.unusable.values())) == ("cd =A1 && ls", 1)
+    cells = [cell.lstrip() for row in csv.reader(TARGET.read_text().splitlines()) for cell in row]
+    assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@"))]
 
 
 CALLS = [bash("echo é"), bash("pwd")]

@@ -47,6 +47,10 @@ def test_only_this_projects_logs_are_found(project, monkeypatch, moved):
             monkeypatch.setenv(variable, str(home.parent if "GEMINI" in variable else home))
     ours = sessions_in(project, homes, "top") + sessions_in(project / "sub", homes, "sub")
     ours.append(put(homes[2] / "tmp" / sha256(bytes(project)).hexdigest() / "chats/session-0.json", "{}"))
+    for name, folder in {"ours": project, "theirs": project.parent}.items():
+        header = json.dumps({"sessionId": "a", "projectHash": sha256(bytes(folder)).hexdigest()})
+        put(homes[2] / "tmp/unmarked/chats" / f"session-{name}.jsonl", header)
+    ours.append(homes[2] / "tmp/unmarked/chats/session-ours.jsonl")
     (project / "other/.git").mkdir(parents=True)
     for name, folder in {"a": f"{project}-sub", "b": project / "other", "c": project.parent}.items():
         sessions_in(folder, homes, name)

@@ -38,6 +38,27 @@ def test_check_lists_every_problem_and_exits_with_2(llmtui):
     assert "\x1b" not in done.stderr
 
 
+def test_check_names_each_case_whose_fixture_a_run_would_refuse(llmtui):
+    rows = (
+        "1,Bash,command,ls,SAFE,,on-main,",
+        "2,Bash,command,id,,,on-mian,",
+        "3,Bash,command,id,,,on-main,src",
+    )
+    write("\n".join([f"{HEADER},fixture,cwd", *rows]))
+
+    def problems(table):
+        write(f"[fixtures.on-main]\n{table}", "llmtui.toml")
+        done = llmtui("cases", "check", "cases.csv", "--format", "json")
+        assert done.returncode == 2
+        return {problem["line"]: problem["message"] for problem in json.loads(done.stdout)["problems"]}
+
+    found = problems('branch = "main"')
+    assert list(found) == [3, 4]
+    assert "has no fixture 'on-mian'" in found[3]
+    assert "not a folder of the fixture" in found[4]
+    assert "cannot set PATH" in problems('env = { PATH = "." }')[2]
+
+
 def test_init_gives_a_project_that_checks_and_never_overwrites(llmtui):
     assert "Created cases.csv" in llmtui("cases", "init").stdout
     report = json.loads(llmtui("cases", "check", "--format", "json").stdout)
@@ -63,6 +84,7 @@ def test_import_goes_to_the_project_cases_and_skips_what_they_have(llmtui):
         "Read 3 lines in 1 file: 2 calls (hook input 2), 2 different, 1 already known.",
         "Could not use 1: not JSON.",
     ]
+    assert "llmtui run set/imported.csv --installed" in done.stdout
     assert [case.value for case in load_cases([Path("set")])] == ["id", "ls"]
 
 

@@ -19,6 +19,7 @@ SUFFIXES = (".jsonl", ".json", ".ndjson", ".jsonl.zst")
 DAMAGED = (zstd.ZstdError, EOFError)
 
 _CWD = re.compile(rb'"cwd": ?("(?:[^"\\]|\\.)*+")')
+_PROJECT_HASH = re.compile(rb'"projectHash": ?"(\w+)"')
 _HEAD_BYTES = (16_384, 8 * MB)
 
 
@@ -42,6 +43,14 @@ def gemini_folder(path: Path) -> str:
         if parent.name == "chats":
             with suppress(OSError, ValueError):
                 return (parent.parent / ".project_root").read_text(encoding="utf-8").strip()
+    return ""
+
+
+def gemini_hash_in(path: Path) -> str:
+    """Returns the hash by which a chat of Gemini CLI names its project, if it does."""
+    with suppress(OSError, *DAMAGED), open_log(path) as file:
+        if found := _PROJECT_HASH.search(file.read(_HEAD_BYTES[0])):
+            return found[1].decode()
     return ""
 
 

@@ -76,7 +76,7 @@ class Checkout:
 
     def _is_lasting(self, folder: str) -> bool:
         is_tracked = self._tracked_folders is None or folder in self._tracked_folders
-        is_plain = folder == folder.strip() and not folder.startswith(("/", "~"))
+        is_plain = folder == folder.strip() and not folder.startswith(("/", "~")) and not is_formula(folder)
         return is_tracked and is_plain and os.path.isdir(self._folder / folder)
 
     @cached_property
@@ -87,6 +87,11 @@ class Checkout:
             listed = subprocess.run(command, cwd=self._folder, capture_output=True, check=True).stdout
             return frozenset(os.fsdecode(listed).split("\0"))
         return None
+
+
+def is_formula(text: str) -> bool:
+    """True for a text that a spreadsheet would compute if it stood alone in a cell."""
+    return text.lstrip().startswith(("=", "+", "-", "@"))
 
 
 @lru_cache(maxsize=4_096)

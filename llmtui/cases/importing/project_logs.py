@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from llmtui.cases.importing.log_files import SUFFIXES, first_folder, gemini_folder, gemini_hash
+from llmtui.cases.importing.log_files import (
+    SUFFIXES,
+    first_folder,
+    gemini_folder,
+    gemini_hash,
+    gemini_hash_in,
+)
 
 # Claude Code cuts a longer folder name, and adds a hash.
 _LONGEST_CLAUDE_NAME = 200
@@ -50,8 +56,11 @@ def project_logs(folder: Path) -> list[Path]:
     logs = [log for log in candidates if log.suffix != ".json" and is_ours(first_folder(log))]
     hashes = set(map(gemini_hash, spellings))
     for entry in _entries(gemini):
-        if entry.name in hashes or is_ours(gemini_folder(entry / "chats" / "log")):
-            logs += _logs_under(entry / "chats")
+        chats, named = _logs_under(entry / "chats"), gemini_folder(entry / "chats" / "log")
+        if entry.name in hashes or is_ours(named):
+            logs += chats
+        elif not named:
+            logs += (log for log in chats if gemini_hash_in(log) in hashes)
     return logs
 
 

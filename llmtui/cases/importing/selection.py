@@ -12,7 +12,7 @@ from llmtui.cases.editing.editor import CaseEditor
 from llmtui.cases.importing.call_counts import UNWRITABLE_CALL, CallCounts, CountedCall, identity_of
 from llmtui.cases.importing.formats.records import Record
 from llmtui.cases.importing.ledger import Ledger
-from llmtui.cases.importing.portable import Checkout
+from llmtui.cases.importing.portable import Checkout, is_formula
 from llmtui.cases.importing.scrub import scrubbed
 from llmtui.cases.model import Case
 from llmtui.cases.tools import usual_key
@@ -64,7 +64,7 @@ class Selection:
             identity = identity_of(call.tool, call.given, call.cwd, exact=self._exact)
             if identity in self._existing:
                 self._add_to_known(identity, call)
-            elif nests_too_deeply(call.given):
+            elif nests_too_deeply(call.given) or is_formula(call.tool):
                 self._unusable[UNWRITABLE_CALL] += len(call.sightings)
             elif self._take(call, identity, ledger):
                 room -= call.size
@@ -124,12 +124,16 @@ def _counted(case: Case, sightings: list[int], before: int) -> Case:
     return case._replace(seen=max(1, before + len(sightings) - refusals), tags=tags)
 
 
+def _fits_a_cell(value: object) -> bool:
+    """Editors change line ends and spreadsheets run formulas, so such a text stays in the JSON column."""
+    return isinstance(value, str) and "\r" not in value and not is_formula(value)
+
+
 def _as_case(call: CountedCall, given: Record) -> Case:
-    # A value with a carriage return stays in the JSON column, where no change of line ends can touch it.
     keys = [
         key
         for key, value in given.items()
-        if isinstance(value, str) and "\r" not in value and key and key == key.strip() and key.isprintable()
+        if _fits_a_cell(value) and _fits_a_cell(key) and key and key == key.strip() and key.isprintable()
     ]
     key = usual_key(call.tool) if usual_key(call.tool) in keys else next(iter(keys), "")
     further = {name: value for name, value in given.items() if name != key or not key}
