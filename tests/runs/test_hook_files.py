@@ -13,7 +13,7 @@ from llmtui.runs.planning.plan import plan_runs
 LAYOUTS = {
     "python3 hooks/guard.py": {
         "hooks/guard.py": "import os, rules as r\nfrom lib.paths import (\n  x,\n  deep)\n# import unused",
-        "hooks/rules.py": "def broken(:\n    json.load(open(HERE / 'deny.json'))\nKEPT = ['package.json']",
+        "hooks/rules.py": "def broken(:\n    json.load(open(HERE / 'deny.json'))\nKEPT = ['main.py']",
         "hooks/deny.json": "[]",
         "hooks/lib/__init__.py": "",
         "hooks/lib/paths/__init__.py": "from ..text import a\nfrom . import sibling",
@@ -49,7 +49,14 @@ LAYOUTS = {
         "tools/b.sh": "source hooks/a.sh",
     },
 }
-NOT_LOADED = ("hooks/unused.py", "package.json", "calls.log", "node_modules/dep/index.js", "main.py")
+NOT_LOADED = (
+    "hooks/unused.py",
+    "package.json",
+    "calls.log",
+    "node_modules/dep/index.js",
+    "main.py",
+    ".venv/bin/os.py",
+)
 
 
 def write(files):

@@ -4,7 +4,7 @@ A path is often put together while the hook runs, so its written part is looked 
 file could mean: its own, those above it within the project, and those that it names.
 """
 
-import glob
+import fnmatch
 import os
 import re
 import shutil
@@ -15,51 +15,29 @@ from pathlib import Path
 from llmtui.core.errors import InputError
 from llmtui.core.files import MB, read_limited
 from llmtui.runs.planning.hook_command import files_named
+from llmtui.runs.planning.hook_source import CODE, DATA, Source, read_source
 
 MAX_FILES = 500
-_MAX_WORDS = 5_000
 _MAX_FOLDERS = 40
-
-_NODE = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".jsx", ".tsx")
-_CODE = (".py", ".sh", ".bash", ".zsh", ".rb", ".pl", ".jq", ".awk", *_NODE)
-_DATA = (
-    ".json",
-    ".jsonc",
-    ".yaml",
-    ".yml",
-    ".toml",
-    ".txt",
-    ".conf",
-    ".cfg",
-    ".ini",
-    ".csv",
-    ".list",
-    ".rego",
-)
-_NOT_OWN = {"node_modules", "site-packages", "__pycache__", ".git"}
-
-_COMMENT = r"(?m)^\s*(#|//).*"
-_QUOTED = r"""(?="([^"\n]{1,200})"|'([^'\n]{1,200})'|`([^`\n]{1,200})`)"""
-_BARE = r"[\w@.*/~+-]{1,200}"
-_EXPANSION = r".*(?:\$\w+|[)}])"
-_PYTHON_IMPORT = r"\b(?:from +([\w.]+) +)?import +(\([^)]*\)|(?:\\\n|[^\n;#])+)"
-_PYTHON_MODULE = r"""(?:\s-m\s+|(?:import_module|__import__|run_module)\(\s*["'])([\w.]+)"""
-_NODE_IMPORT = r"""\b(?:from|import|require)\s*\(?\s*["'`](\.[^"'`\n]*)"""
-_SOURCED = r"""(?m)(?:^|[\s;&|(])(?:source|\.)\s+(.*?)["']?\s*(?:$|[;&|#]|\d?>)"""
-_LISTS_A_FOLDER = r"\b(r?glob|iterdir|listdir|scandir|iter_modules|import_module|readdir(Sync)?)\("
+_NOT_OWN = {"node_modules", "site-packages", "__pycache__", ".git", ".venv", "venv"}
+_INTERPRETER = r"(python|node|(ba|da|z)?sh|env|uv|bun|deno|ruby|perl|jq)[\d.]*"
 
 
 def is_code(path: Path) -> bool:
-    return path.suffix in _CODE or not path.suffix
+    return path.suffix in CODE or not path.suffix
 
 
 class HookFiles:
     def __init__(self, project: Path) -> None:
         self.found: dict[Path, None] = {}
         """The files, with those that the commands name before those that they load."""
-        self.searched: set[Path] = set()
-        """The folders in which a new file could change what is found."""
         self._project = project
+        self._listings: dict[str, frozenset[str]] = {}
+
+    @property
+    def searched(self) -> list[Path]:
+        """The folders in which a new file could change what is found."""
+        return [Path(folder) for folder in self._listings if os.path.isdir(folder)]
 
     def add_command(self, command: str, variables: Mapping[str, str]) -> None:
         """Adds what a shell line starts, and all that this loads in turn."""
@@ -69,27 +47,38 @@ class HookFiles:
             return re.sub(r"\$\{?(\w+)\}?", lambda found: known.get(found[1], found[0]), text)
 
         command, project = expanded(command), self._project
-        pending = files_named(command, str(project))
+        started = files_named(command, str(project))
         program = shutil.which(next(iter(command.split()), ""))
-        pending += [Path(program)] if program and project in Path(program).absolute().parents else []
+        started += [Path(program)] if program and project in Path(program).absolute().parents else []
         import_path = " ".join(known.get(name, os.getenv(name, "")) for name in ("PYTHONPATH", "NODE_PATH"))
-        roots = self._folders_named(_words(f"{command} {import_path}"), [project, project / "src"])
-        pending += filter(is_code, self._loaded_by(command, project, roots))
-        queue = [(path, roots) for path in pending]
-        for path, inherited in queue:
-            path = Path(os.path.abspath(path))
-            if path in self.found or len(self.found) >= MAX_FILES or (text := _text_of(path)) is None:
+        line = read_source(f"{command} {import_path}", ".sh")
+        roots = self._folders_named(line.words, [project, project / "src"])
+        started += filter(is_code, self._named_by(line, project, roots))
+        started += (path for root in roots for path in self._files(root, line.modules))
+        # Each file comes with the folders in which its imports are looked for, and whether it is a program.
+        queue = [(path, roots, True) for path in started if not re.fullmatch(_INTERPRETER, path.name)]
+        for named, inherited, is_program in queue:
+            path = Path(os.path.abspath(named))
+            if path in self.found or len(self.found) >= MAX_FILES:
                 continue
             self.found[path] = None
-            if is_code(path):
-                text, here = expanded(re.sub(_COMMENT, "", text)), path.resolve().parent
-                above = [up for up in here.parents if up.is_relative_to(project)] or [here.parent]
-                folders = self._folders_named(_words(text), [here, path.parent, *above, *inherited])
-                queue += ((each, folders) for each in self._loaded_by(text, here, folders))
+            if not is_code(path):
+                continue
+            source, here = read_source(expanded(_text_of(path)), path.suffix), path.resolve().parent
+            above = [up for up in here.parents if up.is_relative_to(project)] or [here.parent]
+            folders = self._folders_named(source.words, [here, path.parent, *above, *inherited])
+            if source.changes_import_path:
+                inherited = folders
+            elif is_program:
+                inherited = list(dict.fromkeys([here, *inherited]))
+            imported = [each for root in inherited for each in self._files(root, source.modules)]
+            imported += self._files(here, source.relative_modules)
+            queue += ((each, inherited, False) for each in imported)
+            queue += ((each, inherited, True) for each in self._named_by(source, here, folders))
 
     def _folders_named(self, words: Iterable[str], starts: list[Path]) -> list[Path]:
         """Returns `starts` and the folders that the words name, as in `ROOT / "lib" / "rules"`."""
-        folders = list(dict.fromkeys(filter(os.path.isdir, starts)))
+        folders = list(dict.fromkeys(starts))
         names = [word for word in words if word.strip("./~") and "*" not in word]
         for folder in folders:
             for path in self._existing(folder, names):
@@ -98,77 +87,51 @@ class HookFiles:
                     folders.append(path)
         return folders
 
-    def _loaded_by(self, text: str, here: Path, folders: list[Path]) -> Iterator[Path]:
-        words = _words(text)
-        sourced = [re.sub(_EXPANSION, "", name).strip("\"'") for name in re.findall(_SOURCED, text)]
-        scripts = [word for word in words if word.endswith(_CODE)]
-        data = [word for word in words if word.endswith(_DATA)]
-        programs = [word for word in words if "/" in word and not Path(word).suffix]
-        modules = list(_python_files(text))
-        nearby = [*(name for name in modules if name.startswith(".")), *_node_files(text)]
-        yield from filter(os.path.isfile, self._existing(here, nearby))
+    def _named_by(self, source: Source, here: Path, folders: list[Path]) -> Iterator[Path]:
+        """Yields the scripts, the programs and the data that a file names by a path."""
+        scripts = [*source.sourced, *(word for word in source.words if word.endswith(CODE))]
+        data = [word for word in source.words if word.endswith(DATA)]
+        programs = [word for word in source.words if "/" in word and not re.search(r"\*|\.\w+$", word)]
+        named = {os.path.basename(word.rstrip("/")) for word in source.words}
         for folder in folders:
-            names = [*sourced, *scripts, *(name for name in modules if not name.startswith("."))]
-            # Elsewhere, a bare name such as package.json is more likely a file that the hook protects.
-            names += data if folder != self._project or folder == here else [n for n in data if "/" in n]
-            if re.search(_LISTS_A_FOLDER, text) and (folder.name in words or folder == here != self._project):
-                names += (f"*{suffix}" for suffix in (*_CODE, *_DATA))
-            yield from filter(os.path.isfile, self._existing(folder, names))
-            for path in self._existing(folder, programs):
-                if path.is_relative_to(self._project) and path.is_file() and os.access(path, os.X_OK):
+            # Far from the hook, a bare name such as package.json is more likely a file that it protects.
+            is_far = folder == self._project != here
+            names = [*scripts, *(name for name in data if "/" in name or not is_far)]
+            is_listed = (
+                source.lists_own_folder if folder == here else source.lists_a_folder and folder.name in named
+            )
+            if is_listed and folder != self._project:
+                names += (f"*{suffix}" for suffix in (*CODE, *DATA))
+            yield from self._files(folder, names)
+            for path in self._files(folder, programs):
+                if path.is_relative_to(self._project) and os.access(path, os.X_OK):
                     yield path
 
+    def _files(self, folder: Path, names: Iterable[str]) -> Iterator[Path]:
+        return filter(Path.is_file, self._existing(folder, names))
+
     def _existing(self, folder: Path, names: Iterable[str]) -> Iterator[Path]:
-        """Yields what each name means in `folder`. After a variable, it starts with a slash all the same."""
-        for name in names:
-            name = os.path.expanduser(name) if name.startswith("~/") else name
-            for path in dict.fromkeys(os.path.join(folder, each) for each in (name, name.lstrip("/"))):
-                path = os.path.normpath(path)
-                parent = os.path.dirname(path)
-                if os.path.isdir(parent) and _NOT_OWN.isdisjoint(path.split("/")):
-                    self.searched.add(Path(parent))
-                    last = os.path.basename(path)
-                    matches = glob.glob(last, root_dir=parent) if "*" in last else [last]
-                    paths = (os.path.join(parent, match) for match in sorted(matches))
-                    yield from map(Path, filter(os.path.exists, paths))
+        """Yields what each name means in `folder`. What follows a variable may start with a slash."""
+        for written in names:
+            name = os.path.expanduser(written) if written.startswith("~/") else written
+            for path in dict.fromkeys((os.path.join(folder, name), f"{folder}/{name}")):
+                parent, last = os.path.split(os.path.normpath(path))
+                listed = self._listing(parent)
+                matches = sorted(fnmatch.filter(listed, last)) if "*" in last else {last} & listed
+                yield from (Path(parent, match) for match in matches)
+
+    def _listing(self, folder: str) -> frozenset[str]:
+        if folder not in self._listings:
+            self._listings[folder] = frozenset()
+            with suppress(OSError, ValueError):
+                if _NOT_OWN.isdisjoint(folder.removeprefix(str(self._project)).split("/")):
+                    self._listings[folder] = frozenset(os.listdir(folder)) - _NOT_OWN
+        return self._listings[folder]
 
 
-def _text_of(path: Path) -> str | None:
-    """Returns a file's text, which is empty for a large or a compiled one, or None if it is no file."""
-    if not os.path.isfile(path):
-        return None
+def _text_of(path: Path) -> str:
+    """Returns a file's text, or nothing for a large or a compiled one."""
     with suppress(InputError):
         data = read_limited(path, MB)
         return "" if b"\0" in data else data.decode(errors="replace")
     return ""
-
-
-def _words(text: str) -> list[str]:
-    """Returns what could be a path, or the end of one."""
-    quoted = (re.sub(_EXPANSION, "", "".join(texts)) for texts in re.findall(_QUOTED, text))
-    words = dict.fromkeys([*quoted, *re.findall(_BARE, text)])
-    # A pattern with no folder, such as *.py, more often describes calls than what the hook loads.
-    return [word for word in words if word.isprintable() and ("*" not in word or "/" in word)][:_MAX_WORDS]
-
-
-def _python_files(text: str) -> Iterator[str]:
-    """Yields each file that an import could mean. That of a relative import starts with a dot."""
-    modules = [f"{name}.__main__" for name in re.findall(_PYTHON_MODULE, text)]
-    for source, listed in re.findall(_PYTHON_IMPORT, text):
-        lead = source if not source or source.endswith(".") else f"{source}."
-        modules += [source, *(lead + name for name in re.findall(r"(?:^|[,(])[\s\\]*([\w.]+)", listed))]
-    for module in dict.fromkeys(modules):
-        dots = len(module) - len(module.lstrip("."))
-        path = "./" + "../" * (dots - 1) if dots else ""
-        for part in filter(None, module.split(".")):
-            path += part
-            yield from (f"{path}.py", f"{path}/__init__.py")
-            path += "/"
-
-
-def _node_files(text: str) -> Iterator[str]:
-    for name in re.findall(_NODE_IMPORT, text):
-        # TypeScript imports a .ts file by the name that it has once it is compiled.
-        stem = re.sub(r"\.[mc]?js$", "", name)
-        yield name
-        yield from (f"{start}{suffix}" for start in (stem, f"{name}/index") for suffix in (*_NODE, ".json"))
