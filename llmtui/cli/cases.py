@@ -112,7 +112,9 @@ def import_(
 
     if not (sources or project):
         raise click.UsageError("Name a log or a folder of logs, or give --project for this project's.")
-    logs, named = [*sources, *(_logs_here(required=not sources) if project else ())], _project_cases()
+    logs = [Path("/dev/stdin") if source == Path("-") else source for source in sources]
+    logs += _logs_here(required=not sources) if project else []
+    named = _project_cases()
     target = output or default_target(named)
     report = import_cases(logs, target, named, limit, folders=installation.folders, exact=exact)
     for note in report.notes:

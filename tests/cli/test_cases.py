@@ -88,10 +88,10 @@ def test_import_goes_to_the_project_cases_and_skips_what_they_have(llmtui):
     assert [case.value for case in load_cases([Path("set")])] == ["id", "ls"]
 
 
-def test_import_into_a_project_whose_folder_is_still_empty(llmtui):
+def test_import_from_a_pipe_into_a_project_whose_folder_is_still_empty(llmtui):
     write('cases = ["set", "later.csv"]', "llmtui.toml")
     Path("set").mkdir()
-    done = llmtui("cases", "import", write(LOG, "log.jsonl"))
+    done = llmtui("cases", "import", "-", stdin=LOG)
     assert done.returncode == 0, done.stderr
     assert len(load_cases([Path("set")])) == 2
 

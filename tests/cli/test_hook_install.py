@@ -169,3 +169,12 @@ def test_the_real_agent_follows_the_hook_and_is_blocked_when_it_fails():
         **dict.fromkeys(("crashing", "hanging", "deleted"), ["blocked"] * 4),
         "uninstalled": unguarded,
     }
+
+
+def test_in_a_subfolder_it_says_where_the_repositorys_own_entry_is_removed(project, monkeypatch):
+    planned("local").write()
+    for name in (".git", "sub"):
+        (project / name).mkdir(exist_ok=True)
+    monkeypatch.chdir("sub")
+    (warning,) = planned("local", None).warnings
+    assert warning.endswith(f"To remove it, in {project}: llmtui hook uninstall --local")

@@ -84,6 +84,12 @@ def default_target(project_cases: Sequence[Path]) -> Path:
     return first / "imported.csv" if first.is_dir() else first
 
 
+def existing_files(project_cases: Sequence[Path]) -> list[Path]:
+    """Returns a project's case files. It may name a file or a folder that no import has filled yet."""
+    files = (file for path in project_cases for file in (files_under(path) if path.is_dir() else [path]))
+    return [file for file in files if file.is_file()]
+
+
 @collector_paused()
 def import_cases(
     sources: Sequence[Path],
@@ -102,7 +108,7 @@ def import_cases(
     """
     if target.name.lower().endswith(SUFFIXES) or target.is_dir():
         raise InputError(f"{target} cannot take the cases. Name a CSV file.")
-    beside = [path for path in beside if path.is_file() or (path.is_dir() and any(files_under(path)))]
+    beside = existing_files(beside)
     files, reader = find_files(sources, SUFFIXES), TranscriptReader(stop)
     checkout, ledger_folder = Checkout(project or Path.cwd()), (folders or Folders.locate()).data / "imports"
     with tempfile.TemporaryFile() as spool, ledgers_locked(ledger_folder):

@@ -17,9 +17,10 @@ _HAS_ADDED = digest("a case was added")
 
 
 class Ledger:
-    """What imports did to one case file, which now holds the cases with these ids."""
+    """The calls that imports counted for one case file, and the cases that they added to it."""
 
     def __init__(self, folder: Path, case_file: Path, ids: Iterable[str]) -> None:
+        """`ids` are those of the cases that the file holds now."""
         self._path = folder / f"{digest(os.path.realpath(case_file)):016x}"
         kept = array("Q")
         with suppress(FileNotFoundError, ValueError):

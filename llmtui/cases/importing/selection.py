@@ -32,7 +32,7 @@ class Sighted(NamedTuple):
 
 
 class Selection:
-    """Holds calls against the cases that exist. Calls that differ only in a secret are one case."""
+    """Sorts calls into those that have a case and new ones. Two that differ only in a secret are one."""
 
     def __init__(
         self, editor: CaseEditor, checkout: Checkout, unusable: Counter[str], *, exact: bool

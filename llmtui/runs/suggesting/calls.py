@@ -29,7 +29,7 @@ from llmtui.runs.planning.plan import PlannedRun, working_folder
 from llmtui.runs.records import CallRecord
 from llmtui.store import Store
 
-# In any other mode, a call that runs anyway would hide what a rule lets through in these.
+# A call in another mode may run whatever the rules say, so it is also judged as in the default mode.
 _MODES_THAT_RULES_DECIDE = ("default", "acceptEdits", "dontAsk")
 
 

@@ -14,8 +14,9 @@ from llmtui.agents.claude_permissions.policy import Policy
 from llmtui.agents.effects import Effect
 from llmtui.agents.loaded_settings import Settings, SettingsFile
 from llmtui.cases.editing.editor import CaseEditor
+from llmtui.cases.importing.importer import existing_files
 from llmtui.cases.model import Case
-from llmtui.cases.reading.load import bundled_folder, files_under, load_cases
+from llmtui.cases.reading.load import bundled_folder, load_cases
 from llmtui.core.errors import InputError
 from llmtui.core.text import plural
 from llmtui.runs.archive import Archive
@@ -135,12 +136,9 @@ def _plan(options: RunOptions, archive: Archive, folder: Path, cases: Sequence[C
 def _other_cases_of(folder: Path, given: Sequence[Case]) -> list[Case]:
     """Returns the cases of `llmtui.toml` that were not given. A dangerous one must not run either."""
     read = set(map(os.path.realpath, {case.file for case in given}))
-    named = (
-        file
-        for path in load_project(folder).cases
-        for file in (files_under(path) if path.is_dir() else [path])
-    )
-    others = [file for file in named if file.exists() and os.path.realpath(file) not in read]
+    others = [
+        file for file in existing_files(load_project(folder).cases) if os.path.realpath(file) not in read
+    ]
     return list(CaseEditor(others).cases) if others else []
 
 

@@ -15,7 +15,7 @@ from llmtui.runs.suggesting.calls import Call
 from llmtui.runs.suggesting.candidates import Candidate
 from llmtui.runs.suggesting.unfit import why_command_is_unfit, why_tool_is_unfit
 
-# A rule for an MCP tool admits any input, so the hook must also allow each of these in each field.
+# A rule for an MCP tool admits any input, so the hook must allow the call with these in its fields too.
 _HOSTILE_TEXTS = (".env", "file:///etc/shadow", "rm -rf ~", "{}; DROP TABLE users")
 
 

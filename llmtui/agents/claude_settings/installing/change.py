@@ -7,7 +7,7 @@ from codecs import BOM_UTF8
 from collections import Counter
 from difflib import unified_diff
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from llmtui.agents.answers import AGENT_JSON
 from llmtui.agents.claude_settings.handlers import variables_in
@@ -123,13 +123,20 @@ def _refuse_repeated_keys(text: str, name: str) -> None:
 
 
 def _elsewhere(path: Path, loaded: Settings, *, installs: bool) -> list[str]:
-    flags = {"user": "--user", "project": "--project", "local": "--local"}
     return [
-        f"{file.name} {'also' if installs else 'still'} has {PROGRAM}."
-        + (f" To remove it: llmtui hook uninstall {flags[file.level]}" if file.level in flags else "")
+        f"{file.name} {'also' if installs else 'still'} has {PROGRAM}.{_how_to_remove(file, loaded.places)}"
         for file in loaded.files
         if file.path.resolve() != path.resolve() and entries_in(file.data)
     ]
+
+
+def _how_to_remove(file: SettingsFile, places: Places) -> str:
+    if file.level not in get_args(Scope):
+        return ""
+    # In a subfolder or a worktree, Claude Code also loads the local file at the top of the repository.
+    folder = file.path.parents[1]
+    where = "" if file.level == "user" or folder == places.project else f", in {folder}"
+    return f" To remove it{where}: llmtui hook uninstall --{file.level}"
 
 
 def _turned_off(file: SettingsFile, loaded: Settings) -> list[str]:
