@@ -138,7 +138,8 @@ CASES = {
     "a hidden folder": ("ui/.storybook/main.ts:f", {"ui/.storybook/main.ts": "function f() {}\nf()  <- scope"}),
     "a field of an interface": (
         "P.size",
-        {"a.ts": "interface P { size: number }\nconst p: P = { size: 1 }  <- type\np.size  <- type\nlet size"},
+        {"a.ts": "interface P { size: number }\nconst p: P = { size: 1 }  <- type\np.size  <- type\nlet size\n"
+         "function f<T extends P>(p: T) {}\nf({ size: 1 })  <- name"},
     ),
     "keys, parameters and tags": (
         "a.tsx:save",

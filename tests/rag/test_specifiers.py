@@ -72,6 +72,10 @@ CASES = {
         {"pnpm-workspace.yaml": "packages:\n  # all\n  - 'packages/**' # of them\nother:\n  - x\n",
          UI: package(exports={"types": "./dist/esm/main.d.ts"}), "packages/ui/src/index.ts": F},
     ),
+    "a script that loads the build": (
+        "@acme/ui", "packages/ui/src/index.ts",
+        WORKSPACE | {UI: package(main="index.js", types="dist/ui.d.ts"), "packages/ui/index.js": F},
+    ),
     "outDir and rootDir": (
         "@acme/ui", "packages/ui/code/a.ts",
         WORKSPACE | {UI: package(main="made/a.js"), "packages/ui/tsconfig.json": config(outDir="made", rootDir="code")},

@@ -17,8 +17,8 @@ _WALKERS = {
     "typescript": _SCRIPT,
     "tsx": _SCRIPT,
     "go": ("go.statements", "GoWalker"),
-    "rust": ("rust", "RustWalker"),
-    "java": ("java", "JavaWalker"),
+    "rust": ("rust.statements", "RustWalker"),
+    "java": ("java.statements", "JavaWalker"),
 }
 _FRAMES_PER_LEVEL = 6
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from llmtui.rag.entries import Content, Entry
-from llmtui.rag.navigation.inference.values import Hit, Mark, Module, Object, Type
+from llmtui.rag.navigation.inference.values import Hit, Mark, Module, Object, Type, Variable
 from llmtui.rag.navigation.settings import Settings
 from llmtui.rag.navigation.view import Binding, File, Symbol, View
 from llmtui.rag.parsing.facts import FILE_BLOCK, KEY, MEMBERS, VARIABLE, Place, Use
@@ -109,9 +109,10 @@ class Language:
 
     def key(self, file: File, use: Use) -> list[Hit]:
         """Returns the field that a key of a literal or a keyword of a call names."""
-        return self.evaluator.names.members(
-            self.evaluator.evaluate(file, use.receiver, use.place), use.name, KEY
-        )
+        expected = self.evaluator.evaluate(file, use.receiver, use.place)
+        # A literal that is given for a type parameter is of its own type, and not of the bound.
+        known = tuple(Mark.UNKNOWN if isinstance(value, Variable) else value for value in expected)
+        return self.evaluator.names.members(known, use.name, KEY)
 
     def may_mean(self, use: Use, symbol: Symbol) -> bool:
         """True if a use that could not be resolved could mean a definition of its name."""

@@ -19,8 +19,9 @@ from llmtui.rag.parsing.expressions import (
     union,
 )
 from llmtui.rag.parsing.facts import NO_BLOCK
+from llmtui.rag.parsing.narrowing import Narrowing
 from llmtui.rag.parsing.trees import parse
-from llmtui.rag.parsing.walker import Walker, first_child
+from llmtui.rag.parsing.walker import first_child
 
 _PLAIN_TYPES = frozenset({"str", "int", "float", "bool", "bytes"})
 # `Optional[A]` and the like have the members of A.
@@ -28,7 +29,7 @@ _TRANSPARENT = frozenset({"Optional", "Annotated", "ClassVar", "Final", "Require
 _LONGEST_QUOTED_TYPE = 500
 
 
-class Annotations(Walker):
+class Annotations(Narrowing):
     def annotation(self, node: Node | None) -> Expression:
         if node is None:
             return None

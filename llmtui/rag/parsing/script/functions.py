@@ -34,7 +34,8 @@ from llmtui.rag.parsing.facts import (
     TYPED,
     VARIABLE,
 )
-from llmtui.rag.parsing.walker import Walker, first_child
+from llmtui.rag.parsing.narrowing import Narrowing
+from llmtui.rag.parsing.walker import first_child
 
 FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function")
 # Calls that give back a function which calls their first argument.
@@ -42,7 +43,7 @@ _WRAPPERS = frozenset({"memo", "forwardRef", "observer", "useCallback", "cache",
 _FIELD_MARKS = ("accessibility_modifier", "readonly", "override_modifier")
 
 
-class Functions(Walker):
+class Functions(Narrowing):
     var_block = FILE_BLOCK
     """The block in which `var` binds its names."""
     is_exporting = False

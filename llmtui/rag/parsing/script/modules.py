@@ -16,13 +16,13 @@ from llmtui.rag.parsing.facts import (
     WHOLE_MODULE,
 )
 from llmtui.rag.parsing.script.functions import held, is_imported
-from llmtui.rag.parsing.script.values import Values
+from llmtui.rag.parsing.script.literals import Literals
 from llmtui.rag.parsing.walker import first_child
 
 EXPORTS = ("exports", (MEMBER, "module", "exports"))
 
 
-class Modules(Values):
+class Modules(Literals):
     def on_import_statement(self, node: Node) -> Expression:
         module = self._source_of(node)
         parts = node.named_children.copy()

@@ -47,21 +47,21 @@ class Specifiers:
         if specifier.startswith("#"):
             for folder in list(self._packages.around(importer))[:1]:
                 imports = table(self._packages.manifest(folder).get("imports"))
-                yield from self._sources(folder, mapped(imports, specifier))
+                yield from self._sources(folder, mapped(imports, specifier), specifier[1:])
         name, subpath = split_package(specifier)
         if (own := self._packages.folder_of(name, importer)) is not None:
             yield from self._in_package(own, subpath)
 
     def _in_package(self, folder: str, subpath: str) -> Iterator[str]:
         if self._packages.manifest(folder):
-            yield from self._sources(folder, self._packages.targets(folder, subpath))
+            yield from self._sources(folder, self._packages.targets(folder, subpath), subpath)
             yield from (join(folder, start, subpath or "index") for start in ("", "src"))
 
-    def _sources(self, folder: str, targets: list[str]) -> Iterator[str]:
+    def _sources(self, folder: str, targets: list[str], subpath: str) -> Iterator[str]:
         """Yields the sources that a package's built files are made from, and then those files themselves."""
         paths = [join(target) for target in targets]
         for path in paths:
-            if not _BUILT.match(path):
+            if not _BUILT.match(path) and not path.endswith("js"):
                 yield join(folder, path)
         for project, referred in self._projects.above(join(folder, "package.json"))[:1]:
             for one in (project, *referred):
@@ -77,6 +77,8 @@ class Specifiers:
             while _BUILT.match(path):
                 path = _BUILT.sub("", path)
                 yield without_suffix(join(folder, "src", path.removeprefix("src/")))
+        if any(map(_BUILT.match, paths)):
+            yield join(folder, "src", subpath or "index")
         yield from (join(folder, path) for path in paths)
 
     def _files_at(self, path: str) -> list[str]:
