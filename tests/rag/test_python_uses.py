@@ -97,6 +97,11 @@ RECEIVERS = {
                 case B() as b: b.m()
     """,
     "assignments": """
+        shared = None
+        def start():
+            global shared
+            shared = A()
+        def later(): shared.m()  <- type
         def use(flag):
             x = B()
             if flag == 1:
@@ -149,6 +154,11 @@ CASES = {
         "svc_b/utils.py:helper",
         {"svc_a/utils.py": "def helper(): ...", "svc_a/main.py": "from utils import helper\nhelper()",
          "svc_b/utils.py": "def helper(): ...", "svc_b/main.py": "from utils import helper  <- import"},
+    ),
+    "a package with a standard name": (
+        "run",
+        {"code/__init__.py": "def run(): ...", "app/__init__.py": "", "app/queue.py": "",
+         "app/a.py": "import code, queue\ncode.run()  <- import\nqueue.run()  <- external"},
     ),
     "an import in each function": (
         "a.load",

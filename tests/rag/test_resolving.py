@@ -133,3 +133,25 @@ def test_a_name_with_one_definition_is_followed(project, repository):
     write(project, {"a.py": "def rare(): pass\ndef guess(x): x.rare()\ndef above(): guess()\n"})
     assert callers(repository, "rare", depth=2) == [("guess", "name"), ("above", "scope")]
     assert places(repository.where_used(".rare"))[1] == ("a.py", 2, "call")
+
+
+BASE = "class A:\n def m(self): ...\n"
+TANGLED = {
+    "wildcards in circles": {
+        f"m{n}.py": "".join(f"from m{k} import *\n" for k in range(14)) for n in range(14)
+    }
+    | {"a.py": BASE + "from m0 import *\nx.m()"},
+    "a type that doubles": {
+        "a.py": BASE + "x = y\n" + "x = (x, x)\nx.n()\n" * 60 + "x[0][0][0][0][0][9].m()"
+    },
+    "a long chain of variables": {"a.py": BASE + "x = A()\n" + "x = x\n" * 500 + "x.m()"},
+    "a long chain of bases": {"a.py": BASE + "class C(A): ...\n" + "class C(C): ...\n" * 500 + "C().m()"},
+    "a long chain of imports": {f"m{n + 1}.py": f"from m{n} import A" for n in range(200)}
+    | {"m0.py": BASE, "a.py": "from m200 import A\nA().m()"},
+}
+
+
+@pytest.mark.parametrize("case", TANGLED)
+def test_a_use_that_is_too_tangled_to_follow_is_still_listed(project, repository, case):
+    write(project, TANGLED[case])
+    assert callers(repository, "A.m") == [("py", "name")]

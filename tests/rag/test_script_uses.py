@@ -158,6 +158,7 @@ CASES = {
         {"a.d.ts": "export {}\ndeclare global { interface Shared {} }", "b.ts": "let x: Shared  <- import",
          "c.ts": "let y: import('./b').Shared[]  <- name"},
     ),
+    "a global of another script": ("a.js:cache", {"a.js": "function cache() {}", "b.js": "cache()  <- name"}),
     "a prototype": (
         "A.m",
         {"a.js": "class A { constructor() { this.own = new A() } }\nA.prototype.m = function () {}\n"

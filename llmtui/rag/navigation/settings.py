@@ -13,7 +13,7 @@ from typing import Any
 from llmtui.rag.entries import read_content
 from llmtui.rag.stamps import MISSING, still_hold, take_stamps
 
-_STRING = r'("(?:[^"\\]|\\.)*+")'
+_STRING = r'("(?:[^"\\]|\\.)*+"?)'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[\]}}])")
 
@@ -42,7 +42,8 @@ class Settings:
         return self._texts[path]
 
     def names_in(self, folder: str) -> list[str]:
-        if "\0" in folder:
+        """Returns the names in a folder of the repository."""
+        if "\0" in folder or folder.startswith(("/", "..")):
             return []
         self._stamp(folder or ".")
         try:

@@ -17,6 +17,7 @@ from llmtui.rag.navigation.inference.values import (
     Type,
     Value,
     Variable,
+    bounded,
     is_found,
     is_known,
     is_library,
@@ -65,7 +66,7 @@ class Evaluator:
             return UNKNOWN
         self._types[key] = UNKNOWN  # What depends on itself finds this.
         self._depth += 1
-        found = self._types[key] = self._evaluate(file, expression, place, kind)
+        found = self._types[key] = bounded(self._evaluate(file, expression, place, kind))
         self._depth -= 1
         return found
 

@@ -48,7 +48,8 @@ class Names:
         self._evaluator = evaluator
         self._followed: dict[tuple[Binding, int], list[Hit]] = {}
         self._members: dict[tuple[Value, str, int], list[Hit]] = {}
-        self._open_wildcards: set[tuple[Binding, str]] = set()
+        self._tried: set[tuple[Binding, str]] = set()
+        """The wildcards that the current search has entered, so that it enters each just once."""
         self._hops = 0
 
     def hits(self, file: File, expression: Expression, place: Place, kind: int) -> list[Hit]:
@@ -109,20 +110,27 @@ class Names:
                 language = self._evaluator.language(alias.file)
                 modules = [hit.target for hit in found if isinstance(hit.target, Module)]
                 found = [hit for module in modules for hit in language.whole(module, kind)] + found
-            self._hops -= 1
+            self._leave()
             self._followed[alias, kind] = found
         return self._followed.get((alias, kind), NOT_FOUND)
+
+    def _leave(self) -> None:
+        self._hops -= 1
+        if not self._hops:
+            self._tried.clear()
 
     def by_wildcard(self, file: File, block: int, name: str, kind: int) -> list[Hit]:
         """Returns what the wildcard imports of a block give for a name. The last one that has it wins."""
         for wildcard in reversed(file.bound_in(block, EVERYTHING)):
-            if (wildcard, name) in self._open_wildcards or len(self._open_wildcards) > _MOST_HOPS:
+            if (wildcard, name) in self._tried or self._hops >= _MOST_HOPS:
                 continue
-            self._open_wildcards.add((wildcard, name))
+            self._tried.add((wildcard, name))
+            self._hops += 1
             sources = self._evaluator.evaluate(file, wildcard.value, wildcard.place)
             found = [hit for source in sources for hit in self._look_into(source, name, kind)]
-            self._open_wildcards.remove((wildcard, name))
+            self._leave()
             if any(not isinstance(hit.target, Mark) for hit in found):
+                self._tried.discard((wildcard, name))
                 return found
         return []
 

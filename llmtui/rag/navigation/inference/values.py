@@ -8,6 +8,7 @@ from llmtui.rag.navigation.view import Binding, File
 from llmtui.rag.parsing.facts import Shape, Signature
 
 _MOST_ALTERNATIVES = 32
+_MOST_VALUES = 500  # in one type, with those in its type arguments
 
 
 class Mark(Enum):
@@ -107,6 +108,25 @@ def is_known(type_: Type) -> bool:
 def merged(types: Iterable[Type]) -> Type:
     values = tuple(dict.fromkeys(value for type_ in types for value in type_))
     return values if len(values) <= _MOST_ALTERNATIVES else values[:_MOST_ALTERNATIVES] + UNKNOWN
+
+
+def bounded(type_: Type) -> Type:
+    """Returns the type, without its type arguments if they have grown too many to compare quickly."""
+    pending = list(type_)
+    for value in pending:
+        if len(pending) > _MOST_VALUES:
+            return merged(map(_without_arguments, type_))
+        if isinstance(value, Object | Function):
+            pending += (inner for _, argument in value.given for inner in argument)
+        elif isinstance(value, Items):
+            pending += (inner for part in (*value.parts, value.whole) for inner in part)
+        elif isinstance(value, Variable):
+            pending += value.bound
+    return type_
+
+
+def _without_arguments(value: Value) -> Type:
+    return (value._replace(given=()),) if isinstance(value, Object | Function) else UNKNOWN
 
 
 def with_role(type_: Type, role: Role) -> Type:

@@ -45,9 +45,11 @@ class Go(Language):
         own = self._own_module(importer.path)
         if own is None:  # With no go.mod to say, the longest folder that the name ends with is meant.
             parts = name.split("/")
-            endings = ["/".join(parts[start:]) for start in range(1, len(parts))] if "." in parts[0] else []
+            endings = ("/".join(parts[start:]) for start in range(1, len(parts)))
             found = next((folder for folder in endings if self.files_in(folder)), None)
-            return (Module(self.family, found),) if found else () if endings else OUTSIDE
+            if "." not in parts[0]:  # `net/http` is far more likely to be the standard library's
+                return () if found else OUTSIDE
+            return (Module(self.family, found),) if found else ()
         for modules in ([(self._module_name(own), own)], self._modules):
             for prefix, folder in modules:
                 package = join(folder, "." + name.removeprefix(prefix))

@@ -22,7 +22,7 @@ from llmtui.rag.navigation.inference.values import (
     without_variables,
 )
 from llmtui.rag.navigation.languages.base import LIBRARY, Language
-from llmtui.rag.navigation.settings import join
+from llmtui.rag.navigation.settings import folders_above, join
 from llmtui.rag.navigation.view import Binding, File, Symbol
 from llmtui.rag.parsing.facts import (
     CALL,
@@ -55,12 +55,9 @@ class Python(Language):
         if name.startswith("."):
             return (Module(self.family, join(folder, name)),)
         first, _, rest = name.partition("/")
-        if first in sys.stdlib_module_names or first == "typing_extensions":
-            # Only a module beside a script can hide the standard library.
-            is_hidden = (
-                not self._paths(folder) and self._paths(join(folder, first)) and self._exists(folder, name)
-            )
-            return (Module(self.family, join(folder, name) if is_hidden else LIBRARY),)
+        is_standard = first in sys.stdlib_module_names or first == "typing_extensions"
+        if is_standard and not self._hides_standard(name, importer):
+            return (Module(self.family, LIBRARY),)
         if first == self.view.survey.root.name and "__init__.py" in self.view.entries:
             return (Module(self.family, rest),)
         ranks = {
@@ -68,6 +65,16 @@ class Python(Language):
         }
         best = [base for base, rank in ranks.items() if rank == max(ranks.values()) and any(rank[:2])]
         return (Module(self.family, join(best[0], name)),) if len(best) == 1 else ()
+
+    def _hides_standard(self, name: str, importer: File) -> bool:
+        """True for a module beside a script, or a package above the importer, with a standard module's name."""
+        first = name.partition("/")[0]
+        for level, folder in enumerate(folders_above(importer.path)):
+            key = join(folder, first)
+            is_there = self._is_package(key) if level else self._paths(key) not in ([], [importer.path])
+            if is_there and not self._is_package(folder) and self._exists(folder, name):
+                return True
+        return False
 
     def _rank(self, base: str, first: str, folder: str) -> tuple[bool, bool, int]:
         """Ranks a folder as the entry of `sys.path` from which a file in `folder` imports `first`."""
@@ -93,7 +100,7 @@ class Python(Language):
         return holders
 
     def _is_package(self, folder: str) -> bool:
-        return f"{folder}/__init__.py" in self.view.entries and folder.rpartition("/")[2] != "src"
+        return join(folder, "__init__.py") in self.view.entries and folder.rpartition("/")[2] != "src"
 
     def _paths(self, key: str) -> list[str]:
         return [path for ending in _ENDINGS if (path := (key + ending).lstrip("/")) in self.view.entries]

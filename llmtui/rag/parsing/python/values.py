@@ -26,6 +26,7 @@ from llmtui.rag.parsing.expressions import (
     union,
 )
 from llmtui.rag.parsing.facts import (
+    ASSIGNED,
     BINDING,
     BODY,
     CALL,
@@ -229,7 +230,7 @@ class Values(Annotations):
         if form == "identifier":
             name, scope = self.text(target), self.place[0]
             if name in self.outer_names:
-                self.use(target)
+                self.bind(self.use(target), ASSIGNED, value, block=NO_BLOCK)
             elif whole and (self.names_block == FILE_BLOCK or scope == self.class_number):
                 self.bind(name, kind, value, self.define(target, whole, "variable"), self.names_block, source)
             else:

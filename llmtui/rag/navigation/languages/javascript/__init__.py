@@ -27,6 +27,7 @@ from llmtui.rag.parsing.facts import (
 _NODE_MODULE = re.compile(
     r"node:.*|(assert|child_process|crypto|events|fs|https?|os|path|stream|url|util)(/.*)?"
 )
+_BUILT_IN = re.compile(r"\w*(Array|Set|Map|Iterable|Iterator|Generator)|Promise(Like)?|Record|Object|WeakRef")
 _STUBBED = ("react", "preact/hooks", "preact/compat")
 
 
@@ -96,7 +97,9 @@ class JavaScript(Language):
 
     def beyond_file(self, file: File, name: str, place: Place, kind: int) -> list[Hit]:
         """A global is declared in `declare global`, or in a declaration file that is no module."""
-        if found := self.in_library(name, kind):
+        if name == "React":
+            return [Hit(Module(self.family, LIBRARY))]
+        if _BUILT_IN.fullmatch(name) and (found := self.in_library(name, kind)):
             return found
         if name not in self._globals:
             files = [other for other in self._global_files if other.may_hold(name) and other.declares(name)]
