@@ -24,6 +24,7 @@ from llmtui.hook.rules.paths import ACCESS, PLACE_NAMES, SECRET_PLACES, SUSPECT_
 from llmtui.hook.rules.schema import Rule
 
 MAX_FOLDERS = 32
+_STEPS_FOR_GIT = 20
 # A user's allow rule names a command, and so does not speak for these findings about what it would reach.
 _UNSETTLED = (
     "program.runs path.holds-denied secrets.search secrets.folder secrets.history secrets.unknown-file"
@@ -189,6 +190,7 @@ class ShellState:
             return found
         from llmtui.hook.build_output import place_for_deleting
 
+        self.inquiry.spend(_STEPS_FOR_GIT)
         places = self.inquiry.places
         return {
             place_for_deleting(places, places.reached(path, folder), found == {"build"})

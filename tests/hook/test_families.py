@@ -24,3 +24,8 @@ def test_each_call_gets_its_action(family):
 def test_a_stand_in_cannot_be_typed():
     calls = ['rm -rf "$(mktemp -d)"', f"rm -rf {MADE_BY_MKTEMP}"]
     assert list(actions_on(calls).values()) == ["allow", "open"]
+
+
+def test_a_command_made_to_stall_a_pattern_gets_an_answer():
+    calls = ["cat .env " + '"$a" $abc ' * 40 + "| acme", "go build -ldflags '" + "-X a=b" * 40 + " !'"]
+    assert list(actions_on(calls).values()) == ["deny", "open"]

@@ -1,11 +1,12 @@
 """Redirections and here-documents: what a command reads, and where its output goes."""
 
+import os
 import re
 
 from tree_sitter import Node
 
 from llmtui.hook.bash.expansion import Expander
-from llmtui.hook.findings import ASK, UNKNOWN, derived_from
+from llmtui.hook.findings import ASK, OPEN, UNKNOWN, derived_from
 from llmtui.hook.judges.inline_code import judge_content
 from llmtui.hook.shell_state import ShellState
 
@@ -55,7 +56,8 @@ class Streams:
             if self._state.places(path) == {"stream"}:
                 continue
             if operator in (">", ">|") and not output.strip() and "project" in self._state.places(path):
-                self._state.note(ASK, "write.empty", "Empties a file", path)
+                exists = any(map(os.path.exists, self._state.resolve(path)))
+                self._state.note(ASK if exists else OPEN, "write.empty", "Empties a file", path)
             judge_content(self._state, path, output)
             self._state.write(path, (self._state.content(path) or "") * (">>" in operator) + output)
         return derived_from(output) if self._files else output

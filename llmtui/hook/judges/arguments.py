@@ -51,6 +51,7 @@ class Arguments:
         self.trailing_role = ""
         self.trailing: list[str] = []
         self._facts: list[str] = []
+        self._answers: dict[str, bool] = {}
         self._roles = rule.operands.split()
         self._own = _roles_by_option(rule.takes)
         self._common = _roles_by_option(COMMON_OPTIONS.get(program, ""))
@@ -149,6 +150,11 @@ class Arguments:
 
     def has(self, patterns: str) -> bool:
         """True if an option or an operand fits one of the patterns, which `schema.py` explains."""
+        if patterns not in self._answers:  # the judge of each of thousands of operands may ask
+            self._answers[patterns] = self._has(patterns)
+        return self._answers[patterns]
+
+    def _has(self, patterns: str) -> bool:
         # After `--`, a word that looks like an option is none.
         operands = [
             f"./{word}" if _is_option(word) else word for word in self.operands[len(self.subcommand) :]

@@ -5,6 +5,7 @@ A string that is only printed, searched for or compared is text, whatever it say
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from llmtui.hook.escapes import unescape
 
@@ -14,6 +15,7 @@ _STRING_OR_COMMENT = (
 )
 # How far an argument list, or the expression before a method, is followed.
 _MAX_SPAN = 400
+_MAX_CALLS = 100
 
 
 class Script:
@@ -34,7 +36,7 @@ class Script:
 
     def calls(self, pattern: str) -> Iterator[tuple[str, list[str]]]:
         """Yields for each call that matches the code of its arguments, and the strings that reach it."""
-        for found in re.finditer(pattern, self.skeleton):
+        for found in islice(re.finditer(pattern, self.skeleton), _MAX_CALLS):
             before = self.skeleton[max(0, found.start() - _MAX_SPAN) : found.start()]
             # In `Path("a").unlink()`, what the method acts on comes first.
             receiver = (
@@ -48,7 +50,10 @@ class Script:
                     f" {value}" for value in values if not re.match(r"require|open|\w+\.read", value)
                 )
             numbers = [int(number) for number in re.findall(r'(?<!require\()"(\d{1,6})"', code)]
-            yield code, [self.strings[number] for number in numbers if number < len(self.strings)]
+            yield (
+                code,
+                [self.strings[number] for number in numbers[:_MAX_CALLS] if number < len(self.strings)],
+            )
 
     def _arguments(self, start: int) -> str:
         rest, depth = self.skeleton[start : start + _MAX_SPAN], 0

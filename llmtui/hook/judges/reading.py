@@ -28,7 +28,9 @@ def judge_whole(kind: str, state: ShellState, value: str, call: Arguments) -> No
     """Judge an access that takes in everything below a folder."""
     if value != "-":
         state.access(kind, value)
-        to_a_file = any(role == "write" and path != "-" for role, path in call.with_roles())
+        to_a_file = kind == "pack" and any(
+            role == "write" and path != "-" for role, path in call.with_roles()
+        )
         prints = kind == "read" or (kind == "pack" and not to_a_file)
         judge_whole_folder(state, value, search_of(call), prints=prints)
 

@@ -129,7 +129,7 @@ def _binary(state: ShellState, path: str) -> None:
 
 
 def _linker_flags(state: ShellState, value: str) -> None:
-    if not re.fullmatch(r"(?: *(?:-s|-w|-X[ =]'?[\w./-]+=[^\s']*'?))*", value):
+    if not re.fullmatch(r"(?: *(?:-s|-w|-X[ =]'?[\w./-]+=[^\s']*+'?))*+", value):
         _extra(state, value)
 
 

@@ -1,11 +1,14 @@
 """Reads from a command's options what a search looks for, which files it reaches, and what it shows."""
 
+from functools import lru_cache
+
 from llmtui.hook.judges.arguments import Arguments
 from llmtui.hook.judges.searches import Search, filters_of
 from llmtui.hook.patterns import listed
 from llmtui.hook.rules import files
 
 
+@lru_cache(maxsize=1)
 def search_of(call: Arguments) -> Search:
     """Returns the search that grep, git grep or ripgrep makes. Other programs show all that they reach."""
     values = call.with_roles()

@@ -18,10 +18,11 @@ def judge_mcp(state: ShellState, tool: str, fields: Sequence[tuple[str, str]]) -
     on_files = any_listed(server[1:2], known.FILE_SERVERS) and any(
         listed(key, known.PATH_FIELDS) for key, _ in fields
     )
-    if any_listed([*name, *server[1:]], known.SECRET_TOOL_WORDS):
+    is_a_store = any_listed(server, known.SECRET_STORES) and not any_listed(server + name, known.NOTEBOOKS)
+    if is_a_store or any_listed(name, known.SECRET_TOOL_WORDS):
         shows = reads and not any_listed(name, f"{vocabulary.ABOUT_SECRETS} search describe")
         state.note(DENY if shows else ASK, "mcp.secrets", "By its name, the tool handles secrets", tool)
-    if any_listed(name, known.PRIVATE_THINGS):
+    if any_listed(name, known.PRIVATE_THINGS) and not any_listed(name, "press count"):
         state.note(ASK, "mcp.private", "By its name, the tool may show secrets", tool)
     if destroys and not on_files and not any_listed(name, known.SMALL_THINGS):
         state.note(DENY, "mcp.destroy", "By its name, the tool destroys something", tool)

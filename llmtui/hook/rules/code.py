@@ -29,7 +29,7 @@ ACTIVE_AWK = (
 ACTIVE_JQ = r"(?<![\w.\"])(?:env|strenv|envsubst|load\w*|import|include)\b(?!\s*:)|\$ENV"
 
 # A command that reads a secret, but shows only its names, a count or nothing. It is asked about, not denied.
-_WORDS = r"""(?:[^|;&$`\n>'"]|'[^']*'|"[^"`(]*"|\$\w+|2>(?:&1| ?/dev/null))*"""
+_WORDS = r"""(?:2>(?:&1| ?/dev/null)|[^|;&$`\n>'"]|'[^']*'|"[^"`(]*"|\$\w)*+"""
 _NAMES_ONLY = (
     r"""wc\b|sha\d*sum\b|md5sum\b|grep -\w*[qclL]"""
     r"""|cut -d ?['"]?=['"]? -f ?1(?![\d,-])|cut -f ?1 -d ?['"]?=['"]?"""

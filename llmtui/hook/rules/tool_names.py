@@ -30,8 +30,10 @@ CHANGING_VERBS = (
 )
 ALSO_NOUNS = "run post merge deployment* migration* migrations uploads"
 SMALL_THINGS = "comment label reaction draft tab observation* note reminder"
-SECRET_TOOL_WORDS = "secret secrets secretsmanager credential* password* token tokens vault keyvault keychain"
-PRIVATE_THINGS = "env environment key keys cookie* auth"
+SECRET_TOOL_WORDS = "secret secrets credential* password* token keychain"
+SECRET_STORES = "secret* credential* password* vault keyvault keychain bitwarden"
+NOTEBOOKS = "obsidian note notes"  # a vault of notes
+PRIVATE_THINGS = "env environment key keys tokens cookie* auth"
 FILE_SERVERS = "filesystem fs file*"
 DATABASE_WORDS = (
     "sql* postgres* pg mysql db database supabase snowflake bigquery redis mongo* duckdb clickhouse neon"
