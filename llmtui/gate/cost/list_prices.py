@@ -4,8 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache, lru_cache
 
 from genai_prices.data import providers
 from genai_prices.types import ModelInfo, ModelPrice, TieredPrices, TimeOfDateConstraint, Usage
@@ -16,25 +15,29 @@ from llmtui.gate.cost.ledger import DAY, Kind, summed
 _THEIR_NAMES = {"reasoning_tokens": "output_reasoning_tokens"}
 
 
-class ListPrice(NamedTuple):
-    model: ModelInfo
-    has_variants: bool  # False where a reseller's list only points to the maker's
-    is_assumed: bool  # the server was not the vendor's, and may charge otherwise
+class ListPrice:
+    def __init__(self, model: ModelInfo, *, has_variants: bool, is_assumed: bool) -> None:
+        self.model = model
+        self.has_variants = has_variants  # False where a reseller's list only points to the maker's
+        self.is_assumed = is_assumed  # the server was not the vendor's, and may charge otherwise
+        dated = model.prices if isinstance(model.prices, list) else []
+        conditions = [each.constraint for each in dated]
+        conditions += [each.constraint for each in model.price_variants or ()]
+        changes = list({repr(condition): condition for condition in conditions if condition}.values())
+        self._by_the_hour = any(isinstance(change, TimeOfDateConstraint) for change in changes)
+        # Cached, since the calls of each size ask about the same periods.
+        self._in_force = cache(lambda start: tuple([change.active(_moment(start)) for change in changes]))
 
     def costs(
         self, kind: Kind, periods: Mapping[int, list[int]]
     ) -> Iterator[tuple[dict[str, int], float | None]]:
         """Yields the sums and the cost of each group of periods with one price. None is no known price."""
-        dated = self.model.prices if isinstance(self.model.prices, list) else []
-        conditions = [each.constraint for each in dated]
-        conditions += [each.constraint for each in self.model.price_variants or () if kind.service_tier]
-        changes = [condition for condition in conditions if condition]
-        if kind.period == DAY and any(isinstance(change, TimeOfDateConstraint) for change in changes):
+        if self._by_the_hour and kind.period == DAY:
             yield summed(periods.values()), None
             return
         alike: dict[tuple[bool, ...], list[int]] = defaultdict(list)
         for start in periods:
-            alike[tuple([change.active(_moment(start)) for change in changes])].append(start)
+            alike[self._in_force(start)].append(start)
         tier = kind.service_tier if self.has_variants else None
         context = {"service_tier": tier, "speed": tier} if tier else None
         for starts in alike.values():
@@ -54,11 +57,11 @@ def list_price(provider: str | None, server: str | None, model: str) -> ListPric
     for vendor in at_the_server or [each for each in providers if each.id == provider]:
         if (found := vendor.find_model(model, all_providers=providers)) and found.prices:
             is_its_own = any(found is each for each in vendor.models)
-            return ListPrice(found, is_its_own, is_assumed=bool(server) and not at_the_server)
+            return ListPrice(found, has_variants=is_its_own, is_assumed=bool(server) and not at_the_server)
     return None
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1)
 def _moment(start: int) -> datetime:
     return datetime.fromtimestamp(start // SECOND, UTC)
 

@@ -3,7 +3,7 @@
 from textual.content import Content
 from textual.widget import Widget
 
-from llmtui.core.text import one_line
+from llmtui.core.text import one_line, plural
 from llmtui.gate.cost.bill import Bill
 from llmtui.gate.cost.wording import brief_cost, caveats, cost_text, model_lines
 from llmtui.ui.widgets.content import stacked, toned
@@ -36,7 +36,8 @@ class CostPanel(Widget):
             names = max(width - len(cost) - 1, 4)
             lines.append(toned(f"{one_line(model.model or model.name, names):{names}} {cost}"))
         rest = len(bill.by_model) - len(shown)
-        return stacked([*total, *lines, *([toned(f"{rest:,} more", "dim")] if rest else [])])
+        more = f"{rest:,} more" if shown else plural(rest, "model")
+        return stacked([*total, *lines, *([toned(more, "dim")] if rest else [])])
 
     def in_full(self) -> Content:
         bill = self._bill
