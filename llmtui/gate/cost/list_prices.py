@@ -4,10 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from genai_prices.data import providers
-from genai_prices.types import ModelInfo, ModelPrice, TieredPrices, TimeOfDateConstraint, Usage
+from genai_prices.types import (
+    ModelInfo,
+    ModelPrice,
+    StartDateConstraint,
+    TieredPrices,
+    TimeOfDateConstraint,
+    Usage,
+)
 
 from llmtui.core.clock import SECOND
 from llmtui.gate.cost.ledger import DAY, Kind, summed
@@ -26,7 +33,7 @@ class ListPrice:
         changes = list({repr(condition): condition for condition in conditions if condition}.values())
         self._by_the_hour = any(isinstance(change, TimeOfDateConstraint) for change in changes)
         # Cached, since the calls of each size ask about the same periods.
-        self._in_force = cache(lambda start: tuple([change.active(_moment(start)) for change in changes]))
+        self._in_force = cache(partial(_in_force, changes))
 
     def costs(
         self, kind: Kind, periods: Mapping[int, list[int]]
@@ -61,9 +68,13 @@ def list_price(provider: str | None, server: str | None, model: str) -> ListPric
     return None
 
 
-@lru_cache(maxsize=1)
 def _moment(start: int) -> datetime:
     return datetime.fromtimestamp(start // SECOND, UTC)
+
+
+def _in_force(changes: list[StartDateConstraint | TimeOfDateConstraint], start: int) -> tuple[bool, ...]:
+    moment = _moment(start)
+    return tuple(change.active(moment) for change in changes)
 
 
 def _cost(price: ModelPrice, kind: Kind, sums: Mapping[str, int]) -> float | None:

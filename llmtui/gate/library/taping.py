@@ -20,4 +20,4 @@ def entry_of(reply: Reply) -> Entry:
 
 
 def reply_in(entry: Entry) -> Reply:
-    return Reply(**{name: entry["reply"].get(name) for name in Reply._fields})
+    return Reply(**{name: entry["reply"].get(name) for name in Reply._fields if name != "for_pricing"})
