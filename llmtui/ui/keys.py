@@ -8,6 +8,7 @@ _KEY_NAMES = {
     "question_mark": "?",
     "slash": "/",
     "plus": "+",
+    "dollar_sign": "$",
     "asterisk": "*",
     "equals_sign": "=",
     "exclamation_mark": "!",

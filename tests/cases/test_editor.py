@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from llmtui.cases.editing.drafts import DraftError, draft_from_text, draft_to_text
 from llmtui.cases.editing.editor import CaseEditor
-from llmtui.cases.model import COLUMN_NAMES
+from llmtui.cases.model import COLUMN_NAMES, REQUIRED_COLUMNS
 from llmtui.cases.mutations.mutate import mutations
 from llmtui.cases.reading.load import bundled_folder, load_cases
 from llmtui.core.errors import InputError
@@ -284,3 +284,18 @@ def test_the_text_form_as_an_editor_leaves_it():
         draft_from_text(text.replace("tool_name", "toolname"))
     with pytest.raises(InputError, match="line above the value"):
         draft_from_text("")
+
+
+def test_labels_in_several_files_are_one_step_that_is_refused_once_a_case_has_changed():
+    for name, label in (("a", "deny"), ("b", "UNSAFE")):
+        rows = f"{name}1,Bash,command,ls,,\n{name}2,Bash,command,rm,{label},\n{name}3,Bash,command,pwd,,\n"
+        Path(f"{name}.csv").write_text(f"{','.join(REQUIRED_COLUMNS)}\n{rows}")
+    editor = CaseEditor([Path("a.csv"), Path("b.csv")])
+    step = editor.relabelling(dict.fromkeys(("a1", "a3", "b1"), "SAFE"))
+    editor.take(step)
+    assert [case.label for case in editor.cases] == ["ALLOW", "DENY", "ALLOW", "SAFE", "UNSAFE", ""]
+    assert (editor.undo(), editor.dirty) == ("3 cases", False)
+    editor.edit("b1", {"tool_input_value": "rm -r a"})
+    with pytest.raises(InputError, match="changed meanwhile"):
+        editor.take(step)
+    assert editor.get("a1").label == ""

@@ -196,3 +196,12 @@ async def test_quitting_ends_an_import():
         finally:
             writer.kill()
     assert Path("mine.csv").read_bytes() == before
+
+
+async def test_a_latest_verdict_holds_only_for_the_expectations_that_were_run():
+    write_cases(("ask", "UNKNOWN", "none"), extra=["expected_decision"])
+    async with open_cases() as ui:
+        await ui.press("T")
+        await ui.sees("✗ wrong")
+        ui.workspace.editor.edit("001", {"expected_decision": "ask"})
+        await ui.sees("not run")

@@ -78,5 +78,5 @@ async def test_the_cost_is_shown_by_model_with_what_it_leaves_out():
     async with open_app(size=(160, 48)) as ui:
         await ui.press("3")
         await ui.sees("Estimated cost", "$0.000097 (assumed price) + 2 unpriced", "gpt-4o")
-        await ui.press("c")
+        await ui.press("dollar_sign")
         await ui.sees("ollama/tiny: 2 unpriced, 2 calls, 22 tokens in", "no price is known")

@@ -15,7 +15,7 @@ RUNS_SEARCHED = 40
 _MOST_ANSWERS = 1_000_000
 
 # Whether an expectation held is stored with the answer, so an answer says nothing of another one.
-_SAME_EXPECTATIONS = [pl.col(name) == pl.col(f"{name}_right") for name in EXPECTATION_FIELDS]
+_EXPECTATIONS = pl.struct(EXPECTATION_FIELDS).hash().alias("expectations")
 _ANSWER = {
     "plain": pl.String,
     "reason": pl.String,
@@ -55,14 +55,16 @@ class LatestAnswers:
             name: self._answers[name] for name in names if name in self._answers and name not in grown
         }
         self._growing = {name: live for name, live in self._growing.items() if name in names}
-        found, missing, searched = [], cases.select(*IDENTITY, *EXPECTATION_FIELDS), 0
+        found, missing, searched = [], cases.select(*IDENTITY, _EXPECTATIONS), 0
         for name in names:
             if missing.is_empty() or searched > _MOST_ANSWERS:
                 break
             with suppress(StoreError):
                 answers = self._answers_of(name, at_hand)
                 found.append(
-                    paired(missing, answers).filter("same_call", *_SAME_EXPECTATIONS).select("id", *_ANSWER)
+                    paired(missing, answers)
+                    .filter("same_call", pl.col("expectations") == pl.col("expectations_right"))
+                    .select("id", *_ANSWER)
                 )
                 missing, searched = missing.join(found[-1], on="id", how="anti"), searched + answers.height
         latest = pl.concat([pl.DataFrame(schema={"id": pl.String, **_ANSWER}), *found])
@@ -89,5 +91,5 @@ class LatestAnswers:
             usual = run.verdicts.clear() if run.setup.fault or run.setup.llm_off else run.verdicts
             self._answers[name] = usual.with_columns(
                 plain=pl.col("counts_as").cast(pl.String).replace(plain), hook=pl.lit(run.setup.title)
-            ).select(*IDENTITY, *EXPECTATION_FIELDS, *_ANSWER)
+            ).select(*IDENTITY, _EXPECTATIONS, *_ANSWER)
         return self._answers[name]

@@ -50,7 +50,7 @@ class CountersTab(Tab):
             "Count since the reset, for the lifetime, or since opening",
             footer="Period",
         ),
-        key("c", "cost", "Show the estimated cost by model", footer="Cost"),
+        key("dollar_sign", "cost", "Show the estimated cost by model", footer="Cost"),
         key("r", "refresh", "Refresh the counters now"),
         key("0", "reset", "Reset the counters; the history is kept", footer="Reset"),
         key("E", "export", "Export the diagnostics as JSON", footer="Export"),
