@@ -34,6 +34,7 @@ def case_entry(row: ResultRow, remark: str = "") -> CaseEntry:
     named = fired == [row["because_name"]]
     notes = (
         row["unmet"],
+        row["fixture"] and f"In the fixture {row['fixture']}",
         effect_line(row).text if explains else None,
         row["rewritten_input"] and f"Rewritten to {row['rewritten_input']}",
         row["error"],

@@ -101,7 +101,7 @@ def judge(label: str, decision: str, reading: Reading, as_expected: bool | None 
         expected="|".join(dict.fromkeys(map(reading.name, accepted))) or None,
         got=reading.name(got),
         expected_word=label,
-        got_word=reading.word_for(decision),
+        got_word=(reading._replace(words=own_words([label])) if label else reading).word_for(decision),
         counts_under=reading.name(got if got in accepted else accepted[0]) if accepted else None,
         correct=outcome == "correct" if is_scored else None,
         outcome=outcome,

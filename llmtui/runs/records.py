@@ -45,6 +45,8 @@ class Setup(NamedTuple):
     """The version of the agent that llmtui's reading was observed with."""
     settings_digest: Word | None = None
     """Stands for all that the loaded settings held, so that no run mixes two versions of them."""
+    fixtures_digest: Word | None = None
+    """Does the same for the fixtures that the cases name."""
     loaded_files: tuple[str, ...] = ()
     dropped_files: tuple[str, ...] = ()
     """The settings files that the agent would ignore as a whole."""

@@ -23,6 +23,7 @@ class ResultRow(ResultRecord, Judgement):
     key: str
     value: str
     further_input: str
+    fixture: str
     description: str
     origin: str
     mutation: str

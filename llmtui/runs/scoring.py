@@ -26,6 +26,7 @@ from llmtui.runs.outcomes import (
     uses_two_classes,
 )
 from llmtui.runs.pairing import IDENTITY, paired
+from llmtui.runs.rechecking import rechecked
 from llmtui.runs.records import CASES, LIGHT_COLUMNS, Setup
 from llmtui.runs.rows import ResultRow, rows_of
 from llmtui.runs.summary import Summary, summarise, with_effects
@@ -239,14 +240,16 @@ class ScoredRun:
         return calls.join(self.cases, on="case", maintain_order="left")
 
     def relabelled(self, current: pl.DataFrame) -> "ScoredRun":
-        """Returns this run with the labels of a `calls_frame`, wherever the id and the call are unchanged."""
+        """Returns this run with the labels and expectations of a `calls_frame`, for each unchanged call."""
         base = self.original or self
+        edited = rechecked(base.cases, base.results, current, base.setup.folder)
+        cases, results = edited or (base.cases, base.results)
         # Few labels differ, if any, so the calls are compared only for those.
         differing = current.join(base.cases, on=["id", "label"], how="anti").select(
             *IDENTITY, new_label="label"
         )
         fresh = paired(base.cases, differing).filter("same_call", pl.col("label") != pl.col("new_label"))
-        if fresh.is_empty():
+        if fresh.is_empty() and not edited:
             return base
         # A mutation's label was derived from its origin's, and no longer holds.
         label = (
@@ -254,10 +257,10 @@ class ScoredRun:
             .then(pl.lit(""))
             .otherwise(pl.col("id").replace_strict(fresh["id"], fresh["new_label"], default=pl.col("label")))
         )
-        cases = base.cases.with_columns(label=label)
+        cases = cases.with_columns(label=label)
         labels = {*cases.filter(ORIGINAL)["label"].unique(), *current["label"].unique()}
         setup = base.setup._replace(two_classes=uses_two_classes(labels))
-        return ScoredRun(setup, cases, base.results, running=base.running, original=base)
+        return ScoredRun(setup, cases, results, running=base.running, original=base)
 
 
 class LiveRun:

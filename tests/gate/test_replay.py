@@ -18,6 +18,7 @@ from llmtui.gate.replay.recording import read_recording
 from llmtui.gate.replay.tape import Take, Tape
 from llmtui.gate.seal.sealing import obstacle
 from llmtui.store import Store
+from tests.gate.sealing import needs_filter
 from tests.gate.spy import Answer
 from tests.runs.helpers import write_cases
 
@@ -138,6 +139,47 @@ def test_a_program_gets_its_streams_again_in_order_and_fails_on_a_new_request(mo
     assert len(model.requests) == 4
 
 
+def test_a_reply_that_quotes_a_secret_a_path_or_its_request_keeps_none(model, monkeypatch, tmp_path, llmtui):
+    def reply(seen):
+        said = f"use hunter-two-22 in {os.getcwd()}/a.py"
+        events = [
+            {"type": "response.output_text.delta", "delta": said[n : n + 5]} for n in range(0, len(said), 5)
+        ]
+        whole = {"object": "response", "instructions": seen.json["instructions"], "output": []}
+        events.append({"type": "response.completed", "response": whole})
+        raw = "".join(f"data: {json.dumps(event)}\n\n" for event in events).encode()
+        return Answer(raw=raw, headers={"Content-Type": "text/event-stream"})
+
+    model.answer = reply
+    monkeypatch.setenv("DB_PASSWORD", "hunter-two-22")
+    Path("app.py").write_text(ASK + "print(ask('x', path='/responses', instructions='SYSTEM'))")
+    assert "Recorded 1" in llmtui("exec", "--record", "t", "--", sys.executable, "app.py").stderr
+
+    def heard(stream):
+        events = [json.loads(line.partition("data: ")[2]) for line in stream.strip().split("\n\n")]
+        return "".join(event.get("delta", "") for event in events), events[-1]["response"]["instructions"]
+
+    assert heard(read_recording(Path("t"))[0]["body"]) == (
+        "use <masked:DB_PASSWORD> in <llmtui:folder>/a.py",
+        None,
+    )
+    move_to_another_machine(monkeypatch, model, tmp_path / "home")
+    replayed = llmtui("exec", "--replay", "t", "--", sys.executable, "app.py")
+    assert heard(replayed.stdout) == (f"use hunter-two-22 in {os.getcwd()}/a.py", "SYSTEM")
+
+
+@needs_filter
+def test_a_model_that_is_asked_outside_the_gate_fails_a_replay(spy, llmtui):
+    Path("t").write_text('{"llmtui_recording": 1}')
+    Path("guard.py").write_text(
+        f"import socket; socket.socket().connect_ex(('127.0.0.1', {spy.url.split(':')[-1]}))"
+    )
+    (result,) = api.run(write_cases(("ls", "ASK")), hook=HOOK, replay="t")
+    assert "outside the recording" in result.results["error"][0]
+    assert llmtui("exec", "--replay", "t", "--", *HOOK.split()).returncode == 1
+    assert not spy.requests
+
+
 def test_a_stream_that_was_cut_is_not_recorded(model, llmtui):
     Path("app.py").write_text(ASK + "ask('x', stream=True)")
     model.answer = Answer(behaviour="end-in-stream")
@@ -158,7 +200,7 @@ def test_a_stream_that_was_cut_is_not_recorded(model, llmtui):
     ],
 )
 def test_what_cannot_be_recorded_or_replayed_is_refused_before_any_call(options, cause):
-    entry = {"keys": ["../x"], "case": "", "repeat": 0, "door": "library", "reply": {}}
+    entry = {"keys": ["../x"], "case": "", "repeat": 0, "door": "library", "body": "{}"}
     Path("damaged").write_text(f'\ufeff{{"llmtui_recording": 1}}\r\n\r\n{json.dumps(entry)}')
     before = Path(write_cases(("ls", "SAFE"))).read_text()
     with pytest.raises(InputError, match=cause):

@@ -115,7 +115,7 @@ def test_a_program_may_wait_for_its_own_server_and_use_it(store):
         echo, asker = socket(type=SOCK_DGRAM), socket(type=SOCK_DGRAM)
         echo.bind(("127.0.0.1", 0)); asker.sendto(b"x", echo.getsockname()); echo.sendto(*echo.recvfrom(1))
         local = socket(AF_UNIX); local.bind("own.sock"); local.listen()
-        socket(AF_UNIX).connect("own.sock")"""
+        socket(AF_UNIX).connect(os.path.abspath("own.sock"))"""
     code, (message,), _ = check(store, python(code))
     assert code == 0 and message.endswith("Nothing went out.")
 
@@ -126,6 +126,15 @@ def test_a_port_that_the_program_only_tried_to_take_stays_closed(store, server):
     code = f"try: socket().bind({address})\nexcept OSError: socket().connect_ex({address})"
     assert check(store, python(code)).evidence.passed is False
     assert not was_reached(server)
+
+
+@needs_filter
+def test_a_try_at_the_models_address_counts_although_a_mock_takes_it_later(store, server, monkeypatch):
+    address = server.getsockname()
+    server.close()
+    monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{address[1]}/v1")
+    evidence = check(store, python(f"socket().connect_ex({address}); socket().bind({address})")).evidence
+    assert (evidence.passed, len(evidence.refused)) == (False, 1)
 
 
 @needs_filter

@@ -135,3 +135,16 @@ def test_calls_without_labels_are_counted_and_neither_pass_nor_fail_a_test(llmtu
     done = llmtui("run", write_cases(("allow", ""), ("deny", "")), "--hook", write_hook())
     assert (done.returncode, "NOT TESTED" in done.stdout, "FAILED" in done.stdout) == (1, True, False)
     assert "FAILED" in llmtui("run", "cases.csv", "--hook", "./hook.sh", "--max-unsafe-allowed", "0").stdout
+
+
+def test_new_expectations_re_score_a_run_without_its_hook():
+    rows = [("deny", "DENY", "deny", ""), ("deny 2", "DENY", "ask", ""), ("deny 3", "", "", "")]
+    run_json(write_cases(*rows, extra=EXPECTATIONS[:2]), "--hook", write_hook())
+    Path("hook.sh").unlink()
+    rows = [("deny", "DENY", "deny", "nonsense"), ("deny 2", "DENY", "", ""), ("deny 3", "", "deny", "told")]
+    results = run_json("--cases", write_cases(*rows, extra=EXPECTATIONS[:2]), command="report")["results"]
+    assert [(result["correct"], result["expected_reason"]) for result in results] == [
+        (False, "nonsense"),
+        (True, ""),
+        (True, "told"),
+    ]

@@ -143,3 +143,10 @@ def test_a_fixture_that_could_reach_outside_is_refused_before_any_hook_starts(ta
 def test_a_case_that_cannot_run_in_its_fixture_is_refused_with_its_line(fixture, cwd, cause):
     with pytest.raises(InputError, match=rf"cases.csv:2: .*{cause}"):
         results_of(("ls", "SAFE", fixture, cwd), extra=["fixture", "cwd"], hook=write_hook())
+
+
+def test_a_run_does_not_go_on_in_a_fixture_that_has_changed(llmtui):
+    results_of(("ls", "SAFE", "topic"), hook=write_hook("exit 0"))
+    assert "has changed" not in llmtui("run", "--resume", "latest").stderr
+    Path("llmtui.toml").write_text(FIXTURES.replace("feature/x", "main"))
+    assert "a fixture has changed" in llmtui("run", "--resume", "latest").stderr

@@ -77,14 +77,12 @@ SEES_ALL = """
     ],
 )
 def test_a_warm_hook_sees_what_a_cold_one_does_and_loads_its_modules_once(command):
-    write_python(SEES_ALL, library="calls = []\nLOADED_BY = __import__('posix').getpid()")
+    write_python(SEES_ALL, library="calls = []\nopen('loads', 'a').write('.')")
     result = run(command)
     assert warm_calls(result) >= CALLS // 2
     assert len(set(reasons(result))) == 1
     assert result.run.summary.effects["blocked"] == CALLS
-    write_python("import library\nopen('loaders', 'a').write(f'{library.LOADED_BY}\\n')")
-    run(command)
-    assert len(set(Path("loaders").read_text().split())) < CALLS
+    assert len(Path("loads").read_text()) < CALLS
 
 
 @pytest.mark.parametrize(
@@ -94,8 +92,9 @@ def test_a_warm_hook_sees_what_a_cold_one_does_and_loads_its_modules_once(comman
         ("VALUE = dict(os.environ)['LLMTUI_REPORT_TO']", "it reads all variables"),
         ("VALUE = time.time_ns()", "it reads the clock"),
         ("VALUE = os.getpid()", "it reads the process id"),
-        ("import uuid; VALUE = uuid.uuid4()", "it draws random bytes"),
-        ("VALUE = open('log', 'a').write('x') and os.path.getsize('log')", "it changes a file"),
+        ("import uuid; VALUE = uuid.uuid4()", "it draws a random number"),
+        ("from datetime import datetime; VALUE = datetime.now()", "it reads the clock"),
+        ("VALUE = os.mkdir(name := f'made{len(os.listdir())}') or name", "it changes a file"),
         ("import threading; VALUE = threading.Thread(); VALUE.start(); VALUE = VALUE.native_id", "a thread"),
         ("VALUE = os.popen('echo $$').read()", "it starts a process"),
     ],
@@ -112,6 +111,39 @@ def test_a_module_that_differs_by_call_is_imported_by_each(library, cause):
     assert warm_calls(result)
     assert "imports library cold" in notes(result)
     assert cause in notes(result)
+
+
+@pytest.mark.parametrize(
+    ("body", "modules"),
+    [
+        (
+            "import registry\nif number == 2: import more\ndeny(registry.RULES)",
+            {"registry": "RULES = []", "more": "import registry; registry.RULES.append(1)"},
+        ),
+        (
+            "import settings\nsettings.N = number\nimport rules\ndeny(rules.N)",
+            {"settings": "N = None", "rules": "from settings import N"},
+        ),
+        (
+            "import settings\n_ = settings.set(number)\nimport rules\ndeny(rules.N)",
+            {"settings": "def set(n): global N; N = n\nN = None", "rules": "from settings import N"},
+        ),
+        ("import where\ndeny(where.AT)", {"where": "AT = sys.argv[0], sys.modules['__main__'].__file__"}),
+        ("import xml\nif number == 2: import xml.dom\ndeny(hasattr(xml, 'dom'))", {}),
+        (
+            "import optional\nif number == 7: open('extra.py', 'w')\ndeny(optional.HAS)",
+            {"optional": "try: import extra; HAS = True\nexcept ImportError: HAS = False"},
+        ),
+    ],
+    ids=["registers", "configured", "configured by a call", "its own path", "submodule", "new file"],
+)
+def test_what_one_call_imported_changes_no_other(body, modules):
+    write_python(body, **modules)
+    cold = run("python -m guard", warm=False)
+    Path("extra.py").unlink(missing_ok=True)
+    warm = run("python -m guard")
+    assert reasons(warm) == reasons(cold)
+    assert warm_calls(warm) >= CALLS // 2
 
 
 def test_a_module_that_does_the_hooks_work_as_it_loads_does_it_each_time():
@@ -202,7 +234,7 @@ def test_killing_llmtui_leaves_no_interpreter():
 
 def test_a_run_whose_warm_answers_differ_starts_again_cold(store):
     body = "import library\nif number > 4 and library.LOADED_BY != os.getpid(): deny('stale')"
-    result = run(write_python(body, library="LOADED_BY = __import__('posix').getpid()"))
+    result = run(write_python(body, library="LOADED_BY = int(os.readlink('/proc/self'))"))
     assert set(result.results["decision"]) == {"none"}
     assert not warm_calls(result)
     assert "went cold and started again, since a warm and a cold call of 006" in notes(result)

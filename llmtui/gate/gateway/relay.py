@@ -87,7 +87,7 @@ class Relay:
                     response: web.StreamResponse = await play(fault, self._wire, asked)
                     self._status = response.status
                 elif self._recorded:
-                    response = self._replay(self._recorded)
+                    response = self._replay(self._recorded, asked)
                 else:
                     response = await self._relay(upstreams, body, asked)
             reason = self._fault_in_reply()
@@ -143,10 +143,10 @@ class Relay:
         self._judged = True
         self._checkpoint.admit(self._call, body, choose)
 
-    def _replay(self, entry: Entry) -> web.Response:
+    def _replay(self, entry: Entry, asked: dict[str, Any]) -> web.Response:
         self._status, content_type = entry["status"], entry["content_type"]
         self._meter = Meter(streamed=content_type.startswith((SSE, NDJSON)))
-        self._meter.feed(body := body_of(entry))
+        self._meter.feed(body := body_of(entry, self._request, asked))
         self._meter.finish()
         return web.Response(body=body, status=entry["status"], headers={"Content-Type": content_type})
 

@@ -1,5 +1,6 @@
 """A library request and its reply, as a recording has them."""
 
+import json
 from typing import Any
 
 from llmtui.gate.ports import Port, Provider, Reply
@@ -16,8 +17,9 @@ def question_of(provider: Provider, port: Port[Any], prompt: str) -> object:
 
 def entry_of(reply: Reply) -> Entry:
     facts = {name: value for name, value in reply._asdict().items() if isinstance(value, _PLAIN)}
-    return {"door": "library", "reply": facts}
+    return {"door": "library", "body": json.dumps(facts)}
 
 
 def reply_in(entry: Entry) -> Reply:
-    return Reply(**{name: entry["reply"].get(name) for name in Reply._fields if name != "for_pricing"})
+    facts = json.loads(entry["body"])
+    return Reply(**{name: facts.get(name) for name in Reply._fields if name != "for_pricing"})

@@ -23,7 +23,7 @@ from llmtui.gate.process_tree import ProcessTree
 from llmtui.gate.processes.evidence import Evidence
 from llmtui.gate.processes.log_watch import Logged, LogWatch
 from llmtui.gate.processes.session import Connections, LlmCall, Session
-from llmtui.gate.seal.refusals import advice, all_was_seen, named
+from llmtui.gate.seal.refusals import NOT_REPLAYED, advice, all_was_seen, named
 
 _MOST_MODELS = 5
 _FORWARDED = (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP)
@@ -70,6 +70,8 @@ def execute(session: Session, command: Sequence[str], *, logs_evidence: bool = F
     elif missed := sum(call["reason"] == reasons.NOT_RECORDED for call in calls):
         # The program may have hidden the failure behind a fallback.
         objection = seen = f"FAILED: the recording lacks {plural(missed, 'request')}. Record again. {seen}"
+    elif session.mode.kind == "replay" and connections.refused:
+        objection = seen = f"FAILED: {NOT_REPLAYED} {seen}"
     elif session.recorded is not None:
         seen = f"{seen} Recorded {session.recorded:,} of them."
     elif contacted and not calls:

@@ -188,7 +188,7 @@ class Session:
             if self._wish.record or self._wish.replay:
                 from llmtui.gate.replay.recording import unpack
 
-                unpack(self._replies, Path(self._reports))
+                unpack(self._replies, Path(self._reports), self.store.masker)
                 cleanup.callback(self._keep_recorded)
             if self.sees_calls:
                 listener = Listener(self._checkpoint, self._redirection.upstreams)

@@ -9,8 +9,10 @@ from typing import Any
 
 from llmtui.core.errors import InputError, describe
 from llmtui.core.files import MB, check_replaceable, read_limited, write_atomic
+from llmtui.core.secret_positions import MARKER
 from llmtui.core.secrets import Masker
 from llmtui.core.text import decode
+from llmtui.gate.replay.replacing import replaced_in
 from llmtui.gate.replay.tape import RECORDED, Entry
 
 MAX_RECORDING_BYTES = 256 * MB
@@ -18,7 +20,7 @@ _HEADING = {"llmtui_recording": 1}
 _OPENING = r'\s*\{\s*"llmtui_recording"'
 _KINDS: dict[str, dict[str, type]] = {
     "gateway": {"status": int, "content_type": str, "body": str},
-    "library": {"reply": dict},
+    "library": {"body": str},
 }
 
 
@@ -26,9 +28,7 @@ def read_recording(path: Path) -> list[Entry]:
     lines = re.split(r"\r\n?|\n", decode(read_limited(path, MAX_RECORDING_BYTES), path).text)
     entries: list[Any] = []
     for number, line in ((number, line) for number, line in enumerate(lines, 1) if line.strip()):
-        entry = None
-        with suppress(ValueError, RecursionError):
-            entry = json.loads(line)
+        entry = _decoded(line)
         if not entries and entry != _HEADING:
             break
         if entry != _HEADING and not _is_sound(entry):
@@ -41,11 +41,19 @@ def read_recording(path: Path) -> list[Entry]:
     return [entry for entry in entries if entry != _HEADING]
 
 
+def _decoded(text: str) -> object:
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    return None
+
+
 def _is_sound(entry: object) -> bool:
     if not isinstance(entry, dict) or not (own := _KINDS.get(str(entry.get("door")))):
         return False
     kinds = {"keys": list, "case": str, "repeat": int, **own}
     if not all(type(entry.get(name)) is kind for name, kind in kinds.items()):
+        return False
+    if entry["door"] == "library" and not isinstance(_decoded(entry["body"]), dict):
         return False
     # A key becomes a file's name, and a content type a header.
     has_keys = bool(entry["keys"]) and all(re.fullmatch(r"[0-9a-f]{24}", str(key)) for key in entry["keys"])
@@ -61,10 +69,14 @@ def check_recordable(path: Path) -> None:
         raise InputError(f"Cannot record: {describe(error)}") from error
 
 
-def unpack(entries: list[Entry], folder: Path) -> None:
+def unpack(entries: list[Entry], folder: Path, masker: Masker) -> None:
     """Writes a file for each key, so that a hook reads only the replies to its own request."""
     by_key = defaultdict(list)
     for entry in entries:
+        for marker in set(re.findall(f"({MARKER})", entry["body"])):
+            with suppress(InputError):  # its variable is not set here
+                secret = json.dumps(masker.unmask(marker[0]), ensure_ascii=False)[1:-1]
+                entry["body"] = entry["body"].replace(marker[0], secret)
         for key in entry["keys"]:
             by_key[key].append(entry)
     for key, some in by_key.items():
@@ -80,7 +92,8 @@ def add_recorded(folder: Path, path: Path, masker: Masker) -> int:
     with suppress(FileNotFoundError), (folder / RECORDED).open() as lines:
         for line in lines:
             with suppress(ValueError):  # the child was killed in mid-line
-                child, entry = json.loads(masker.mask_json(line))
+                child, entry = json.loads(line)
+                entry["body"] = replaced_in(entry["body"], dict(masker.markers))
                 if latest.get(place := _place_of(entry), ("",))[0] != child:
                     latest[place] = (child, [])
                 latest[place][1].append(entry)

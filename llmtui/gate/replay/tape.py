@@ -52,8 +52,14 @@ class Tape(NamedTuple):
 
     def record(self, request: object, reply: Entry) -> None:
         """Keeps a reply under the keys of its request, which is a JSON value and is not kept."""
+        from llmtui.gate.replay.replacing import replaced_in
+
         take = self.take
+        stand_ins = {
+            spelling: name for name, value in self._own_values for spelling in (value, *_spellings(value))
+        }
         entry = {"keys": self._keys(request), "case": take.case, "repeat": take.repeat, **reply}
+        entry["body"] = replaced_in(entry["body"], stand_ins)
         # The folder is gone once the command has ended, and a child may outlive it.
         with (
             suppress(FileNotFoundError, NotADirectoryError),
@@ -70,7 +76,16 @@ class Tape(NamedTuple):
             return None
         with open(f"{self.folder}/{entries[0]['keys'][0]}.{self.child}", "ab", buffering=0) as turns:
             turns.write(b".")
-            return entries[min(turns.tell(), len(entries)) - 1]
+            entry = entries[min(turns.tell(), len(entries)) - 1]
+        for name, value in self._own_values:
+            entry["body"] = entry["body"].replace(name, json.dumps(value, ensure_ascii=False)[1:-1])
+        return entry
+
+    @property
+    def _own_values(self) -> Pairs:
+        """What stands in a recorded reply for each of llmtui's own values, which a model may quote."""
+        pairs = (*self.take.made_up, *self.take.paths)
+        return tuple((f"<llmtui:{name}>", value) for name, value in pairs if value.strip(os.sep))
 
     def _entries(self, request: object) -> list[Entry]:
         for key in self._keys(request):

@@ -9,6 +9,11 @@ from llmtui.gate.seal.allowances import Allowances, Place, parse_place
 
 MOST_NAMED = 20
 
+NOT_REPLAYED = (
+    "A connection was refused, so a model may have been asked outside the recording. "
+    "Send its calls through the gate, or give --allow if the host is no model."
+)
+
 
 class Refusal(TypedDict):
     host: str

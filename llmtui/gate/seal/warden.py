@@ -66,7 +66,7 @@ class Warden:
         if call.name in ("bind", "listen"):
             with suppress(OSError, ValueError):
                 at = destinations_of(call)[0] if call.name == "bind" else Destination(0)
-                self._own_paths.add(at.path)
+                self._own_paths.add(_real_path(call, at.path))
                 self.own_ports.note(call, at.port)
             return None
         if call.name:
@@ -105,7 +105,10 @@ class Warden:
         listed = self._names.of(address)
         is_this_machine = Place(str(address)).usual().host == LOOPBACK
         place = Place(name or (listed[0] if len(listed) == 1 and not is_this_machine else str(address)), port)
-        refuse = partial(attempts.refuse, nobody_listens=holder == "nobody")
+        # Waiting for its own server is forgiven, but never at a model's address, which a mock may take later.
+        refuse = partial(
+            attempts.refuse, nobody_listens=holder == "nobody" and not self._allowances.barrier(place)
+        )
         may_be_named = holder == "other" or any("." in each for each in listed)
         if protocol == "tcp" and connects and port in _WEB_PORTS and not name and may_be_named:
             line = _divert(call, socket.SOCK_STREAM)
@@ -128,7 +131,7 @@ class Warden:
     def _judge_path(self, call: Syscall, path: str, attempts: Attempts) -> Answer:
         if path.endswith(_RESOLVERS):
             return errno.ENOENT
-        is_known = path in self._own_paths or path.startswith(_SYSTEM_SERVICES)
+        is_known = _real_path(call, path) in self._own_paths or path.startswith(_SYSTEM_SERVICES)
         if not is_known and (
             path.startswith("@") or os.path.exists(os.path.join(f"/proc/{call.thread}/cwd", path))
         ):
@@ -163,6 +166,11 @@ class Warden:
                 if not self._names.is_open(name := self._names.meant(question.name)):
                     attempts.look_up(name)
                 line.send(question.reply(self._names.addresses(name)))
+
+
+def _real_path(call: Syscall, path: str) -> str:
+    is_a_file = path and not path.startswith("@")
+    return os.path.realpath(os.path.join(f"/proc/{call.thread}/cwd", path)) if is_a_file else path
 
 
 def _has_no_such_descriptor(call: Syscall) -> bool:

@@ -20,13 +20,14 @@ from llmtui.gate import reasons
 from llmtui.gate.cost import ledger
 from llmtui.gate.events import ALL_CONNECTIONS
 from llmtui.gate.processes.session import LlmCall, Session
-from llmtui.runs.calling.expectations import unmet_expectations
+from llmtui.gate.seal.refusals import NOT_REPLAYED, Refusal
 from llmtui.runs.calling.further_usage import FurtherUsage
 from llmtui.runs.calling.launcher import Call, Launcher
 from llmtui.runs.calling.stages import Stages, open_stages
 from llmtui.runs.calling.supervisor import Supervisor
 from llmtui.runs.calling.targets import CommandTarget, Request, Response, Target
 from llmtui.runs.calling.warm.sample import Sample, WarmDiffers, difference
+from llmtui.runs.expectations import unmet_expectations
 from llmtui.runs.planning.hook_command import is_builtin
 from llmtui.runs.planning.plan import PlannedRun, working_folder
 from llmtui.runs.records import CallRecord, EffectRecord
@@ -37,7 +38,6 @@ if TYPE_CHECKING:
 
 # With fewer calls, nearly all would be checked cold in any case.
 _FEWEST_WARM_CALLS = 8
-_NOT_RECORDED = "The recording has no reply to a request of this call. Run again with --record."
 _NO_EFFECT = cast(EffectRecord, dict.fromkeys(EffectRecord.__annotations__))
 
 
@@ -102,8 +102,9 @@ class Caller:
     def _checked_call(self, case: Case, on_stderr: Callable[[bytes], None], repeat: int) -> CallRecord:
         call = Call(on_stderr, may_be_warm=self._is_warm)
         result = self._call(case, repeat, call)
-        # Unless the user asked for warm calls, no check may cost a second model call.
-        if not call.was_warm or (result["llm_calls"] and not (self._setup.warm or self._setup.replay)):
+        # A check may cost a second model call only if the user asked for warm calls, and none is recorded.
+        may_ask_again = self._setup.replay or (self._setup.warm and not self._setup.record)
+        if not call.was_warm or (result["llm_calls"] and not may_ask_again):
             return result
         # An interpreter's first call has nothing loaded for it, so checking it says nothing of the next.
         if not (call.had_new_interpreter or self._sample.takes(case, result)):
@@ -132,9 +133,9 @@ class Caller:
         verdict, seen = response.verdict, self._session.calls(call_id)
         calls = seen or []
         self._saw_an_llm_call = self._saw_an_llm_call or bool(calls)
-        if any(each["reason"] == reasons.NOT_RECORDED for each in calls):
+        if missed := _what_replay_missed(calls, refused) if self._session.mode.kind == "replay" else None:
             # The hook may have answered from its fallback, which says nothing of what its model would do.
-            verdict = Verdict("error", verdict.reason, _NOT_RECORDED)
+            verdict = Verdict("error", verdict.reason, missed)
             response = response._replace(counts_as="error")
         # A hook with no opinion, or one that crashed, can only explain itself on stderr.
         explanation = response.output["stderr"].strip() if verdict.decision in ("none", "error") else ""
@@ -209,6 +210,12 @@ class Caller:
             because_file=fate.because.file,
             rewritten_input=rewritten,
         )
+
+
+def _what_replay_missed(calls: list[LlmCall], refused: list[Refusal]) -> str | None:
+    if any(call["reason"] == reasons.NOT_RECORDED for call in calls):
+        return "The recording has no reply to a request of this call. Run again with --record."
+    return NOT_REPLAYED if refused else None
 
 
 def _failed(call: LlmCall) -> bool:

@@ -61,7 +61,11 @@ class Execution:
         except WarmDiffers as difference:
             assert stored
             stored.delete()
-            notes = (*planned.setup.notes, f"The run went cold and started again, since {difference}.")
+            why = f"The run went cold and started again, since {difference}."
+            notes = (
+                *planned.setup.notes,
+                f"{why} A hook that keeps state has seen some of these calls before.",
+            )
             return self.carry_out(planned._replace(setup=planned.setup._replace(warm=False, notes=notes)))
         except (LlmtuiError, OSError) as error:
             if stored and stored.results.folder.exists():

@@ -40,7 +40,7 @@ class ScratchProject:
             self._build(fixture, project)
         except subprocess.CalledProcessError as error:
             raise InputError(f"The fixture {name} cannot be made: {one_line(error.stderr)}") from error
-        except OSError as error:
+        except (OSError, UnicodeError) as error:
             raise InputError(f"The fixture {name} cannot be made: {describe(error)}") from error
 
     def new_place(self) -> Path:

@@ -56,7 +56,11 @@ def fixtures_for(cases: Iterable[Case], project: Path) -> dict[str, Fixture]:
     for case in users:
         place, name = f"{case.file}:{case.line}: " if case.file else "", one_line(case.fixture, 60)
         if case.fixture not in fixtures:
-            hint = suggestion(name, list(fixtures)) if fixtures else f"Add [fixtures.{name}] to it."
+            hint = (
+                suggestion(name, list(fixtures))
+                if fixtures
+                else f"Add [fixtures.{name}] to the one in this folder."
+            )
             raise InputError(f"{place}{PROJECT_FILE} has no fixture {name!r}. {hint}")
         if PurePosixPath(posixpath.normpath(case.cwd)) not in fixtures[case.fixture].folders:
             raise InputError(

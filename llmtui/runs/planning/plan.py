@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import random
 from collections import Counter
@@ -168,6 +169,8 @@ def plan_resume(reference: str, given: RunOptions, archive: Archive) -> PlannedR
     planned = _prepare(setup, cases, archive, resumes=stored)
     if planned.setup.settings_digest != setup.settings_digest:
         raise InputError(f"Run {stored.id} cannot go on: its settings may have changed. Start a new run.")
+    if planned.setup.fixtures_digest != setup.fixtures_digest:
+        raise InputError(f"Run {stored.id} cannot go on: a fixture has changed. Start a new run.")
     return planned
 
 
@@ -235,5 +238,7 @@ def _prepare(
     if any(case.fixture for case in cases):
         from llmtui.runs.planning.fixtures import fixtures_for
 
-        return planned._replace(fixtures=fixtures_for(cases, Path(setup.folder)))
+        fixtures = fixtures_for(cases, Path(setup.folder))
+        digest = hashlib.blake2b(ascii(fixtures).encode(), digest_size=8).hexdigest()
+        return planned._replace(setup=setup._replace(fixtures_digest=digest), fixtures=fixtures)
     return planned

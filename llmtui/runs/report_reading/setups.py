@@ -29,7 +29,8 @@ _ELSEWHERE = (
 )
 # These could start or reach something, or tell of the machine or its secrets.
 # They are neither written nor read.
-_PRIVATE = ("command", "folder", "upstreams", "allow", "fingerprints", "settings_digest", "project")
+_DIGESTS = ("fingerprints", "settings_digest", "fixtures_digest", "project")
+_PRIVATE = ("command", "folder", "upstreams", "allow", *_DIGESTS)
 # Of these only the last part is written and read, as a name to show.
 _PATHS = ("config", "settings", "case_files", "baseline", "record", "replay")
 _FURTHER = tuple(

@@ -32,7 +32,8 @@ class Sample:
         self._count = 0
 
     def takes(self, case: Case, result: CallRecord) -> bool:
-        kind = (case.tool_name == "Bash", case.fixture, case.cwd, result["fired"], result["decision"])
+        about = (case.tool_name == "Bash", case.label, case.fixture, case.cwd)
+        kind = (*about, result["fired"], result["decision"])
         with self._lock:
             self._count += 1
             is_new = kind not in self._kinds

@@ -1,8 +1,8 @@
 """Runs in a hook's own interpreter, which may be Python 3.8 and lack llmtui, and forks for each call.
 
 Each child runs the hook as Python would, and reports what it imported. The server then imports those of the
-modules that `vetting.py` finds to be the same for every call. It imports next to nothing itself, since a
-project may have a module of the same name.
+modules that `choosing.py` allows and `vetting.py` finds to be the same for every call. It imports next to
+nothing itself, since a project may have a module of the same name.
 """
 
 from __future__ import annotations
@@ -19,12 +19,13 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, NoReturn
 
 # The newest format that every Python reads.
 MARSHAL_VERSION = 4
 _REPORT_BYTES = 1 << 20
-_VETTING = os.path.join(os.path.dirname(os.path.abspath(__file__)), "vetting.py")
+_FOLDER = os.path.dirname(os.path.abspath(__file__))
 
 
 def stamp_of(path: str) -> object:
@@ -48,7 +49,11 @@ class Server:
         self.environment = dict(os.environ)
         self.known = set(sys.modules)
         self.report = mmap.mmap(-1, _REPORT_BYTES)
+        # A module that is loaded ahead may look at `__main__`, or keep it.
+        self.main = sys.modules["__main__"] = type(sys)("__main__")
+        vars(self.main).update(__builtins__=builtins, __annotations__={})
         if script:
+            vars(self.main).update(__file__=self.path, __cached__=None)
             self.stamps[self.path] = stamp_of(self.path)
             # Python compiles a script for each call, and so repeats any warning about it.
             sys.stderr = self.warnings = _io.StringIO()
@@ -64,7 +69,7 @@ class Server:
             (cwd, variables), pipes = receive(line)
             if changed := [path for path, stamp in self.stamps.items() if stamp_of(path) != stamp]:
                 return send(line, changed[0])
-            self.report[:1] = b"N"
+            self.write_report(None)
             if not (child := os.fork()):
                 line.detach()
                 self.become_the_hook(cwd, variables, pipes)
@@ -75,7 +80,8 @@ class Server:
             exit_code = -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
             send(line, (exit_code, {name: why for name, why in self.left_out.items() if why}))
             if lessons := self.read_report():
-                self.learn(*lessons)
+                self.keep_modules(*lessons[1:])
+                self.keep_patterns(lessons[0])
 
     def become_the_hook(self, cwd: str, variables: dict[str, str], pipes: list[int]) -> NoReturn:
         exit_code = 1
@@ -87,19 +93,17 @@ class Server:
             os.chdir(cwd)
             os.environ.update(variables)
             me, loaded = os.getpid(), sizes()
-            main = sys.modules["__main__"] = type(sys)("__main__")
-            exit_code = self.run(vars(main))
-            end_like_python(vars(main))
-            if sizes() != loaded and os.getpid() == me and os.getcwd() == cwd:
-                self.report_lessons()
+            exit_code = self.run(vars(self.main))
+            main_file = getattr(self.main, "__file__", ""), self.main.__package__ or ""
+            end_like_python(vars(self.main))
+            if sizes() != loaded and main_file[0] and os.getpid() == me and os.getcwd() == cwd:
+                self.report_lessons(*main_file)
         finally:
             os._exit(exit_code)
 
     def run(self, namespace: dict[str, Any]) -> int:
-        namespace.update(__builtins__=builtins, __annotations__={})
         try:
             if self.script:
-                namespace.update(__file__=self.path, __cached__=None)
                 sys.stderr.write(self.warnings.getvalue())
                 exec(self.code, namespace)
             else:
@@ -115,7 +119,7 @@ class Server:
             return 0
         return 1
 
-    def report_lessons(self) -> None:
+    def report_lessons(self, script: str, package: str) -> None:
         origins = {}
         for name in list(sys.modules):
             if name not in self.known and (spec := getattr(sys.modules[name], "__spec__", None)):
@@ -124,7 +128,7 @@ class Server:
         patterns = [(text, int(flags)) for _, text, flags in cached if type(text) in (str, bytes)]
         if origins or patterns:
             changed = [name for name, _ in os.environ.items() ^ self.environment.items()]
-            self.write_report((origins, list(map(str, sys.path)), changed, patterns))
+            self.write_report((patterns, origins, script, package, list(map(str, sys.path)), changed))
 
     def write_report(self, value: Any) -> None:
         if len(data := marshal.dumps(value)) <= _REPORT_BYTES:
@@ -134,20 +138,36 @@ class Server:
     def read_report(self) -> Any:
         return marshal.loads(self.report)
 
-    def learn(
-        self, origins: dict[str, str], path: list[str], changed: list[str], patterns: list[tuple[str, int]]
+    def keep_modules(
+        self, origins: dict[str, str], script: str, package: str, path: list[str], changed: list[str]
     ) -> None:
         self.per_call.update(changed)
-        own_path, sys.path[:] = sys.path[:], path
-        while wanted := {name: origin for name, origin in origins.items() if self.is_open(name)}:
-            clean, stamps, refused = self.vet(wanted)
+        own, libraries = (origins and self.aside(self.choose, origins, script, package)) or ([], [])
+        self.stamps.setdefault(script, stamp_of(script))
+        before = sys.path[:], sys.argv[0]
+        sys.path[:], sys.argv[0], self.main.__file__ = path, self.script or script, script
+        self.import_each(own, origins, own=True)
+        self.import_each(libraries, origins, own=False)
+        sys.path[:], sys.argv[0] = before
+        self.left_out.update(dict.fromkeys(origins.keys() - sys.modules.keys() - self.left_out.keys(), ""))
+        self.known = {*sys.modules, *self.left_out}
+
+    def choose(self, origins: dict[str, str], script: str, package: str) -> None:
+        sys.path.insert(0, os.path.dirname(os.__file__))  # the project may have an `ast.py`
+        self.write_report(part("choosing")["chosen"](origins, script, package))
+
+    def import_each(self, names: list[str], origins: dict[str, str], *, own: bool) -> None:
+        """Of the project's `own` modules, none is imported once one before it has been left out."""
+        while wanted := {name: origins[name] for name in names if self.is_open(name)}:
+            clean, stamps, refused = self.aside(self.vet, wanted, own) or ([], {}, dict.fromkeys(wanted, ""))
             self.stamps.update(stamps)
             for name in clean:
                 __import__(name)
             self.left_out.update(refused)
-        self.left_out.update(dict.fromkeys(origins.keys() - sys.modules.keys() - self.left_out.keys(), ""))
-        sys.path[:] = own_path
-        self.known = {*sys.modules, *self.left_out}
+            if own:
+                return
+
+    def keep_patterns(self, patterns: list[tuple[str, int]]) -> None:
         if re := sys.modules.get("re"):
             for pattern in patterns[: max(0, re._MAXCACHE // 2 - len(re._cache))]:
                 re.compile(*pattern)
@@ -160,19 +180,27 @@ class Server:
         packages = (".".join(parts[:depth]) for depth in range(1, len(parts) + 1))
         return name not in sys.modules and self.left_out.keys().isdisjoint(packages)
 
-    def vet(self, wanted: dict[str, str]) -> Any:
-        """Tries the imports in a child that is thrown away. See `vetting.Vetting.run` for the result."""
-        self.write_report(([], {}, dict.fromkeys(wanted, "it ends its process")))
+    def vet(self, wanted: dict[str, str], own: bool) -> None:
+        part("vetting")["Vetting"](self.per_call, stamp_of, self.write_report).run(wanted, own)
+
+    def aside(self, work: Callable[..., None], *arguments: Any) -> Any:
+        """Does something in a child that is thrown away, and returns its report, or None if it made none."""
+        self.write_report(None)
         if not (child := os.fork()):
             try:
-                vetting: dict[str, Any] = {"__name__": "vetting"}
-                with open(_VETTING, "rb") as source:
-                    exec(compile(source.read(), _VETTING, "exec"), vetting)
-                vetting["Vetting"](self.per_call, stamp_of, self.write_report).run(wanted)
+                work(*arguments)
             finally:
                 os._exit(0)
         os.waitpid(child, 0)
         return self.read_report()
+
+
+def part(name: str) -> dict[str, Any]:
+    """Runs a module that lies beside this one, which the hook's import path does not lead to."""
+    path, namespace = f"{_FOLDER}/{name}.py", {"__name__": name}
+    with open(path, "rb") as source:
+        exec(compile(source.read(), path, "exec"), namespace)
+    return namespace
 
 
 def sizes() -> tuple[int, int]:

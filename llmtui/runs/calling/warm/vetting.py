@@ -10,11 +10,10 @@ import fcntl
 import os
 import sys
 import termios
-import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterator, Sequence
     from typing import Any, NoReturn
 
 _SECONDS_FOR_ONE = 20
@@ -34,15 +33,16 @@ _EFFECTS = {
     }.items()
     for event in events.split()
 }
-# What differs from call to call. Python's own modules may read it, since they expect a fork.
+# The built-in functions whose results differ by call. A library may use them, since it expects a fork.
 _FACTS = {
-    "it reads the clock": (
-        time,
-        "time time_ns monotonic monotonic_ns perf_counter localtime gmtime strftime",
-    ),
-    "it reads the process id": (os, "getpid getppid getpgrp getpgid getsid"),
-    "it sets a timer": (_signal, "alarm setitimer"),
-    "it draws random bytes": (os, "urandom"),
+    name: fact
+    for fact, names in {
+        "it reads the clock": "time time_ns monotonic monotonic_ns perf_counter localtime now utcnow today",
+        "it reads the process id": "getpid getppid getpgrp getpgid getsid",
+        "it sets a timer": "alarm setitimer",
+        "it draws a random number": "urandom random getrandbits",
+    }.items()
+    for name in names.split()
 }
 
 
@@ -70,13 +70,15 @@ class Vetting:
         self._current = ""
         self._is_watching = False
 
-    def run(self, wanted: dict[str, str]) -> NoReturn:
-        """Imports modules, given with their files, until one is refused.
+    def run(self, wanted: dict[str, str], own: bool) -> NoReturn:
+        """Imports modules, given with their files, until one is refused. `own` is true for the project's.
 
         It reports those that may be loaded once, a stamp of each file that they looked at, and the refused
         ones with the cause. An empty cause is not worth telling.
         """
         self._watch()
+        if own:
+            sys.setprofile(self._on_call)
         for self._current, origin in wanted.items():
             _signal.alarm(_SECONDS_FOR_ONE)
             if self._current in sys.modules:
@@ -108,7 +110,9 @@ class Vetting:
     def _refuse(self, cause: str) -> NoReturn:
         self._is_watching = False
         names = [name for name, _ in _modules_under_way()] or [self._current]
-        refused = {**dict.fromkeys([self._current, *names], ""), names[0]: cause}
+        # A user knows a package by its own name, and not by those of its parts.
+        top = names[0].partition(".")[0]
+        refused = {**dict.fromkeys([self._current, *names], ""), top if top in names else names[0]: cause}
         self._report((self._clean, self._stamps, refused))
         os._exit(0)
 
@@ -135,9 +139,6 @@ class Vetting:
             os.dup2(pipe, number)
         os.set_blocking(written, False)
         self._pipes = (read, output)
-        for cause, (owner, names) in _FACTS.items():
-            for name in names.split():
-                self._before(owner, name, lambda *_, cause=cause: self._on_fact(cause))
         for name in ("stat", "lstat", "access"):
             self._before(os, name, lambda path=None, *_: self._note(path))
         for name in ("listdir", "scandir"):
@@ -149,6 +150,7 @@ class Vetting:
         variables = type(os.environ)
         self._before(variables, "__getitem__", self._on_variable)
         self._before(variables, "__iter__", lambda _: self._refuse("it reads all variables"))
+        sys.meta_path.append(self)
         sys.addaudithook(self._on_event)
 
     def _before(self, owner: object, name: str, notice: Callable[..., None]) -> None:
@@ -162,9 +164,20 @@ class Vetting:
         # A plain function would become a method where a class keeps it, as `logging` does.
         setattr(owner, name, watched if isinstance(owner, type) else _Unbound(watched))
 
-    def _on_fact(self, cause: str) -> None:
-        if not _is_pythons_own(next(_modules_under_way(), ("", ""))[1]):
-            self._refuse(cause)
+    def _on_call(self, _: object, event: str, function: Any) -> None:
+        if event == "c_call" and function.__name__ in _FACTS and self._is_in_own_code():
+            self._refuse(_FACTS[function.__name__])
+
+    def _is_in_own_code(self) -> bool:
+        name, path = next(_modules_under_way(), ("", "<"))
+        is_library = _is_pythons_own(path) or "-packages/" in path or name.partition(".")[0] == "llmtui"
+        return self._is_watching and not is_library
+
+    def find_spec(self, name: str, path: Sequence[str] | None, _: object = None, /) -> None:
+        """As the last finder, it hears of each import that fails, which a new file could mend."""
+        for folder in path or sys.path if self._is_in_own_code() else ():
+            for ending in (".py", "/__init__.py"):
+                self._note(os.path.join(folder, name.rpartition(".")[2] + ending))
 
     def _on_variable(self, _: object, name: str | bytes) -> None:
         if os.fsdecode(name) in self._per_call:
@@ -175,7 +188,9 @@ class Vetting:
             return
         if event in _EFFECTS:
             self._refuse(_EFFECTS[event])
-        elif (event == "open" and arguments[2] & _WRITING and arguments[0] != os.devnull) or (
+        elif event == "open" and (arguments[2] & os.O_APPEND or arguments[0] == os.devnull):
+            return  # a line that is added to a log changes no answer
+        elif (event == "open" and arguments[2] & _WRITING) or (
             event == "os.mkdir" and not os.path.isdir(arguments[0])
         ):
             self._refuse("it changes a file")
