@@ -72,8 +72,8 @@ def execute(session: Session, command: Sequence[str], *, logs_evidence: bool = F
         objection = seen = f"FAILED: the recording lacks {plural(missed, 'request')}. Record again. {seen}"
     elif session.mode.kind == "replay" and connections.refused:
         objection = seen = f"FAILED: {NOT_REPLAYED} {seen}"
-    elif session.recorded is not None:
-        seen = f"{seen} Recorded {session.recorded:,} of them."
+    elif session.answering.recorded is not None:
+        seen = f"{seen} Recorded {session.answering.recorded:,} of them."
     elif contacted and not calls:
         seen = f"{seen} {_UNPLACED}"
     refused = f"Refused {named(connections.refused)}." if connections.refused else None

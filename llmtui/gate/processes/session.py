@@ -21,7 +21,7 @@ from llmtui.gate.gateway.clients import Client
 from llmtui.gate.gateway.listener import Listener
 from llmtui.gate.gateway.wire_format import PROBE_PORTS
 from llmtui.gate.process_tree import SWITCH_VARIABLE, ProcessTree
-from llmtui.gate.processes.modes import Wish
+from llmtui.gate.processes.modes import Answering
 from llmtui.gate.processes.redirection import Redirection
 from llmtui.gate.seal.allowances import Allowances, Place, parse_place
 from llmtui.gate.seal.attempts import Attempts, Owner
@@ -92,9 +92,8 @@ class Session:
     """A context manager, safe to use from many threads. The gateway starts when a child first connects.
 
     `upstreams` are the texts of `--upstream`. With the switch off, `expect_no_calls`, `fault` or `replay`,
-    every
-    provider is redirected, keys are replaced by placeholders, and neither door sends anything. Each child
-    that is started with `start` is then sealed, and `allow` holds the texts of `--allow`.
+    every provider is redirected, keys are replaced by placeholders, and neither door sends anything. Each
+    child that is started with `start` is then sealed, and `allow` holds the texts of `--allow`.
     """
 
     def __init__(
@@ -111,17 +110,15 @@ class Session:
         run_id: str | None = None,
         inherited: Mapping[str, str] | None = None,
     ) -> None:
-        self._wish, is_off = Wish(fault, record, replay), llm_off or expect_no_calls
-        self._replies = self._wish.check(is_off=is_off)
-        self.recorded: int | None = None  # the replies that it added to a recording, once it has ended
         inherited = os.environ if inherited is None else inherited
         self.store = store
         self._checkpoint = Checkpoint(store, store.folders, settings := load_settings(store.folders))
-        outer = ProcessTree.inherited(inherited)
+        outer, is_off = ProcessTree.inherited(inherited), llm_off or expect_no_calls
+        self.answering = Answering(fault, record, replay, outer.mode, is_off=is_off)
         self._new_scope = os.urandom(8).hex() if is_off else None
         self._tree = outer._replace(
             off_scope=self._new_scope or outer.off_scope,
-            mode=self._wish.mode_under(outer.mode, is_off=is_off),
+            mode=self.answering.mode,
             run=run_id or outer.run,
         )
         self.mode = self._tree.mode
@@ -185,11 +182,7 @@ class Session:
             folder = tempfile.TemporaryDirectory(prefix="llmtui-calls-", ignore_cleanup_errors=True)
             self._reports = cleanup.enter_context(folder)
             cleanup.enter_context(cleanup_if_killed('read -r _; rm -rf "$1"', self._reports))
-            if self._wish.record or self._wish.replay:
-                from llmtui.gate.replay.recording import unpack
-
-                unpack(self._replies, Path(self._reports), self.store.masker)
-                cleanup.callback(self._keep_recorded)
+            cleanup.enter_context(self.answering.kept_in(self._reports, self.store.masker))
             if self.sees_calls:
                 listener = Listener(self._checkpoint, self._redirection.upstreams)
                 self._listener = cleanup.enter_context(listener)
@@ -212,24 +205,11 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def _keep_recorded(self) -> None:
-        from llmtui.gate.replay.recording import add_recorded
-
-        if self._wish.record:
-            self.recorded = add_recorded(Path(self._reports), self._wish.record, self.store.masker)
-
     def environment(self, caller: str, take: Callable[[], Take] | None = None) -> dict[str, str]:
         """Returns the variables to add to the environment of the child named `caller`."""
         child = self._child(caller)
         token = child.token
-        own = self._tree
-        if self.mode.kind in ("record", "replay") and (take or not self.mode.subject):
-            from llmtui.gate.replay.tape import Take, Tape
-
-            # Under an enclosing recording, a hook's call still has values of its own.
-            folder = self.mode.tape.folder if self.mode.subject else self._reports
-            tape = Tape(folder, token, take() if take else Take.here())
-            own = own._replace(mode=self.mode._replace(subject=tape.as_text()))
+        own = self._tree._replace(mode=self.answering.mode_of(token, take))
         tree = own._replace(reports=(*self._tree.reports, self._report_file(token)))
         variables = {**self._common, **tree.variables()}
         if self._listener:
