@@ -163,6 +163,9 @@ class _Walker:
 
     def _name_and_value(self, node: Node, state: ShellState) -> tuple[str, str]:
         name, operator = node.children[:2]
+        if self._text(name) == "PYTHONPATH":  # what it holds already is the user's own choice
+            state = state.subshell()
+            state.variables.setdefault("PYTHONPATH", ".")
         value = self._expander(state).text(operator.end_byte, node.end_byte)
         if not self._text(name).isidentifier():
             state.unreadable(self._text(node))

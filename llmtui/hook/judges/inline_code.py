@@ -44,9 +44,11 @@ def judge_sed(state: ShellState, script: str) -> None:
 
 
 def judge_awk(state: ShellState, program: str) -> None:
-    # What a string holds is only printed. A slash could start a pattern with a quote in it.
-    bare = program if "/" in program else re.sub(r'"(?:[^"\\\n]|\\.)*"', '""', program)
-    if _readable(state, program) and re.search(code.ACTIVE_AWK, program if "#" in program else bare):
+    if not _readable(state, program):
+        return
+    # Strings and patterns are only text. Any other slash, or a comment, could hide where one begins.
+    bare = re.sub(code.AWK_TEXT, " ", program)
+    if re.search(code.ACTIVE_AWK, program if "/" in bare or "#" in bare else bare):
         state.note(OPEN, "awk.program", "The awk program may write a file or run a command", program)
         judge_code(state, program)
 

@@ -20,6 +20,7 @@ PLAIN_SED_COMMAND = (
 PLAIN_PERL_SUBSTITUTION = (
     r"(?:\s*s([/|#])(?:(?:(?!\1)[^\\$@{\n]|\\[^c\n]|\$(?:\d(?![\[{-])|(?=\1)))*+\1){2}[gimsx]*(?:;|$))+\s*"
 )
+AWK_TEXT = r""""(?:[^"\\\n]|\\.)*+"|(?:^|(?<=[~(,!&|{};])) *+/(?:[^/\\\n[]|\\.|\[[^]/\\\n[]++\])++/"""
 ACTIVE_AWK = (
     r"system|getline|ENVIRON|ARGV|@|\\\n"
     r"|(?<!\|)\|(?!\|)(?![\w |]*/)"  # a pipe, unless it is in a regular expression
