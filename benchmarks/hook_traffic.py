@@ -25,7 +25,9 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import heading, row, scratch
-from llmtui.cases.importing.transcripts import SUFFIXES, RecordedCall, TranscriptReader
+from llmtui.cases.importing.formats.records import RecordedCall
+from llmtui.cases.importing.log_files import SUFFIXES
+from llmtui.cases.importing.transcripts import TranscriptReader
 
 HOOKS = {"llmtui-hook": "llmtui.hook.main", "nah": "nah.hook"}
 DECISIONS = {"allow": "allowed", "none": "no opinion", "ask": "asked", "deny": "denied"}
@@ -33,27 +35,28 @@ DECISIONS = {"allow": "allowed", "none": "no opinion", "ask": "asked", "deny": "
 Payload = dict[str, Any]
 
 
-def distinct_calls(logs: Path) -> list[RecordedCall]:
+def distinct_calls(logs: Path) -> list[Payload]:
     """Returns each call once. Calls from Windows, and those with no folder, are left out."""
     calls = {}
-    for path in sorted(path for path in logs.rglob("*") if path.suffix in SUFFIXES):
-        for call in TranscriptReader().calls_in(path):
-            essence = {key: value for key, value in call.tool_input.items() if key != "description"}
-            if call.cwd.startswith("/"):
-                calls[json.dumps([call.tool_name, essence, call.cwd], sort_keys=True)] = call
+    for path in sorted(path for path in logs.rglob("*") if path.name.endswith(SUFFIXES)):
+        for found in TranscriptReader().read(path):
+            if isinstance(found, RecordedCall) and found.cwd.startswith("/"):
+                for tool, tool_input in found.calls:
+                    essence = {key: value for key, value in tool_input.items() if key != "description"}
+                    call = {"tool_name": tool, "tool_input": essence, "cwd": found.cwd}
+                    calls[json.dumps(call, sort_keys=True)] = call
     return list(calls.values())
 
 
-def moved(calls: list[RecordedCall], project: Path) -> list[Payload]:
+def moved(calls: list[Payload], project: Path) -> list[Payload]:
     """Returns the calls as made in `project`. A call's own project is the outermost folder seen above it."""
-    folders = {call.cwd for call in calls if call.cwd.count("/") > 1}
+    folders = {call["cwd"] for call in calls if call["cwd"].count("/") > 1}
     folders = {folder for folder in folders if not re.fullmatch(r"/(Users|home)/[^/]+", folder)}
     payloads = []
     for call in calls:
-        above = [folder for folder in folders if f"{call.cwd}/".startswith(f"{folder}/")]
-        text = json.dumps({"tool_name": call.tool_name, "tool_input": call.tool_input, "cwd": call.cwd})
-        top = json.dumps(min(above, key=len, default=call.cwd))[1:-1]
-        text = re.sub(re.escape(top) + r"(?![\w.-])", str(project), text)
+        above = [folder for folder in folders if f"{call['cwd']}/".startswith(f"{folder}/")]
+        top = json.dumps(min(above, key=len, default=call["cwd"]))[1:-1]
+        text = re.sub(re.escape(top) + r"(?![\w.-])", str(project), json.dumps(call))
         if home := re.match(r"/(Users|home)/[^/]+|/root", top):
             text = re.sub(rf"(?<![\w.-]){re.escape(home[0])}(?![\w.-])", str(project.parent), text)
         payloads.append(json.loads(text) | {"hook_event_name": "PreToolUse"})
