@@ -56,7 +56,8 @@ def moved(calls: list[Payload], project: Path) -> list[Payload]:
     for call in calls:
         above = [folder for folder in folders if f"{call['cwd']}/".startswith(f"{folder}/")]
         top = json.dumps(min(above, key=len, default=call["cwd"]))[1:-1]
-        text = re.sub(re.escape(top) + r"(?![\w.-])", str(project), json.dumps(call))
+        spelled = r"(?:\\\\)? ".join(map(re.escape, top.split(" ")))  # a command may escape each blank
+        text = re.sub(spelled + r"(?![\w.-])", str(project), json.dumps(call))
         if home := re.match(r"/(Users|home)/[^/]+|/root", top):
             text = re.sub(rf"(?<![\w.-]){re.escape(home[0])}(?![\w.-])", str(project.parent), text)
         payloads.append(json.loads(text) | {"hook_event_name": "PreToolUse"})

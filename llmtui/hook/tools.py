@@ -96,7 +96,13 @@ def _judge_service(state: ShellState, tool: str, tool_input: Mapping[str, Any]) 
 
 def _judge_search(state: ShellState, tool: str, tool_input: Mapping[str, Any]) -> None:
     from llmtui.hook.bash.expansion import expand_braces
-    from llmtui.hook.judges.searches import Search, filters_of, judge_search, judge_search_terms
+    from llmtui.hook.judges.searches import (
+        Search,
+        filters_of,
+        judge_filters,
+        judge_search,
+        judge_search_terms,
+    )
 
     folder, pattern = _field(tool_input, "path", ""), _field(tool_input, "pattern", "")
     if tool == "Glob":
@@ -112,10 +118,6 @@ def _judge_search(state: ShellState, tool: str, tool_input: Mapping[str, Any]) -
     words = _field(tool_input, "glob", "").split()
     globs = [glob for word in words for glob in ([word] if "{" in word else word.split(",")) if glob]
     filters = [each for glob in globs for each in filters_of("glob", glob)]
-    for role, glob in filters:
-        with state.guessing():
-            if role == "only":
-                state.access("read", os.path.join(folder, os.path.basename(glob)))
     shows_lines = tool_input.get("output_mode", "count") not in ("files_with_matches", "count")
     if not shows_lines and state.places(folder or ".") & {"env", "credentials"}:
         state.access("scan", folder)
@@ -127,6 +129,7 @@ def _judge_search(state: ShellState, tool: str, tool_input: Mapping[str, Any]) -
         filters=filters,
         types=_field(tool_input, "type", "").split(),
     )
+    judge_filters(state, folder, search)
     judge_search(state, folder or ".", search)
 
 

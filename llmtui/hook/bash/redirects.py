@@ -60,7 +60,8 @@ class Streams:
                 self._state.note(ASK if exists else OPEN, "write.empty", "Empties a file", path)
             judge_content(self._state, path, output)
             self._state.write(path, (self._state.content(path) or "") * (">>" in operator) + output)
-        return derived_from(output) if self._files else output
+        is_diverted = any(operator != "2>" for operator, _ in self._files)
+        return derived_from(output) if is_diverted else output
 
     def _heredoc(self, node: Node, *, strip_tabs: bool) -> None:
         parts = {child.type: child for child in node.children}

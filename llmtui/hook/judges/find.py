@@ -6,6 +6,7 @@ from functools import partial
 from itertools import groupby, pairwise, takewhile
 
 from llmtui.hook.findings import OPEN, SOME_FILE, derived_from
+from llmtui.hook.judges.outputs import are_files
 from llmtui.hook.judges.searches import judge_search_terms
 from llmtui.hook.patterns import any_listed, listed
 from llmtui.hook.places import glob_fits
@@ -58,6 +59,8 @@ def judge_find(arguments: Sequence[str], state: ShellState, judge: Judge) -> str
             state.access("write", next(rest, ""))
         elif not listed(word, files.FIND_TESTS):
             state.note(OPEN, "program.option", "The option is not known to be safe", f"find {word}")
+    if are_files(names := "\n".join(outputs)) and not any_listed(tests, "-print* -ls"):
+        return names  # as `grep -l` prints them
     return derived_from(*outputs) if outputs or any_listed(tests, "-printf -ls") else "\n".join(found)
 
 

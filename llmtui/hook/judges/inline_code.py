@@ -5,7 +5,7 @@ import re
 
 from llmtui.hook.findings import ALLOW, ASK, DENY, FOREIGN, OPEN, UNKNOWN, is_known
 from llmtui.hook.patterns import listed
-from llmtui.hook.rules import code
+from llmtui.hook.rules import code, paths
 from llmtui.hook.shell_state import ShellState
 
 # Longer text is not matched against the patterns, and so never allowed.
@@ -22,7 +22,9 @@ def judge_content(state: ShellState, path: str, text: str) -> None:
     """Judge text that is written to a file."""
     name = os.path.basename(path).lower()
     if not listed(name, code.FILES_THAT_QUOTE) and any(sign in text for sign in code.SUSPECT_CONTENT):
-        state.note(ASK, "write.suspect", "The new text may do harm once it runs", path)
+        # In source code, such text is more often a message or a test's data.
+        is_run = "." not in name[1:] or listed(name, f"{paths.RECIPES} *.sh *.bash *.zsh *.y*ml")
+        state.note(ASK if is_run else OPEN, "write.suspect", "The new text may do harm once it runs", path)
 
 
 def judge_sed(state: ShellState, script: str) -> None:

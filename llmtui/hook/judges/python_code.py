@@ -44,6 +44,11 @@ class _Reading:
         for node in self._nodes:
             if isinstance(node, ast.Attribute) and listed(_dotted(node), code.PURE_MEMBERS):
                 self._vouched.update(ast.walk(node))
+            elif (
+                isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "to_string" and not node.args
+            ):
+                if all(keyword.arg not in ("buf", None) for keyword in node.keywords):  # which names a file
+                    self._vouched.add(node.func)
         writes = any(
             isinstance(node, ast.Attribute) and listed(node.attr, "write* dump") for node in self._nodes
         )
@@ -58,7 +63,8 @@ class _Reading:
         if isinstance(node, ast.stmt):
             return isinstance(node, _STATEMENTS)
         if isinstance(node, ast.Attribute):
-            return listed(node.attr, code.PURE_METHODS) and isinstance(node.ctx, ast.Load)
+            is_known = listed(node.attr, code.PURE_METHODS) or listed(node.attr, code.TABLE_METHODS)
+            return is_known and isinstance(node.ctx, ast.Load)
         if isinstance(node, ast.Name):
             given = hasattr(builtins, node.id) or node.id.startswith("__")
             is_path = isinstance(node.ctx, ast.Load) and self._path_object(node) is not None
@@ -67,11 +73,15 @@ class _Reading:
 
     def _opened(self, call: ast.Call) -> tuple[str, str] | None:
         """Returns the access and the path in `open("path")` or `Path("path").read_text()`."""
-        if not all(keyword.arg in ("encoding", "errors", "newline") for keyword in call.keywords):
-            return None
         function = call.func
         safe: list[ast.AST]
-        if isinstance(function, ast.Name) and function.id == "open" and len(call.args) in (1, 2):
+        access: str | None
+        if listed(_dotted(function), code.TABLE_READERS) and call.args:
+            path, safe = self._text(call.args[0]), list(ast.walk(function))
+            access = None if ":" in (path or "") else "read"  # it would also fetch an address
+        elif not all(keyword.arg in ("encoding", "errors", "newline") for keyword in call.keywords):
+            return None
+        elif isinstance(function, ast.Name) and function.id == "open" and len(call.args) in (1, 2):
             path, mode = (*map(self._text, call.args), "r")[:2]
             access, safe = _ACCESS_BY_MODE.get(mode or ""), [function]
         elif isinstance(function, ast.Attribute) and (made := self._path_object(function.value)):
@@ -95,6 +105,12 @@ class _Reading:
         return node if is_path and isinstance(node, ast.Call) and len(node.args) == 1 else None
 
 
+def _shows_a_table(call: ast.Call) -> bool:
+    """True for `table.to_string()` with no argument that could name a file."""
+    names_a_file = call.args or any(keyword.arg in ("buf", None) for keyword in call.keywords)
+    return isinstance(call.func, ast.Attribute) and call.func.attr == "to_string" and not names_a_file
+
+
 def _bound_by(node: ast.AST) -> str | None:
     if isinstance(node, ast.Name):
         return None if isinstance(node.ctx, ast.Load) else node.id
@@ -115,7 +131,11 @@ def _foreign_names(node: ast.AST) -> list[str]:
         bound = (alias.asname or alias.name).partition(".")[0]
         # Under such a name, it would be taken for something that is known.
         disguised = alias.asname or (module and (module, alias.name) != ("pathlib", "Path"))
-        if disguised and (bound in ("open", "Path", "pathlib") or f" {bound}." in code.PURE_MEMBERS):
+        if (
+            disguised
+            and (module, alias.name, bound) != ("", "pandas", "pd")
+            and (bound in ("open", "Path", "pathlib") or f" {bound}." in code.PURE_MEMBERS)
+        ):
             names.append("*")
         is_member = listed(alias.name, code.PURE_METHODS) or listed(alias.name, code.PURE_MODULES)
         if not (listed(module or alias.name, code.PURE_MODULES) and (is_member or not module)):

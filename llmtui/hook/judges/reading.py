@@ -1,12 +1,11 @@
 """Judges the arguments that say which files a program reads, searches or takes in whole."""
 
-import os
 import re
 
 from llmtui.hook.findings import ASK
 from llmtui.hook.judges.arguments import Arguments
 from llmtui.hook.judges.search_options import search_of
-from llmtui.hook.judges.searches import filters_of, judge_search, judge_whole_folder
+from llmtui.hook.judges.searches import judge_filters, judge_search, judge_whole_folder
 from llmtui.hook.patterns import listed
 from llmtui.hook.rules import vocabulary
 from llmtui.hook.shell_state import ShellState
@@ -14,14 +13,9 @@ from llmtui.hook.shell_state import ShellState
 
 def judge_scan(state: ShellState, value: str, call: Arguments) -> None:
     if value != "-":
-        judge_search(state, value, search_of(call))
-
-
-def judge_filter(role: str, state: ShellState, value: str, call: Arguments) -> None:
-    """Judge a glob that picks the files to search. It may be aimed at a secret."""
-    for kind, glob in filters_of(role, value) if search_of(call).shows_lines else ():
-        if kind == "only":
-            state.access("read", os.path.basename(glob))
+        judge_search(state, value, search := search_of(call))
+        if search.shows_lines and search.filters:
+            judge_filters(state, ".", search)
 
 
 def judge_whole(kind: str, state: ShellState, value: str, call: Arguments) -> None:

@@ -14,7 +14,7 @@ from llmtui.hook.rules.paths import ACCESS
 from llmtui.hook.shell_state import ShellState
 
 # Values with these roles are harmless in themselves. Some are read by the judge of another argument.
-_PLAIN = "text value count pattern placeholder delimiter type never never-folder skip"
+_PLAIN = "text value count pattern placeholder delimiter type glob only never never-folder skip"
 
 
 def judge_value(state: ShellState, role: str, value: str, call: Arguments) -> None:
@@ -192,11 +192,9 @@ _OF_A_CALL: dict[str, Callable[[ShellState, str, Arguments], None]] = {
     "code": _code,
     "compare": partial(reading.judge_whole, "read"),
     "copy": partial(reading.judge_whole, "copy"),
-    "glob": partial(reading.judge_filter, "glob"),
     "inspected": reading.judge_inspected,
     "mode": _late("modes", "judge_mode"),
     "mode-of": _late("modes", "judge_target"),
-    "only": partial(reading.judge_filter, "only"),
     "pack": partial(reading.judge_whole, "pack"),
     "read": reading.judge_read,
     "ref": _late("git_content", "judge_ref"),

@@ -44,6 +44,15 @@ def judge_search(state: ShellState, path: str, search: Search) -> None:
         state.note(ASK, "secrets.search", "The matches may hold the project's secrets", found[0])
 
 
+def judge_filters(state: ShellState, folder: str, search: Search) -> None:
+    """Deny a search whose globs are aimed at a secret. `*.env` among other endings is not."""
+    globs = [os.path.basename(glob) for role, glob in search.filters if role == "only"]
+    with state.guessing():
+        for glob in globs:
+            if len(globs) == 1 or not glob.startswith("*."):
+                state.access("read", os.path.join(folder, glob))
+
+
 def judge_search_terms(state: ShellState, folder: str, terms: Sequence[str]) -> None:
     lower = [term.lower() for term in terms]
     if not is_hunted(terms) and not any_listed(lower, vocabulary.SECRET_VALUES):

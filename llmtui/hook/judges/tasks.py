@@ -39,6 +39,11 @@ def judge_script_file(state: ShellState, command: Sequence[str]) -> None:
     name = os.path.splitext(os.path.basename(path.rstrip("/")))[0]
     said = [word for text in (name, *arguments) for word in words_of(text)]
     routine = _is_routine(name) or listed(f"/{os.path.normpath(path)}", vocabulary.ROUTINE_FOLDERS)
+    # A program that the project has built is judged by its subcommand.
+    asks = arguments[:1] and listed(
+        arguments[0], "--help --version help version build test lint check validate"
+    )
+    routine |= bool(asks) and "." not in os.path.basename(path)
     if routine and not any_listed(said, f"{vocabulary.RISKY_WORDS} {vocabulary.LIVE_WORDS}"):
         state.note(ALLOW, "script.routine", "Runs one of the project's routine scripts", path)
     else:

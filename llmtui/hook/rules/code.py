@@ -81,8 +81,8 @@ PURE_MODULES = """
     hashlib textwrap string decimal fractions pprint unicodedata difflib
 """
 PURE_BUILTINS = """
-    print len sum min max sorted reversed list dict set tuple str int float bool range enumerate zip round abs
-    any all repr isinstance map filter next ord chr hex bin divmod pow iter frozenset exit Exception
+    type print len sum min max sorted reversed list dict set tuple str int float bool range enumerate zip
+    round abs any all repr isinstance map filter next ord chr hex bin divmod pow iter frozenset exit Exception
     ValueError KeyError ImportError ModuleNotFoundError FileNotFoundError SyntaxError __name__
 """
 PURE_METHODS = """
@@ -96,13 +96,22 @@ PURE_METHODS = """
     hexdigest encode decode dedent pprint JSONDecodeError isdigit title
     ljust rjust log major minor micro OrderedDict randint choice unified_diff maxsize
 """
+# What looks into a table. Left out are the methods that write, evaluate, or call another one by its name.
+TABLE_METHODS = """
+    columns shape dtypes dtype head tail iloc loc at iat tolist to_list to_dict unique nunique value_counts
+    notna isna notnull isnull dropna fillna astype str contains isin iterrows itertuples sheet_names describe
+    empty groupby size sum min max any all sort_values duplicated drop_duplicates copy reset_index name len
+    __name__
+"""
+TABLE_READERS = "pd.read_csv pd.read_excel pd.read_json pd.read_parquet pd.ExcelFile"
 # Other modules can do harm, so only these of their members are known.
 PURE_MEMBERS = """
     os.getcwd os.cpu_count os.getpid os.name os.sep os.path.exists os.path.isfile os.path.isdir
     os.path.getsize os.path.join os.path.basename os.path.dirname os.path.abspath os.path.realpath
     os.path.splitext os.listdir shutil.which site.getsitepackages sysconfig.get_paths
     importlib.metadata.version yaml.safe_load yaml.safe_load_all yaml.YAMLError torch.cuda.is_available
-    torch.cuda.device_count torch.backends.mps.is_available *.__version__ *.__file__ *.__name__ *.VERSION
+    torch.cuda.device_count torch.backends.mps.is_available *.__version__ warnings.filterwarnings pd.isna
+    pd.notna pd.isnull pd.notnull pd.DataFrame pd.Series *.__file__ *.__name__ *.VERSION
 """
 PRINTED_VARIABLE = (
     r"(?:print|log|puts|echo)\b[^;\n]{0,40}?(?:environ(?:\.get)?|getenv|process\.env|ENV)\W{1,3}(\w+)"

@@ -24,7 +24,7 @@ _RELEASES = "publish|unpublish|yank|upload|push"
 _CHECKERS = (
     "ansible-lint|unittest|nose2|mypy|pyright|basedpyright|ty|ruff|black|isort|flake8|pylint|"
     "pycodestyle|pyflakes|bandit|yapf|autopep8|vulture|codespell|py_compile|compileall|doctest|json.tool|"
-    "venv|virtualenv|pip-audit|pip-compile|sphinx-build|lint-imports|jest|vitest|mocha|ava|tsc|vue-tsc|"
+    "venv|virtualenv|pip-audit|pip-compile|sphinx-build|lint-imports|jest|vitest|mocha|ava|ultracite|"
     "svelte-check|eslint|prettier|stylelint|biome|oxlint|markdownlint|markdownlint-cli2|knip|madge|"
     "depcheck|webpack|rollup|esbuild|tsup|parcel|sass|postcss|tailwindcss|typedoc|gofmt|goimports|gofumpt|"
     "golangci-lint|staticcheck|govulncheck|rustfmt|rspec|rubocop|standardrb|brakeman|phpunit|pest|phpstan|"
@@ -49,6 +49,7 @@ NODE_TOOLS = """
     jasmine karma tap uvu standard xo dprint swc babel cspell pyright vite next nuxt nuxi astro ng nest
     svelte-kit react-scripts storybook playwright cypress expo prisma turbo nx lerna gulp grunt tsx ts-node
     nodemon rimraf cross-env depcruise jscpd ts-prune publint type-coverage lint-staged svgo tsdown
+    ultracite vercel wrangler supabase drizzle-kit
 """
 # Packages whose program has another name.
 PROGRAM_OF = {"@biomejs/biome": "biome", "markdownlint-cli": "markdownlint", "@playwright/test": "playwright"}
@@ -71,8 +72,9 @@ RULES = (
     allow("develop.check", "pytest", "use",
           takes="-k|-m|-W|--deselect -p=pytest-plugin -c=use --basetemp=wipe",
           options="--pdb --doctest-* --ff --sw --co --nf"),
+    allow("develop.check", "tsc|vue-tsc", "use", options="*"),
     allow("develop.check", _CHECKERS, "use", takes="--grep|--testNamePattern|-run -o=output",
-          options="--unsafe-fixes --forceExit "
+          options="--unsafe-fixes --unsafe --forceExit "
           "--autocorrect* --go_* --go-grpc_* --grpc_*", unless="--clear --plugin -exec* -toolexec*"),
     allow("develop.serve", "uvicorn|gunicorn", "use", takes=_LISTEN),
     allow("develop.serve", "http.server", "use", when="127.0.0.1|localhost|--bind=127.0.0.1", unless="--cgi"),

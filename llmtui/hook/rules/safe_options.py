@@ -8,7 +8,8 @@ SHORT_OPTIONS = {
     "tree": "aAcCdDFfghiJlnNpQrsStuUxX",
     "fd": "aFgHIiLlpsu",
     "less|more|bat": "AFlnNpRrSX",
-    "file|objdump|cloc|pdfinfo|identify|ffprobe|xmllint": "bdDhiILprsStTx -show_* -of -hide_banner",
+    "file|objdump|cloc|pdfinfo|identify|ffprobe|"
+    "xmllint": "bdDhiILprsStTx -show_* -print_format -of -hide_banner",
     "base64|base32|rev|xxd|uniq|iconv|split": "bcdDegipru",
     "sort|shuf": "bcdfghiMnrRsuVz",
     "rg|ag|ack": "aAbBcCdEFHhIijLlmMNnoPprSsTUuwx.",
@@ -88,7 +89,6 @@ SHORT_OPTIONS = {
     "npm|pnpm|yarn|bun": "dDEPrsStuwW",
     "npx|bunx|pnpx": "y",
     "jest|vitest|mocha|ava|playwright|cypress": "bcgijtuwx",
-    "tsc|vue-tsc": "bpw",
     "eslint|prettier|stylelint|biome|oxlint|markdownlint": "cflw",
     "vite|next|nuxt|astro|storybook": "p",
     "webpack|rollup|esbuild|tailwindcss|postcss|sass|vite|next|nuxt|astro|ng|storybook": "cimw",
@@ -187,12 +187,12 @@ OPTION_WORDS = """
     unit unknown unmatched unreachable unsorted unstable until untracked untyped unused update upgrade
     upstream usage use util v validate value variable variant venv verbose verbosity verify version versions
     view visual wait walk warn warning warnings watch where whitespace wide width with without word words work
-    workers workflow workspace workspaces worktree write xml yaml yes zero zone
-    bun turbo turbopack du filelimit noreport charset pcre ancestor abbrev dirstat shortlog tb
-    compose wrap raw rawfile lint fixme todo cap nocolor jobs workers threadpool covermode coverpkg gate
-    mine owner visibility comments body web mergeable reviews paginate slurp hostname connect dedupe uses
-    keepalive ms seconds skipped only lib doc dts esmodule interop resolution jsx synthetic implicit emit
-    decorators downlevel iteration consistent casing open handle leak isolate bail segments unicode human
+    workers workflow workspace workspaces worktree write xml yaml yes zero zone bun turbo turbopack du
+    filelimit noreport charset pcre ancestor abbrev dirstat shortlog tb compose wrap raw rawfile lint fixme
+    todo cap nocolor jobs workers threadpool covermode coverpkg gate mine owner visibility comments body web
+    mergeable reviews paginate slurp hostname connect dedupe uses keepalive ms seconds skipped only lib doc
+    dts esmodule interop resolution jsx synthetic implicit emit decorators downlevel iteration consistent
+    casing open handle leak isolate decoration simplify bail segments unicode human
 """
 
 

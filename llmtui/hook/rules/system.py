@@ -82,9 +82,11 @@ RULES = (
     # Asking about the machine
     allow("system.cores", "nproc", options=_ANY, prints="=1"),
     allow("system.info",
-          "whoami|id|groups|uname|arch|uptime|free|ps|pgrep|pidof|pstree|top|lsof|netstat|lscpu|lsblk|"
-          "vmstat|iostat|locale|getconf|sw_vers|lsb_release|tty|uuidgen|who|w", options=_ANY,
-          unless="e e*w a*e a*e*w -E"),
+          "whoami|id|groups|uname|arch|uptime|free|pgrep|pidof|pstree|top|lsof|netstat|lscpu|lsblk|"
+          "vmstat|iostat|locale|getconf|sw_vers|lsb_release|tty|uuidgen|who|w", options=_ANY),
+    # With `e`, or with macOS's -E, ps shows the environment of each process.
+    allow("system.info", "ps", options=_ANY, unless="e e*w a*e a*e*w -E"),
+    allow("system.info", "ollama list|ls|ps|show"),
     allow("system.date", "date", when="+*", unless="-s --set 0* 1* 2*", takes="-d|--date|-r -f|--file=read",
           options="--utc -v*", prints="number"),
     allow("system.info", "ip addr|address|a|route|link|neigh show|list"),

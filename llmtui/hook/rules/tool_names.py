@@ -29,7 +29,7 @@ CHANGING_VERBS = (
     "create write update edit set add put post move merge run execute exec apply replace close cancel and or"
 )
 ALSO_NOUNS = "run post merge deployment* migration* migrations uploads"
-SMALL_THINGS = "comment label reaction draft tab observation* note reminder"
+SMALL_THINGS = "comment label reaction draft tab observation* note reminder record row item task event"
 SECRET_TOOL_WORDS = "secret secrets credential* password* token keychain"
 SECRET_STORES = "secret* credential* password* vault keyvault keychain bitwarden"
 NOTEBOOKS = "obsidian note notes"  # a vault of notes
