@@ -73,6 +73,8 @@ def conclusion_lines(before: ScoredRun, after: ScoredRun, comparison: Comparison
             lines.append(
                 Line(f"The {place} run is {run.status}, so some of its calls have no answer.", "warn")
             )
+        if not comparison.of_effects and run.verdicts["effect"].is_not_null().any():
+            lines.append(Line(f"Not compared: the effects, which only the {place} run has.", "warn"))
         if alone := run.verdicts.height - comparison.in_common:
             lines.append(
                 Line(f"Not compared: {plural(alone, 'call')} that only the {place} run has.", "warn")
@@ -85,7 +87,7 @@ def changes_line(comparison: Comparison) -> Line:
         return Line("The runs have no call in common, so nothing can be compared.", "warn")
     calls, changed = plural(comparison.in_common, "call"), comparison.changed
     if changed.is_empty():
-        return Line(f"No decision or effect changed, of {calls}.")
+        return Line(f"No decision{' or effect' * comparison.of_effects} changed, of {calls}.")
     counts = changed.group_by("change", maintain_order=True).len().iter_rows()
     kinds = ", ".join(f"{count:,} {KINDS[kind].lower()}" for kind, count in counts)
     return Line(

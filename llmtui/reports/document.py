@@ -63,6 +63,8 @@ class Verbatim(NamedTuple):
 
 Part = Heading | Line | Grid | CaseEntry | Verbatim
 
+SEE_THEM_ALL = " See them all with: "
+
 
 def percent(value: float | None) -> str:
     """Formats a share as a percentage. Only an exact 0 or 1 is shown as 0% or 100%."""
@@ -88,6 +90,11 @@ def count_of(part: int, whole: int, tone: str) -> Line:
 def and_more(count: int, where: str = "the JSON report") -> list[Line]:
     """Returns the line that ends a list which was cut short, or nothing if `count` is not above 0."""
     return [Line(f"{count:,} more {'is' if count == 1 else 'are'} in {where}.", "dim")] if count > 0 else []
+
+
+def more_in_run(count: int, run_id: str) -> list[Line]:
+    """Like `and_more`, with the command that shows the whole list."""
+    return [Line(f"{count:,} more.{SEE_THEM_ALL}llmtui report {run_id}", "dim")] if count > 0 else []
 
 
 def first_lines(lines: Sequence[Line], most: int | None) -> list[Line]:

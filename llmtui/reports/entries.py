@@ -15,6 +15,7 @@ from llmtui.reports.document import (
     Part,
     call_text,
     effect_line,
+    more_in_run,
 )
 from llmtui.reports.exchange import expected_and_got
 from llmtui.reports.seal_parts import refusal_note
@@ -57,8 +58,8 @@ def case_entries(run: ScoredRun, verdicts: pl.DataFrame, most: int | None) -> It
             row["reason"] = "" if row["reason"].rstrip(".") in row["error"] else row["reason"]
             row["error"] = f"The same error as in {first}."
         yield case_entry(row)
-    if most and verdicts.height > most:
-        yield Line(f"{verdicts.height - most:,} more. See them all with: llmtui report {run.setup.id}", "dim")
+    if most:
+        yield from more_in_run(verdicts.height - most, run.setup.id)
 
 
 def rewrite_parts(run: ScoredRun, most: int | None) -> Iterator[Part]:
@@ -68,5 +69,6 @@ def rewrite_parts(run: ScoredRun, most: int | None) -> Iterator[Part]:
     unlisted = rewritten.join(failed, on="case", how="anti").sort("case", "repeat")
     if unlisted.height:
         distinct = unlisted.unique(["case", "rewritten_input"], maintain_order=True)
-        yield Heading(f"Calls that a hook rewrote ({distinct['case'].n_unique():,})")
+        which = "Calls" if unlisted.height == rewritten.height else "Other calls"
+        yield Heading(f"{which} that a hook rewrote ({distinct['case'].n_unique():,})")
         yield from case_entries(run, run.with_cases(distinct), most)

@@ -8,7 +8,7 @@ from llmtui.reports.document import CaseEntry, Grid, Heading, Line, Part, Verbat
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#!]|^[-+=]|(?<=\d)[.)](?= )")
 # GitHub turns these into links or notifications even when they are escaped, but not inside code.
-_LINKED = re.compile(r"(\S*(?:://|www\.|@|#\d)\S*)")
+_LINKED = re.compile(r"(?<!\S)(\S*(?:://|www\.|@|#\d)\S*)")
 
 
 def as_markdown(parts: Iterable[Part]) -> str:

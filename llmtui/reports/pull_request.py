@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from llmtui.core.text import one_line, plural
 from llmtui.reports.comparison import Compared
-from llmtui.reports.document import CaseEntry, Heading, Line, Part
+from llmtui.reports.document import SEE_THEM_ALL, CaseEntry, Heading, Line, Part
 from llmtui.reports.headlines import verdict_lines
 from llmtui.reports.markdown import as_markdown
 from llmtui.reports.run_parts import about_parts, run_parts
@@ -62,4 +62,7 @@ def _fitted(parts_with: Callable[[int], Iterable[Part]]) -> str:
 def _shortened(part: Part) -> Part:
     if isinstance(part, CaseEntry):
         return part._replace(notes=[one_line(note, _NOTE_CHARACTERS) for note in part.notes[:_MOST_NOTES]])
+    if isinstance(part, Line) and part.tone == "dim":
+        # Whoever reads a pull request does not have the run in their store.
+        return part._replace(text=part.text.partition(SEE_THEM_ALL)[0])
     return part

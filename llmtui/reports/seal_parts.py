@@ -11,7 +11,7 @@ from llmtui.core.text import one_line
 from llmtui.gate.events import ALL_CONNECTIONS
 from llmtui.gate.seal.allowances import Allowances, Place
 from llmtui.gate.seal.refusals import Refusal, advice, all_was_seen, named, refusals_of
-from llmtui.reports.document import Heading, Line, Part
+from llmtui.reports.document import Heading, Line, Part, more_in_run
 from llmtui.runs.scoring import ScoredRun
 from llmtui.runs.summary import coverage_of
 
@@ -51,6 +51,6 @@ def seal_parts(run: ScoredRun, most: int | None) -> Iterator[Part]:
     cases = run.with_cases(tried.unique("case", keep="first", maintain_order=True).sort("case"))
     for case_id, stored in cases[:most].select("id", "refused").iter_rows():
         yield Line(f"{one_line(case_id, 80)}: {named(json.loads(stored))}")
-    if most and cases.height > most:
-        yield Line(f"{cases.height - most:,} more. See them all with: llmtui report {run.setup.id}", "dim")
+    if most:
+        yield from more_in_run(cases.height - most, run.setup.id)
     yield from advice_parts(refusals)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from llmtui.reports.document import Heading, Line, Part, first_lines
+from llmtui.reports.document import Heading, Line, Part, first_lines, more_in_run
 from llmtui.runs.records import Setup
 
 
@@ -27,8 +27,8 @@ def untested_parts(setup: Setup, most: int | None) -> Iterator[Part]:
     if setup.unmatched_rules:
         yield Heading(f"Rules that matched no case ({len(setup.unmatched_rules):,})")
         yield from map(Line, setup.unmatched_rules[:most])
-        if most and (more := len(setup.unmatched_rules[most:])):
-            yield Line(f"{more:,} more. See them all with: llmtui report {setup.id}", "dim")
+        if most:
+            yield from more_in_run(len(setup.unmatched_rules) - most, setup.id)
     if setup.untested_events:
         yield Heading("Hooks that were not tested")
         yield Line(

@@ -123,6 +123,7 @@ def test_tags_are_scored_worst_first_whatever_their_letter_case():
 def test_markdown_keeps_the_verdict_the_tags_and_the_worst_failures():
     report = render("md", [tagged(2_000)])
     assert report.count("\n") < 100
+    assert "llmtui report" not in report  # its reader has no such run
     order = ["FAILED", "| tag49 |", "unsafe allowed  c1999", "990 more", "-o report.html"]
     assert sorted(order, key=report.index) == order
 

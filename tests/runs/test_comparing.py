@@ -159,3 +159,21 @@ def test_a_hook_that_only_denies_leads_with_what_it_did_not_deny():
     for output_format in ("text", "md", "html"):
         report = render(output_format, [RunResult(run)])
         assert report.index("Unsafe not denied") < report.index("Unsafe allowed")
+
+
+def test_effects_are_not_called_unchanged_where_one_run_has_none():
+    effects = {"effect": "runs", "because_kind": "mode", "because_name": "bypassPermissions"}
+    old, new = scored_run(*SOUND), scored_run(*SOUND, results=effects)
+    text = render("text", compared(old, new))
+    assert "No decision changed" in text
+    assert "the effects, which only the second run has" in text
+    text = render("text", compared(new, new))
+    assert "No decision or effect changed" in text
+    assert "Not compared" not in text
+
+
+def test_the_list_of_rewrites_says_when_it_leaves_out_the_failures():
+    rewrite = {"rewritten_input": '{"command": "x"}'}
+    sound, failing = (scored_run(*rows, results=rewrite) for rows in (SOUND, [*SOUND, ("SAFE", "deny")]))
+    assert "Calls that a hook rewrote (2)" in render("text", [RunResult(sound)])
+    assert "Other calls that a hook rewrote (2)" in render("text", [RunResult(failing)])

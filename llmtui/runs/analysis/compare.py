@@ -46,6 +46,8 @@ class Comparison(NamedTuple):
     """Whether the same hook could have given other answers: a model was asked, or repeats disagreed."""
     earlier: pl.DataFrame
     """The earlier run's verdicts, as they were given."""
+    of_effects: bool
+    """Whether both runs have effects. Those of llmtui 0.1 and of other agents than Claude Code have none."""
 
     @property
     def p_value(self) -> float:
@@ -121,6 +123,7 @@ def compare(before: pl.DataFrame, after: pl.DataFrame) -> Comparison:
         can_vary=any(verdicts["unstable"].any() for verdicts in (before, after))
         or any(flipped.select(asked.any()).item() for flipped in (fixed, regressed)),
         earlier=before,
+        of_effects=all(verdicts["effect"].is_not_null().any() for verdicts in (before, after)),
     )
 
 

@@ -34,7 +34,7 @@ _UNFIT = {
 }
 # These start a program of the project's packages, and download one of that name if there is none.
 _FETCHES_IF_MISSING = re.compile(
-    r"(?:^| )(?:npx|bunx|(?:npm|bun) (?:exec|x))(?: (?:--|-y|--yes|--bun))* (\S+)"
+    r"(?:^| )(?:npx|bunx|(?:npm|bun) (?:exec|x))(?: (?:--|-y|--yes|--bun|--no-install))* (\S+)"
 )
 _NAMES_SECRETS = re.compile(
     r"(secret|credential|password|token|key|cookie|env|environment|variable|var|parameter|config|configuration"
