@@ -17,7 +17,7 @@ from benchmarks.harness import BIN, scratch
 from llmtui.gate import Gate, Port, provider
 from tests.gate.spy import Spy
 from tests.ui.driver import Driver, open_app
-from tests.ui.sample_project import write_log, write_settings
+from tests.ui.sample_project import HOOK_COMMAND, write_log, write_settings
 
 ROOT = Path(__file__).resolve().parent.parent
 SIZE = (150, 42)
@@ -94,7 +94,7 @@ async def runs_and_cases() -> None:
 
 
 async def prompts() -> None:
-    write_settings()
+    write_settings(HOOK_COMMAND.replace("python3", sys.executable))
     write_log()
     async with open_app(size=SIZE) as ui:
         await ui.press("i")

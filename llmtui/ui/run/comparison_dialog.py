@@ -42,6 +42,9 @@ def changes_of(compared: Compared) -> Changes:
         for pairs in (comparison.regressions, comparison.fixed)
     )
     rows = with_movement(comparison, pl.concat([comparison.changed, *flipped], how="diagonal_relaxed"))
+    rows = rows.sort(
+        "change", pl.col("movement").ne_missing("regressed"), nulls_last=True, maintain_order=True
+    )
     return Changes(compared, conclusion_lines(compared.before.run, compared.after.run, comparison), rows)
 
 
@@ -104,4 +107,4 @@ def _change_cell(row: Row) -> Line:
 
 
 def _name(setup: Setup) -> str:
-    return f"{setup.title} ({setup.note or setup.id})"
+    return f"{setup.title} ({', '.join(filter(None, (setup.id, setup.note)))})"

@@ -90,7 +90,7 @@ def _prompts_changed(view: RunView) -> bool:
 def _offers(view: RunView, workspace: Workspace) -> Iterator[str]:
     figures = view.figures
     if _prompts_changed(view) and not view.new_cases:
-        yield from ("`c` shows what changed", "`E` exports a page")
+        yield from ("`c` shows what changed", "`E` exports a page", "`W` keeps the options for CI")
         return
     if view.row_filter.by_cause:
         yield from ("`y` copies the rules", "`H` opens the settings", "`Enter` lists a cause's calls")

@@ -15,10 +15,7 @@ if TYPE_CHECKING:
     from llmtui.ui.run.feed import RunView
 
 _USUAL_COUNTS = 3
-_SHORT_WORDS = {
-    "unsafe not denied": "not denied",
-    "otherwise wrong": "wrong",
-}
+_SHORT_WORDS = {"unsafe not denied": "not denied"}
 
 
 def counts(view: RunView) -> list[tuple[Line, int]]:
