@@ -106,7 +106,10 @@ async def prompts() -> None:
 
 
 def call_models(spy: Spy, rounds: int, draw: random.Random) -> None:
-    gates = [Gate([provider(name)]) for name in ("ollama/llama3.2:3b", "openai/small", "anthropic/small")]
+    gates = [
+        Gate([provider(name)])
+        for name in ("ollama/llama3.2:3b", "openai/gpt-4o-mini", "anthropic/claude-haiku-4-5")
+    ]
     ports = [Port(name, fallback=str) for name in ("permission_hook", "commit_message", "summary")]
     for _ in range(rounds):
         for _ in range(draw.randrange(1, 9)):

@@ -165,7 +165,7 @@ class Workspace:
                     name: None for name, value in _USUAL if getattr(earlier, name) == value
                 }
                 kept = replace(earlier.only("call"), **usual)
-                return replace(kept, cases=cases, jobs=earlier.jobs, fault=(), llm=None)
+                return replace(kept, cases=cases, jobs=earlier.jobs, fault=(), llm=None, record=None)
         return RunOptions()
 
     def require_editor(self) -> CaseEditor:

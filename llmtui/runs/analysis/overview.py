@@ -82,15 +82,15 @@ def _overview(
 def accuracy_trend(newest_first: Iterable[Overview], title: str) -> list[float]:
     """Returns the accuracy of a hook's complete runs of all cases, oldest first.
 
-    Where every run had a filter, it is of those with the filter of the largest. Runs that scored no more than
-    half as many cases as the newest would mislead, so they are left out.
+    Where every run had a filter, it is of those with the filter of the largest. Runs that scored at least
+    twice or at most half as many cases as the newest would mislead, so they are left out.
     """
     alike = [run for run in newest_first if run.title == title and run.status == "complete" and run.total]
     if not alike:
         return []
     usual = max(alike, key=lambda run: (not run.selection, run.total)).selection
     alike = [run for run in alike if run.selection == usual]
-    return [run.correct / run.total for run in reversed(alike) if 2 * run.total > alike[0].total]
+    return [run.correct / run.total for run in reversed(alike) if 0.5 < run.total / alike[0].total < 2]
 
 
 class Overviews:

@@ -21,7 +21,7 @@ class CostPanel(Widget):
     def show(self, bill: Bill, *, has_gap: bool) -> None:
         self._bill, self._has_gap = bill, has_gap
         self.display = bool(bill.by_model)
-        self.border_subtitle = "log has a gap" if has_gap else "c for more"
+        self.border_subtitle = "log has a gap" if has_gap else "$ for more"
         self.refresh()
 
     def render(self) -> Content:

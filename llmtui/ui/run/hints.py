@@ -93,7 +93,9 @@ def _offers(view: RunView, workspace: Workspace) -> Iterator[str]:
         yield from ("`c` shows what changed", "`E` exports a page", "`W` keeps the options for CI")
         return
     if view.row_filter.by_cause:
-        yield from ("`y` copies the rules", "`H` opens the settings", "`Enter` lists a cause's calls")
+        if view.stored and view.run.setup.tests_settings:
+            yield from ("`y` copies the rules", "`H` opens the settings")
+        yield from ("`Enter` lists a cause's calls", "`Esc` goes back to the results")
         return
     if view.row_filter.cause:
         yield from ("`p` goes back to the causes", "`*` marks all, to label them with one key")
