@@ -121,13 +121,14 @@ async def test_a_run_goes_on_behind_other_tabs_and_can_be_stopped_and_resumed():
 
 
 async def test_options_are_checked_and_two_hooks_are_compared():
-    async with open_app(size=(120, 40)) as ui:
+    async with open_app() as ui:
         await ui.press("o", "ctrl+o", "tab", "tab")
         await ui.fill("exit 2")
         ui.app.screen.query_one("#repeat").focus()
         await ui.press("x", "enter")
         await ui.sees("'x' is not a whole number")
         await ui.fill("2")
+        await ui.pilot.resize_terminal(120, 40)
         await ui.run("enter")
         await ui.sees("./hook.sh vs exit 2", "2 repeats", "Repeats, of which")
         await ui.press("c")

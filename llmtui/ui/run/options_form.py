@@ -166,15 +166,19 @@ class OptionsForm(Dialog[RunOptions]):
         try:
             self.dismiss(replace(self._options, **self._values()))
         except InputError as error:
-            self._complaint.update(toned(str(error)))
+            self._complain(error)
 
     def action_save(self) -> None:
         try:
             self.app.notify(self._workspace.save_options(replace(self._options, **self._values())), timeout=8)
         except InputError as error:
-            self._complaint.update(toned(str(error)))
+            self._complain(error)
         else:
             self.dismiss(None)
+
+    def _complain(self, error: InputError) -> None:
+        self._complaint.update(toned(str(error)))
+        self.call_after_refresh(self._complaint.scroll_visible, animate=False)
 
     def _values(self) -> dict[str, Any]:
         typed = {str(box.id): box.value.strip() for box in self.query(Input)}
