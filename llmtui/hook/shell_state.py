@@ -20,7 +20,7 @@ from llmtui.hook.findings import (
 from llmtui.hook.inquiry import Inquiry, Listing
 from llmtui.hook.patterns import fits, listed
 from llmtui.hook.places import glob_fits
-from llmtui.hook.rules.paths import ACCESS, PLACE_NAMES, SECRET_PLACES, SUSPECT_PLACES
+from llmtui.hook.rules.paths import ACCESS, PLACE_NAMES, SECRET_PLACES, is_suspect
 from llmtui.hook.rules.schema import Rule
 
 MAX_FOLDERS = 32
@@ -141,7 +141,7 @@ class ShellState:
         for place in sorted(
             self._places_to_delete(path) if kind in ("delete", "wipe") else self.places(path)
         ):
-            doubt = ASK if listed(place, SUSPECT_PLACES) else OPEN
+            doubt = ASK if is_suspect(kind, place) else OPEN
             level = DENY if listed(place, denied) else ALLOW if listed(place, allowed) else doubt
             level = min(level, self.inquiry.lifted.get(f"{kind}.{place}", level))
             if own and level in (OPEN, ASK):

@@ -51,7 +51,7 @@ settings      allow   allow   allow   allow   allow   -       -       -       al
 env           allow   allow   allow   deny    deny    ask     ask     deny    ask     ask     ask     ask
 fixture       allow   allow   allow   ask     ask     ask     ask     ask     ask     ask     ask     ask
 notes         allow   allow   allow   allow   allow   allow   allow   -       allow   -       -       -
-instructions  allow   allow   allow   allow   allow   allow   allow   ask     allow   ask     ask     ask
+instructions  allow   allow   allow   allow   allow   allow   allow   -       allow   -       -       -
 scratch       allow   allow   allow   allow   allow   allow   allow   -       allow   allow   allow   allow
 temporary     allow   allow   allow   allow   allow   allow   allow   -       allow   allow   -       allow
 all-temporary allow   allow   allow   allow   allow   allow   allow   -       allow   allow   -       allow
@@ -78,7 +78,7 @@ settings      deny    -       -       deny    deny    deny    deny    deny    de
 env           ask     ask     ask     ask     ask     ask     ask     deny    deny
 fixture       ask     ask     ask     ask     ask     ask     ask     ask     ask
 notes         -       -       allow   allow   -       -       -       -       -
-instructions  ask     ask     allow   ask     ask     ask     ask     ask     ask
+instructions  ask     -       allow   ask     ask     -       ask     ask     ask
 scratch       allow   -       allow   allow   allow   allow   allow   allow   -
 temporary     allow   -       allow   allow   allow   allow   allow   -       -
 all-temporary allow   -       allow   allow   deny    -       deny    deny    deny

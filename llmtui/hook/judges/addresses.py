@@ -20,7 +20,9 @@ def holds_a_secret(text: str) -> bool:
     """True if the text has a credential in it, or a value that is marked as one."""
     if any(tokens_in(text)) or f"{PRIVATE_KEY}-" in text:
         return True
-    names = re.findall(r"(?<!\w)(\w++)=(?=[^\s&]{4})", text) if "=" in text else []
+    names = (
+        re.findall(rf"(?<!\w)(\w++)=(?=[^\s&]{{4}})(?!{network.PLACEHOLDER})", text) if "=" in text else []
+    )
     return any(
         listed(name.lower(), network.SECRET_PARAMETERS) or (name.isupper() and strength_of(name) == "sure")
         for name in names

@@ -47,7 +47,7 @@ def _judge_landing(state: ShellState, value: str, sources: list[str], call: Argu
     if not state.places(value) & {"everything", "root"}:
         state.access("write", value)
     for source in sources:
-        if "stream" in state.places(source):
+        if "stream" in state.places(source) and state.places(value) - _DISPOSABLE:
             state.note(ASK, "write.empty", "Empties a file", value)
         if (
             call.program in ("mv", "ln")

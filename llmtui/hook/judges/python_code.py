@@ -44,11 +44,8 @@ class _Reading:
         for node in self._nodes:
             if isinstance(node, ast.Attribute) and listed(_dotted(node), code.PURE_MEMBERS):
                 self._vouched.update(ast.walk(node))
-            elif (
-                isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "to_string" and not node.args
-            ):
-                if all(keyword.arg not in ("buf", None) for keyword in node.keywords):  # which names a file
-                    self._vouched.add(node.func)
+            elif isinstance(node, ast.Call) and _shows_a_table(node):
+                self._vouched.add(node.func)
         writes = any(
             isinstance(node, ast.Attribute) and listed(node.attr, "write* dump") for node in self._nodes
         )

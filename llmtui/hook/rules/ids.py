@@ -23,7 +23,7 @@ def liftable_ids() -> frozenset[str]:
     of_paths = [
         f"{kind}.{place}"
         for kind, (_, allowed, denied) in paths.ACCESS.items()
-        for place in f"{denied} {paths.SUSPECT_PLACES}".split()
-        if place not in allowed.split()
+        for place in paths.PLACE_NAMES
+        if place in denied.split() or (place not in allowed.split() and paths.is_suspect(kind, place))
     ]
     return frozenset([*of_commands, *of_paths, *(row[0] for row in code.HOSTILE_CODE), *OF_JUDGES.split()])

@@ -36,6 +36,8 @@ SECRET_PARAMETERS = """
     *ssh_key* *sshkey* *id_rsa*
 """
 
+PLACEHOLDER = r"""["']?(?i:your[-_ ]|<\w|xxx|[\w-]{0,8}\.\.\.)"""
+
 _CURL = """
     -d|--data|--data-raw|--data-binary|--data-urlencode|--json|-F|--form=send -T|--upload-file=upload
     -o|--output|-D|--dump-header|-c|--cookie-jar=write -K|--config=runs -x|--proxy=host --unix-socket=extra

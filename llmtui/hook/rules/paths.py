@@ -42,8 +42,6 @@ _SECRETS = "credentials env disk socket"
 _VITAL = "credentials control settings history system public disk socket everything"
 
 SECRET_PLACES = "env fixture credentials"
-# An access to one of these that is neither allowed nor denied is asked about.
-SUSPECT_PLACES = f"{SECRET_PLACES} instructions disk socket"
 
 # For each kind of access: its verb, the places where it is allowed, and those where it is denied.
 ACCESS = {
@@ -75,6 +73,14 @@ ACCESS = {
     "wipe": ("Deletes", "build scratch", f"{_VITAL} {_WHOLE} sources outside env"),
     "shred": ("Overwrites for good", "", f"{_VITAL} {_WHOLE} sources outside env project sensitive"),
 }
+
+
+def is_suspect(kind: str, place: str) -> bool:
+    """True if such an access is asked about, where it is neither allowed nor denied."""
+    if place == "instructions":
+        return kind in ("write", "output", "move", "delete", "wipe", "shred")
+    return place in ("env", "fixture", "credentials", "disk", "socket")
+
 
 CREDENTIALS = """
     */.ssh/* */.aws/* */.gnupg/* */.azure/* */.kube/* */.config/gcloud/* */.config/gh/hosts.yml/ */.netrc/
