@@ -142,7 +142,7 @@ async def rag() -> None:
     with Path("llmtui/core/clock.py").open("a") as file:
         file.write("\nWEEK = 7 * 24 * 3600 * SECOND\n")
     async with open_app(size=SIZE) as ui:
-        await ui.press("4", "u", *"read_limited", "enter")
+        await ui.press("4", "B", *"read_limited", "enter")
         await ui.sees("FALLBACK")
         await ui.press("j", "j")
         await capture(ui, "rag")

@@ -7,6 +7,7 @@ from textual.binding import Binding, BindingType
 _KEY_NAMES = {
     "question_mark": "?",
     "slash": "/",
+    "at": "@",
     "plus": "+",
     "dollar_sign": "$",
     "asterisk": "*",

@@ -1,7 +1,5 @@
 from collections import defaultdict
 
-import pytest
-
 from llmtui.ui.keys import explained
 from llmtui.ui.tab import TABS, tab_class
 
@@ -25,12 +23,5 @@ def keys_with_two_meanings(tabs):
     return {key: actions for key, actions in meanings.items() if len(actions) > 1}
 
 
-def test_a_key_means_the_same_on_the_tabs_for_hooks_and_the_gate():
-    assert keys_with_two_meanings(["cases", "run", "counters"]) == {}
-
-
-@pytest.mark.xfail(
-    strict=True, reason="The RAG tab still uses s, w, u, d, i, c and l for actions of its own."
-)
 def test_a_key_means_the_same_on_every_tab():
     assert keys_with_two_meanings(TABS) == {}

@@ -22,12 +22,12 @@ async def test_index_ask_edit_and_see_the_answer_follow_the_disk():
     async with open_app(size=(130, 36)) as ui:
         await ui.press("4")
         await ui.sees("? UNKNOWN")
-        await ui.press("i")
+        await ui.press("b")
         await ui.sees("✓ FRESH", "is HEAD")
-        await ui.press("w", *"helper", "enter")
+        await ui.press("at", *"helper", "enter")
         await ui.sees("OK · RAG_GRAPH · ✓ FRESH · 2 items", "▶1 def helper():")
         assert "\x1b" not in ui.screen
-        await ui.press("u")
+        await ui.press("B")
         await ui.sees("└─ middle", "   └─ top")
         await ui.press("minus")
         await ui.until(lambda: "└─ top" not in ui.screen)
@@ -36,13 +36,13 @@ async def test_index_ask_edit_and_see_the_answer_follow_the_disk():
         await ui.sees("FALLBACK · LOCAL_FALLBACK · ✗ STALE", "─ late", "added   new.py")
         await ui.press("v")
         await ui.sees('"freshness_state": "STALE"')
-        await ui.press("escape", "c")
+        await ui.press("escape", "M")
         await ui.until(lambda: ui.table.current["path"] == "new.py")
         await ui.press("h")
         await ui.sees("served fresh", "lineage helper")
-        await ui.press("slash", *"top", "enter", "plus", "d")
+        await ui.press("slash", *"top", "enter", "plus", "V")
         await ui.sees("Callees, 2 levels", "└─ helper")
-        await ui.press("s")
+        await ui.press("Q")
         await ui.sees("definition  main.py:4")
 
 
@@ -56,7 +56,7 @@ async def test_both_indexes_are_shown_and_another_repository_can_be_chosen(proje
     async with open_app() as ui:
         await ui.press("4")
         await ui.sees("llmtui's index", "llmc    ✗ STALE")
-        await ui.press("l")
+        await ui.press("J")
         await ui.sees("LLMC's index", "marked stale")
         await ui.press("o", *"nowhere", "enter")
         await ui.told("is not a folder")
@@ -66,7 +66,7 @@ async def test_both_indexes_are_shown_and_another_repository_can_be_chosen(proje
 
 async def test_nothing_says_fresh_on_return_before_the_disk_has_been_checked(monkeypatch):
     async with open_app(size=(130, 36)) as ui:
-        await ui.press("4", "i")
+        await ui.press("4", "b")
         await ui.sees("✓ FRESH")
         await ui.press("slash", *"helper", "enter", "enter")
         await ui.sees("▶1 def helper():", "Esc close")
@@ -86,7 +86,7 @@ async def test_a_query_that_fails_does_not_freeze_the_state(monkeypatch):
 
     monkeypatch.setattr("llmtui.rag.repository.Repository.search", unreadable)
     async with open_app() as ui:
-        await ui.press("4", "i", "slash", "a", "enter")
+        await ui.press("4", "b", "slash", "a", "enter")
         await ui.sees("✓ FRESH", "the index cannot be read")
         Path("lib.py").write_text("")
         await ui.sees("✗ STALE")
@@ -99,14 +99,14 @@ async def test_the_stale_file_of_another_index_is_named_on_a_small_screen(projec
         await ui.sees("llmc    ✓ FRESH")
         Path("main.py").write_text("")
         await ui.sees("llmc    ✗ STALE    changed main.py")
-        await ui.press("c")
+        await ui.press("M")
         await ui.until(lambda: ui.table.current and ui.table.current["key"] == ("llmc", "main.py"))
 
 
 async def test_an_answer_is_narrowed_and_paged():
     Path("many.py").write_text("thing.helper()\n" * 1200)
     async with open_app(size=(130, 36)) as ui:
-        await ui.press("4", "w", *"helper", "enter")
+        await ui.press("4", "at", *"helper", "enter")
         await ui.sees("1-1,000 of 1,202")
         await ui.press("greater_than_sign", "greater_than_sign")
         await ui.sees("1,001-1,202 of 1,202")

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 _NO_QUESTION = (
-    "`/` searches the code, and `w` shows where a name is used.\n"
-    "`u` and `d` show its callers and callees. `i` builds the index.\n"
+    "`/` searches the code, and `@` shows where a name is used.\n"
+    "`B` and `V` show its callers and callees. `b` builds the index.\n"
     "To narrow a query, add path:src path:!tests match:resolved kind:call"
 )
 _KIND_TONES = {"definition": "key", "call": "good"}

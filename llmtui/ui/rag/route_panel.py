@@ -31,8 +31,8 @@ class RoutePanel(Static):
         self.border_title = f"{'LLMC' if route.index == LLMC else route.index}'s index"
         outdated = route.index == OWN and not route.use_rag
         self.border_subtitle = dotted(
-            with_keys(f"`i` {'updates' if route.indexed_at else 'builds'} it" if outdated else ""),
-            with_keys(f"`l` shows {following.index}" if following is not route else ""),
+            with_keys(f"`b` {'updates' if route.indexed_at else 'builds'} it" if outdated else ""),
+            with_keys(f"`J` shows {following.index}" if following is not route else ""),
         )
         age = clock.ago(route.indexed_at) if route.indexed_at else "never"
         facts = ("Built ", age, "   Commit ", short(route.indexed_commit), "   HEAD ", short(route.head))
@@ -75,4 +75,4 @@ def changes_content(route: Route, lines: int) -> Content:
     changes = list(route.changes.items())
     shown = changes if len(changes) <= lines else changes[: lines - 1]
     listed = [joined(Line(f"{change:<8}", CHANGE_TONES[change]), path) for path, change in shown]
-    return stacked(listed if shown is changes else [*listed, with_keys(f"`c` lists all {len(changes):,}")])
+    return stacked(listed if shown is changes else [*listed, with_keys(f"`M` lists all {len(changes):,}")])
