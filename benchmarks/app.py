@@ -168,6 +168,31 @@ def trying() -> None:
         limit_row("The first of those tries", times[0])
 
 
+_GUARD = """import json, sys, argparse, logging, pathlib, re, subprocess
+call = json.load(sys.stdin)["tool_input"]
+print("saved-{}", file=sys.stderr)
+sys.exit({})
+"""
+
+
+def saving_a_warm_hook() -> None:
+    """From saving a Python hook that is being watched, until the first verdict that the save has changed."""
+    hook = Path("guard.py")
+    hook.write_text(_GUARD.format(0, 0))
+    Path("llmtui.toml").write_text(f'[run]\nhook = "{sys.executable} guard.py"\nwarm = true\n')
+    times = []
+    with Terminal([LLMTUI], SIZE) as terminal:
+        terminal.sees("see all keys")
+        answering(terminal, "w", "FAILED")
+        for save in range(1, 8):
+            terminal.drain(4)
+            # Each save turns every verdict around, and a result's row shows its reason.
+            hook.write_text(_GUARD.format(save, save % 2 * 2))
+            times.append(answering(terminal, "", f"saved-{save}"))
+    took = statistics.median(times)
+    row("Saving a warm hook, to its first changed verdict", f"{took * 1000:.0f} ms", "500 ms", took < 0.5)
+
+
 def write_steadily(seconds: int) -> None:
     """A run that stores 1,000 results a second, ten at a time, with no hook to take processor time."""
     store, cases = Store(Folders.locate()), made_up_cases(1_000 * seconds)
@@ -202,7 +227,7 @@ def beside_a_writer() -> None:
 def main(names: Sequence[str] = ()) -> None:
     peer("harlequin")
     heading("The app")
-    for part in (first_frame, large, streaming, trying, beside_a_writer):
+    for part in (first_frame, large, streaming, trying, saving_a_warm_hook, beside_a_writer):
         if not names or part.__name__ in names:
             with scratch():
                 part()

@@ -14,7 +14,10 @@ from llmtui.core.exit_codes import BAD_INPUT
 @click.argument("cases", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.pass_obj
 def app(installation: Installation, cases: tuple[Path, ...]) -> int:
-    """Open the app on CASES: by default those of llmtui.toml, of the last run here, or the bundled ones."""
+    """Open the app on CASES: by default those of llmtui.toml, of the last run here, or the bundled ones.
+
+    A JSON report in place of CASES is opened on the Run tab.
+    """
     if not (is_terminal(sys.stdin) and is_terminal(sys.stderr)):
         raise click.UsageError("The app needs a terminal. For the same work without one, see: llmtui --help")
     # Drawing makes many short-lived objects. At the default of 700, collecting them delays start-up and keys.

@@ -44,6 +44,7 @@ _TEXTS = (
     "reason",
     "error",
     "unmet",
+    "llm_usage",
     "fired",
     "refused",
     "because_kind",
@@ -128,12 +129,17 @@ def compactor() -> Callable[[pl.DataFrame], pl.DataFrame]:
 
 def calls_frame(cases: Sequence[Case], masker: Masker) -> pl.DataFrame:
     """Returns cases as a frame, with their text spelled and masked as it would be in the store."""
-    columns = {
-        field: list(map(column.stored, values) if column.stored else values)
-        for field, column in COLUMNS.items()
-        for values in [map(attrgetter(field), cases)]
-    }
-    frame = pl.DataFrame(columns, {name: kind for name, kind in schema_of(CASES).items() if name in columns})
+    schema, columns = schema_of(CASES), {}
+    for field, column in COLUMNS.items():
+        values = list(map(attrgetter(field), cases))
+        # Most files leave most optional columns empty, and such a column needs no conversion.
+        if values and not any(values):
+            columns[field] = pl.repeat("", len(values), dtype=pl.String, eager=True)
+        else:
+            columns[field] = pl.Series(
+                list(map(column.stored, values)) if column.stored else values, dtype=schema[field]
+            )
+    frame = pl.DataFrame(columns)
     frame = frame.with_columns(fingerprint=pl.lit(None, pl.String))
     if not masker.markers:
         return frame

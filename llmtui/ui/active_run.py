@@ -99,7 +99,8 @@ class ActiveRun(Observer):
 
     def started(self, stored: StoredRun, planned: PlannedRun, already_done: int) -> None:
         self._pace = (time.monotonic(), already_done)
-        self.stored.append(stored)
+        # A warm run that has gone cold was deleted before it started again.
+        self.stored = [*(earlier for earlier in self.stored if earlier.folder.exists()), stored]
         if self._on_started:
             self._on_started(stored)
 

@@ -67,11 +67,9 @@ class GateWatch:
         if not self.view.refresh() and not due:
             return None
         self._reported_at = clock.now()
-        since_reset = self.view.counters("since_reset")
         figures = None
         if scope is not None:
-            counters = since_reset if scope == "since_reset" else self.view.counters(scope)
-            figures = GateFigures(counters, self.view.timeline(scope), self.view.audit())
+            figures = GateFigures(self.view.counters(scope), self.view.timeline(scope), self.view.audit())
         if scope != self._scope:  # the user chose another scope meanwhile
             self._reported_at, figures = 0, None
-        return GateReport(self.view.state, since_reset.attempts_while_off_count, figures)
+        return GateReport(self.view.state, self.view.attempts_while_off(), figures)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, cast
 
 from textual.binding import BindingType
 
+from llmtui.runs.planning.options import BUILTIN_HOOK
 from llmtui.ui.filtered_tab import AnyFilter, FilteredTab
 from llmtui.ui.keys import key
 
@@ -24,6 +25,7 @@ RUNNING_KEYS: list[BindingType] = [
     key("o", "options", "Choose the hook and the options", footer="Options"),
     key("W", "write_options", "Write the options to llmtui.toml, for CI and the next start"),
     key("w", "watch", "Watch: run again when a file of the hook or a case file changes"),
+    key("tilde", "warm", "Keep Python hooks warm between calls, or start them anew"),
     key("H", "open_hook", "Open the hook or its settings in $EDITOR"),
     key("i", "import_logs", "Import the calls in this project's agent logs"),
     key("I", "import_file", "Import calls from a log or a folder that you name"),
@@ -62,7 +64,16 @@ class HookTab(FilteredTab[AnyFilter]):
         raise NotImplementedError
 
     async def action_run(self) -> None:
+        self.app.clear_notifications()  # in a small terminal they would cover the results
         (await self._launcher()).run()
+
+    def action_warm(self) -> None:
+        workspace, options = self.workspace, self.workspace.options
+        by_default = not options.tests_settings and set(options.hook) <= {BUILTIN_HOOK}
+        warm = not (by_default if options.warm is None else options.warm)
+        workspace.options = replace(options, warm=warm)
+        workspace.changed()
+        self.notify("Python hooks start once, and are forked for each call." if warm else "Hooks start cold.")
 
     def action_stop(self) -> None:
         self.run_tab.launcher.stop()

@@ -19,6 +19,9 @@ _KEY_NAMES = {
     "left_square_bracket": "[",
     "right_square_bracket": "]",
     "minus": "-",
+    "less_than_sign": "<",
+    "greater_than_sign": ">",
+    "tilde": "~",
     "up": "↑",
     "down": "↓",
 }

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from llmtui.runs.archive import Archive
+from tests.gate.spy import Spy
 from tests.runs.helpers import (
     OBEDIENT,
     hanging_pids,
@@ -243,6 +245,30 @@ async def test_watching_runs_again_after_a_change_with_the_failures_first():
         assert commands_sent()[5:8] == ["deny make", "allow rm", "crash now"]
         write_cases(("allow", "SAFE"), ("deny", "UNSAFE"))
         await ui.sees("100.0% of 2")
+
+
+async def test_a_key_keeps_a_hook_warm_and_a_run_that_goes_cold_is_shown_once(store):
+    write_cases(*((f"allow {number}", "SAFE") for number in range(12)))
+    Path("library.py").write_text("import os; LOADED_BY = os.readlink('/proc/self')")
+    body = "import library, os, sys; sys.exit(2 * (library.LOADED_BY != str(os.getpid())))"
+    Path("hook.sh").write_text(f"#!/usr/bin/env python3\n{body}")
+    async with open_app(size=(200, 48)) as ui:
+        await ui.press("~")
+        await ui.sees("· warm")
+        await ui.run()
+        await ui.sees("went cold", "Results · 12")
+        await ui.press("c")
+        await ui.told("no earlier run")
+    assert len(Archive(store).names()) == 1
+
+
+async def test_a_run_shows_what_its_llm_calls_cost(monkeypatch):
+    with Spy() as spy:
+        monkeypatch.setenv("OPENAI_BASE_URL", spy.variables["OPENAI_BASE_URL"])
+        write_hook("""curl -so /dev/null "$OPENAI_BASE_URL/chat/completions" -d '{"model": "gpt-4o"}'""")
+        async with open_app(size=(200, 48)) as ui:
+            await ui.run()
+            await ui.sees("cost $0.000")
 
 
 async def test_a_hook_that_cannot_start_is_a_message():

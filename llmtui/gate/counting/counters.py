@@ -113,6 +113,11 @@ class CounterView:
             self._next_save = time.monotonic() + SAVE_SECONDS
         return changed or before != self.state
 
+    def attempts_while_off(self) -> int:
+        """Returns their number since the reset. Unlike `counters`, it loads no prices."""
+        _, violations, _, _ = self._within("since_reset")
+        return violations
+
     def counters(self, scope: Period = "since_reset") -> Counters:
         tally, violations, gaps, since = self._within(scope)
         by_event, by_reason, tokens = tally.by("event"), tally.by("reason"), tally.by("tokens")

@@ -136,7 +136,7 @@ class RunFeed:
             latency_of(run.calls),
             latency_histogram(run.calls, _HISTOGRAM_BINS),
             trend,
-            headlines(run),
+            [*_money(run), *headlines(run)],
             [*run.setup.problems, *warnings_for(run)],
             result.breaches,
             traffic_of(run),
@@ -160,6 +160,15 @@ class RunFeed:
     def _runs_before(self, stored: StoredRun) -> list[Overview]:
         older = self._workspace.archive.runs_before(stored)
         return list(Overviews(self._workspace.folders).of_each(islice(older, _TREND_RUNS)))
+
+
+def _money(run: ScoredRun) -> list[Line]:
+    if run.status == "running" or not run.calls["llm_calls"].sum():
+        return []
+    from llmtui.gate.cost.wording import brief_cost
+    from llmtui.runs.analysis.cost import cost_of
+
+    return [Line(f"cost {brief_cost(bill)}")] if (bill := cost_of(run)).by_model else []
 
 
 def _coverage(run: ScoredRun, open_cases: pl.DataFrame | None) -> tuple[tuple[int, int] | None, int]:

@@ -107,7 +107,7 @@ class Launcher:
         self._workspace.require_editor()
         self.watching = not self.watching
         self._watcher = self._watcher or Poller(
-            self._owner, self._news, self._run_again, 0.5, wanted=lambda: self.watching and not self.busy
+            self._owner, self._news, self._run_again, 0.1, wanted=lambda: self.watching and not self.busy
         )
         self._workspace.changed()
         if self.watching and not self.busy:

@@ -42,7 +42,7 @@ FIELDS = {
     "repeat": Field("Repeats", "1"),
     "fault": Field("Outage drill", "none"),
     "llm": Field("LLM calls", "as the switch says"),
-    "warm": Field("Warm start", "no"),
+    "warm": Field("Warm start", "for llmtui-hook"),
     "record": Field("Record to", "a file for replies"),
     "replay": Field("Replay from", "a recorded file"),
     "min_accuracy": Field("Min accuracy", "0.9 for 90%"),

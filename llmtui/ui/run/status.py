@@ -43,6 +43,8 @@ def next_run_line(workspace: Workspace) -> Content:
         f"tags {', '.join(options.tag)}": options.tag,
         f"sample of {options.sample or 0:,}": options.sample,
         f"{options.repeat} repeats": (options.repeat or 1) > 1,
+        "warm": options.warm,
+        "cold": options.warm is False,
         "recording": options.record,
         "replaying": options.replay,
         "mutations": options.mutate,
