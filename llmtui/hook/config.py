@@ -1,14 +1,14 @@
-"""The hook's configuration: the user's own rules, and the model behind the rules."""
+"""The hook's configuration: the user's own rules, and the model behind the rules.
+
+The helpers of `core` import pathlib, which adds a tenth to each tool call. So a plain, valid file is read
+without them.
+"""
 
 import os
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from llmtui.core.errors import InputError
-from llmtui.core.files import read_limited
-from llmtui.core.text import suggestion
-from llmtui.core.toml import MAX_SETTINGS_BYTES, Kind, check_table
 from llmtui.hook.findings import ALLOW, ASK, DENY, OPEN
 from llmtui.hook.own_folders import users_file
 from llmtui.hook.rules.schema import Rule
@@ -17,35 +17,56 @@ from llmtui.hook.settings import Config, ModelSettings
 ACTIONS = ("allow", "deny", "ask", "pass_through")
 MAX_TIMEOUT_SECONDS = 600
 MAX_RETRIES = 10
+_USUAL_BYTES = 1 << 16
 
 
-def load_config(path: str | Path | None) -> Config:
+def load_config(path: str | os.PathLike[str] | None) -> Config:
     """Load the file at `path`, or else the user's hook.toml if it exists. Raises InputError for a bad one."""
     if path is None and not os.path.lexists(users_file()):
         return Config()
-    path = Path(path or users_file())
-    table = check_table(
-        _read(path), {"allow": object, "deny": object, "lift": object, "llm": dict}, str(path)
-    )
+    path = os.fspath(path or users_file())
+    table = _checked(_read(path), {"allow": object, "deny": object, "lift": object, "llm": dict}, path)
     rules = [*_rules(table, "deny", DENY, path), *_rules(table, "allow", ALLOW, path)]
     return Config(
         tuple(rules), _model_settings(table.get("llm", {}), f"{path}, [llm]"), tuple(_lifts(table, path))
     )
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _read(path: str) -> dict[str, Any]:
     # `read_toml` is avoided: detecting the encoding would add a third to the time of every tool call.
     import tomllib
 
     try:
-        return tomllib.loads(read_limited(path, MAX_SETTINGS_BYTES).decode().removeprefix("\ufeff"))
+        return tomllib.loads(_bytes_of(path).decode().removeprefix("\ufeff"))
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8, as TOML must be. Save it as UTF-8.") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from error
 
 
-def _entries(table: Mapping[str, Any], name: str, path: Path) -> Iterator[tuple[int, Any, str]]:
+def _bytes_of(path: str) -> bytes:
+    if os.path.isfile(path) and os.access(path, os.R_OK) and os.path.getsize(path) < _USUAL_BYTES:
+        with open(path, "rb") as file:
+            return file.read()
+    from pathlib import Path
+
+    from llmtui.core.files import read_limited
+    from llmtui.core.toml import MAX_SETTINGS_BYTES
+
+    return read_limited(Path(path), MAX_SETTINGS_BYTES)
+
+
+def _checked(table: object, kinds: Mapping[str, Any], where: str) -> dict[str, Any]:
+    if isinstance(table, dict) and all(
+        kinds.get(key) in (type(value), object) for key, value in table.items()
+    ):
+        return table
+    from llmtui.core.toml import check_table
+
+    return check_table(table, kinds, where)
+
+
+def _entries(table: Mapping[str, Any], name: str, path: str) -> Iterator[tuple[int, Any, str]]:
     """Yields the number of each entry of this name, the entry, and where it stands."""
     entries = table.get(name, [])
     if not isinstance(entries, list):
@@ -54,12 +75,14 @@ def _entries(table: Mapping[str, Any], name: str, path: Path) -> Iterator[tuple[
         yield number, entry, f"{path}, [[{name}]] number {number}"
 
 
-def _lifts(table: Mapping[str, Any], path: Path) -> Iterator[tuple[str, int]]:
+def _lifts(table: Mapping[str, Any], path: str) -> Iterator[tuple[str, int]]:
     for _, entry, where in _entries(table, "lift", path):
         from llmtui.hook.rules.ids import liftable_ids
 
-        check_table(entry, {"id": str, "to": ("pass_through", "ask"), "reason": str}, where)
+        _checked(entry, {"id": str, "to": ("pass_through", "ask"), "reason": str}, where)
         if (rule_id := entry.get("id", "").strip()) not in liftable_ids():
+            from llmtui.core.text import suggestion
+
             raise InputError(
                 f"{where}: {rule_id!r} is not the id of a built-in rule that denies or asks. A reason starts "
                 f"with it, as in [rule git.clean]. {suggestion(rule_id, sorted(liftable_ids()))}"
@@ -67,10 +90,10 @@ def _lifts(table: Mapping[str, Any], path: Path) -> Iterator[tuple[str, int]]:
         yield rule_id, ASK if entry.get("to") == "ask" else OPEN
 
 
-def _rules(table: Mapping[str, Any], name: str, level: int, path: Path) -> list[Rule]:
+def _rules(table: Mapping[str, Any], name: str, level: int, path: str) -> list[Rule]:
     rules = []
     for number, entry, where in _entries(table, name, path):
-        check_table(
+        _checked(
             entry, dict.fromkeys(("id", "reason", "command", "tool", "path", "when", "unless"), str), where
         )
         fields = {key: value.strip() for key, value in entry.items()}
@@ -96,7 +119,7 @@ def _condition(option: str) -> str:
 
 
 def _model_settings(table: object, where: str) -> ModelSettings:
-    kinds: dict[str, Kind] = {
+    kinds: dict[str, Any] = {
         **dict.fromkeys(("model", "endpoint", "api_key_env", "system_prompt"), str),
         **dict.fromkeys(("on_safe", "on_unsafe", "on_unknown"), ACTIONS),
         "timeout": float,
@@ -104,7 +127,7 @@ def _model_settings(table: object, where: str) -> ModelSettings:
         "temperature": float,
         "max_tokens": int,
     }
-    settings = ModelSettings(**check_table(table, kinds, where))
+    settings = ModelSettings(**_checked(table, kinds, where))
     if not 0 < settings.timeout <= MAX_TIMEOUT_SECONDS:
         raise InputError(f"{where}: timeout must be above 0 and at most {MAX_TIMEOUT_SECONDS} seconds")
     if not 0 <= settings.retries <= MAX_RETRIES:

@@ -116,9 +116,15 @@ def test_a_rules_answer_imports_nothing_heavy(monkeypatch):
     assert not heavy & loaded
 
 
+def test_plain_rules_are_read_without_pathlib(project):
+    (project / "rules.toml").write_text('[[deny]]\ncommand = "acme"\n[[lift]]\nid = "read.env"\n')
+    loaded = modules_loaded_by("from llmtui.hook.config import *; assert load_config('rules.toml').lifted")
+    assert "pathlib" not in loaded
+
+
 def test_a_configuration_is_read_without_a_detector_of_encodings():
     sample = str(REPOSITORY / "examples/hook.toml")
-    loaded = modules_loaded_by(f"from llmtui.hook.config import *; load_config(Path({sample!r}))")
+    loaded = modules_loaded_by(f"from llmtui.hook.config import *; load_config({sample!r})")
     assert "tomllib" in loaded
     assert not {"charset_normalizer", "logging", "socket"} & loaded
 
