@@ -115,6 +115,9 @@ CASES = {
         {"Btn.tsx": "function Button() {}\nexport default connect(map)(memo(Button))  <- scope",
          "a.tsx": "import Btn from './Btn'\nconst a = <Btn />  <- import"},
     ),
+    "a closing tag and a type call nothing": (
+        "lineage B", {"a.tsx": "function B() {}\nconst a = <B>  <- scope\n</B>\ntype T = typeof B"},
+    ),
     "CommonJS": (
         "lineage total",
         {"a.js": "function total() {}\nmodule.exports = total",

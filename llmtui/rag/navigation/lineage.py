@@ -156,8 +156,9 @@ def _callees(resolver: Resolver, subject: Subject) -> Iterator[_Branch]:
                 continue
             seen.add(place)
             found = resolver.resolve(file, use)
-            # Of a variable and the function that it holds, the function is what goes on.
-            match, callees = found.match, found.held[-1:] or found.symbols
+            match, callees = found.match, found.symbols
+            if found.held and all(one.definition.kind == "variable" for one in callees):
+                callees = found.held[:1]  # A variable has no body to go on with, but what it holds has.
             if match == "name":
                 fitting = tuple(
                     s for s in resolver.definitions(use.name) if resolver.may_mean(file, found, s)

@@ -12,10 +12,11 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-# The ways in which a name is used, most informative first. A key names a field in a literal or a call, a
-# mention is in a string that no compiler checks, and a binding makes a parameter or a local variable.
-DEFINITION, CALL, IMPORT, REFERENCE, TYPE, EXPORT, KEY, MENTION, BINDING = range(9)
-KIND_NAMES = ("definition", "call", "import", *["reference"] * 6)
+# The ways in which a name is used, most informative first. An echo names a value without reading it, as a
+# closing tag does. A key names a field in a literal or a call, a mention is in a string that no compiler
+# checks, and a binding makes a parameter or a local variable.
+DEFINITION, CALL, IMPORT, REFERENCE, TYPE, EXPORT, ECHO, KEY, MENTION, BINDING = range(10)
+KIND_NAMES = ("definition", "call", "import", *["reference"] * 7)
 
 # The kinds of block. A loose block only orders what happens, and a dead end is a loose block that control
 # never leaves by its end. Members are reached through an object, and a function's body runs later.

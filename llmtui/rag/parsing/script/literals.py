@@ -15,6 +15,7 @@ from llmtui.rag.parsing.expressions import (
     union,
 )
 from llmtui.rag.parsing.facts import (
+    ECHO,
     FUNCTION,
     KEY,
     MEMBERS,
@@ -96,7 +97,7 @@ class Literals(Values):
 
     def on_jsx_closing_element(self, node: Node) -> Expression:
         if self._is_component(name := node.child_by_field_name("name")):
-            self.visit(name)
+            self.callee(name, ECHO)
 
     def _is_component(self, name: Node | None) -> bool:
         """False for `<form>`, which is an HTML element whatever variables there are."""

@@ -24,9 +24,9 @@ from llmtui.rag.parsing.expressions import (
     union,
 )
 from llmtui.rag.parsing.facts import (
+    ECHO,
     MEMBERS,
     NO_DEFINITION,
-    REFERENCE,
     SCOPE,
     TYPE,
 )
@@ -66,9 +66,10 @@ class Types(Functions):
         """Reads `a.b` within a type, where it may start with `import("a")`."""
         if node and node.type in ("member_expression", "nested_identifier"):
             holder = self._in_type(node.child_by_field_name("object"))
-            return self.member(holder, node.child_by_field_name("property"))
-        found = _IMPORT_CALL.fullmatch(self.text(node))
-        return (MODULE, found[1]) if found else self.visit(node)
+            return self.member(holder, node.child_by_field_name("property"), ECHO)
+        if found := _IMPORT_CALL.fullmatch(self.text(node)):
+            return MODULE, found[1]
+        return self.use(node, ECHO) if node and node.type == "identifier" else self.visit(node)
 
     def on_generic_type(self, node: Node) -> Expression:
         named = self.field(node, "name")
@@ -115,12 +116,12 @@ class Types(Functions):
         return items(self.parts(node))
 
     def on_lookup_type(self, node: Node) -> Expression:
-        return self.indexed(self.parts(node)[0], node.named_children[-1])
+        return self.indexed(self.parts(node)[0], node.named_children[-1], ECHO)
 
-    def indexed(self, holder: Expression, key: Node | None) -> Expression:
+    def indexed(self, holder: Expression, key: Node | None, kind: int) -> Expression:
         written = self.text(key) if key and key.type in ("literal_type", "string", "number") else ""
         if key and written.startswith(("'", '"')):
-            self.use_as(written[1:-1], key, REFERENCE, holder)
+            self.use_as(written[1:-1], key, kind, holder)
             return MEMBER, holder, written[1:-1]
         return INDEX, holder, int(written) if len(written) == 1 and written.isdecimal() else None
 

@@ -89,14 +89,14 @@ class Values(Classes):
     def on_subscript_expression(self, node: Node) -> Expression:
         holder, key = self.field(node, "object"), node.child_by_field_name("index")
         self.visit(key)
-        return self.indexed(holder, key)
+        return self.indexed(holder, key, REFERENCE)
 
-    def callee(self, node: Node | None) -> Expression:
+    def callee(self, node: Node | None, kind: int = CALL) -> Expression:
         match node and node.type:
             case "identifier":
-                return self.use(node, CALL)
+                return self.use(node, kind)
             case "member_expression" | "nested_identifier" if node:
-                return self.on_member_expression(node, CALL)
+                return self.on_member_expression(node, kind)
             case "non_null_expression" | "parenthesized_expression" if node and node.named_child_count == 1:
                 return self.callee(first_child(node))
             case "super" if node:

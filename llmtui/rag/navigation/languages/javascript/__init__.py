@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from llmtui.rag.navigation.inference.values import OUTSIDE, Hit, Module, Object, Type
+from llmtui.rag.navigation.inference.values import OUTSIDE, Hit, Mark, Module, Object, Type
 from llmtui.rag.navigation.languages.base import LIBRARY, Language
 from llmtui.rag.navigation.languages.javascript.specifiers import Specifiers, without_suffix
 from llmtui.rag.navigation.view import Binding, File
@@ -28,6 +28,7 @@ _NODE_MODULE = re.compile(
     r"node:.*|(assert|child_process|crypto|events|fs|https?|os|path|stream|url|util)(/.*)?"
 )
 _BUILT_IN = re.compile(r"\w*(Array|Set|Map|Iterable|Iterator|Generator)|Promise(Like)?|Record|Object|WeakRef")
+_NAMESPACES = ("console", "JSON", "Math", "Reflect")
 _STUBBED = ("react", "preact/hooks", "preact/compat")
 
 
@@ -97,6 +98,8 @@ class JavaScript(Language):
 
     def beyond_file(self, file: File, name: str, place: Place, kind: int) -> list[Hit]:
         """A global is declared in `declare global`, or in a declaration file that is no module."""
+        if name in _NAMESPACES:
+            return [Hit(Mark.OUTSIDE)]
         if name == "React":
             return [Hit(Module(self.family, LIBRARY))]
         if _BUILT_IN.fullmatch(name) and (found := self.in_library(name, kind)):
