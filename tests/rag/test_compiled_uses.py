@@ -48,7 +48,7 @@ CASES = {
         {"a.go": "package x\ntype x int\ntype s struct{ x int }\nvar _ = s{x: 1}\nfunc f() {\n"
          "x := x(1)  <- scope\nprint(x)\n}"},
     ),
-    "Go keys of a map": ("a.go:K", {"a.go": "package a\nconst K = 1\nvar _ = map[int]int{K: 1}  <- type"}),
+    "Go keys of a map": ("a.go:K", {"a.go": "package a\nconst K = 1\nvar _ = map[int]int{K: 1}  <- scope"}),
     "Go packages of one name": (
         "errors/a.go:New",
         {"go.mod": "module m", "errors/a.go": "package errors\nfunc New() {}",

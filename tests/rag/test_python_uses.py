@@ -126,6 +126,9 @@ def test_the_type_of_a_receiver(repository, kind):
 
 CASES = {
     "a subclass may answer": ("Child.m", {"a.py": CLASSES + "def f(a: A, b: B):\n a.m()  <- name\n b.m()"}),
+    "a mixin may answer": (
+        "B.m", {"a.py": CLASSES + "class Both(B, A): ...\ndef f(a: A, c: Child):\n a.m()  <- name\n c.m()"},
+    ),
     "a protocol may be any class": (
         "B.m",
         {"a.py": CLASSES + "class P(Protocol):\n def m(self): ...\ndef f(p: P): p.m()  <- name"},

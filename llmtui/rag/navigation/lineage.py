@@ -14,7 +14,7 @@ from llmtui.rag.navigation.subject import Subject, caveats, subject_of
 from llmtui.rag.navigation.usages import Site, sites_of, use_item, word_matches
 from llmtui.rag.navigation.view import Symbol, View
 from llmtui.rag.parsing.expressions import CALL_OF, has_tag
-from llmtui.rag.parsing.facts import CALL, REFERENCE, TOP, uses_of
+from llmtui.rag.parsing.facts import CALL, REFERENCE, TOP
 
 # A call, and the definitions that it leads to: the caller or the callees.
 _Branch = tuple[Site, tuple[Symbol, ...]]
@@ -173,6 +173,6 @@ def _uses_in(symbol: Symbol) -> list[Site]:
     for number, definition in enumerate(file.outline.definitions):
         if definition.scope in inside:
             inside.add(number)
-    uses = (use for name in file.uses for use in uses_of(file.uses, name))
-    found = [use for use in uses if use.kind in (CALL, REFERENCE) and use.scope in inside]
+    uses = (use for scope in inside for use in file.uses_by_scope.get(scope, ()))
+    found = [use for use in uses if use.kind in (CALL, REFERENCE)]
     return [Site(file, use) for use in sorted(found, key=lambda use: (use.line, use.kind, use.name))]

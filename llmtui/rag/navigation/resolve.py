@@ -47,6 +47,7 @@ class Resolver:
         self.settings = self.evaluator.languages.settings
         self._resolved: dict[tuple[File, str, int, Place, int], Resolution] = {}
         self._answers: dict[Hashable, Found] = {}
+        self._owning: dict[Symbol, list[Object]] = {}
         self._defining: dict[str, list[Symbol]] = {}
 
     @classmethod
@@ -116,8 +117,10 @@ class Resolver:
         return tuple(symbol for symbol in symbols if symbol.definition.kind != "variable"), lost
 
     def _match(self, file: File, use: Use, found: Symbol) -> str:
-        evaluator, start = self.evaluator, use.name if use.receiver == BARE else use.receiver
-        if use.receiver != BARE:
+        # The key of a Go map is a name like any other.
+        is_bare = use.receiver == BARE or (use.kind == KEY and not self.holder_of(found))
+        evaluator, start = self.evaluator, use.name if is_bare else use.receiver
+        if not is_bare:
             receiver = evaluator.evaluate(file, start, use.place)
             if _is_own(receiver) and not has_tag(start, MEMBER):
                 return "scope"
@@ -128,9 +131,7 @@ class Resolver:
             start = start[1]
         if type(start) is not str:
             return "import"
-        if bindings := evaluator.names.in_scope(
-            file, start, use.place, use.kind if start is use.name else REFERENCE
-        ):
+        if bindings := evaluator.names.in_scope(file, start, use.place, use.kind if is_bare else REFERENCE):
             return "import" if any(binding.kind == ALIAS for binding in bindings) else "scope"
         is_beside = found.file.path.rpartition("/")[0] == file.path.rpartition("/")[0]
         return "scope" if is_beside and evaluator.language(file).shares_folder else "import"
@@ -148,8 +149,19 @@ class Resolver:
             return False
         if any(one.shape.is_interface and not is_library(one.file) for one in found.receivers):
             return True
-        holder, is_below = self.holder_of(symbol), self.evaluator.classes.as_ancestor
-        return holder is not None and any(is_below(holder, one) for one in found.receivers)
+        is_below = self.evaluator.classes.as_ancestor
+        return any(is_below(owner, one) for owner in self._owners(symbol) for one in found.receivers)
+
+    def _owners(self, symbol: Symbol) -> list[Object]:
+        """Returns the class of a member, and those that mix that class with others."""
+        if symbol not in self._owning:
+            holder = self.holder_of(symbol)
+            owners = self._owning[symbol] = [holder] if holder else []
+            for file in self.view.declaring(holder.shape.name) if holder and holder.shape.name else ():
+                classes = (Object(file, block) for block in file.scopes.shapes)
+                mixed = (one for one in classes if len(one.shape.bases) > 1)
+                owners += (one for one in mixed if self.evaluator.classes.as_ancestor(one, owners[0]))
+        return self._owning[symbol]
 
     def bindings_of(self, symbol: Symbol) -> list[Binding]:
         file, definition = symbol.file, symbol.definition

@@ -17,9 +17,11 @@ from llmtui.rag.parsing.facts import (
     Outline,
     Place,
     Scopes,
+    Use,
     Uses,
     unpack_names,
     unpack_outline,
+    uses_of,
 )
 from llmtui.rag.stamps import UNSETTLED
 from llmtui.rag.survey import Survey
@@ -112,6 +114,13 @@ class File:
     @cached_property
     def uses(self) -> Uses:
         return self._names[0]
+
+    @cached_property
+    def uses_by_scope(self) -> dict[int, list[Use]]:
+        by_scope = defaultdict(list)
+        for use in (use for name in self.uses for use in uses_of(self.uses, name)):
+            by_scope[use.scope].append(use)
+        return dict(by_scope)
 
     @cached_property
     def defined(self) -> dict[str, list[Symbol]]:

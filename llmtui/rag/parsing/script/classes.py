@@ -71,7 +71,8 @@ class Classes(Types):
             elif child.type == "decorator":
                 self.visit(child)
         block = len(self.scopes.blocks)
-        self.add_shape(block, bases, type_parameters, number, is_interface)
+        is_open = is_interface or node.type == "abstract_class_declaration"  # which a class may implement
+        self.add_shape(block, bases, type_parameters, number, is_open)
         if node.type == "class" and name:
             self.bind(self.text(name), CLASS, (SHAPE, block), number)
         if not is_interface:
