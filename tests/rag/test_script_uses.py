@@ -52,6 +52,7 @@ RECEIVERS = {
           pair[0].m()
           for (const [key, a] of map) a.m()  <- type
           one.m()  <- type
+          let same: typeof item.m.name  <- type
         }
     """,
     "narrowing": """

@@ -65,8 +65,8 @@ class Types(Functions):
     def _in_type(self, node: Node | None) -> Expression:
         """Reads `a.b` within a type, where it may start with `import("a")`."""
         if node and node.type in ("member_expression", "nested_identifier"):
-            holder = self._in_type(node.child_by_field_name("object"))
-            return self.member(holder, node.child_by_field_name("property"), ECHO)
+            # Here the grammar's fields give the parts of the innermost member.
+            return self.member(self._in_type(node.named_children[0]), node.named_children[-1], ECHO)
         if found := _IMPORT_CALL.fullmatch(self.text(node)):
             return MODULE, found[1]
         return self.use(node, ECHO) if node and node.type == "identifier" else self.visit(node)
