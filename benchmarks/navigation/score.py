@@ -1,10 +1,10 @@
 """Compares where-used with the truth, line by line."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from llmtui.rag import Item, Repository
+from llmtui.rag import Repository
 
 TIED = ("scope", "import", "type")
 
@@ -26,7 +26,7 @@ def compare(repository: Repository, truth: dict[str, Any]) -> Iterator[Line]:
     seen_files = {path for places in leading_to.values() for path, _ in places}
     defining = {(path, line, name) for path, line, name, _ in truth["defined"]}
     for (path, line, name, is_method), references in zip(truth["sample"], truth["references"], strict=True):
-        items = _where_used(repository, path, line, name)
+        items = repository.where_used(f"{path}:{line}:{name}", limit=0).items
         # The overloads of a function are one definition.
         own = {line, *(item.line for item in items if item.kind == "definition" and item.file == path)}
         leading = {place for number in own for place in leading_to[path, number, name]}
@@ -43,10 +43,3 @@ def compare(repository: Repository, truth: dict[str, Any]) -> Iterator[Line]:
             else:
                 outcome = "wrong" if is_tied else "untied"
             yield Line(outcome, place, f"{path}:{line} {name}", is_method)
-
-
-def _where_used(repository: Repository, path: str, line: int, name: str) -> Sequence[Item]:
-    items = repository.where_used(f"{path}:{line}", limit=0).items
-    title = items[0].symbol if items else name
-    # Where a type and its method start on one line, the line names the type.
-    return items if title.endswith(name) else repository.where_used(f"{path}:{title}.{name}", limit=0).items

@@ -2,9 +2,6 @@
 
 import pytest
 
-from llmtui.rag.navigation.usages import where_used
-from llmtui.rag.navigation.view import View
-from llmtui.rag.survey import Surveyor
 from tests.rag.marked import check
 from tests.rag.support import write
 
@@ -199,9 +196,8 @@ def test_a_lineage_goes_down_through_an_alias_and_a_typed_field(project, reposit
 
 
 @pytest.mark.parametrize(
-    ("symbol", "lines"), [("a.ts:2", [2, 5]), ("a.ts:3:2", [3, 6]), ("./a.ts:8", [8, 9])]
+    ("symbol", "lines"), [("a.ts:2:make", [2, 5]), ("a.ts:3:2:A.make", [3, 6]), ("./a.ts:8:User", [8, 9])]
 )
 def test_a_line_picks_one_of_two_definitions_with_one_title(project, repository, symbol, lines):
     write(project, {"a.ts": STATIC + "\nconst User = 1\ntype User = {}\nlet a: User\nrun(User)"})
-    view = View(Surveyor(project, repository.index_file).survey())
-    assert [item.line for item in where_used(view, symbol).items] == lines
+    assert [item.line for item in repository.where_used(symbol).items] == lines

@@ -11,6 +11,9 @@ from llmtui.rag.navigation.settings import join
 from llmtui.rag.navigation.view import File, Symbol, View
 from llmtui.rag.parsing.facts import IMPORT
 
+# A line, with a column as an editor gives it, or with a name where several definitions are there.
+_LINE = re.compile(r"(\d{1,9})(?::\d+)?(?::(\S+)?)?")
+
 
 class Subject(NamedTuple):
     """The symbol that a query asks about."""
@@ -29,8 +32,10 @@ def subject_of(resolver: Resolver, text: str) -> Subject:
     if text.startswith(f"{view.survey.root}/"):
         text = "." + text.removeprefix(str(view.survey.root))
     files, rest = _split_path(view, text)
-    if place := files and re.fullmatch(r"(\d{1,9})(:\d+)?:?", rest):
-        found = [symbol for file in files for symbol in _at_line(resolver, file, int(place[1]))]
+    if place := files and _LINE.fullmatch(rest):
+        found = [
+            symbol for file in files for symbol in _at_line(resolver, file, int(place[1]), place[2] or "")
+        ]
         return Subject(found[0].definition.name, found) if found else Subject(text)
     *qualifiers, name = re.split(r"::|[.:/]|(?<=\w)#", rest.removeprefix("./").removeprefix("crate::"))
     if not name or not all(qualifiers[1:]):
@@ -56,9 +61,10 @@ def _split_path(view: View, text: str) -> tuple[list[File], str]:
     return [], text
 
 
-def _at_line(resolver: Resolver, file: File, line: int) -> list[Symbol]:
+def _at_line(resolver: Resolver, file: File, line: int, title: str) -> list[Symbol]:
     """Returns the definition that starts on a line, with its overloads, or else the innermost around it."""
     symbols = [symbol for named in file.defined.values() for symbol in named]
+    symbols = [symbol for symbol in symbols if not title or f".{symbol.title}".endswith(f".{title}")]
     around = [one for one in symbols if one.definition.line <= line <= one.definition.end_line]
     if not around:
         return []
