@@ -142,6 +142,10 @@ CASES = {
         "a.py:timeout",
         {"a.py": "def timeout(): ...\nrun(timeout=3)\ndef f(timeout): timeout()\nrun(x=timeout)  <- scope"},
     ),
+    "a fixture": (
+        "conftest.py:db",
+        {"conftest.py": "@pytest.fixture(scope='module')\ndef db(): ...", "test_a.py": "def test(db):  <- name\n db.a  <- name"},
+    ),
     "keywords of a dataclass": ("P.x", {"a.py": "class P:\n x: int\nP(x=1)  <- type\ndef f(x): ...\nf(x=1)"}),
     "assigned fields": (
         "A.count",

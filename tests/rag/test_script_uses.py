@@ -61,6 +61,20 @@ RECEIVERS = {
           y.m()
         }
     """,
+    "tagged unions": """
+        type Shape = { kind: 'a' | 'also'; part: A } | { kind: Kind.B; part: B }
+        function use(shape: Shape) {
+          if (shape.kind === Kind.B) shape.part.m()
+          else shape.part.m()  <- type
+          if (shape.kind !== 'a') shape.part.m()  <- type
+          switch (shape.kind) {
+            case 'a':
+            case Kind.B: shape.part.m(); break  <- type
+            case Kind.B: return shape.part.m()
+            default: shape.part.m()  <- type
+          }
+        }
+    """,
     "react": """
         import React, { createContext, useContext, useRef, useState } from 'react'
         const Context = createContext<A | null>(null)

@@ -20,7 +20,7 @@ from llmtui.rag.navigation.inference.values import (
 from llmtui.rag.navigation.items import Found
 from llmtui.rag.navigation.view import Binding, File, Symbol, View
 from llmtui.rag.parsing.expressions import MEMBER, NOTHING, SELF, Expression, has_tag, last_name
-from llmtui.rag.parsing.facts import ALIAS, BARE, BINDING, KEY, REFERENCE, STATIC, Place, Use
+from llmtui.rag.parsing.facts import ALIAS, BARE, BINDING, FIXTURE, KEY, REFERENCE, STATIC, Place, Use
 
 _KEPT_ANSWERS = 8
 _MOST_HOLDERS = 50  # variables through which one name is followed
@@ -143,6 +143,8 @@ class Resolver:
         if found.doubt and self.evaluator.language(file).may_mean(found.doubt, symbol):
             return True
         definition = symbol.definition
+        if found == Resolution() and FIXTURE + definition.name in symbol.file.scopes.bindings:
+            return True  # The use is of a local name, which a fixture may be passed to.
         if not found.receivers or not (definition.owner or definition.kind == "property"):
             return False
         if self.is_static(symbol):

@@ -28,8 +28,9 @@ Expression = Any
     PARAMETER,  # function, position
     AT,  # place, the expression to be read there
     TEST,  # what is known if it is true, and if it is false; each is a tuple of (subject, kind, type)
-    LITERAL,
-) = range(20)
+    TAGGED,  # the name of a field, the constants of which it holds one: what a test of a union wants
+    LITERAL,  # its text, if it is a type
+) = range(21)
 
 PLAIN = (LITERAL,)  # a string, a number or the like, which has none of the repository's members
 NOTHING = (UNION,)  # None, null or undefined
@@ -93,3 +94,13 @@ def can_narrow(expression: Expression) -> bool:
         if has_tag(expression, MEMBER):
             expression = expression[1]
     return type(expression) is str
+
+
+def constants_in(type_: Expression) -> set[str]:
+    """Returns the values of a type like `"a" | Kind.B`. It is empty for any other type."""
+    if has_tag(type_, UNION):
+        parts = [constants_in(part) for part in type_[1:]]
+        return set().union(*parts) if all(parts) else set()
+    if has_tag(type_, INSTANCE) and has_tag(type_[1], MEMBER):
+        return {dotted(type_[1])}
+    return set(type_[1:]) if has_tag(type_, LITERAL) else set()

@@ -35,6 +35,7 @@ DEFAULT, WHOLE_MODULE = "default", "module.exports"  # JavaScript's exports that
 STATIC = "static "  # starts the bound name of a static member, where it may share its name with another
 PACKAGE = "package name"  # bound to the name in a package clause
 GLOBAL = "global "  # starts the bound name of what TypeScript declares for every file
+FIXTURE = "fixture "  # starts a second bound name of a function that pytest passes to parameters by name
 UNNAMED_IMPORT = "import"  # bound to each Go package that is imported under its own name
 
 # A point in a file: the enclosing definition, the enclosing block, and the number of bindings before it.

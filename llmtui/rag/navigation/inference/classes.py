@@ -19,8 +19,9 @@ from llmtui.rag.navigation.inference.values import (
     with_role,
     without_variables,
 )
-from llmtui.rag.navigation.view import File
-from llmtui.rag.parsing.expressions import INSTANCE, has_tag, last_name
+from llmtui.rag.navigation.view import Binding, File
+from llmtui.rag.parsing.expressions import INSTANCE, constants_in, has_tag, last_name
+from llmtui.rag.parsing.facts import REFERENCE
 
 if TYPE_CHECKING:
     from llmtui.rag.navigation.inference.evaluator import Evaluator
@@ -108,3 +109,15 @@ class Classes:
         is_exhaustive = fitting and all(isinstance(value, Object) for value in old)
         below = [c for c in unmet if any(isinstance(v, Object) and self.as_ancestor(c, v) for v in old)]
         return merged([tuple(fitting), tuple(below if is_exhaustive else unmet)])
+
+    def tagged(self, old: Type, field: str, constants: set[str], passes: bool) -> Type:
+        """Returns what is left of a union once `field` is known to be among the constants, or not to be."""
+        tags = {value: self._tags(value, field) for value in old}
+        if not any(own & constants for own in tags.values()):  # The constants may be spelled another way.
+            return old
+        kept = (v for v, own in tags.items() if not own or (own & constants if passes else own - constants))
+        return tuple(kept) or old
+
+    def _tags(self, value: Value, field: str) -> set[str]:
+        hit, *others = self._evaluator.names.members((value,), field, REFERENCE)
+        return constants_in(hit.target.value) if isinstance(hit.target, Binding) and not others else set()

@@ -123,8 +123,10 @@ class Evaluator:
         if kind != TYPE and tags.can_narrow(expression) and file.bound_in(NO_BLOCK, expression):
             own = self.names.in_scope(file, expression, place, kind) if type(expression) is str else []
             if test := last_test(file, expression, place, own):
-                before, wanted = (self.evaluate(file, part, test.place) for part in (test.name, test.value))
-                return self.classes.narrowed(before, wanted, test.kind == NARROWED)
+                before, passes = self.evaluate(file, test.name, test.place), test.kind == NARROWED
+                if tags.has_tag(test.value, tags.TAGGED):
+                    return self.classes.tagged(before, test.value[1], set(test.value[2]), passes)
+                return self.classes.narrowed(before, self.evaluate(file, test.value, test.place), passes)
         return self.type_of(self.names.hits(file, expression, place, kind))
 
     def member(self, receiver: Type, name: str, kind: int) -> Type:

@@ -26,6 +26,7 @@ from llmtui.rag.parsing.facts import (
     CLASS,
     EVERYTHING,
     FILE_BLOCK,
+    FIXTURE,
     FUNCTION,
     IMPORT,
     MEMBERS,
@@ -89,6 +90,8 @@ class PythonWalker(Branches):
         elif any(word.lower().endswith("property") for word in decorators):
             function = called(function)
         self.bind(self.text(name), FUNCTION, function, number, self.names_block)
+        if "fixture" in decorators:
+            self.bind(FIXTURE + self.text(name), FUNCTION, None, number)
 
     def _parameters(self, node: Node | None) -> list[tuple[Node, int, Expression]]:
         found = []

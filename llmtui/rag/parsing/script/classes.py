@@ -148,6 +148,8 @@ class Classes(Types):
         value = self.expecting(initial, declared)
         source, value = held(value), self.here(value)
         self.leave(outer)
+        if initial and initial.type == "string" and "readonly" in marks:
+            value = self.on_literal_type(initial)
         self.bind(bound, TYPED if declared else VARIABLE, declared or value, number, source=source)
 
 

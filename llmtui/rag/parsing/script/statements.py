@@ -37,7 +37,7 @@ _EXITS = ("return_statement", "throw_statement", "continue_statement", "break_st
 
 
 class ScriptWalker(Modules):
-    on_statement_block = on_for_statement = on_switch_body = Walker.scoped
+    on_statement_block = on_for_statement = Walker.scoped
     _namespace_block = FILE_BLOCK
 
     # Declarations
@@ -171,10 +171,23 @@ class ScriptWalker(Modules):
         test, last = self.field(node, "condition"), node.child_by_field_name("consequence")
         self.visit_assuming(test, True, last)
         self.visit_assuming(test, False, node.child_by_field_name("alternative"))
-        if last and last.type == "statement_block" and last.named_child_count:
-            last = last.named_children[-1]
-        if last and last.type in _EXITS:
+        if last and _leaves(last):
             self.assume(test, False)
+
+    def on_switch_statement(self, node: Node) -> Expression:
+        field, body = self.field(node, "value"), node.child_by_field_name("body")
+        constants: list[str] = []
+        for case in body.named_children if body else ():
+            label, statements = case.child_by_field_name("value"), case.children_by_field_name("body")
+            constants += [] if case.is_extra else [self.constant(label, self.visit(label))]
+            outer = self.enter(SCOPE)
+            self.assume(self.tag_test(field, constants), True)
+            for child in case.named_children:
+                if child != label:
+                    self.visit(child)
+            self.leave(outer)
+            # A case that does not leave runs on into the next.
+            constants = [] if statements and _leaves(statements[-1]) else constants
 
     def on_while_statement(self, node: Node) -> Expression:
         self.visit_assuming(self.field(node, "condition"), True, node.child_by_field_name("body"))
@@ -201,3 +214,9 @@ class ScriptWalker(Modules):
             self.expecting(child, self.wanted_result) for child in node.named_children if not child.is_extra
         ]
         self.returns.append(self.here(values[0]) if values else NOTHING)
+
+
+def _leaves(statement: Node) -> bool:
+    if statement.type == "statement_block" and statement.named_child_count:
+        statement = statement.named_children[-1]
+    return statement.type in _EXITS

@@ -9,6 +9,7 @@ from llmtui.rag.parsing.expressions import (
     CLASS_OF,
     INDEX,
     INSTANCE,
+    LITERAL,
     MEMBER,
     MODULE,
     NOTHING,
@@ -43,7 +44,7 @@ class Types(Functions):
     on_type_annotation = on_parenthesized_type = on_readonly_type = on_optional_type = Walker.inner
     on_constraint = on_default_type = on_type_predicate_annotation = Walker.inner
     on_opting_type_annotation = on_omitting_type_annotation = on_adding_type_annotation = Walker.inner
-    on_literal_type = on_required_parameter = on_optional_parameter = Walker.inner
+    on_required_parameter = on_optional_parameter = Walker.inner
     on_function_type = Functions.function
 
     def on_predefined_type(self, node: Node) -> Expression:
@@ -51,6 +52,9 @@ class Types(Functions):
         return (
             None if word in ("any", "unknown", "object") else NOTHING if word in ("void", "never") else PLAIN
         )
+
+    def on_literal_type(self, node: Node) -> Expression:
+        return NOTHING if self.inner(node) is NOTHING else (LITERAL, self.text(node).strip("'\""))
 
     def on_this_type(self, node: Node) -> Expression:
         return own_instance(self.class_block) if self.class_number != NO_DEFINITION else None

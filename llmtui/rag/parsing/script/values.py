@@ -13,9 +13,11 @@ from llmtui.rag.parsing.expressions import (
     MEMBER,
     MODULE,
     PLAIN,
+    TAGGED,
     Expression,
     builtin,
     called,
+    dotted,
     has_tag,
     last_name,
     union,
@@ -189,7 +191,22 @@ class Values(Classes):
         if operator in ("&&", "||", "??"):
             return self.logical(node, operator == "&&")
         left, right = self.field(node, "left"), self.field(node, "right")
+        if operator in ("===", "==", "!==", "!="):
+            test = self.tag_test(left, [self.constant(node.child_by_field_name("right"), right)])
+            return self.negated(test) if "!" in operator else test
         return self.type_test(left, (INSTANCE, right, ())) if operator == "instanceof" else PLAIN
+
+    def constant(self, node: Node | None, value: Expression) -> str:
+        """Returns the text of a literal or of `Kind.A`, or "" for any other value."""
+        if node and node.type in ("string", "number", "true", "false"):
+            return self.text(node).strip("'\"")
+        return dotted(value) if has_tag(value, MEMBER) and dotted(value)[0].isupper() else ""
+
+    def tag_test(self, field: Expression, constants: list[str]) -> Expression:
+        """Returns the test that `shape.kind` is one of the constants."""
+        if not has_tag(field, MEMBER) or not all(constants):
+            return PLAIN
+        return self.type_test(field[1], (TAGGED, field[2], tuple(constants)))
 
     def on_ternary_expression(self, node: Node) -> Expression:
         test = self.field(node, "condition")
