@@ -65,14 +65,7 @@ class Specifiers:
                 yield join(folder, path)
         for project, referred in self._projects.above(join(folder, "package.json"))[:1]:
             for one in (project, *referred):
-                for built in one.places("outDir") + one.places("declarationDir"):
-                    inside = [
-                        p[len(built) + 1 :]
-                        for path in paths
-                        if (p := join(folder, path)).startswith(f"{built}/")
-                    ]
-                    roots = one.places("rootDir") or [join(folder, "src"), folder]
-                    yield from (without_suffix(join(root, path)) for root in roots for path in inside)
+                yield from _compiled_from(one, folder, paths)
         for path in paths:
             while _BUILT.match(path):
                 path = _BUILT.sub("", path)
@@ -83,12 +76,9 @@ class Specifiers:
 
     def _files_at(self, path: str) -> list[str]:
         entries, stem = self._view.entries, without_suffix(path)
-        # TypeScript's `./a.js` means `./a.ts`, and `./a.mjs` means `./a.mts`.
-        written = (
-            [path[: -len("js")] + "ts", path]
-            if path.endswith("js") and stem != path
-            else [path] * (stem != path)
-        )
+        written = [path] if stem != path else []
+        if written and path.endswith("js"):  # TypeScript's `./a.js` means `./a.ts`.
+            written.insert(0, path.removesuffix("js") + "ts")
         for start, first in ((stem, written), (join(path, "index"), [])):
             found = next((one for one in (*first, *(start + s for s in _SUFFIXES)) if one in entries), None)
             if found:
@@ -110,3 +100,12 @@ class Specifiers:
                     key for key in exact if any(path in self._files_at(c) for c in one.candidates(key))
                 )
         return words
+
+
+def _compiled_from(project: Project, folder: str, targets: list[str]) -> Iterator[str]:
+    """Yields the sources of those of a package's files that are in the project's folders for output."""
+    roots = project.places("rootDir") or [join(folder, "src"), folder]
+    for built in project.places("outDir") + project.places("declarationDir"):
+        for path in (join(folder, target) for target in targets):
+            if path.startswith(f"{built}/"):
+                yield from (without_suffix(join(root, path.removeprefix(f"{built}/"))) for root in roots)
