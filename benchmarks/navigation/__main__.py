@@ -56,7 +56,8 @@ def _true_uses(outcomes: Counter[str]) -> int:
 
 
 def _share(what: str, part: int, whole: int, target: float | None = None) -> None:
-    measured = f"{part / whole:.1%} of {whole:,}" if whole else "none to measure"
+    # It is rounded down, so that 100% means all.
+    measured = f"{part * 1000 // whole / 10}% of {whole:,}" if whole else "none to measure"
     row(what, measured, f"{target:.1%}" if target else "", target and whole > 0 and part >= target * whole)
 
 
