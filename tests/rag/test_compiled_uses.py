@@ -53,7 +53,8 @@ CASES = {
         "errors/a.go:New",
         {"go.mod": "module m", "errors/a.go": "package errors\nfunc New() {}",
          "a.go": 'package m\nimport "example.com/pkg/errors"\nvar _ = errors.New()',
-         "tool/go.mod": "module tool", "tool/a.go": 'package t\nimport "m/errors"\nvar _ = errors.New()  <- import'},
+         "tool/go.mod": "module tool",
+         "tool/a.go": 'package t\nimport "m/errors"\nvar _ = errors.New()  <- import'},
     ),
     "Rust": (
         "A::run",

@@ -144,7 +144,8 @@ CASES = {
     ),
     "a fixture": (
         "conftest.py:db",
-        {"conftest.py": "@pytest.fixture(scope='module')\ndef db(): ...", "test_a.py": "def test(db):  <- name\n db.a  <- name"},
+        {"conftest.py": "@pytest.fixture(scope='module')\ndef db(): ...",
+         "test_a.py": "def test(db):  <- name\n db.a  <- name"},
     ),
     "keywords of a dataclass": ("P.x", {"a.py": "class P:\n x: int\nP(x=1)  <- type\ndef f(x): ...\nf(x=1)"}),
     "assigned fields": (
@@ -175,12 +176,14 @@ CASES = {
     ),
     "a file at the root": (
         "./utils.py:helper",
-        {"utils.py": "def helper(): helper\nhelper()  <- scope", "pkg/utils.py": "def helper(): ...\nhelper()"},
+        {"utils.py": "def helper(): helper\nhelper()  <- scope",
+         "pkg/utils.py": "def helper(): ...\nhelper()"},
     ),
     "renamed on the way": (
         "lineage core.load",
         {"src/p/core.py": "def load(): ...", "src/p/__init__.py": "from .core import load as read",
-         "src/p/every.py": "from p import *", "tests/t.py": "from p.every import read as get\nget()  <- import"},
+         "src/p/every.py": "from p import *",
+         "tests/t.py": "from p.every import read as get\nget()  <- import"},
     ),
     "an inherited constructor": (
         "lineage P.__init__",
@@ -193,7 +196,8 @@ CASES = {
     ),
     "a function that is passed on": (
         "lineage a.f",
-        {"a.py": "def f(): ...\n__all__ = ['f']\nmap(f, [])  <- scope\ng = partial(f, 1)  <- scope\ng()  <- scope"},
+        {"a.py": "def f(): ...\n__all__ = ['f']\nmap(f, [])  <- scope\ng = partial(f, 1)  <- scope\n"
+         "g()  <- scope"},
     ),
     "an unparsed language": (
         "A.Save",

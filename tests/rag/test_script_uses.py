@@ -134,7 +134,8 @@ CASES = {
         "lineage total",
         {"a.js": "function total() {}\nmodule.exports = total",
          "b.js": "const sum = require('./a')\nsum()  <- import\nmodule.exports = { renamed: sum }",
-         "c.js": "const { renamed } = require('./b')\nrenamed()  <- import\nrequire('./b').renamed()  <- import"},
+         "c.js": "const { renamed } = require('./b')\nrenamed()  <- import\n"
+         "require('./b').renamed()  <- import"},
     ),
     "a lazy import": (
         "Page.tsx:Page",
@@ -143,17 +144,22 @@ CASES = {
     ),
     "a method that is taken apart or assigned": (
         "Api.load",
-        {"a.ts": "class Api { load() {} }\ndeclare function useApi(): Api\nconst { load } = useApi()  <- type\n"
+        {"a.ts": "class Api { load() {} }\ndeclare function useApi(): Api\n"
+         "const { load } = useApi()  <- type\n"
          "load()  <- name\nuseApi().load = () => {}  <- type\ntype L = Api['load']  <- type"},
     ),
     "a path with dots": (
         "app/[...slug]/page.ts:name",
-        {"app/[...slug]/page.ts": "function name() {}\nname()  <- scope", "app/page.ts": "function name() {}\nname()"},
+        {"app/[...slug]/page.ts": "function name() {}\nname()  <- scope",
+         "app/page.ts": "function name() {}\nname()"},
     ),
-    "a hidden folder": ("ui/.storybook/main.ts:f", {"ui/.storybook/main.ts": "function f() {}\nf()  <- scope"}),
+    "a hidden folder": (
+        "ui/.storybook/main.ts:f", {"ui/.storybook/main.ts": "function f() {}\nf()  <- scope"},
+    ),
     "a field of an interface": (
         "P.size",
-        {"a.ts": "interface P { size: number }\nconst p: P = { size: 1 }  <- type\np.size  <- type\nlet size\n"
+        {"a.ts": "interface P { size: number }\nconst p: P = { size: 1 }  <- type\np.size  <- type\n"
+         "let size\n"
          "function f<T extends P>(p: T) {}\nf({ size: 1 })  <- name"},
     ),
     "keys, parameters and tags": (
@@ -166,7 +172,8 @@ CASES = {
     "a private name is not passed on": (
         "b.ts:f",
         {"a.ts": "function f() {}\nexport {}", "b.ts": "export function f() {}",
-         "c.ts": "export * from './b'\nexport type * from './a'", "d.ts": "import { f } from './c'  <- import"},
+         "c.ts": "export * from './b'\nexport type * from './a'",
+         "d.ts": "import { f } from './c'  <- import"},
     ),
     "global declarations": (
         "Shared",
@@ -200,7 +207,8 @@ def test_uses(repository, case):
 def test_a_lineage_goes_down_through_an_alias_and_a_typed_field(project, repository):
     files = {
         "tsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["./src/*"]}}}',
-        "src/lib/store.ts": "export class Store { save() { write() } }\nfunction write() {}\nclass B { save() {} }",
+        "src/lib/store.ts": "export class Store { save() { write() } }\nfunction write() {}\n"
+        "class B { save() {} }",
         "src/app/route.ts": "import { Store } from '@/lib/store'\n"
         "class Api { store: Store\npost() { this.store.save() } }",
     }

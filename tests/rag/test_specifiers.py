@@ -78,10 +78,12 @@ CASES = {
     ),
     "outDir and rootDir": (
         "@acme/ui", "packages/ui/code/a.ts",
-        WORKSPACE | {UI: package(main="made/a.js"), "packages/ui/tsconfig.json": config(outDir="made", rootDir="code")},
+        WORKSPACE | {UI: package(main="made/a.js"),
+                     "packages/ui/tsconfig.json": config(outDir="made", rootDir="code")},
     ),
     "a linked package": (
-        "ui", "ui/index.js", {"app/package.json": '{"dependencies": {"ui": "file:../ui"}}', "ui/package.json": package()},
+        "ui", "ui/index.js", {"app/package.json": '{"dependencies": {"ui": "file:../ui"}}',
+                              "ui/package.json": package()},
     ),
     "a package outside the workspace": (
         "@acme/ui", None, WORKSPACE | {"fixtures/ui/package.json": package(), "fixtures/ui/index.ts": F},

@@ -59,7 +59,8 @@ class Resolver:
     def answer(self, question: Hashable, find: Callable[[], Found]) -> Found:
         """Returns the answer to a query. The last few are kept, so that their later pages cost nothing."""
         with collector_paused():  # Facts are millions of small objects that hold no cycles.
-            found = self._answers[question] = self._answers.pop(question, None) or find()
+            found = self._answers.pop(question) if question in self._answers else find()
+        self._answers[question] = found
         if len(self._answers) > _KEPT_ANSWERS:
             del self._answers[next(iter(self._answers))]
         return found

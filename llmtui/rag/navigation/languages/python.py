@@ -67,7 +67,7 @@ class Python(Language):
         return (Module(self.family, join(best[0], name)),) if len(best) == 1 else ()
 
     def _hides_standard(self, name: str, importer: File) -> bool:
-        """True for a module beside a script, or a package above the importer, with a standard module's name."""
+        """True if a module beside a script, or a package above the importer, has a standard name."""
         first = name.partition("/")[0]
         for level, folder in enumerate(folders_above(importer.path)):
             key = join(folder, first)

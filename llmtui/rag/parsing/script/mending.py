@@ -17,8 +17,8 @@ _UNREADABLE = re.compile(
     rb"""
     \b(?:using|abstract|accessor|unique|satisfies|declare|override)(?=[ ]*[?!]?[:.(=,;)}\]])
     | \bin(?:\d\w*|(?=\??:))
-    | (?<=[ ]as[ ])(?:await|break|case|catch|class|continue|delete|do|else|false|finally|for|function|if|in|let
-                     |new|null|return|switch|throw|true|try|void|while|with)(?=\s*[,}])
+    | (?<=[ ]as[ ])(?:await|break|case|catch|class|continue|delete|do|else|false|finally|for|function|if|in
+                     |let|new|null|return|switch|throw|true|try|void|while|with)(?=\s*[,}])
     | (?<=typeof[ ])import\(["'][^"'\n]*["']\)
     | import\(["'][^"'\n]*["']\)(?=\.[A-Z])
     | \\[\\`]
