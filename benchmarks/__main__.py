@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-PARTS = ("runs", "effects", "cases", "hook", "gate", "rag", "navigation", "app")
+PARTS = ("runs", "warm", "effects", "cases", "hook", "gate", "rag", "navigation", "app")
 
 if __name__ == "__main__":
     root = Path(__file__).parent.parent

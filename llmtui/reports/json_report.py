@@ -108,7 +108,7 @@ def _result_lines(run: ScoredRun) -> Iterator[str]:
         pl.lit(","),
         members(pl.struct(pl.exclude("id", "tool_name", *_JSON_ALREADY)).struct.json_encode()),
         pl.lit(',"expected_input":'),
-        pl.col("expected_input").replace("", "null"),
+        pl.col("expected_input").fill_null("null"),
         pl.lit(',"rewritten_input":'),
         pl.col("rewritten_input").fill_null("null"),
         pl.lit("}"),

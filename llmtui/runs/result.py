@@ -115,7 +115,11 @@ def public_columns(calls: pl.DataFrame) -> pl.DataFrame:
         origin=pl.col("origin").replace("", None),
         fired=pl.col("fired").str.json_decode(pl.List(pl.String)),
         refused=pl.col("refused").str.json_decode(_REFUSALS),
-    ).with_columns(pl.col(pl.Enum).cast(pl.String), pl.col("tags").str.extract_all("[^,]+"))
+    ).with_columns(
+        pl.col(pl.Enum).cast(pl.String),
+        pl.col("tags").str.extract_all("[^,]+"),
+        pl.col("expected_input").replace("", None),
+    )
 
 
 def members(json_object: pl.Expr) -> pl.Expr:
