@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Unpack
 from llmtui.core import clock
 from llmtui.core.errors import InputError, LlmtuiError, StoreError
 from llmtui.core.folders import Folders
+from llmtui.core.gc_pause import collector_paused
 from llmtui.core.text import storable, suggestion
 from llmtui.rag.build import BuildReport, Progress, build_index, count_skipped
 from llmtui.rag.entries import Entry
@@ -189,7 +190,8 @@ class Repository:
             if not query.strip() or len(query) > MAX_QUERY_LENGTH:
                 raise RagError("INVALID_QUERY", f"Give a query of 1 to {MAX_QUERY_LENGTH:,} characters.")
             selection = Selection.of(self.root, **options)
-            with self._lock:
+            # Facts are millions of small objects that hold no cycles.
+            with self._lock, collector_paused():
                 route, result = self._ask_disk(lambda view: ask(view, selection))
         except RagError as error:
             result = error_result(error_code=error.code, message=storable(str(error)))

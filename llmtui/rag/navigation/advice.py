@@ -21,7 +21,7 @@ class NotASymbol(Exception):
 
 
 def symbol_for(view: View, text: str) -> str:
-    """Returns `path:Name` for the definition at `path:line`, and any other symbol as it is."""
+    """Returns `path:line:Name` for the definition at `path:line`, and any other symbol as it is."""
     typed = text.removeprefix(f"{view.survey.root}/").removeprefix("./")
     place = re.fullmatch(r"([^:]+)(?::(\d{1,9})(?::\d+)?:?)?", typed)
     if not place or not language_of(place[1]):
@@ -39,7 +39,7 @@ def symbol_for(view: View, text: str) -> str:
     symbols = [Symbol(file, n) for n, one in enumerate(file.outline.definitions) if one.kind != "impl"]
     around = [one for one in symbols if one.definition.line <= int(line or 0) <= one.definition.end_line]
     if around:
-        return f"{path}:{max(around, key=lambda one: one.definition.line).title}"
+        return f"{path}:{line}:{max(around, key=lambda one: one.definition.line).title}"
     problem = f"Line {line} of {path} is in no definition" if line else f"{path} is a file, not a symbol"
     example = f" Name one of its definitions, as in {path}:{symbols[0].title}." if symbols else ""
     module = path.rpartition("/")[2].partition(".")[0]

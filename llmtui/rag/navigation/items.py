@@ -1,8 +1,6 @@
 """The items that a query returns."""
 
-import sys
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from llmtui.core.text import storable
@@ -59,17 +57,25 @@ class Item(NamedTuple):
 
 
 class Found(NamedTuple):
-    items: list[Item]
+    items: Sequence[Item]
     notes: list[str]
 
 
-def up_to(limit: int, items: Iterable[Item], notes: list[str]) -> Found:
-    """Returns the first `limit` items, or all for 0, and notes if there are more. It reads lazily."""
-    taken = list(islice(items, min(limit + 1, sys.maxsize) if limit else None))
-    if limit and len(taken) > limit:
-        cut = f"The list was cut by the limit: there are more than {limit:,}. A limit of 0 gives all."
-        return Found(taken[:limit], [*notes, cut])
-    return Found(taken, notes)
+class LazyItems(Sequence[Item]):
+    """Items that are made only when they are read, so that one page of a long list costs little."""
+
+    def __init__(self, makers: Iterable[Item | Callable[[], Item]]) -> None:
+        self._items = list(makers)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, position: Any) -> Any:
+        if isinstance(position, slice):
+            return [self[one] for one in range(len(self))[position]]
+        if callable(make := self._items[position]):
+            self._items[position] = make()
+        return self._items[position]
 
 
 def snippet(line: str, word: str) -> str:

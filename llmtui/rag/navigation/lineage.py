@@ -7,7 +7,7 @@ from itertools import count
 from llmtui.core.text import one_line
 from llmtui.rag.languages import TEXT, language_of
 from llmtui.rag.navigation.inference.values import Hit
-from llmtui.rag.navigation.items import Found, Item, up_to
+from llmtui.rag.navigation.items import Found, Item
 from llmtui.rag.navigation.resolve import Resolver, symbols_in
 from llmtui.rag.navigation.spellings import spellings_of
 from llmtui.rag.navigation.subject import Subject, caveats, subject_of
@@ -20,12 +20,9 @@ from llmtui.rag.parsing.facts import CALL, REFERENCE, TOP
 _Branch = tuple[Site, tuple[Symbol, ...]]
 
 
-def lineage(view: View, text: str, upstream: bool, depth: int, limit: int) -> Found:
+def lineage(view: View, text: str, upstream: bool, depth: int) -> Found:
     resolver = Resolver.of(view)
-    found = resolver.answer(
-        ("lineage", text, upstream, depth), lambda: _find(resolver, text, upstream, depth)
-    )
-    return up_to(limit, *found)
+    return resolver.answer(("lineage", text, upstream, depth), lambda: _find(resolver, text, upstream, depth))
 
 
 def _find(resolver: Resolver, text: str, upstream: bool, depth: int) -> Found:
@@ -160,9 +157,7 @@ def _callees(resolver: Resolver, subject: Subject) -> Iterator[_Branch]:
             if found.held and all(one.definition.kind == "variable" for one in callees):
                 callees = found.held[:1]  # A variable has no body to go on with, but what it holds has.
             if match == "name":
-                fitting = tuple(
-                    s for s in resolver.definitions(use.name) if resolver.may_mean(file, found, s)
-                )
+                fitting = tuple(s for s in resolver.definitions(use.name) if resolver.may_mean(file, use, s))
                 match, callees = "name" if fitting else "external", fitting if len(fitting) == 1 else ()
             yield Site(file, use, match), callees
 

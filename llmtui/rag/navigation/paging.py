@@ -87,20 +87,24 @@ class Selection:
 
     def page(self, found: Found) -> Page:
         """Returns a page of all that a query found. In a lineage, a kept item keeps those that lead to it."""
-        by_id = {item.id: item for item in found.items if item.id}
+        kept, notes = self._kept(found.items), found.notes
+        if found.items and not kept:
+            notes = [*notes, f"The filters left out all of the {plural(len(found.items), 'item')} found."]
+        return Page(self.window(kept), [*notes, self.position(len(kept))], len(kept))
+
+    def _kept(self, items: Sequence[Item]) -> Sequence[Item]:
+        if not (self.paths or self.matches or self.kinds):
+            return items
+        by_id = {item.id: item for item in items if item.id}
         leading: set[int] = set()
         for item in filter(self.keeps, by_id.values()):
             while item.parent and item.parent not in leading:
                 leading.add(item.parent)
                 item = by_id[item.parent]
-        kept = [item for item in found.items if item.id in leading or self.keeps(item)]
-        notes = found.notes
-        if found.items and not kept:
-            notes = [*notes, f"The filters left out all of the {plural(len(found.items), 'item')} found."]
-        return Page(self.window(kept), [*notes, self.position(len(kept))], len(kept))
+        return [item for item in items if item.id in leading or self.keeps(item)]
 
-    def window(self, everything: list[T]) -> list[T]:
-        return everything[self.offset : self.offset + self.limit if self.limit else None]
+    def window(self, everything: Sequence[T]) -> list[T]:
+        return list(everything[self.offset : self.offset + self.limit if self.limit else None])
 
     def position(self, total: int) -> str:
         """Returns a sentence on where the page lies among `total` items, or "" if it holds them all."""

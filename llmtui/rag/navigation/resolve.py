@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from llmtui.core.gc_pause import collector_paused
 from llmtui.rag.navigation.inference.evaluator import Evaluator
+from llmtui.rag.navigation.inference.flow import passed_over
 from llmtui.rag.navigation.inference.values import (
     Hit,
     Mark,
@@ -19,9 +19,20 @@ from llmtui.rag.navigation.inference.values import (
 )
 from llmtui.rag.navigation.items import Found
 from llmtui.rag.navigation.view import Binding, File, Symbol, View
-from llmtui.rag.parsing.expressions import MEMBER, NOTHING, SELF, Expression, has_tag, last_name
+from llmtui.rag.parsing.expressions import (
+    AWAIT,
+    CALL_OF,
+    INDEX,
+    MEMBER,
+    NOTHING,
+    SELF,
+    Expression,
+    has_tag,
+    last_name,
+)
 from llmtui.rag.parsing.facts import ALIAS, BARE, BINDING, FIXTURE, KEY, REFERENCE, STATIC, Place, Use
 
+_READ_FROM = (MEMBER, CALL_OF, INDEX, AWAIT)
 _KEPT_ANSWERS = 8
 _MOST_HOLDERS = 50  # variables through which one name is followed
 
@@ -58,8 +69,7 @@ class Resolver:
 
     def answer(self, question: Hashable, find: Callable[[], Found]) -> Found:
         """Returns the answer to a query. The last few are kept, so that their later pages cost nothing."""
-        with collector_paused():  # Facts are millions of small objects that hold no cycles.
-            found = self._answers.pop(question) if question in self._answers else find()
+        found = self._answers.pop(question) if question in self._answers else find()
         self._answers[question] = found
         if len(self._answers) > _KEPT_ANSWERS:
             del self._answers[next(iter(self._answers))]
@@ -137,11 +147,13 @@ class Resolver:
         is_beside = found.file.path.rpartition("/")[0] == file.path.rpartition("/")[0]
         return "scope" if is_beside and evaluator.language(file).shares_folder else "import"
 
-    def may_mean(self, file: File, found: Resolution, symbol: Symbol) -> bool:
+    def may_mean(self, file: File, use: Use, symbol: Symbol) -> bool:
         """True if a use that is not tied to `symbol`, which has the same name, could still reach it."""
         if file.family != symbol.file.family:
             return False
-        if found.doubt and self.evaluator.language(file).may_mean(found.doubt, symbol):
+        found = self.resolve(file, use)
+        doubt = found.doubt or (use if self._may_hold_another(file, use.receiver, use.place) else None)
+        if doubt and self.evaluator.language(file).may_mean(doubt, symbol):
             return True
         definition = symbol.definition
         if found == Resolution() and FIXTURE + definition.name in symbol.file.scopes.bindings:
@@ -154,6 +166,17 @@ class Resolver:
             return True
         is_below = self.evaluator.classes.as_ancestor
         return any(is_below(owner, one) for owner in self._owners(symbol) for one in found.receivers)
+
+    def _may_hold_another(self, file: File, receiver: Expression, place: Place) -> bool:
+        """True if a receiver, or what it is read from, is also given a type that was not worked out here."""
+        evaluator = self.evaluator
+        while receiver:
+            for other in passed_over(evaluator.names, file, receiver, place):
+                known = {*evaluator.evaluate(file, receiver, place), Mark.OUTSIDE}
+                if not known.issuperset(evaluator.type_of([Hit(other)])):
+                    return True
+            receiver = receiver[1] if type(receiver) is tuple and receiver[0] in _READ_FROM else None
+        return False
 
     def _owners(self, symbol: Symbol) -> list[Object]:
         """Returns the class of a member, and those that mix that class with others."""

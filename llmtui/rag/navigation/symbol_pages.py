@@ -14,7 +14,7 @@ DIRECTIONS = ("upstream", "downstream")
 def uses_page(text: str, view: View, selection: Selection) -> Page:
     from llmtui.rag.navigation.usages import where_used
 
-    return selection.page(_advised(view, text, None, lambda symbol: where_used(view, symbol, 0)))
+    return selection.page(_advised(view, text, None, lambda symbol: where_used(view, symbol)))
 
 
 def lineage_page(text: str, direction: str, depth: int, view: View, selection: Selection) -> Page:
@@ -23,7 +23,7 @@ def lineage_page(text: str, direction: str, depth: int, view: View, selection: S
     if direction not in DIRECTIONS or not 1 <= depth <= MAX_DEPTH:
         raise RagError("INVALID_QUERY", f"Give upstream or downstream, and a depth of 1 to {MAX_DEPTH}.")
     upstream = direction == "upstream"
-    return selection.page(_advised(view, text, direction, lambda one: lineage(view, one, upstream, depth, 0)))
+    return selection.page(_advised(view, text, direction, lambda one: lineage(view, one, upstream, depth)))
 
 
 def _advised(view: View, text: str, direction: str | None, find: Callable[[str], Found]) -> Found:

@@ -1,12 +1,14 @@
 """Finds where a name is used."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from llmtui.rag.languages import TEXT
 from llmtui.rag.navigation.inference.values import Module
-from llmtui.rag.navigation.items import Found, Item, snippet, up_to
+from llmtui.rag.navigation.items import Found, Item, LazyItems, snippet
 from llmtui.rag.navigation.languages.base import LIBRARY
 from llmtui.rag.navigation.resolve import Resolver
 from llmtui.rag.navigation.spellings import spellings_of
@@ -29,6 +31,9 @@ from llmtui.rag.parsing.facts import (
 
 _COMMENT = re.compile(r"\s*(//|/\*|[*#]\s)")
 
+# A use, and whether its spelling is known to be a name of the subject.
+_Candidate = tuple[Use, bool]
+
 
 class Site(NamedTuple):
     file: File
@@ -39,59 +44,76 @@ class Site(NamedTuple):
     """True if the use is of a variable that holds the subject."""
 
 
-def where_used(view: View, text: str, limit: int = 0) -> Found:
+def where_used(view: View, text: str) -> Found:
     resolver = Resolver.of(view)
 
     def find() -> Found:
         subject = subject_of(resolver, text)
-        return Found([*_lines(resolver, subject), *word_matches(view, subject)], caveats(resolver, subject))
+        items = LazyItems([*_lines(resolver, subject), *word_matches(view, subject)])
+        return Found(items, caveats(resolver, subject))
 
-    return up_to(limit, *resolver.answer(("where-used", text), find))
-
-
-def _lines(resolver: Resolver, subject: Subject) -> Iterator[Item]:
-    """Yields one item for each line: definitions, then uses in order of path, with doubtful ones last."""
-    defined = {
-        (symbol.file, symbol.definition.line): symbol for symbol in reversed(_meant(resolver, subject))
-    }
-    yield from map(definition_item, sorted(defined.values(), key=lambda symbol: symbol.location))
-    doubtful = []
-    for site in _best_of_each_line(sites_of(resolver, subject)):
-        if (site.file, site.use.line) in defined:
-            continue
-        if site.match != "name":
-            yield use_item(site, resolver.resolve(site.file, site.use).symbols)
-        elif subject.symbols is None:
-            yield use_item(site, ())
-        else:
-            doubtful.append(site)
-    yield from (use_item(site, ()) for site in doubtful)
+    return resolver.answer(("where-used", text), find)
 
 
-def _best_of_each_line(sites: Iterator[Site]) -> Iterator[Site]:
-    """A variable that holds the subject is not the subject, so a use of it is not tied."""
-    best: dict[tuple[File, int], Site] = {}
-    for site in sites:
-        best.setdefault((site.file, site.use.line), site._replace(match="name") if site.is_indirect else site)
-    return iter(best.values())
+def _lines(resolver: Resolver, subject: Subject) -> Iterator[Callable[[], Item]]:
+    """Yields a maker of each line's item: definitions, then uses in order of path, doubtful ones last."""
+    symbols = _meant(resolver, subject)
+    meant = set(symbols)
+    defined = {(symbol.file, symbol.definition.line): symbol for symbol in reversed(symbols)}
+    for symbol in sorted(defined.values(), key=lambda symbol: symbol.location):
+        yield partial(definition_item, symbol)
+
+    def best(file: File, uses: list[_Candidate]) -> Site | None:
+        """A variable that holds the subject is not the subject, so a use of it is not tied."""
+        site = next(iter(_sites(resolver, subject, meant, file, uses)), None)
+        return site._replace(match="name") if site and site.is_indirect else site
+
+    def item(file: File, uses: list[_Candidate]) -> Item:
+        site = best(file, uses)
+        assert site
+        return use_item(site, () if site.match == "name" else resolver.resolve(file, site.use).symbols)
+
+    is_bare, doubtful = subject.symbols is None and not subject.qualifier, []
+    for file, candidates in _candidates(resolver, subject, meant):
+        by_line = defaultdict(list)
+        for use, is_proven in candidates:
+            if use.kind != DEFINITION and (file, use.line) not in defined:
+                by_line[use.line].append((use, is_proven))
+        for _, uses in sorted(by_line.items()):
+            # A bare name is listed whatever it means, so it is resolved only on the page that shows it.
+            if is_bare and any(use.name == subject.name and use.kind != MENTION for use, _ in uses):
+                yield partial(item, file, uses)
+            elif (site := best(file, uses)) and site.match == "name" and subject.symbols:
+                doubtful.append(partial(item, file, uses))
+            elif site:
+                yield partial(item, file, uses)
+    yield from doubtful
 
 
-def sites_of(resolver: Resolver, subject: Subject, kinds: tuple[int, ...] = ()) -> Iterator[Site]:
-    """Yields the certain and possible uses of the subject, also under an alias, in order of path and line.
-
-    On each line, the best use comes first: a resolved one, then by kind.
-    """
+def sites_of(resolver: Resolver, subject: Subject, kinds: tuple[int, ...]) -> Iterator[Site]:
+    """Yields the certain and possible uses of the subject, also under an alias, in order of path and line."""
     meant = set(_meant(resolver, subject))
+    for file, candidates in _candidates(resolver, subject, meant):
+        yield from _sites(resolver, subject, meant, file, [one for one in candidates if one[0].kind in kinds])
+
+
+def _candidates(
+    resolver: Resolver, subject: Subject, meant: set[Symbol]
+) -> Iterator[tuple[File, list[_Candidate]]]:
     spellings = spellings_of(resolver, subject, meant)
     for file in sorted(spellings, key=lambda file: file.path):
-        sites = [
-            site
-            for name, is_proven in spellings[file].items()
-            for use in uses_of(file.uses, name)
-            if (use.kind in kinds if kinds else use.kind != DEFINITION)
-            and (site := _site(resolver, subject, meant, Site(file, use), is_proven))
-        ]
-        yield from sorted(sites, key=lambda s: (s.use.line, s.match == "name", s.is_indirect, s.use.kind))
+        names = spellings[file].items()
+        yield file, [(use, is_proven) for name, is_proven in names for use in uses_of(file.uses, name)]
+
+
+def _sites(
+    resolver: Resolver, subject: Subject, meant: set[Symbol], file: File, uses: list[_Candidate]
+) -> list[Site]:
+    """On each line, the best use comes first: a resolved one, then by kind."""
+    sites = (_site(resolver, subject, meant, Site(file, use), is_proven) for use, is_proven in uses)
+    return sorted(
+        filter(None, sites), key=lambda s: (s.use.line, s.match == "name", s.is_indirect, s.use.kind)
+    )
 
 
 def _site(
@@ -112,7 +134,7 @@ def _site(
     if subject.symbols is None:
         is_wanted = not subject.qualifier or _is_qualified(resolver, site, subject.qualifier)
         return Site(file, use, match if found.symbols or not found.held else "name") if is_wanted else None
-    return site if any(resolver.may_mean(file, found, symbol) for symbol in meant) else None
+    return site if any(resolver.may_mean(file, use, symbol) for symbol in meant) else None
 
 
 def _is_about_our_module(resolver: Resolver, site: Site) -> bool:

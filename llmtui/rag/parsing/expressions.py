@@ -43,7 +43,12 @@ def union(*alternatives: Expression) -> Expression:
 
 
 def items(parts: list[Expression]) -> Expression:
-    return ITEMS, *parts[:_MOST_ITEMS]
+    return ITEMS, *cut(parts, _MOST_ITEMS)
+
+
+def cut(parts: list[Expression], most: int) -> list[Expression]:
+    """Returns the first few expressions, with an unknown one in place of the rest."""
+    return parts if len(parts) <= most else [*parts[:most], None]
 
 
 def element(collection: Expression) -> Expression:

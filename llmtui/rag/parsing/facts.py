@@ -19,8 +19,9 @@ DEFINITION, CALL, IMPORT, REFERENCE, TYPE, EXPORT, ECHO, KEY, MENTION, BINDING =
 KIND_NAMES = ("definition", "call", "import", *["reference"] * 7)
 
 # The kinds of block. A loose block only orders what happens, and a dead end is a loose block that control
-# never leaves by its end. Members are reached through an object, and a function's body runs later.
-SCOPE, LOOSE, DEAD_END, MEMBERS, BODY = range(5)
+# never leaves by its end. A loop or a `try` is a loose block with jumps, which control may leave from any
+# line. Members are reached through an object, and a function's body runs later.
+SCOPE, LOOSE, DEAD_END, JUMPS, MEMBERS, BODY = range(6)
 
 # The kinds of binding. An alias is another name for the very same thing, as an import is. A typed variable
 # has a declared type, and a field is only assigned to. The last three change the type of an existing name.

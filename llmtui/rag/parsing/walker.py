@@ -22,6 +22,7 @@ from llmtui.rag.parsing.expressions import (
     SIGNATURE,
     TYPE_VARIABLE,
     Expression,
+    cut,
     has_tag,
     last_name,
     union,
@@ -231,7 +232,7 @@ class Walker:
         if body:
             self.children(body)
         returns, self.returns = self.returns, outer
-        return union(*returns[:_MOST_RETURNS]) if returns else NOTHING
+        return union(*cut(returns, _MOST_RETURNS)) if returns else NOTHING
 
 
 def first_child(node: Node | None) -> Node | None:

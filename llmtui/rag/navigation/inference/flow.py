@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from llmtui.rag.navigation.inference.names import Names
 from llmtui.rag.navigation.view import Binding, File
-from llmtui.rag.parsing.facts import ASSIGNED, DEAD_END, FUNCTION, NO_BLOCK, TYPED, Place
+from llmtui.rag.parsing.expressions import Expression, can_narrow
+from llmtui.rag.parsing.facts import ASSIGNED, DEAD_END, FUNCTION, JUMPS, NO_BLOCK, REFERENCE, TYPED, Place
 
 
 def blocks_around(file: File, block: int) -> list[int]:
@@ -42,6 +44,47 @@ def _can_reach(binding: Binding, around: list[int]) -> bool:
         if kind == DEAD_END or (rivals and any(blocks[other][2] == rivals for other in around)):
             return False
     return True
+
+
+def passed_over(names: Names, file: File, written: Expression, place: Place) -> list[Binding]:
+    """Returns the assignments to a variable or a field that its type at `place` does not take in.
+
+    A declared type covers all that is assigned, so such a name has none.
+    """
+    if not can_narrow(written):
+        return []
+    assigned = [one for one in file.bound_in(NO_BLOCK, written) if one.kind == ASSIGNED]
+    if type(written) is str:
+        own = names.in_scope(file, written, place, REFERENCE)
+        blocks = {one.block for one in own}
+        assigned = [
+            one
+            for one in assigned
+            if any(other.block in blocks for other in names.in_scope(file, written, one.place, REFERENCE))
+        ]
+        assigned += _after_a_jump(own, place) if own else ()
+    elif assigned:
+        own = [
+            hit.target for hit in names.hits(file, written, place, REFERENCE) if type(hit.target) is Binding
+        ]
+    return assigned if assigned and all(one.kind != TYPED for one in own) else []
+
+
+def _after_a_jump(own: list[Binding], place: Place) -> list[Binding]:
+    """Returns the bindings that reach `place` only by a loop's next round, `continue` or an exception."""
+    first = own[0]
+    file, found = first.file, []
+    for other in file.bound_in(first.block, first.name):
+        if other.place[2] > first.place[2] and other not in own:
+            jumps = {
+                block
+                for block in blocks_around(file, other.place[1])
+                if file.scopes.blocks[block][1] == JUMPS
+            }
+            jumps -= {*blocks_around(file, first.place[1])}
+            if jumps and (other.place[2] < place[2] or not jumps.isdisjoint(blocks_around(file, place[1]))):
+                found.append(other)
+    return found
 
 
 def last_test(file: File, subject: Any, place: Place, bindings: list[Binding]) -> Binding | None:

@@ -11,6 +11,7 @@ from llmtui.rag.parsing.expressions import (
     builtin,
     has_tag,
     instance,
+    items,
     last_name,
     union,
 )
@@ -42,6 +43,8 @@ class Assignments(Values):
             return special
         value = self.visit(right)
         if hint is None or form in ("Final", "ClassVar"):
+            if right and right.type in ("list", "set") and value:
+                value = items([*value[1:], None])  # What is added later may be of any type.
             self.assign(left, value, VARIABLE, node)
             return value
         self.assign(left, declared, TYPED, node)

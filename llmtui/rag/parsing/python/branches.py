@@ -13,6 +13,7 @@ from llmtui.rag.parsing.expressions import (
 )
 from llmtui.rag.parsing.facts import (
     DEAD_END,
+    JUMPS,
     KEY,
     LOOSE,
 )
@@ -53,16 +54,25 @@ class Branches(Assignments):
             self.assume(test, False)
 
     def on_while_statement(self, node: Node) -> Expression:
+        outer = self.enter(JUMPS)
         self._branch(node.child_by_field_name("body"), self.field(node, "condition"))
+        self.leave(outer)
         self.field(node, "alternative")
 
     def on_assert_statement(self, node: Node) -> Expression:
         self.assume(next(iter(self.parts(node)), None), True)
 
     def on_for_statement(self, node: Node) -> Expression:
-        self.assign(node.child_by_field_name("left"), element(self.field(node, "right")))
+        collection, outer = self.field(node, "right"), self.enter(JUMPS)
+        self.assign(node.child_by_field_name("left"), element(collection))
         self.field(node, "body")
+        self.leave(outer)
         self.field(node, "alternative")
+
+    def on_try_statement(self, node: Node) -> Expression:
+        outer = self.enter(JUMPS)
+        self.children(node)
+        self.leave(outer)
 
     def on_with_statement(self, node: Node) -> Expression:
         method = "__aenter__" if self.source.startswith(b"async", node.start_byte) else "__enter__"

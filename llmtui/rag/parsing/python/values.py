@@ -19,6 +19,7 @@ from llmtui.rag.parsing.expressions import (
     Expression,
     builtin,
     called,
+    can_narrow,
     element,
     has_tag,
     items,
@@ -159,7 +160,8 @@ class Values(Annotations):
 
     def on_dictionary(self, node: Node) -> Expression:
         first = next(filter(None, self.parts(node)), None)
-        return builtin("dict", first and (INDEX, first, 0), first and (INDEX, first, 1))
+        # The other values, and those that are added later, may be of any type.
+        return builtin("dict", first and (INDEX, first, 0), first and union((INDEX, first, 1), None))
 
     def on_binary_operator(self, node: Node) -> Expression:
         left, _ = self.field(node, "left"), self.field(node, "right")
@@ -243,6 +245,8 @@ class Values(Annotations):
                 self.assign(part, None if "splat" in form else value, kind, whole)
         elif has_tag(written := self.visit(target), MEMBER) and written[1] == self.self_name:
             self.bind_field(written[2], target, TYPED if kind == TYPED else FIELD, value, source)
+        elif can_narrow(written):
+            self.bind(written, ASSIGNED, value, block=NO_BLOCK)
 
 
 def parameter_name(node: Node) -> Node | None:

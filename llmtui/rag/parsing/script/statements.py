@@ -10,6 +10,7 @@ from llmtui.rag.parsing.expressions import (
     PLAIN,
     SHAPE,
     Expression,
+    can_narrow,
     element,
     has_tag,
     last_name,
@@ -146,6 +147,8 @@ class ScriptWalker(Modules):
             self.bind_field(name, left, FIELD, value, held(value))
         elif is_at_top and type(holder) is str:
             self.bind(f"{holder}.{name}", VARIABLE, value, source=held(value))
+        elif self.language == "javascript" and can_narrow(target):
+            self.bind(target, ASSIGNED, value, block=NO_BLOCK)
         return value
 
     def _assigned_function(self, node: Node, holder: Expression, name: str) -> Expression:

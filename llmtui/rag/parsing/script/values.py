@@ -88,10 +88,10 @@ class Values(Classes):
 
     on_nested_identifier = on_member_expression
 
-    def on_subscript_expression(self, node: Node) -> Expression:
+    def on_subscript_expression(self, node: Node, kind: int = REFERENCE) -> Expression:
         holder, key = self.field(node, "object"), node.child_by_field_name("index")
         self.visit(key)
-        return self.indexed(holder, key, REFERENCE)
+        return self.indexed(holder, key, kind)
 
     def callee(self, node: Node | None, kind: int = CALL) -> Expression:
         match node and node.type:
@@ -99,6 +99,12 @@ class Values(Classes):
                 return self.use(node, kind)
             case "member_expression" | "nested_identifier" if node:
                 return self.on_member_expression(node, kind)
+            case "subscript_expression" if node:
+                return self.on_subscript_expression(node, kind)
+            case "call_expression" if node:
+                if has_tag(value := self.visit(node), MODULE):  # `require("a")()`
+                    self.use_as(DEFAULT, node, kind, value)
+                return value
             case "non_null_expression" | "parenthesized_expression" if node and node.named_child_count == 1:
                 return self.callee(first_child(node))
             case "super" if node:
