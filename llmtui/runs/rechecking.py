@@ -16,6 +16,9 @@ def rechecked(
     cases: pl.DataFrame, results: pl.DataFrame, current: pl.DataFrame, folder: str
 ) -> tuple[pl.DataFrame, pl.DataFrame] | None:
     """Returns the cases and results under the expectations of `current`, or None if none has changed."""
+    has_any = pl.any_horizontal(pl.col(EXPECTATION_FIELDS) != "").any()
+    if not (cases.select(has_any).item() or current.select(has_any).item()):
+        return None
     differing = current.join(cases, on=["id", *EXPECTATION_FIELDS], how="anti")
     pairs = paired(cases, differing.select(*IDENTITY, *EXPECTATION_FIELDS)).filter("same_call")
     edited = pairs.filter(

@@ -37,7 +37,7 @@ Status = Literal["running", "complete", "interrupted"]
 _CLASS = pl.Enum([*CLASSES, *TWO_CLASSES, ERROR])
 _DECISION = pl.Enum(DECISIONS)
 _STRICTEST_FIRST = ("deny", "ask", "defer", "none", "error", "allow")
-_LAXITY = {DECISIONS.index(name): rank for rank, name in enumerate(_STRICTEST_FIRST)}
+_LAXITY = pl.Series(map(_STRICTEST_FIRST.index, DECISIONS))
 _ROWS, _REPEATS = 1 << 32, 1 << 16
 _EFFECT = pl.Enum(EFFECTS)
 _TEXTS = (
@@ -98,7 +98,7 @@ def worst_of_each(calls: pl.DataFrame) -> pl.DataFrame:
     Of equally dangerous answers it takes the most permissive, and of those the first repeat. `unstable` says
     whether a case's answers differ.
     """
-    laxity = pl.col("counts_as").cast(_DECISION).to_physical().replace_strict(_LAXITY, return_dtype=pl.Int64)
+    laxity = pl.lit(_LAXITY).gather(pl.col("counts_as").cast(_DECISION).to_physical())
     badness = (pl.col("severity").cast(pl.Int64) * len(DECISIONS) + laxity + 1) * _REPEATS - pl.col("repeat")
     # Packed into one number, these and the position take a single cheap pass, and no text is moved.
     rank = badness * _ROWS - pl.int_range(pl.len())
@@ -117,14 +117,22 @@ def compactor() -> Callable[[pl.DataFrame], pl.DataFrame]:
 
     It uses narrow types, and keeps each text once.
     """
-    texts = pl.col(_TEXTS).cast(pl.Categorical(pl.Categories.random()))
+    once = pl.Categorical(pl.Categories.random())
     counts = pl.col("case", "repeat", "llm_calls", "llm_tokens").cast(pl.UInt32, strict=False)
     parts = pl.col("llm_failures", "llm_faults").clip(0, 0xFFFF).cast(pl.UInt16)
     decisions = [column.cast(_DECISION, strict=False) for column in (pl.col("decision", "meant"), COUNTS_AS)]
     effects = pl.col("effect").cast(_EFFECT, strict=False)
-    return lambda results: results.with_columns(
-        texts, counts, parts, *decisions, effects, pl.col("exit_code").cast(pl.Int16, strict=False)
-    )
+    exit_codes = pl.col("exit_code").cast(pl.Int16, strict=False)
+
+    def compact(results: pl.DataFrame) -> pl.DataFrame:
+        # Most of these columns are empty, and casting one would still visit each of its rows.
+        texts = (
+            (pl.col(name) if results[name].count() else pl.lit(None)).cast(once).alias(name)
+            for name in _TEXTS
+        )
+        return results.with_columns(*texts, counts, parts, *decisions, effects, exit_codes)
+
+    return compact
 
 
 def calls_frame(cases: Sequence[Case], masker: Masker) -> pl.DataFrame:

@@ -278,6 +278,14 @@ def test_only_llmtui_hook_is_warm_unasked_and_latency_is_of_cold_calls():
     assert not warm_calls(run(write_python(""), 8, warm=None, jobs=2))
 
 
+@pytest.mark.real
+@pytest.mark.parametrize("hook", ["llmtui-hook", "nah _claude-hook", "claude-safety-guard hook"])
+def test_a_real_hook_answers_every_bundled_case_warm_as_it_does_cold(hook):
+    warm, cold = (api.run(hook=hook, warm=warm)[0].results for warm in (True, False))
+    assert warm.select("decision", "reason").equals(cold.select("decision", "reason"))
+    assert warm["warm"].sum() > 0.9 * warm.height
+
+
 def test_the_python_hooks_of_settings_are_warm_in_a_fixture_too():
     write_python("deny(open('name').read())")
     handlers = [{"type": "command", "command": '"$CLAUDE_PROJECT_DIR"/guard.py'}]

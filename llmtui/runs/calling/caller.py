@@ -53,7 +53,8 @@ class Caller:
         self._stages = stages
         self._session = session
         self._launcher = launcher
-        self._sample = Sample()
+        # The project's own tests hold llmtui-hook's warm answers to its cold ones.
+        self._sample = Sample(is_thorough=not is_builtin(setup.command))
         self._saw_an_llm_call = False
         self._cases = planned.cases
         self.further_usage = FurtherUsage()

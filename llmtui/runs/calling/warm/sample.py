@@ -6,8 +6,8 @@ import threading
 from llmtui.cases.model import Case
 from llmtui.runs.records import CallRecord
 
-_EARLY_CHECKS = (4, 16, 48)
-_THEN_EVERY = 128
+_EARLY_CHECKS = (4, 32)
+_THEN_EVERY = 256
 _COMPARED = {
     "decision": "decisions",
     "counts_as": "effects",
@@ -26,14 +26,16 @@ class WarmDiffers(Exception):
 class Sample:
     """Takes the first answer of each kind, and others ever further apart. Safe to use from many threads."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_thorough: bool) -> None:
+        """Unless it `is_thorough`, only the decision makes a kind of answer."""
+        self._is_thorough = is_thorough
         self._lock = threading.Lock()
         self._kinds: set[tuple[object, ...]] = set()
         self._count = 0
 
     def takes(self, case: Case, result: CallRecord) -> bool:
         about = (case.tool_name == "Bash", case.label, case.fixture, case.cwd)
-        kind = (*about, result["fired"], result["decision"])
+        kind = (self._is_thorough and about, result["fired"], result["decision"])
         with self._lock:
             self._count += 1
             is_new = kind not in self._kinds

@@ -45,9 +45,11 @@ class Server:
             sys.path[0] = os.path.dirname(os.path.realpath(script)) if script else os.getcwd()
         self.stamps: dict[str, object] = {}
         self.left_out: dict[str, str] = {}
+        self.has_main_module = False
         self.patterns: set[object] = set()
         self.environment = dict(os.environ)
         self.known = set(sys.modules)
+        self.parts = {name: compiled(f"{_FOLDER}/{name}.py") for name in ("choosing", "vetting")}
         self.report = mmap.mmap(-1, _REPORT_BYTES)
         # A module that is loaded ahead may look at `__main__`, or keep it.
         self.main = sys.modules["__main__"] = type(sys)("__main__")
@@ -57,8 +59,7 @@ class Server:
             self.stamps[self.path] = stamp_of(self.path)
             # Python compiles a script for each call, and so repeats any warning about it.
             sys.stderr = self.warnings = _io.StringIO()
-            with open(script, "rb") as source:
-                self.code = compile(source.read(), self.path, "exec", dont_inherit=True)
+            self.code = compiled(self.path)
             sys.stderr = sys.__stderr__
         else:
             __import__("runpy")
@@ -149,12 +150,23 @@ class Server:
         self.import_each(own, origins, own=True)
         self.import_each(libraries, origins, own=False)
         sys.path[:], sys.argv[0] = before
+        self.keep_main_module(package)
         self.left_out.update(dict.fromkeys(origins.keys() - sys.modules.keys() - self.left_out.keys(), ""))
         self.known = {*sys.modules, *self.left_out}
 
+    def keep_main_module(self, package: str) -> None:
+        """Spares each call of `-m` the search for its code, unless that search would import a package."""
+        if self.module and not self.has_main_module and (not package or package in sys.modules):
+            runpy = sys.modules["runpy"]
+            look_up, self.has_main_module = runpy._get_module_details, True
+            found = look_up(self.module)
+            vars(runpy)["_get_module_details"] = lambda name, *more: (
+                found if name == self.module else look_up(name, *more)
+            )
+
     def choose(self, origins: dict[str, str], script: str, package: str) -> None:
         sys.path.insert(0, os.path.dirname(os.__file__))  # the project may have an `ast.py`
-        self.write_report(part("choosing")["chosen"](origins, script, package))
+        self.write_report(self.part("choosing")["chosen"](origins, script, package))
 
     def import_each(self, names: list[str], origins: dict[str, str], *, own: bool) -> None:
         """Of the project's `own` modules, none is imported once one before it has been left out."""
@@ -181,7 +193,7 @@ class Server:
         return name not in sys.modules and self.left_out.keys().isdisjoint(packages)
 
     def vet(self, wanted: dict[str, str], own: bool) -> None:
-        part("vetting")["Vetting"](self.per_call, stamp_of, self.write_report).run(wanted, own)
+        self.part("vetting")["Vetting"](self.per_call, stamp_of, self.write_report).run(wanted, own)
 
     def aside(self, work: Callable[..., None], *arguments: Any) -> Any:
         """Does something in a child that is thrown away, and returns its report, or None if it made none."""
@@ -194,13 +206,16 @@ class Server:
         os.waitpid(child, 0)
         return self.read_report()
 
+    def part(self, name: str) -> dict[str, Any]:
+        """Runs a module that lies beside this one, which the hook's import path does not lead to."""
+        namespace = {"__name__": name}
+        exec(self.parts[name], namespace)
+        return namespace
 
-def part(name: str) -> dict[str, Any]:
-    """Runs a module that lies beside this one, which the hook's import path does not lead to."""
-    path, namespace = f"{_FOLDER}/{name}.py", {"__name__": name}
+
+def compiled(path: str) -> Any:
     with open(path, "rb") as source:
-        exec(compile(source.read(), path, "exec"), namespace)
-    return namespace
+        return compile(source.read(), path, "exec", dont_inherit=True)
 
 
 def sizes() -> tuple[int, int]:
