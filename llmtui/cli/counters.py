@@ -87,7 +87,7 @@ def export(installation: Installation, file: Path | None, lifetime: bool) -> Non
 
 
 @counters.command(epilog="Example: llmtui counters audit --format json")
-@click.option("--drills", is_flag=True, help="Show the events of --fault drills, which are kept apart.")
+@click.option("--drills", is_flag=True, help="Show the events of drills and replays, which are kept apart.")
 @text_or_json
 @click.pass_obj
 def audit(installation: Installation, drills: bool, output_format: str) -> None:

@@ -80,7 +80,7 @@ def test_import_goes_to_the_project_cases_and_skips_what_they_have(llmtui):
     done = llmtui("cases", "import", "logs")
     assert done.stdout.splitlines()[:4] == [
         "Added 1 unlabelled case to set/imported.csv.",
-        "Masked secrets in 0 cases. Look for others before you commit the file.",
+        "No secret was recognised. Look for any before you commit the file.",
         "Read 3 lines in 1 file: 2 calls (hook input 2), 2 different, 1 already known.",
         "Could not use 1: not JSON.",
     ]

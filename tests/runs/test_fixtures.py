@@ -47,6 +47,13 @@ def test_each_call_gets_a_fresh_repository_which_is_removed(project, monkeypatch
     assert not os.path.exists(first[0])
 
 
+def test_an_edit_of_the_same_size_does_not_reach_the_next_call():
+    results = results_of(
+        *[("x", "", "topic")] * 3, hook=write_hook("cat a.txt >&2; printf b > a.txt"), jobs=1
+    )
+    assert results["reason"].to_list() == ["a"] * 3
+
+
 def test_git_runs_nothing_that_a_configuration_names(project):
     trap = project / write_hook(f"touch {project}/ran; cat", "pre-commit")
     Path(os.environ["HOME"], ".gitconfig").write_text(

@@ -57,12 +57,13 @@ class ImportReport(NamedTuple):
     def summary(self) -> list[str]:
         """Returns what to tell the user, most important first."""
         agents = ", ".join(f"{name} {count:,}" for name, count in self.agents.items())
-        masked = plural(self.masked, "case")
+        masked = f"Masked secrets in {plural(self.masked, 'case')}. Look for others"
+        masked = masked if self.masked else "No secret was recognised. Look for any"
         lines = [
             (True, f"Added {plural(self.added, 'unlabelled case')} to {self.file}."),
             (self.recounted, f"Counted new calls for {plural(self.recounted, 'case')} that you had."),
             (self.rejected, f"Tagged {plural(self.rejected, 'case')} {REJECTED}, for a refusal at a prompt."),
-            (self.added, f"Masked secrets in {masked}. Look for others before you commit the file."),
+            (self.added, f"{masked} before you commit the file."),
             (
                 True,
                 f"Read {plural(self.lines, 'line')} in {plural(self.files_read, 'file')}: "

@@ -10,6 +10,8 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 RECORDED = "recorded.jsonl"
+# A path does not count as the start of a longer name.
+_GOES_ON = re.compile(r"[\w-]|\.\w")
 
 Entry = dict[str, Any]
 Pairs = tuple[tuple[str, str], ...]
@@ -109,7 +111,10 @@ class Tape(NamedTuple):
 def _replaced(text: str, values: Pairs) -> str:
     for name, value in values:
         for spelling in _spellings(value) if value.strip(os.sep) else ():
-            text = re.sub(rf"{re.escape(spelling)}(?![\w-]|\.\w)", f"\0{name}\0", text)
+            first, *rest = text.split(spelling)
+            text = first + "".join(
+                (spelling if _GOES_ON.match(part) else f"\0{name}\0") + part for part in rest
+            )
     return text
 
 

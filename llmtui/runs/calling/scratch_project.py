@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from llmtui.core.errors import InputError, describe
@@ -36,6 +37,7 @@ class ScratchProject:
     def __init__(self, name: str, fixture: Fixture, scratch: Path, project: Path) -> None:
         self._scratch = scratch
         self._model = self.new_place()
+        self._as_copied: dict[Path, object] = {}
         try:
             self._build(fixture, project)
         except subprocess.CalledProcessError as error:
@@ -48,12 +50,16 @@ class ScratchProject:
         return Path(tempfile.mkdtemp(dir=self._scratch), "project")
 
     def renew(self, place: Path) -> None:
-        """Puts a copy there, in place of one that a hook may have changed."""
+        """Puts a copy there, unless the last one is as it was."""
+        with suppress(KeyError, OSError):
+            if self._as_copied[place] == _state_of(place):
+                return
         # TemporaryDirectory also removes what a hook has made read-only.
         with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as bin_:
             if os.path.lexists(place):
                 place.rename(Path(bin_, "old"))
         shutil.copytree(self._model, place, symlinks=True)
+        self._as_copied[place] = _state_of(place)
 
     def _build(self, fixture: Fixture, project: Path) -> None:
         self._model.mkdir()
@@ -86,3 +92,14 @@ class ScratchProject:
             errors="replace",
             check=True,
         )
+
+
+def _state_of(folder: str | Path) -> object:
+    """Returns a value that changes with any file below a folder, and is far quicker to get than a copy."""
+    state = {}
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            found = entry.stat(follow_symlinks=False)
+            inside = _state_of(entry.path) if entry.is_dir(follow_symlinks=False) else None
+            state[entry.name] = (found.st_mode, found.st_size, found.st_mtime_ns, found.st_ctime_ns, inside)
+    return state
