@@ -32,6 +32,7 @@ class Corpus(NamedTuple):
     symbol: str
     common_symbol: str
     edited: str
+    other_symbols: tuple[str, ...]
 
 
 DJANGO = Corpus(
@@ -40,6 +41,7 @@ DJANGO = Corpus(
     "get_object_or_404",
     "filter",
     "django/contrib/admin/options.py",
+    ("slugify", "reverse_lazy", "QuerySet", "cached_property", "get_queryset"),
 )
 EFFECT = Corpus(
     "effect-3.14.0.tgz",
@@ -47,6 +49,7 @@ EFFECT = Corpus(
     "uninterruptibleMask",
     "map",
     "src/internal/queue.ts",
+    ("acquireRelease", "unsafeFork", "takeBetween", "interruptAsFork", "makeSemaphore"),
 )
 DOWNLOADS = WORK / "rag"
 CTAGS = ["ctags", "-R", "--languages=Python,JavaScript,TypeScript", "-f", "../tags"]
@@ -160,10 +163,15 @@ async def over_mcp(corpus: Corpus) -> None:
         StdioServerParameters(command=LLMTUI, args=["rag", "mcp"], env=dict(os.environ))
     ) as client:
 
-        async def ask() -> tuple[float, dict[str, Any]]:
+        async def ask(symbol: str) -> tuple[float, float]:
+            await asyncio.sleep(0.2)  # An agent reads one answer before it asks again.
             start = time.perf_counter()
-            result = await client.call_tool("where_used", {"symbol": corpus.symbol})
-            return time.perf_counter() - start, result.structured_content
+            await client.call_tool("where_used", {"symbol": symbol})
+            return time.perf_counter() - start, ripgrep(symbol)
+
+        def report(what: str, rounds: list[tuple[float, float]]) -> None:
+            seconds, peer = map(statistics.median, zip(*rounds, strict=True))
+            row(what, beside(seconds, "ripgrep", peer), "faster than ripgrep", seconds < peer)
 
         async def everything() -> dict[str, Any]:
             return (
@@ -171,9 +179,10 @@ async def over_mcp(corpus: Corpus) -> None:
             ).structured_content
 
         before = await everything()
-        rounds = [((await ask())[0], ripgrep(corpus.symbol)) for _ in range(15)]
-        seconds, peer = map(statistics.median, zip(*rounds, strict=True))
-        row("Where-used by MCP", beside(seconds, "ripgrep", peer), "faster than ripgrep", seconds < peer)
+        # The server keeps its answers, so each name has just one first time.
+        report("Where-used by MCP, a name's first time", [await ask(name) for name in corpus.other_symbols])
+        report(f"The same for a common name (`{corpus.common_symbol}`)", [await ask(corpus.common_symbol)])
+        report("Where-used by MCP, asked again", [await ask(corpus.symbol) for _ in range(15)])
         add_caller(corpus)
         start = time.perf_counter()
         after = await everything()

@@ -71,3 +71,20 @@ def test_a_bare_name_is_resolved_only_on_the_page_that_is_shown(repository, monk
     answer = repository.where_used("run", offset=10, limit=2)
     assert (answer.total, [item.symbol for item in answer.items]) == (32, ["Job.run"] * 2)
     assert lines == {13, 14}
+
+
+def test_a_member_that_a_string_names(repository):
+    python = """
+        patch.object(Job, "run") <- name
+        patch.object(Other, "run")
+        getattr(unknown, "run")() <- name
+        print(Job, "run")
+    """
+    script = "jest.spyOn(new Job(), 'run') <- name\njest.spyOn(new Other(), 'run')\n"
+    check(repository, "Job.run", {"a.py": PYTHON + textwrap.dedent(python), "a.js": SCRIPT + script})
+
+
+def test_an_answer_says_that_special_methods_are_called_unseen(repository):
+    write(repository.root, {"a.py": "class A:\n    def __init__(self): ...\n    def __len__(self): ...\n"})
+    assert "without naming it" in repository.lineage("A.__len__").meta.message
+    assert "without naming it" not in repository.lineage("A.__init__").meta.message

@@ -1,13 +1,11 @@
 """Cuts a file into passages: one for each definition, and windows over the lines that are left."""
 
-import marshal
-import zlib
 from typing import NamedTuple
 
 from llmtui.rag.entries import Entry
 from llmtui.rag.fulltext.standing import is_aside, is_generated
 from llmtui.rag.fulltext.terms import Terms, distinct, words_by_line
-from llmtui.rag.parsing.facts import Definition, unpack_outline
+from llmtui.rag.parsing.facts import Definition, packed, unpack_outline, unpacked
 
 WINDOW_LINES = 40
 PATH_LINE = 0  # marks the passage that holds the terms of the file's path
@@ -28,8 +26,8 @@ class FilePassages(NamedTuple):
     packed: bytes
 
 
-def unpack(packed: bytes) -> list[Passage]:
-    passages: list[Passage] = marshal.loads(zlib.decompress(packed))
+def unpack(data: bytes) -> list[Passage]:
+    passages: list[Passage] = unpacked(data)
     return passages
 
 
@@ -66,8 +64,7 @@ def passages_of(entry: Entry, text: str, terms: Terms) -> FilePassages:
         first = next((n for n in range(start, min(start + WINDOW_LINES, len(words))) if words[n]), None)
         if first is not None and (body := take(first, start + WINDOW_LINES)):
             passages[first + 1] = (first + 1, body, "", "", "")
-    packed = zlib.compress(marshal.dumps(sorted(passages.values())), 1)
-    return FilePassages(entry.path, entry.digest, generated, len(text), packed)
+    return FilePassages(entry.path, entry.digest, generated, len(text), packed(sorted(passages.values())))
 
 
 def _has_body(definition: Definition) -> bool:

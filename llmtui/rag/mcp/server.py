@@ -1,9 +1,11 @@
 """An MCP server that gives an agent the index's status and the three queries, over stdio."""
 
 import asyncio
+import gc
 import json
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from mcp import types
@@ -19,6 +21,7 @@ from llmtui.rag.route import OWN
 
 SCHEMA_FILE = Path(__file__).parent.with_name("envelope.schema.json")
 
+_REPLY_SECONDS = 0.02
 _INSTRUCTIONS = (
     "Navigates the code in {root}. Every call checks the disk first, so items reflect the files as they are "
     "now, your own edits included. STALE or UNKNOWN only means that files had to be read live. The first "
@@ -36,12 +39,31 @@ def serve(repository: Repository, warn: Callable[[str], None]) -> None:
         asyncio.run(_serve(repository, refresher))
 
 
+class _Collector:
+    """Collects garbage once a reply is out. Before it, that would take a third of a query's time."""
+
+    _timer: asyncio.TimerHandle | None = None
+
+    @contextmanager
+    def put_off(self) -> Iterator[None]:
+        if self._timer:
+            self._timer.cancel()
+        gc.disable()
+        try:
+            yield
+        finally:
+            self._timer = asyncio.get_running_loop().call_later(_REPLY_SECONDS, gc.enable)
+
+
 async def _serve(repository: Repository, refresher: Refresher) -> None:
+    collector = _Collector()
+
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_describe(name) for name in TOOLS])
 
     async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
-        result = await asyncio.to_thread(answer, repository, call.name, call.arguments or {})
+        with collector.put_off():
+            result = await asyncio.to_thread(answer, repository, call.name, call.arguments or {})
         if result.meta.status == "FALLBACK":
             refresher.nudge()
         return types.CallToolResult(

@@ -13,6 +13,7 @@ from llmtui.rag.parsing.facts import IMPORT
 
 # A line, with a column as an editor gives it, or with a name where several definitions are there.
 _LINE = re.compile(r"(\d{1,9})(?::\d+)?(?::(\S+)?)?")
+_SPECIAL_METHOD = re.compile(r"__(?!init__)\w+__")  # Lineage does follow calls of a constructor.
 
 
 class Subject(NamedTuple):
@@ -128,10 +129,10 @@ def caveats(resolver: Resolver, subject: Subject) -> list[str]:
             f"No definition of {one_line(subject.qualifier)}.{name} was found, so only uses that are "
             f"written that way are listed. Ask for {name} alone to see all."
         )
-    if unreadable := resolver.settings.unreadable:
-        notes.append(
-            f"{one_line(unreadable[0])} is not valid JSON, so imports that it maps are not followed."
-        )
+    if _SPECIAL_METHOD.fullmatch(subject.name) and any(
+        symbol.definition.kind == "function" for symbol in resolver.definitions(subject.name)
+    ):
+        notes.append(f"Python also calls {subject.name} without naming it, and those calls are not listed.")
     files = resolver.view.mentioning(subject.name)
     if rough := [file.path for file in files if file.family != TEXT and not file.facts.is_exact]:
         notes.append(

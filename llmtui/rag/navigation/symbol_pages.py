@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from llmtui.core.text import one_line
 from llmtui.rag.envelope import RagError
 from llmtui.rag.navigation.items import Found
 from llmtui.rag.navigation.paging import Page, Selection
@@ -14,7 +15,7 @@ DIRECTIONS = ("upstream", "downstream")
 def uses_page(text: str, view: View, selection: Selection) -> Page:
     from llmtui.rag.navigation.usages import where_used
 
-    return selection.page(_advised(view, text, None, lambda symbol: where_used(view, symbol)))
+    return _advised(view, text, None, selection, lambda symbol: where_used(view, symbol))
 
 
 def lineage_page(text: str, direction: str, depth: int, view: View, selection: Selection) -> Page:
@@ -23,16 +24,22 @@ def lineage_page(text: str, direction: str, depth: int, view: View, selection: S
     if direction not in DIRECTIONS or not 1 <= depth <= MAX_DEPTH:
         raise RagError("INVALID_QUERY", f"Give upstream or downstream, and a depth of 1 to {MAX_DEPTH}.")
     upstream = direction == "upstream"
-    return selection.page(_advised(view, text, direction, lambda one: lineage(view, one, upstream, depth)))
+    return _advised(view, text, direction, selection, lambda symbol: lineage(view, symbol, upstream, depth))
 
 
-def _advised(view: View, text: str, direction: str | None, find: Callable[[str], Found]) -> Found:
+def _advised(
+    view: View, text: str, direction: str | None, selection: Selection, find: Callable[[str], Found]
+) -> Page:
     from llmtui.rag.navigation.advice import NotASymbol, symbol_for, unread_holders, why_no_use
 
     try:
         symbol = symbol_for(view, text)
     except NotASymbol as advice:
-        return Found([], [str(advice)])
+        return Page([], [str(advice)], 0)
     items, notes = find(symbol)
     notes = [*notes, *(unread_holders(view, symbol) if direction != "downstream" else ())]
-    return Found(items, notes if items else [*notes, why_no_use(view, symbol, direction)])
+    page = selection.page(Found(items, notes if items else [*notes, why_no_use(view, symbol, direction)]))
+    # Settings are read as uses are resolved, which may be as late as when the page is made.
+    for path in view.resolver.settings.unreadable[:1]:
+        page.notes.insert(0, f"{one_line(path)} is not valid JSON, so imports that it maps are not followed.")
+    return page

@@ -14,7 +14,7 @@ from llmtui.rag.navigation.resolve import Resolver
 from llmtui.rag.navigation.spellings import spellings_of
 from llmtui.rag.navigation.subject import Subject, caveats, subject_of
 from llmtui.rag.navigation.view import File, Symbol, View
-from llmtui.rag.parsing.expressions import MEMBER, dotted
+from llmtui.rag.parsing.expressions import MEMBER, MODULE, dotted, has_tag
 from llmtui.rag.parsing.facts import (
     ALIAS,
     BARE,
@@ -129,7 +129,7 @@ def _site(
         return Site(file, use, match)
     if not meant.isdisjoint(found.held):
         return Site(file, use, match, is_indirect=True)
-    if not is_proven or (use.kind == MENTION and not _is_about_our_module(resolver, site)):
+    if not is_proven or (use.kind == MENTION and _is_about_another_module(resolver, site)):
         return None
     if subject.symbols is None:
         is_wanted = not subject.qualifier or _is_qualified(resolver, site, subject.qualifier)
@@ -137,11 +137,13 @@ def _site(
     return site if any(resolver.may_mean(file, use, symbol) for symbol in meant) else None
 
 
-def _is_about_our_module(resolver: Resolver, site: Site) -> bool:
-    """True if a dotted string, as in `patch("a.Job.run")`, starts with one of the repository's modules."""
+def _is_about_another_module(resolver: Resolver, site: Site) -> bool:
+    """True if a dotted string, as in `patch("a.Job.run")`, starts with none of the repository's modules."""
+    if not has_tag(site.use.receiver, MODULE):
+        return False
     first = site.use.qualifier.partition(".")[0]
     modules = resolver.evaluator.language(site.file).find_module(first, site.file)
-    return any(isinstance(module, Module) and module.key != LIBRARY for module in modules)
+    return not any(isinstance(module, Module) and module.key != LIBRARY for module in modules)
 
 
 def word_matches(view: View, subject: Subject) -> Iterator[Item]:

@@ -129,6 +129,7 @@ class Facts(NamedTuple):
 
 
 NO_FACTS = Facts("", False, b"", b"")
+_COMPRESSOR = zstd.ZstdCompressor(1)  # Making one takes as long as packing a file.
 
 
 def empty_scopes() -> Scopes:
@@ -140,20 +141,24 @@ def pack(uses: Uses, outline: Outline, scopes: Scopes, *, is_exact: bool) -> Fac
     declared = {definition.name for definition in definitions}
     declared.update(aliases, (base for definition in definitions for base in definition.bases))
     plain = list(map(tuple, definitions)), aliases
-    return Facts(f" {' '.join(declared)} ", is_exact, _pack(plain), _pack((uses, tuple(scopes))))
+    return Facts(f" {' '.join(declared)} ", is_exact, packed(plain), packed((uses, tuple(scopes))))
 
 
-def _pack(value: Any) -> bytes:
-    return zstd.compress(marshal.dumps(value))
+def packed(value: Any) -> bytes:
+    return _COMPRESSOR.compress(marshal.dumps(value), _COMPRESSOR.FLUSH_FRAME)
 
 
-def unpack_outline(packed: bytes) -> Outline:
-    definitions, aliases = marshal.loads(zstd.decompress(packed)) if packed else ((), {})
+def unpacked(data: bytes) -> Any:
+    return marshal.loads(zstd.decompress(data))
+
+
+def unpack_outline(data: bytes) -> Outline:
+    definitions, aliases = unpacked(data) if data else ((), {})
     return Outline(list(map(Definition._make, definitions)), aliases)
 
 
-def unpack_names(packed: bytes) -> tuple[Uses, Scopes]:
-    uses, scopes = marshal.loads(zstd.decompress(packed)) if packed else ({}, empty_scopes())
+def unpack_names(data: bytes) -> tuple[Uses, Scopes]:
+    uses, scopes = unpacked(data) if data else ({}, empty_scopes())
     return uses, Scopes(*scopes)
 
 

@@ -34,6 +34,7 @@ from llmtui.rag.parsing.facts import (
     DEFINITION,
     EVERYTHING,
     FILE_BLOCK,
+    MENTION,
     NO_BLOCK,
     NO_DEFINITION,
     REFERENCE,
@@ -121,6 +122,11 @@ class Walker:
     def use_as(self, name: str, node: Node, kind: int, receiver: Expression = BARE) -> None:
         """Records a use of `name` on the line of a node that is spelled otherwise."""
         self.uses[name] += bisect_right(self.line_starts, node.start_byte), kind, self.place, receiver
+
+    def quoted_member(self, holder: Expression, node: Node) -> None:
+        """Records the member that a string names, as in `getattr(job, "run")`."""
+        if node.type == "string" and (name := self.text(node)[1:-1]).isidentifier():
+            self.use_as(name, node, MENTION, holder or None)
 
     def member(self, receiver: Expression, node: Node | None, kind: int = REFERENCE) -> Expression:
         receiver = receiver or None

@@ -55,6 +55,7 @@ _OPERATORS = {
     "&": "__and__",
 }
 _WRAPPERS = frozenset({"partial", "partialmethod", "staticmethod", "classmethod", "property", "cache"})
+_REFLECTING = frozenset({"getattr", "hasattr", "setattr", "delattr", "object", "spy"})  # `patch.object`
 _GUARD = re.compile(r"_?is_")
 
 
@@ -124,6 +125,8 @@ class Values(Annotations):
                 arguments.append(self.on_lambda(argument, expected))
             elif kind != "comment":
                 arguments.append(self.handlers[argument.kind_id](self, argument))
+        if word in _REFLECTING and len(arguments) > 1:
+            self.quoted_member(arguments[0], nodes[1])
         if word == "defaultdict" and arguments:
             return builtin("dict", None, called(arguments[0]))
         if word == "super" and self.class_block != NO_BLOCK:

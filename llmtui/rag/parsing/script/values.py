@@ -38,6 +38,7 @@ from llmtui.rag.parsing.walker import Walker, first_child
 
 _GUARD = re.compile(r"[$_]?(is|has)[A-Z]")
 _LOADERS = ("lazy", "dynamic", "loadable", "defineAsyncComponent")
+_SPIES = ("spyOn", "spy", "stub")
 _TAKES_EXPECTED = frozenset({*FUNCTION_VALUES, "object", "array"})
 
 
@@ -143,6 +144,8 @@ class Values(Classes):
                 arguments.append(self.expecting(argument, (ARGUMENT, call, len(arguments))))
             elif not argument.is_extra:
                 arguments.append(self.visit(argument))
+        if listed and len(arguments) > 1 and last_name(function) in _SPIES:
+            self.quoted_member(arguments[0], listed.named_children[1])
         value: Expression = CALL_OF, function, tuple(arguments), type_arguments
         if arguments and last_name(function) in _LOADERS:
             value = self._lazy_export or (AWAIT, called(arguments[0]))
