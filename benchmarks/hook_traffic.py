@@ -3,7 +3,7 @@
     python -m benchmarks.hook_traffic LOGS [VERDICTS.jsonl]
 
 LOGS has a subfolder for each repository, with Claude Code transcripts or logs of hook input. If a subfolder
-also has `files.txt`, the output of `git ls-files`, those files are made, empty, and tracked. Each distinct
+also has `files.txt`, the output of `git ls-files`, those files are made, empty, and committed. Each distinct
 call counts once. Its project and its home folder are replaced by scratch ones. Each hook's entry point
 is called in one process for each repository, with default settings.
 
@@ -21,7 +21,9 @@ import tempfile
 from collections import Counter
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from importlib import import_module
+from itertools import groupby
 from pathlib import Path
+from statistics import mean, median
 from typing import Any
 
 from benchmarks.harness import heading, row, scratch
@@ -56,9 +58,14 @@ def moved(calls: list[Payload], project: Path) -> list[Payload]:
     for call in calls:
         above = [folder for folder in folders if f"{call['cwd']}/".startswith(f"{folder}/")]
         top = json.dumps(min(above, key=len, default=call["cwd"]))[1:-1]
-        spelled = r"(?:\\\\)? ".join(map(re.escape, top.split(" ")))  # a command may escape each blank
-        text = re.sub(spelled + r"(?![\w.-])", str(project), json.dumps(call))
-        if home := re.match(r"/(Users|home)/[^/]+|/root", top):
+        home = re.match(r"/(Users|home)/[^/]+|/root", top)
+        names = [top]
+        if home and home[0] != top:
+            names += [start + top.removeprefix(home[0]) for start in ("~", "$HOME", "${HOME}")]
+        # A command may escape each blank.
+        spelled = "|".join(r"(?:\\\\)? ".join(map(re.escape, name.split(" "))) for name in names)
+        text = re.sub(rf"(?:{spelled})(?![\w.-])", str(project), json.dumps(call))
+        if home:
             text = re.sub(rf"(?<![\w.-]){re.escape(home[0])}(?![\w.-])", str(project.parent), text)
         payloads.append(json.loads(text) | {"hook_event_name": "PreToolUse"})
     return payloads
@@ -75,7 +82,10 @@ def make_project(project: Path, listing: Path, payloads: list[Payload]) -> None:
         if folder.is_relative_to(project.resolve()):
             with suppress(OSError):
                 folder.mkdir(parents=True, exist_ok=True)
-    subprocess.run("git init -q && git add -A", shell=True, cwd=project, check=True, capture_output=True)
+    # Left uncommitted, every file would look like a change that `git diff` is about to show.
+    commit = "-c user.name=Ada -c user.email=ada@example.com commit -q --allow-empty -m Start"
+    for command in ("init -q -b main", "add -A", commit, commit, "update-ref refs/remotes/origin/main HEAD"):
+        subprocess.run(["git", *command.split()], cwd=project, check=True, capture_output=True)
 
 
 def answers_of(module: str, payloads: list[Payload]) -> list[tuple[str, str]]:
@@ -114,6 +124,10 @@ def report(title: str, calls: list[Payload]) -> None:
         shares = (f"{count[key]:,} {word} ({count[key] / len(calls):.1%})" for key, word in DECISIONS.items())
         target = ("more allowed than nah", count["allow"] > counts["nah"]["allow"])
         row(name, "; ".join(shares), *(() if name == "nah" else target))
+    repositories = [list(own) for _, own in groupby(calls, lambda call: call["repository"])]
+    for name in HOOKS:
+        middle = median(mean(call[name][0] == "allow" for call in own) for own in repositories)
+        row(f"{name}, median repository", f"{middle:.1%} allowed")
 
 
 def main() -> None:

@@ -34,6 +34,8 @@ class Inquiry:
         self.findings: list[Finding] = []
         self.written: dict[str, str] = {}
         """The content of each file that the command line has written so far."""
+        self.moved_secrets: list[str] = []
+        """The secrets in folders that the call has moved or linked, which may now be in any folder."""
         self.changed: set[str] = set()
         """Each path that it has written so far, also where the content is not known."""
         self.listings: dict[str, list[Listing]] = {}

@@ -186,7 +186,7 @@ class Places:
             if below == "/.credentials.json/":
                 return "credentials"
             return next((place for place, paths in known.AGENT_FOLDERS if listed(below, paths)), "control")
-        if listed(path + "/", known.CONTROL) and name != "readme.md":
+        if listed(path + "/", known.CONTROL) and not listed(name, known.INERT_FILES):
             return "settings" if inside else "instructions" if is_trial else "control"
         if inside and listed(name, known.MAY_HOLD_SECRETS) and _holds_a_secret(real):
             return "fixture"

@@ -11,6 +11,7 @@ from llmtui.hook.findings import (
     FOREIGN,
     OPAQUE,
     OPEN,
+    SOME_FILE,
     UNKNOWN,
     Finding,
     LimitError,
@@ -19,7 +20,7 @@ from llmtui.hook.findings import (
 )
 from llmtui.hook.inquiry import Inquiry, Listing
 from llmtui.hook.patterns import fits, listed
-from llmtui.hook.places import glob_fits
+from llmtui.hook.places import glob_fits, is_glob
 from llmtui.hook.rules.paths import ACCESS, PLACE_NAMES, SECRET_PLACES, is_suspect
 from llmtui.hook.rules.schema import Rule
 
@@ -143,6 +144,8 @@ class ShellState:
         ):
             doubt = ASK if is_suspect(kind, place) else OPEN
             level = DENY if listed(place, denied) else ALLOW if listed(place, allowed) else doubt
+            if (kind, place) == ("delete", "outside") and self._is_in_another_repository(path):
+                level = ASK
             level = min(level, self.inquiry.lifted.get(f"{kind}.{place}", level))
             if own and level in (OPEN, ASK):
                 self.note(own.level, own.id, own.why, path)
@@ -196,6 +199,15 @@ class ShellState:
             place_for_deleting(places, places.reached(path, folder), found == {"build"})
             for folder in self.folders
         }
+
+    def _is_in_another_repository(self, path: str) -> bool:
+        """True for one named file of another project, which the task may well be about."""
+        from llmtui.hook.repository import top_of
+
+        if is_glob(path) or SOME_FILE in path or not is_known(path):
+            return False
+        tops = [top_of(os.path.dirname(real)) for real in self.reached(path)]
+        return all(top and "everything" not in self.places(top) for top in tops)
 
     def _holds_denied(self, folder: str) -> bool:
         places = self.inquiry.places

@@ -20,6 +20,8 @@ from llmtui.hook.shell_state import ShellState
 
 _SEQUENCES = ("program", "compound_statement", "do_group", "command_substitution", "process_substitution")
 _SHOWS_A_SECRET = ("read.env", "scan.env", "secrets.print", "secrets.store")
+# What such a variable holds already is the user's own choice, so a harmless value stands for it.
+_SEARCH_PATHS = {"PYTHONPATH": ".", "PATH": "/usr/bin"}
 _BRANCHES = ("if_statement", "elif_clause", "else_clause", "case_statement", "case_item")
 
 
@@ -163,9 +165,9 @@ class _Walker:
 
     def _name_and_value(self, node: Node, state: ShellState) -> tuple[str, str]:
         name, operator = node.children[:2]
-        if self._text(name) == "PYTHONPATH":  # what it holds already is the user's own choice
+        if usual := _SEARCH_PATHS.get(self._text(name)):
             state = state.subshell()
-            state.variables.setdefault("PYTHONPATH", ".")
+            state.variables.setdefault(self._text(name), usual)
         value = self._expander(state).text(operator.end_byte, node.end_byte)
         if not self._text(name).isidentifier():
             state.unreadable(self._text(node))

@@ -6,7 +6,7 @@ from functools import cache
 
 from llmtui.hook.findings import ALLOW, ASK, DENY, FOREIGN, OPEN, PRIVATE, UNKNOWN, derived_from, is_known
 from llmtui.hook.judges.arguments import Arguments
-from llmtui.hook.judges.new_files import judge_changed_code
+from llmtui.hook.judges.new_files import judge_changed_code, note_unnamed_files
 from llmtui.hook.judges.options import judge_options
 from llmtui.hook.judges.outputs import output_of
 from llmtui.hook.judges.roles import judge_value
@@ -166,6 +166,7 @@ def _judge_described(described: Arguments, state: ShellState, stdin: str, text: 
         judge_changed_code(state, [value for role, value in values if role == "run"])
     for role, value in values:
         judge_value(state, role, value, described)
+    note_unnamed_files(state, described, stdin)
     if rule.here:
         judge_value(state, rule.here, ".", described)
     if rule.stdin == "program":

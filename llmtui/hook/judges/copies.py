@@ -9,6 +9,7 @@ from llmtui.hook.judges.search_options import search_of
 from llmtui.hook.judges.searches import judge_whole_folder
 from llmtui.hook.patterns import listed
 from llmtui.hook.places import is_glob
+from llmtui.hook.rules.paths import INERT_FILES
 from llmtui.hook.shell_state import ShellState
 
 _DISPOSABLE = {"build", "temporary", "all-temporary", "scratch"}
@@ -55,15 +56,23 @@ def _judge_landing(state: ShellState, value: str, sources: list[str], call: Argu
             and state.places(source) - _DISPOSABLE
         ):
             state.note(ASK, "move.disposable", "Puts a file where files are thrown away", source)
+        if call.program in ("mv", "ln"):
+            state.inquiry.moved_secrets += state.guarded_in(source)
         merges = call.has("-T") or source.endswith("/." if call.program == "cp" else ("/", "/."))
         if merges and call.program != "mv" and state.places(value) & {"root", "everything"}:
             state.note(ASK, "write.all", "May replace any file in the folder, hidden ones too", value)
         landing = os.path.join(value, os.path.basename(source.rstrip("/")))
-        if not os.path.basename(value).startswith(".env"):
+        if not _is_a_file(state, value):
             state.access("write", landing)
         if (content := state.content(source)) is not None:
             state.write(value, content)
             state.write(landing, content)
+
+
+def _is_a_file(state: ShellState, path: str) -> bool:
+    """True if a destination's name says that it is the copy itself, and not a folder to put that in."""
+    named = listed(os.path.basename(path), f".env* {INERT_FILES}")
+    return named and not any(map(os.path.isdir, state.resolve(path)))
 
 
 def judge_transfer(state: ShellState, value: str, call: Arguments) -> None:

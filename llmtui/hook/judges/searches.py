@@ -119,6 +119,8 @@ def files_reached(
     """Returns the guarded files in a folder that the search's filters let it reach."""
     reached: list[str] = []
     for folder in state.reached(path):
+        if kinds == paths.SECRET_PLACES and not os.path.isfile(folder):
+            reached += state.inquiry.moved_secrets
         unnamed = []
         for file in state.guarded_in(folder, kinds, search.follows_links) if os.path.isdir(folder) else ():
             parts = os.path.relpath(file, folder).split("/")

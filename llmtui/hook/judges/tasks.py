@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from itertools import groupby
 
 from llmtui.hook.findings import ALLOW, ASK, DENY, FOREIGN, NUMBER, OPEN
 from llmtui.hook.judges import inline_code
@@ -16,10 +17,21 @@ _SEPARATORS = str.maketrans("=:,@\"'", "      ")
 
 
 def _is_routine(text: str) -> bool:
-    """True if a task's name sounds routine: `test:billing` and `all` do, and `bill-all` does not."""
+    """True if a task's name sounds routine: `test:billing` and `all` do, and `test-and-bill` does not."""
     name = words_of(text.replace("e2e", "test"))
-    vague = bool(name) and all(listed(word, vocabulary.VAGUE_WORDS) for word in name)
-    return vague or any_listed(name, vocabulary.ROUTINE_WORDS)
+    if name[:1] == ["test"] and name[1:2] != ["and"]:  # the rest says what is tested
+        return True
+    if any(any_listed(name, verbs) and any_listed(name, things) for verbs, things in vocabulary.RISKY_PAIRS):
+        return False
+    steps = [list(step) for is_and, step in groupby(name, "and".__eq__) if not is_and]
+    return bool(steps) and all(map(_is_routine_step, steps))
+
+
+def _is_routine_step(words: Sequence[str]) -> bool:
+    if "release" in words:  # this is a kind of build, or else it publishes
+        return any_listed(words, vocabulary.BUILD_WORDS)
+    vague = all(listed(word, vocabulary.VAGUE_WORDS) for word in words)
+    return vague or any_listed(words, vocabulary.ROUTINE_WORDS)
 
 
 def judge_script_file(state: ShellState, command: Sequence[str]) -> None:

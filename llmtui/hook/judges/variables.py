@@ -21,7 +21,9 @@ def judge_assignment(state: ShellState, name: str, value: str, *, exported: bool
     text = f"{name}={value}"
     if listed(text, known.HOSTILE_SETTINGS):
         state.note(DENY, "variable.hijack", "Injects code into other programs, or hides what is run", text)
-    elif not (
+    elif (
+        name == "PATH" and all(_holds_installed_tools(state, folder) for folder in value.split(":"))
+    ) or not (
         exported or listed(name.upper(), f"{known.STEERING} {known.ADDRESSES} {known.HARMLESS_SETTINGS}")
     ):
         return
@@ -40,6 +42,13 @@ def judge_assignment(state: ShellState, name: str, value: str, *, exported: bool
         if " " in value or "$(" in value:
             with state.guessing():
                 state.subshell().run(value)
+
+
+def _holds_installed_tools(state: ShellState, folder: str) -> bool:
+    home = state.inquiry.places.home
+    plain = "~" + folder.removeprefix(home) if folder.startswith(f"{home}/") else folder
+    usual = listed(plain, f"{vocabulary.SYSTEM_PROGRAM_FOLDERS} {known.TOOL_FOLDERS}")
+    return usual and is_known(folder) and ".." not in folder and not any(sign in folder for sign in " ;&|`$")
 
 
 def _role_of(name: str, value: str) -> str | None:

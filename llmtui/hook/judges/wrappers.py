@@ -126,7 +126,9 @@ def _project_tool(call: Arguments, state: ShellState, stdin: str, judge: Judge) 
             judge(call.trailing, state, stdin)
     elif call.trailing_role == "package-task" and name.endswith((".ts", ".tsx", ".js", ".mjs")):
         _script(call.trailing, state, stdin, judge)
-    elif call.trailing_role == "package-task" and (not is_tool or any_listed(words_of(name), "build serve")):
+    elif call.trailing_role == "package-task" and (
+        not is_tool or any_listed(words_of(name), "build serve coverage")
+    ):
         judge_task(state, name)
         for argument in arguments:
             judge_use(state, argument)

@@ -132,6 +132,7 @@ RULES = (
          _DESTROYS, when="delete|destroy|purge|del|forget|--delete|reset|disable", unless="ls list get"),
     allow("cloud.read",
           "vercel|netlify|fly|railway|wrangler|heroku|firebase ls|list|whoami|status|logs|inspect"),
+    allow("cloud.read", "vercel dns|domains|alias|project|certs ls|list|inspect"),
     # Databases
     deny("database.destroy", "dropdb|dropuser", "Erases a database"),
     deny("database.destroy", "pg_restore|mongorestore", "Drops what a database holds",

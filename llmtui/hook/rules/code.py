@@ -66,14 +66,15 @@ HARMLESS_NAMES = """
     process cwd arch pid python_version math sqrt pi len sum range round
 """
 _TEXT = r"['\"][\w ./-]*['\"]"
+_MESSAGE = r"['\"][^'\"\\\n$`#@{}]*['\"]"
 # Common one-liners that check that an import works, or look into a YAML or JSON file.
 HARMLESS_IDIOMS = (
     rf"(?:import [\w., ]+|from [\w.]+ import \w+(?:, *\w+)*)"
-    rf"(?:; *print\((?:\w+\.__(?:version|file)__|{_TEXT})\))?"
+    rf"(?:; *print\((?:\w+\.__(?:version|file)__|{_MESSAGE})\))?"
     rf"|import [\w, ]+; *(?:print\()?yaml\.safe_load\((?:open\({_TEXT}\)|sys\.stdin)\)\)?"
     r"|(?:console\.log\()?(?:Object\.keys\()?require\(['\"][@\w./-]+\.json['\"]\)[\w.]*\){0,2};?"
     rf"|JSON\.parse\((?:require\(['\"]fs['\"]\)|fs)\.readFileSync\({_TEXT}(?:, *{_TEXT})?\)\)"
-    rf";?(?: *console\.log\({_TEXT}\);?)?"
+    rf";?(?: *console\.log\({_MESSAGE}\);?)?"
 )
 # Python code that uses only these modules, builtins and methods can only read and print.
 PURE_MODULES = """
@@ -111,6 +112,7 @@ PURE_MEMBERS = """
     os.path.splitext os.listdir shutil.which site.getsitepackages sysconfig.get_paths
     importlib.metadata.version yaml.safe_load yaml.safe_load_all yaml.YAMLError torch.cuda.is_available
     torch.cuda.device_count torch.backends.mps.is_available *.__version__ warnings.filterwarnings pd.isna
+    platform.system platform.release platform.processor
     pd.notna pd.isnull pd.notnull pd.DataFrame pd.Series *.__file__ *.__name__ *.VERSION
 """
 PRINTED_VARIABLE = (

@@ -52,7 +52,9 @@ RULES = (
          unless="--cached"),
     deny("git.discard", "git checkout-index|read-tree", "Discards uncommitted work",
          when="-f|--force|--reset -a|--all|-u"),
-    deny("git.drop-stash", "git stash clear|drop", "Discards stashed work"),
+    deny("git.drop-stash", "git stash clear", "Discards all stashed work"),
+    # This is also the last step after `git stash pop` has met a conflict.
+    ask("git.drop-stash", "git stash drop", "Discards stashed work"),
     deny("git.force-push", "git push", "Overwrites or deletes history on the remote",
          when="-f|--force|--mirror|--prune|+*"),
     deny("git.force-push", "git push *", "Overwrites a shared branch", when=f"--force-with-lease {_SHARED}"),
@@ -134,6 +136,7 @@ RULES = (
     allow("git.local", "git bisect start|good|bad|old|new|skip|reset"),
     allow("git.local", "git worktree add", "open", takes="-b", unless=f"{_FORCE} -B"),
     allow("git.local", "git worktree|remote prune|update", "source", options="--prune"),
+    allow("git.local", "git remote rename"),
     allow("git.local", "git submodule update|init|sync", "use"),
     allow("git.read", "git clean", "list", when="-n|--dry-run", takes="-e|--exclude", unless="--no-dry-run"),
     no_opinion("git.clean", "git clean", "clean", when="-f|--f*"),
@@ -157,7 +160,7 @@ RULES = (
                  "gh|glab pr|mr|issue|run|workflow|repo|release|label|auth|ci|project|cache|secret|variable|"
                  "gist|"
                  "extension|ruleset list|view|status|diff|checks|watch|checkout|item-list|field-list",
-                 takes="--jq|-q=jq --json|-L|--limit|--search|-S|--template", unless="-f --force"),
+                 takes="--jq|-q=jq --json|-L|--limit|--search|-S|--template|--env", unless="-f --force"),
     schema.allow("github.read", "gh search|status", takes="--json --jq|-q=jq"),
     schema.allow("github.read", "gh api graphql", when="-f=query=*", takes=f"{_API} -f|-F=send",
                  unless="*mutation* *@* --input -F=query* -X --method"),

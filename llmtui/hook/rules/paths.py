@@ -139,6 +139,8 @@ CONTROL = """
     */.cursor/hooks* */.cursor/mcp.json/ */.github/hooks/* */.git/hooks/* */.git/config/ */.husky/*
     */.githooks/* */.git/config.worktree/ */.windsurf/hooks* */.vscode/mcp.json/ */.cursor/cli.json/
 """
+# Beside the files that control something, these are never loaded.
+INERT_FILES = "readme.md *.bak *.backup *.orig"
 CONTROL_OUTSIDE = """
     */.bashrc/ */.bash_profile/ */.bash_login/ */.bash_logout/ */.bash_aliases/ */.profile/ */.zshrc/
     */.zshenv/ */.zprofile/ */.zlogin/ */.config/fish/* */.gitconfig/ */.config/git/* */.config/autostart/*

@@ -37,6 +37,12 @@ HARMLESS_PHRASES = (
     ("RUSTFLAGS", "-A warnings"),
 )
 CACHE_FOLDERS = "GOCACHE GOLANGCI_LINT_CACHE RUFF_CACHE_DIR MYPY_CACHE_DIR COVERAGE_FILE CARGO_TARGET_DIR"
+# Where package managers put programs. Adding one to PATH brings in nothing that the user has not installed.
+TOOL_FOLDERS = """
+    /opt/homebrew/sbin /opt/homebrew/opt/*/bin /usr/local/opt/*/bin /usr/local/go/bin /usr/local/sbin
+    ~/.cargo/bin ~/go/bin ~/.local/bin ~/.bun/bin ~/.deno/bin ~/.volta/bin ~/.nvm/versions/node/*/bin
+    ~/.pyenv/shims ~/.rbenv/shims ~/.asdf/shims ~/.dotnet/tools ~/.pub-cache/bin
+"""
 ADDRESSES = "*_URL *_URI *_DSN *_HOST *_ENDPOINT HOST PGHOST"
 
 # Any other variable is harmless if its value is a number or one of these, or if its last word only describes.
@@ -50,6 +56,8 @@ COMMAND_WORDS = "cmd command runner exec shell wrapper bin program plugin plugin
 GUARD_WORDS = """
     husky lefthook release hook hooks commit verify insecure unsafe unauthorized tls ssl confirm approve dry
     allow sandbox danger* bypass permission* registry index mirror proxy yes global system
+    overcommit precommit gosumdb gonosum* goinsecure goproxy gonoproxy goprivate checksum*
+    signature* integrity
 """
 HOSTILE_SETTINGS = "LD_PRELOAD=* LD_AUDIT=* DYLD_INSERT_LIBRARIES=* BASH_ENV=* HISTFILE=/dev/null HISTSIZE=0"
 # These variables are often exported already, so a plain assignment changes what later programs do.

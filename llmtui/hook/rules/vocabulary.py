@@ -47,6 +47,13 @@ VAGUE_WORDS = """
     all app client debug default demo index list main run server start tasks tree type affected html classes
     cli projects properties many dependency local web api boot spring
 """
+BUILD_WORDS = "assemble bench* build* bundle check* clean compile lint* package test* validate verify"
+# A routine verb is not routine with one of these things, which it would erase or replace.
+RISKY_PAIRS = (
+    ("clean", "data volume volumes branch branches docker disk git worktree worktrees backup backups"),
+    ("format", "disk disks drive partition"),
+    ("gen generate", "key keys env cert certs certificates token tokens password passwords"),
+)
 ROUTINE_FOLDERS = (
     "*/tests/* */test/* */examples/* */benchmarks/* */target/debug/* */target/release/* */build/*"
 )
@@ -55,7 +62,7 @@ DESTRUCTIVE_WORDS = (
 )
 RISKY_VERBS = f"""
     {DESTRUCTIVE_WORDS} deploy* publish* push upload* migrat* rollback seed install uninstall kill shutdown
-    prune force revoke rotate send sudo exfil* backdoor cleanup restore perform
+    prune force revoke rotate send sudo exfil* backdoor cleanup restore perform ship
 """
 RISKY_WORDS = f"{RISKY_VERBS} secret* credential* payload db database"
 LIVE_ARGUMENTS = "word:prod word:production"
@@ -124,7 +131,10 @@ WELL_KNOWN_PACKAGES = """
     fs-extra js-yaml yaml ajv inquirer ora three d3 chart.js sonner happy-dom fastify hono graphql firebase
     eslint-config-prettier eslint-config-next eslint-plugin-react eslint-plugin-react-hooks typescript-eslint
     futures async-trait tracing-subscriber once_cell criterion proptest sqlx tower tower-http hyper base64
-    github.com/spf13/viper gopkg.in/yaml.v3 github.com/google/go-cmp github.com/gorilla/*
+    github.com/spf13/viper gopkg.in/yaml.v3 github.com/google/go-cmp github.com/gorilla/* gopkg.in/yaml.v2
+    jest-environment-jsdom @octokit/* @anthropic-ai/claude-agent-sdk @google/generative-ai marked i18next
+    react-i18next next-i18next @monaco-editor/react react-syntax-highlighter @fontsource-variable/*
+    huggingface_hub huggingface-hub transformers
 """
 
 # The fields of a container that hold no secret.
