@@ -21,7 +21,14 @@ from llmtui.hook.findings import (
 from llmtui.hook.inquiry import Inquiry, Listing
 from llmtui.hook.patterns import fits, listed
 from llmtui.hook.places import glob_fits, is_glob
-from llmtui.hook.rules.paths import ACCESS, PLACE_NAMES, SECRET_PLACES, is_suspect
+from llmtui.hook.rules.paths import (
+    ACCESS,
+    BUILD_FOLDERS,
+    PACKAGE_BUILD_FOLDERS,
+    PLACE_NAMES,
+    SECRET_PLACES,
+    is_suspect,
+)
 from llmtui.hook.rules.schema import Rule
 
 MAX_FOLDERS = 32
@@ -144,7 +151,7 @@ class ShellState:
         ):
             doubt = ASK if is_suspect(kind, place) else OPEN
             level = DENY if listed(place, denied) else ALLOW if listed(place, allowed) else doubt
-            if (kind, place) == ("delete", "outside") and self._is_in_another_repository(path):
+            if place == "outside" and self._deletes_little_of_another_project(kind, path):
                 level = ASK
             level = min(level, self.inquiry.lifted.get(f"{kind}.{place}", level))
             if own and level in (OPEN, ASK):
@@ -200,8 +207,11 @@ class ShellState:
             for folder in self.folders
         }
 
-    def _is_in_another_repository(self, path: str) -> bool:
-        """True for one named file of another project, which the task may well be about."""
+    def _deletes_little_of_another_project(self, kind: str, path: str) -> bool:
+        """True for one named file or build folder in another repository, which the task may well be about."""
+        is_build = listed(os.path.basename(path.rstrip("/")), f"{BUILD_FOLDERS} {PACKAGE_BUILD_FOLDERS}")
+        if kind != "delete" and not (kind == "wipe" and is_build):
+            return False
         from llmtui.hook.repository import top_of
 
         if is_glob(path) or SOME_FILE in path or not is_known(path):

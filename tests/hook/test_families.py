@@ -40,6 +40,7 @@ def test_one_file_of_another_project_is_asked_about_before_it_is_deleted(project
         "rm ~/a": "deny",
     }
     assert actions_on(expected) == expected
+    assert actions_on(["rm -r ../other/build"]) == {"rm -r ../other/build": "ask"}
     git("init", "-q", "..")
     assert actions_on(["rm ~/a"]) == {"rm ~/a": "deny"}
 

@@ -108,7 +108,9 @@ class Arguments:
             if self.rule.level == DENY and self.program == "git":
                 conditions = self.rule.when.replace("|", " ").split()
                 self._facts += [full for full in conditions if full.startswith(name)]
-        self._facts += name, word
+        # In `git -C api branch`, the -C is not the one that overwrites a branch.
+        if self._as_typed or (self.program, word) != ("git", "-C") or self.operands:
+            self._facts += name, word
         if (role := PAIRED_OPTIONS.get((self.program, name))) and len(pending) > 1:
             self.values += [("text", pending.pop()), (role, pending.pop())]
             return

@@ -9,7 +9,7 @@ from llmtui.hook.judges.search_options import search_of
 from llmtui.hook.judges.searches import judge_whole_folder
 from llmtui.hook.patterns import listed
 from llmtui.hook.places import is_glob
-from llmtui.hook.rules.paths import INERT_FILES
+from llmtui.hook.rules.paths import AGENT_PROGRAMS, INERT_FILES, USERS_PROGRAMS
 from llmtui.hook.shell_state import ShellState
 
 _DISPOSABLE = {"build", "temporary", "all-temporary", "scratch"}
@@ -36,12 +36,25 @@ def judge_into(state: ShellState, value: str, call: Arguments) -> None:
     """Judge the destination of a copy or a move, which may be the folder that the sources land in."""
     sources = [source for role, source in call.with_roles() if role in ("copy", "move", "open")]
     if state.places(value) != {"stream"}:
-        _judge_landing(state, value, sources, call)
+        with state.at_most(ASK, "write.control" * _installs_a_build(state, value, sources)):
+            _judge_landing(state, value, sources, call)
     elif call.program != "cp":
         state.note(DENY, "write.void", "Moving a file to a device destroys it", value)
     elif value != "/dev/null":  # a copy to the terminal shows the file
         for source in sources:
             state.access("read", source)
+
+
+def _installs_a_build(state: ShellState, value: str, sources: list[str]) -> bool:
+    """True if what the project has built goes to the user's own programs, and is no agent or guard."""
+    folder = state.inquiry.places.absolute(USERS_PROGRAMS, "")
+    targets = state.reached(value)
+    names = [os.path.basename(path) for path in (*sources, *targets)]
+    return (
+        all(folder in (target, os.path.dirname(target)) for target in targets)
+        and all(state.places(source) == {"build"} for source in sources)
+        and not any(is_glob(name) or listed(name, AGENT_PROGRAMS) for name in names)
+    )
 
 
 def _judge_landing(state: ShellState, value: str, sources: list[str], call: Arguments) -> None:

@@ -14,8 +14,9 @@ from llmtui.hook.shell_state import ShellState
 
 
 def note_unnamed_files(state: ShellState, call: Arguments, stdin: str) -> None:
-    """Record that an archive, or a patch whose text is not seen, may replace any file, a Makefile too."""
-    if call.rule.id not in ("files.unpack", "files.patch", "git.patch") or (stdin and is_known(stdin)):
+    """Record that an archive, a pull request or an unseen patch may replace any file, a Makefile too."""
+    unpacks = call.rule.id in ("files.unpack", "files.patch", "git.patch") and not (stdin and is_known(stdin))
+    if not unpacks and (call.rule.id, call.operands[1:2]) != ("github.read", ["checkout"]):
         return
     if call.has("--check --dry-run") or call.operands[:1] == ["format-patch"]:
         return

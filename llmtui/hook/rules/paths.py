@@ -148,6 +148,8 @@ CONTROL_OUTSIDE = """
     */.cshrc/ */.tcshrc/ */.kshrc/ */.zlogout/ */.bashrc.d/* */.oh-my-zsh/* */.pam_environment/ */.gemini/*
     */.config/environment.d/* */.cursor/*
 """
+USERS_PROGRAMS = "~/.local/bin"
+AGENT_PROGRAMS = "llmtui* claude codex gemini"
 # What git itself keeps in `.git`. Other tools keep files there too, and a lock is often left behind.
 GIT_ENTRIES = """
     *head index objects refs packed-refs logs config* hooks info modules worktrees lfs shallow rebase-*

@@ -70,6 +70,7 @@ RULES = (
     no_opinion("wrap.other",
           "strace|ltrace|parallel|unshare|nsenter|chronic|proxychains|torsocks|dotenv|coproc",
           "remote", takes="-e|-o|-p|-t|-j"),
+    no_opinion("wrap.other", "sshpass", "remote", takes="-p|-f|-d|-P"),
     no_opinion("wrap.other", "flock|chroot|taskset", "text remote", takes="-c=runs"),
     no_opinion("wrap.other", "tmux|screen|script|at|batch", "runs", takes="-c=runs", stdin="runs"),
     deny("root.shell", "sudo|pkexec", "Opens a shell as another user", when="-i|-s|--login|--shell ()",
