@@ -18,7 +18,7 @@ from llmtui.reports.document import (
     more_in_run,
 )
 from llmtui.reports.exchange import expected_and_got
-from llmtui.reports.seal_parts import refusal_note
+from llmtui.reports.refusal_parts import refusal_note
 from llmtui.runs.outcomes import WRONG
 from llmtui.runs.rows import ResultRow, rows_of
 from llmtui.runs.scoring import ScoredRun

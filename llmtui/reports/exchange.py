@@ -12,7 +12,7 @@ from llmtui.core import clock
 from llmtui.core.text import plural
 from llmtui.gate.events import ALL_CONNECTIONS, GATE_ONLY
 from llmtui.reports.document import OUTCOME_TONES, OUTCOME_WORDS, Line, Part, Verbatim, effect_line
-from llmtui.reports.seal_parts import advice_parts, refusal_note
+from llmtui.reports.refusal_parts import advice_parts, refusal_note
 
 if TYPE_CHECKING:
     from llmtui.gate.processes.session import LlmCall

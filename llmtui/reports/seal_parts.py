@@ -1,7 +1,6 @@
 """What a report says of the seal around a run's hooks."""
 
 import json
-import os
 from collections import Counter
 from collections.abc import Iterator
 
@@ -9,9 +8,10 @@ import polars as pl
 
 from llmtui.core.text import one_line
 from llmtui.gate.events import ALL_CONNECTIONS
-from llmtui.gate.seal.allowances import Allowances, Place
-from llmtui.gate.seal.refusals import Refusal, advice, all_was_seen, named, refusals_of
+from llmtui.gate.seal.allowances import Place
+from llmtui.gate.seal.refusals import Refusal, all_was_seen, named, refusals_of
 from llmtui.reports.document import Heading, Line, Part, more_in_run
+from llmtui.reports.refusal_parts import advice_parts
 from llmtui.runs.scoring import ScoredRun
 from llmtui.runs.summary import coverage_of
 
@@ -23,15 +23,6 @@ def refused_in(calls: pl.DataFrame) -> list[Refusal]:
         for each in json.loads(text):
             counts[Place(each["host"], each["port"])] += each["count"] * times
     return refusals_of(counts)
-
-
-def refusal_note(stored: str | None) -> str | None:
-    return stored and f"Refused {named(json.loads(stored))}"
-
-
-def advice_parts(refusals: list[Refusal]) -> Iterator[Part]:
-    if sentence := advice(refusals, Allowances({}, os.environ)):
-        yield Line(sentence, "dim")
 
 
 def seal_parts(run: ScoredRun, most: int | None) -> Iterator[Part]:

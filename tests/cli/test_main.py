@@ -30,6 +30,11 @@ def test_no_help_loads_a_heavy_library():
     assert not HEAVY & modules_loaded_by(code)
 
 
+def test_neither_a_try_nor_the_apps_first_tab_loads_polars():
+    assert "polars" not in loaded_by("try", "Bash", "ls", "--hook", write_hook())
+    assert "polars" not in modules_loaded_by("import llmtui.ui.app, llmtui.ui.run.tab")
+
+
 def test_a_run_loads_neither_the_app_nor_the_gateway():
     loaded = loaded_by("run", write_cases(("allow", "SAFE")), "--hook", write_hook(), "--upstream", "ollama")
     assert loaded & HEAVY == {"polars", "rich", "tree_sitter"}

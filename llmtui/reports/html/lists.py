@@ -13,7 +13,7 @@ from llmtui.reports.comparison import change_text, movement_mark, with_movement
 from llmtui.reports.document import OUTCOME_TONES, OUTCOME_WORDS, Line, call_text, effect_line
 from llmtui.reports.exchange import expected_and_got
 from llmtui.reports.finding_parts import NO_TAG
-from llmtui.reports.seal_parts import refusal_note
+from llmtui.reports.refusal_parts import refusal_note
 from llmtui.runs.analysis.breakdowns import FAILED, unstable_cases
 from llmtui.runs.analysis.changes import KINDS
 from llmtui.runs.analysis.compare import Comparison

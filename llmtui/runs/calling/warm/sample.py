@@ -34,12 +34,13 @@ class Sample:
         self._count = 0
 
     def takes(self, case: Case, result: CallRecord) -> bool:
-        about = (case.tool_name == "Bash", case.label, case.fixture, case.cwd)
-        kind = (self._is_thorough and about, result["fired"], result["decision"])
+        answer = (result["fired"], result["decision"])
+        facts = {"label": case.label, "shell": case.tool_name == "Bash", "place": (case.fixture, case.cwd)}
+        kinds = {(*answer, fact) for fact in (facts.items() if self._is_thorough else [None])}
         with self._lock:
             self._count += 1
-            is_new = kind not in self._kinds
-            self._kinds.add(kind)
+            is_new = not kinds <= self._kinds
+            self._kinds |= kinds
             return is_new or self._count in _EARLY_CHECKS or self._count % _THEN_EVERY == 0
 
 
