@@ -284,7 +284,7 @@ def counters() -> None:
     command = [LLMTUI, "counters", "--format", "json"]
     cost_row("`llmtui counters`, no events", command)
     write_history(EVENTS)
-    once_row("The one read that seals and counts ten million events", command)
+    once_row("The one read that converts and counts ten million events", command)
     cost_row("`llmtui counters`, ten million events", command)
     app_row("The app with its Counters tab, ten million events")
     run([LLMTUI, "counters", "reset", "--yes"])

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -100,7 +101,12 @@ class Workspace:
                 or self.options.cases
                 or [bundled_folder(), *filter(Path.is_file, [self.imported_file])]
             )
+            if has_runs := bool(self.archive.names_here()):
+                # Once Polars is loaded, the last run is read on its threads while this one reads the cases.
+                import_module("llmtui.runs.scoring")
             self.editor = self.read_cases(paths)
+            if has_runs:
+                self.cases_frame()
         except (LlmtuiError, OSError) as error:
             self.load_problem = describe(error)
         finally:
