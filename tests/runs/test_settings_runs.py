@@ -156,7 +156,7 @@ def test_a_run_goes_on_only_with_its_settings_and_remembers_what_matched(store, 
 
 
 def test_the_readme_shows_what_its_settings_give(llmtui):
-    example = (REPOSITORY / "README.md").read_text().split("```console\n")[1].partition("…")[0]
+    example = (REPOSITORY / "README.md").read_text().split("```console\n")[2].partition("…")[0]
     _, settings, shown = example.split("$ ")
     write(**json.loads(settings.partition("\n")[2]))
     command, *lines = shown.splitlines()

@@ -138,7 +138,7 @@ async def test_create_a_file_import_calls_and_label_each_with_one_key():
         await ui.sees("There are no cases yet")
         await ui.press("I", *"call", "right", "enter")
         await ui.sees("Not labelled", "import-0003")
-        await ui.told("Look for others before you commit the file")
+        await ui.told("Look for any before you commit the file")
         await ui.press("s", "u", "a")
         await ui.sees("Every case has a label")
         assert [(case.value, case.label) for case in ui.workspace.editor.cases] == [
