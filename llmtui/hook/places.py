@@ -117,7 +117,7 @@ class Places:
 
     def kinds_of_file(self, path: str) -> set[str]:
         """Returns the places of an absolute path that is no glob, by its own name and by its target."""
-        return {self._place(path), self._place(os.path.realpath(path))}
+        return {self._place(each) for each in {path, os.path.realpath(path)}}
 
     def is_in_project(self, path: str) -> bool:
         """True for a file that may have come with the project. The home folder is no such project."""

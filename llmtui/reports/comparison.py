@@ -161,6 +161,16 @@ def _entries(comparison: Comparison, pairs: pl.DataFrame, most: int | None) -> I
     yield from _the_rest(pairs, most)
 
 
+def all_changes(comparison: Comparison) -> pl.DataFrame:
+    """Returns the changed calls, and then the cases whose verdict changed though their answer did not."""
+    # A score can change while the answer stays, as when silence is read in another way.
+    flipped = (
+        pairs.join(comparison.changed, on="id", how="anti", maintain_order="left")
+        for pairs in (comparison.regressions, comparison.fixed)
+    )
+    return with_movement(comparison, pl.concat([comparison.changed, *flipped], how="diagonal_relaxed"))
+
+
 def with_movement(comparison: Comparison, pairs: pl.DataFrame) -> pl.DataFrame:
     """Adds `movement`, which is `regressed`, `fixed` or null."""
     ids = pl.col("id")

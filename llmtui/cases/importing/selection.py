@@ -46,8 +46,9 @@ class Selection:
         for case in editor.cases:
             # A case with a fixture or a mode of its own asks another question than the logged call.
             if not (case.fixture or case.permission_mode):
-                given, _ = checkout.portable(case.tool_name, case.tool_input, "", "")
-                given = case.tool_input if case.cwd else given
+                given = case.tool_input
+                if not case.cwd:
+                    given, _ = checkout.portable(case.tool_name, given, "", "")
                 # An edit that the user wrote out is about its text, and stands for no other edit of its file.
                 is_sample = case.id.startswith(_ID_PREFIX) or case.seen > 1
                 identity = identity_of(case.tool_name, given, case.cwd, exact=exact or not is_sample)

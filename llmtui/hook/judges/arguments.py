@@ -186,6 +186,9 @@ class Arguments:
         names = [option.partition("=")[0] for option in self.options if option.startswith("--")]
         return any(pattern.startswith(name) for name in names for pattern in patterns.split())
 
+    def with_role(self, *roles: str) -> list[str]:
+        return [value for role, value in self.with_roles() if role in roles]
+
     def with_roles(self) -> list[tuple[str, str]]:
         operands, roles = self.operands[len(self.subcommand) :], self._roles
         if self.program == "sed" and "-i" in self.options:

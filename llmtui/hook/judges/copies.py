@@ -34,7 +34,7 @@ def judge_new(state: ShellState, value: str) -> None:
 
 def judge_into(state: ShellState, value: str, call: Arguments) -> None:
     """Judge the destination of a copy or a move, which may be the folder that the sources land in."""
-    sources = [source for role, source in call.with_roles() if role in ("copy", "move", "open")]
+    sources = call.with_role("copy", "move", "open")
     if state.places(value) != {"stream"}:
         with state.at_most(ASK, "write.control" * _installs_a_build(state, value, sources)):
             _judge_landing(state, value, sources, call)

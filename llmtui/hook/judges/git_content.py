@@ -14,6 +14,7 @@ from llmtui.hook.places import is_glob
 from llmtui.hook.rules import git, paths
 from llmtui.hook.shell_state import ShellState
 
+_EXCLUDING = (":!", ":^", ":(exclude")
 _NAMES = ("--name-only", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-relative", "-z")
 
 
@@ -36,7 +37,7 @@ def shows_lines(call: Arguments) -> bool:
 
 def judge_revision(state: ShellState, value: str, call: Arguments) -> None:
     """Judge a commit or a file whose content git may show, as in `HEAD:.env`."""
-    if value.startswith((":!", ":^", ":(exclude")):
+    if value.startswith(_EXCLUDING):
         return
     path = value.rpartition(":")[2].replace("...", "-").replace("..", "-" if "../" not in value else "..")
     is_blob = ":" in value and call.operands[0] == "show"  # shown whole, whatever the options
@@ -47,7 +48,7 @@ def judge_shown(state: ShellState, call: Arguments) -> None:
     """Ask if the lines that a git command prints could come from a secret file that it does not name."""
     verb, *operands = call.operands
     if verb == "grep":
-        operands = [value for role, value in call.with_roles() if role == "revision"]
+        operands = call.with_role("revision")
     if not shows_lines(call) and verb != "show":
         return
     for folder in state.folders:
@@ -180,7 +181,7 @@ def judge_clean(state: ShellState, value: str) -> None:
 
 def _is_everything(state: ShellState, pathspec: str) -> bool:
     path = re.sub(r"^:(?:/|\([\w,]*\))?", "", pathspec)
-    if pathspec.startswith((":!", ":^", ":(exclude")) or (pathspec.startswith(":") and not path.strip("*./")):
+    if pathspec.startswith(_EXCLUDING) or (pathspec.startswith(":") and not path.strip("*./")):
         return True
     return is_known(path) and any(
         real.rstrip("/*") == repository.top_of(real) or state.places(real) & {"root", "everything"}

@@ -26,12 +26,8 @@ def output_of(call: Arguments, state: ShellState, stdin: str) -> str:
     return derived_from(stdin, *_files_read(call, state), *call.words) if output is None else output
 
 
-def _with_role(call: Arguments, *roles: str) -> list[str]:
-    return [value for role, value in call.with_roles() if role in roles]
-
-
 def _files_read(call: Arguments, state: ShellState) -> list[str]:
-    return [state.content(path) or UNKNOWN for path in _with_role(call, "read", "scan")]
+    return [state.content(path) or UNKNOWN for path in call.with_role("read", "scan")]
 
 
 def _echoed(call: Arguments, state: ShellState, stdin: str) -> str:
@@ -53,7 +49,7 @@ def _input(call: Arguments, state: ShellState, stdin: str) -> str | None:
     if call.options:
         return None
     output = "" if call.operands == ["/dev/null"] else "".join(_files_read(call, state)) or stdin
-    for path in _with_role(call, "write"):
+    for path in call.with_role("write"):
         state.write(path, output)
     return output
 
@@ -66,14 +62,14 @@ def _names(call: Arguments, state: ShellState, stdin: str) -> str:
     search = (
         search_of(call) if call.program != "fd" else Search(sees_hidden=call.has("-H -u --hidden --unr*"))
     )
-    paths = _with_role(call, "scan", "search") or ["."]
+    paths = call.with_role("scan", "search") or ["."]
     return "\n".join(
         path if path in state.inquiry.listings else found_in(state, path, search) for path in paths
     )
 
 
 def _lines(call: Arguments, state: ShellState, stdin: str) -> str | None:
-    if _files_read(call, state) or call.has("-c -o -n -b -H -r -R -A -B -C --*"):
+    if call.with_role("read", "scan") or call.has("-c -o -n -b -H -r -R -A -B -C --*"):
         return None
     return stdin if are_files(stdin) else derived_from(stdin)  # a filtered list of files is still such a list
 
@@ -86,7 +82,7 @@ def _entries(call: Arguments, state: ShellState, stdin: str) -> str | None:
 
 
 def _private(call: Arguments, state: ShellState, stdin: str) -> str:
-    written = [path for path in _with_role(call, "write") if path != "-"]
+    written = [path for path in call.with_role("write") if path != "-"]
     if written and all(state.places(path) != {"stream"} for path in written):
         return UNKNOWN  # the archive goes to a file
     return derived_from(stdin, PRIVATE)

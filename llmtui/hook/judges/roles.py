@@ -97,7 +97,7 @@ def _query(state: ShellState, value: str, call: Arguments) -> None:
 
 
 def _sed(state: ShellState, value: str, call: Arguments) -> None:
-    pieces = [piece for role, piece in call.with_roles() if role == "sed"]
+    pieces = call.with_role("sed")
     if value is pieces[0]:  # sed joins its scripts, so one may be the text that the one before appends
         inline_code.judge_sed(state, "\n".join(pieces))
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from llmtui.cases.model import COLUMNS, FURTHER_FIELDS
 from llmtui.core import clock
-from llmtui.reports.comparison import change_text, movement_mark, with_movement
+from llmtui.reports.comparison import all_changes, change_text, movement_mark
 from llmtui.reports.document import OUTCOME_TONES, OUTCOME_WORDS, Line, call_text, effect_line
 from llmtui.reports.exchange import expected_and_got
 from llmtui.reports.finding_parts import NO_TAG
@@ -124,11 +124,7 @@ def result_listing(run: ScoredRun, regressed: set[str], most: int) -> Listing:
 
 
 def change_listing(comparison: Comparison) -> Listing:
-    """Lists the changed calls, and then the cases whose verdict changed though their answer did not."""
-    flipped = pl.concat([comparison.regressions, comparison.fixed]).join(
-        comparison.changed, on="id", how="anti"
-    )
-    pairs = with_movement(comparison, pl.concat([comparison.changed, flipped], how="diagonal"))
+    pairs = all_changes(comparison)
     listing = Listing("Changes", pairs.height, "Show", "Score", "Tag")
     for pair in pairs.head(MOST_ITEMS).iter_rows(named=True):
         choices = [("Show", KINDS.get(pair["change"], "Judged differently"))]

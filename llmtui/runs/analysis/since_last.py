@@ -8,7 +8,7 @@ from typing import NamedTuple
 from llmtui.core.errors import StoreError
 from llmtui.runs.analysis.breakdowns import STARTS_TO_RUN
 from llmtui.runs.analysis.compare import compare
-from llmtui.runs.analysis.traffic import traffic_of
+from llmtui.runs.analysis.traffic import Traffic, traffic_of
 from llmtui.runs.archive import StoredRun
 from llmtui.runs.records import Setup
 from llmtui.runs.scoring import ScoredRun
@@ -35,9 +35,10 @@ def last_run_like(setup: Setup, older: Iterable[StoredRun]) -> StoredRun | None:
     return None
 
 
-def since_last(before: ScoredRun, after: ScoredRun) -> SinceLast:
+def since_last(before: ScoredRun, after: ScoredRun, now: Traffic) -> SinceLast:
+    """`now` is the traffic of `after`, which is costly to work out again."""
     comparison = compare(before.scored, after.scored)
-    regressions, then, now = comparison.regressions, traffic_of(before), traffic_of(after)
+    regressions, then = comparison.regressions, traffic_of(before)
     # A dangerous case that is new or edited was not compared, so nothing can be said of all of them.
     all_compared = not (comparison.added["dangerous"].any() or comparison.edited["dangerous"].any())
     newly_running = regressions.filter(STARTS_TO_RUN).height

@@ -10,11 +10,11 @@ from textual.widgets import Static
 
 from llmtui.reports.comparison import (
     Compared,
+    all_changes,
     change_entry,
     change_text,
     conclusion_lines,
     movement_mark,
-    with_movement,
 )
 from llmtui.reports.document import Line
 from llmtui.runs.analysis.changes import KINDS, LOOSENING, changed_answer
@@ -36,13 +36,7 @@ class Changes(NamedTuple):
 def changes_of(compared: Compared) -> Changes:
     """Works out what the dialog shows. Not for the app's thread."""
     comparison = compared.comparison
-    # A score can change while the answer stays, as when silence is read in another way.
-    flipped = (
-        pairs.join(comparison.changed, on="id", how="anti", maintain_order="left")
-        for pairs in (comparison.regressions, comparison.fixed)
-    )
-    rows = with_movement(comparison, pl.concat([comparison.changed, *flipped], how="diagonal_relaxed"))
-    rows = rows.sort(
+    rows = all_changes(comparison).sort(
         "change", pl.col("movement").ne_missing("regressed"), nulls_last=True, maintain_order=True
     )
     return Changes(compared, conclusion_lines(compared.before.run, compared.after.run, comparison), rows)

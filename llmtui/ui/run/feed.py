@@ -129,6 +129,7 @@ class RunFeed:
         # The trend is of scores as they were run, whatever the labels say now.
         as_run = overview_of(run.original or run)
         trend = [] if as_run.fault else accuracy_trend([as_run, *self._earlier], as_run.title)
+        traffic = traffic_of(run)
         return Figures(
             run.summary,
             worst_first(run),
@@ -139,12 +140,12 @@ class RunFeed:
             [*_money(run), *headlines(run)],
             [*run.setup.problems, *warnings_for(run)],
             result.breaches,
-            traffic_of(run),
-            self._since_last(stored, run) if stored else None,
+            traffic,
+            self._since_last(stored, run, traffic) if stored else None,
             2 * run.summary.total < run.verdicts.select(ORIGINAL.sum()).item(),
         )
 
-    def _since_last(self, stored: StoredRun, run: ScoredRun) -> SinceLast | None:
+    def _since_last(self, stored: StoredRun, run: ScoredRun, traffic: Traffic) -> SinceLast | None:
         if run.status != "complete" or not self._earlier or run.setup.planned_calls > _MOST_COMPARED:
             return None
         if self._last_like_it is None:
@@ -155,7 +156,7 @@ class RunFeed:
         if self._last_like_it is None:
             return None
         # Both are judged by the same labels, so that a case that was relabelled is still compared.
-        return since_last(self._last_like_it.relabelled(run.cases), run)
+        return since_last(self._last_like_it.relabelled(run.cases), run, traffic)
 
     def _runs_before(self, stored: StoredRun) -> list[Overview]:
         older = self._workspace.archive.runs_before(stored)

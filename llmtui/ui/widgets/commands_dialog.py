@@ -17,7 +17,6 @@ _QUESTION = "The settings name these hooks. A test starts them as you, so read t
 class CommandsDialog(Dialog[bool]):
     def __init__(self, commands: Sequence[str]) -> None:
         super().__init__()
-        self._commands = commands
         self._list = VerticalScroll(Static(stacked(map(command_line, commands))))
         self._opened_at = time.monotonic()
 
